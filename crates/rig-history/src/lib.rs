@@ -1,0 +1,1 @@
+//! Copies conversations into the vault, checks them and repairs them.

@@ -1,0 +1,1 @@
+//! The layout of RIG_HOME, durable file operations and sealing.

@@ -1,0 +1,1 @@
+//! Ids, outcomes, evidence and the rules that judge them.

@@ -1,0 +1,1 @@
+//! Plans, launches, restores, stops and reconciles rigs.

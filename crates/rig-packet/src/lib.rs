@@ -1,0 +1,1 @@
+//! Receipts and restore packets: schema, redaction, atomic publishing.

@@ -1,0 +1,1 @@
+//! Turns observations of a launched pane into checks.

@@ -1,0 +1,1 @@
+//! What runs in and for a pane: the launcher and hook intake.

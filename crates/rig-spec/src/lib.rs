@@ -1,0 +1,1 @@
+//! YAML in, a resolved team or a list of problems out.

@@ -1,0 +1,1 @@
+//! Loopback model endpoints that record what they are sent.

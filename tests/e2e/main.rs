@@ -1,0 +1,1 @@
+//! Drives the built binary, real tmux and the real agent CLIs.

@@ -1,0 +1,1 @@
+//! A scratch world for end-to-end tests and benchmarks.
