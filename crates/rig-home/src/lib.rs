@@ -1,1 +1,15 @@
-//! The layout of RIG_HOME, durable file operations and sealing.
+//! The layout of `RIG_HOME`, and file operations that survive a crash.
+
+mod crash;
+mod durable;
+mod layout;
+mod lock;
+mod seal;
+
+pub use crash::crash_point;
+pub use durable::{
+    At, DiskError, create_private_dir, remove_tree, sync_dir, write_atomic, write_durable,
+};
+pub use layout::{Home, HomeError};
+pub use lock::Lock;
+pub use seal::{Key, SealError, Sealed};

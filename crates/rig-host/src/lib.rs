@@ -1,1 +1,5 @@
-//! tmux and processes.
+//! tmux and processes. The only crate that knows either.
+
+mod screen;
+
+pub use screen::{Line, Screen};

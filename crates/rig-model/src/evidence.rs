@@ -1,0 +1,117 @@
+//! What a restore mended, lost, or could not bring back.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ToolCall;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Loss {
+    /// How many messages the runtime will still load.
+    pub surviving_messages: usize,
+    /// How many it should; null when there is no record to count from.
+    pub recorded_messages: Option<usize>,
+    pub detail: String,
+}
+
+crate::words! {
+    pub enum RepairKind {
+        /// The file was gone or empty, and was put back.
+        Restored = "restored",
+        /// The file was cut or corrupt, and was mended.
+        Mended = "mended",
+        /// Newer turns in the live file were joined to the vault's copy.
+        Joined = "joined",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Repair {
+    pub kind: RepairKind,
+    pub file: String,
+    pub detail: String,
+    /// Where the damaged bytes are kept.
+    pub set_aside: Option<String>,
+}
+
+/// The first `length` bytes of one of a conversation's files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Fingerprint {
+    /// Relative to the runtime's config folder.
+    pub file: String,
+    pub length: u64,
+    pub hash: String,
+}
+
+crate::words! {
+    /// Who holds a piece of state.
+    pub enum Owner {
+        Conversation = "conversation",
+        Files = "files",
+        Git = "git",
+        Processes = "processes",
+        Mcp = "mcp",
+        Remote = "remote",
+        Runtime = "runtime",
+    }
+}
+
+crate::words! {
+    pub enum BoundaryState {
+        Restored = "restored",
+        Unchanged = "unchanged",
+        Changed = "changed",
+        NotRestored = "not_restored",
+        Unknown = "unknown",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Boundary {
+    pub owner: Owner,
+    pub state: BoundaryState,
+    pub detail: String,
+}
+
+crate::words! {
+    pub enum Answer {
+        Yes = "yes",
+        No = "no",
+        Unknown = "unknown",
+    }
+}
+
+/// A tool call that the stop cut off. No result never means that nothing happened.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InFlight {
+    pub tool: String,
+    pub input: String,
+    /// Whether the runtime began to run it.
+    pub started: Answer,
+    /// Whether the outside system got the request.
+    pub received: Answer,
+    /// Whether its effect can be seen now.
+    pub effect_observed: Answer,
+    /// Whether the runtime was told its result.
+    pub confirmed: Answer,
+    /// Whether its result is in the transcript.
+    pub recorded: Answer,
+}
+
+impl From<&ToolCall> for InFlight {
+    /// What the transcript alone can say of a call that has no result in it.
+    fn from(call: &ToolCall) -> Self {
+        Self {
+            tool: call.tool.clone(),
+            input: call.input.clone(),
+            started: Answer::Unknown,
+            received: Answer::Unknown,
+            effect_observed: Answer::Unknown,
+            confirmed: Answer::No,
+            recorded: Answer::No,
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Names, checked once so that each is safe in a path, a tmux option and a shell command.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Explain;
+
+/// In bytes, for a rig, a pod or a member: an address must fit in a file name.
+pub const MAX_NAME_LENGTH: usize = 64;
+const MAX_TOKEN_LENGTH: usize = 128;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{text:?} is not a valid {kind}")]
+pub struct NameError {
+    kind: &'static str,
+    text: String,
+    rule: &'static str,
+}
+
+impl Explain for NameError {
+    fn code(&self) -> &'static str {
+        "invalid_name"
+    }
+
+    fn hint(&self) -> String {
+        self.rule.to_owned()
+    }
+}
+
+fn is_name(text: &str, limit: usize, punctuation: &[char]) -> bool {
+    (1..=limit).contains(&text.len())
+        && text.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || punctuation.contains(&c))
+}
+
+macro_rules! checked_name {
+    ($(#[$doc:meta])* $name:ident, $kind:literal, $is_valid:expr, $rule:literal) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(try_from = "String")]
+        #[schemars(inline)]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = NameError;
+
+            fn try_from(text: String) -> Result<Self, NameError> {
+                let is_valid: fn(&str) -> bool = $is_valid;
+                if is_valid(&text) { Ok(Self(text)) } else { Err(NameError { kind: $kind, text, rule: $rule }) }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = NameError;
+
+            fn from_str(text: &str) -> Result<Self, NameError> {
+                text.to_owned().try_into()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+checked_name!(
+    /// A rig's name.
+    RigName,
+    "rig name",
+    |text| is_name(text, MAX_NAME_LENGTH, &['-', '_', '.', '@']),
+    "Use up to 64 bytes of letters, digits, `-`, `_`, `.` and `@`, starting with a letter, a digit or `_`."
+);
+
+checked_name!(
+    /// The id of a pod, or of a member within its pod.
+    Id,
+    "id",
+    |text| is_name(text, MAX_NAME_LENGTH, &['-', '_']),
+    "Use up to 64 bytes of letters, digits, `-` and `_`, not starting with `-`."
+);
+
+checked_name!(
+    /// A seat within its rig: `pod.member`.
+    SeatId,
+    "seat id",
+    |text| text.split_once('.').is_some_and(|(pod, member)| pod.parse::<Id>().and(member.parse::<Id>()).is_ok()),
+    "Write it as `pod.member`; `rig ps` lists the seats."
+);
+
+checked_name!(
+    /// The runtime's own name for a conversation.
+    Token,
+    "resume token",
+    |text| text.is_ascii() && is_name(text, MAX_TOKEN_LENGTH, &['-', '_']),
+    "A token is the runtime's session id, such as a UUID; `rig discover` lists them."
+);
+
+impl SeatId {
+    pub fn new(pod: &Id, member: &Id) -> Self {
+        Self(format!("{pod}.{member}"))
+    }
+
+    pub fn pod(&self) -> &str {
+        self.0.split_once('.').map_or("", |(pod, _)| pod)
+    }
+
+    pub fn member(&self) -> &str {
+        self.0.split_once('.').map_or("", |(_, member)| member)
+    }
+}
+
+/// A seat anywhere in this `RIG_HOME`. Shown as `pod-member@rig`, which cannot be parsed back
+/// without the rig's roster.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Address {
+    pub rig: RigName,
+    pub seat: SeatId,
+}
+
+impl Address {
+    pub fn new(rig: &RigName, seat: &SeatId) -> Self {
+        Self { rig: rig.clone(), seat: seat.clone() }
+    }
+
+    /// Whether `typed` is exactly this seat's `pod-member@rig` or `pod.member@rig`.
+    pub fn is_written(&self, typed: &str) -> bool {
+        typed.split_once('@').is_some_and(|(seat, rig)| {
+            rig == self.rig.as_str() && (seat == self.seat.as_str() || typed == self.to_string())
+        })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}@{}", self.seat.pod(), self.seat.member(), self.rig)
+    }
+}
+
+macro_rules! serial_number {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[schemars(inline)]
+        pub struct $name(pub i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = std::num::ParseIntError;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                text.parse().map(Self)
+            }
+        }
+    };
+}
+
+serial_number!(
+    /// The number of an attempt to launch or restore a rig. Never reused.
+    AttemptId
+);
+serial_number!(
+    /// The number of a snapshot. Never reused.
+    SnapshotId
+);
+
+checked_name!(
+    /// Tells one launch of a seat from every other, since pane ids and pids are reused.
+    LaunchId,
+    "launch id",
+    |text| text.is_ascii() && is_name(text, MAX_NAME_LENGTH, &['-']),
+    "Launch ids are made by `rig` itself."
+);
+
+impl From<uuid::Uuid> for LaunchId {
+    fn from(id: uuid::Uuid) -> Self {
+        Self(id.simple().to_string())
+    }
+}
+
+impl From<uuid::Uuid> for Token {
+    fn from(id: uuid::Uuid) -> Self {
+        Self(id.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_could_be_read_as_anything_else_are_refused() {
+        for text in [
+            "",
+            "a b",
+            "a:b",
+            "../x",
+            ".x",
+            "-x",
+            "a/b",
+            "a#b",
+            "$x",
+            "a;b",
+            "a\nb",
+            &"x".repeat(65),
+        ] {
+            assert!(text.parse::<RigName>().is_err(), "{text:?}");
+        }
+        for text in ["web", "web.2", "40act", "магазин", "店"] {
+            assert_eq!(text.parse::<RigName>().unwrap().as_str(), text);
+        }
+    }
+
+    #[test]
+    fn an_address_matches_exactly() {
+        let address = Address::new(&"web".parse().unwrap(), &"dev.impl".parse().unwrap());
+        assert!(address.is_written("dev-impl@web") && address.is_written("dev.impl@web"));
+        assert!(!address.is_written("dev-impl@web2") && !address.is_written("dev-imp@web"));
+    }
+}

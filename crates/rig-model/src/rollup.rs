@@ -1,0 +1,101 @@
+//! One word for a whole rig, from its seats' outcomes.
+
+use crate::Status;
+
+crate::words! {
+    pub enum RigResult {
+        FullyRestored = "fully_restored",
+        PartiallyRestored = "partially_restored",
+        Failed = "failed",
+    }
+}
+
+/// What the rollup needs to know of a seat.
+#[derive(Debug, Clone, Copy)]
+pub struct SeatResult {
+    pub status: Status,
+    pub is_agent: bool,
+    pub has_loss: bool,
+    /// A first launch restores nothing, so it does not count.
+    pub is_first_launch: bool,
+}
+
+impl SeatResult {
+    /// A seat that needs attention is left running, or is not known to be dead.
+    fn is_alive(&self) -> bool {
+        !matches!(self.status, Status::Failed | Status::AwaitingDecision)
+    }
+
+    fn is_whole(&self) -> bool {
+        match self.status {
+            Status::Resumed => true,
+            Status::OperatorRecovered => !self.has_loss,
+            Status::Fresh => !self.is_agent,
+            Status::AwaitingDecision | Status::AttentionRequired | Status::Failed => false,
+        }
+    }
+}
+
+/// `None` when there was nothing to restore.
+pub fn rollup(seats: &[SeatResult]) -> Option<RigResult> {
+    let restored = || seats.iter().filter(|seat| !seat.is_first_launch);
+    restored().next()?;
+    let has_agents = restored().any(|seat| seat.is_agent);
+    Some(if !restored().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents)) {
+        RigResult::Failed
+    } else if restored().all(SeatResult::is_whole) {
+        RigResult::FullyRestored
+    } else {
+        RigResult::PartiallyRestored
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn any_seat() -> impl Strategy<Value = SeatResult> {
+        (prop::sample::select(Status::ALL), any::<bool>(), any::<bool>()).prop_map(
+            |(status, is_agent, has_loss)| SeatResult {
+                status,
+                is_agent,
+                has_loss,
+                is_first_launch: false,
+            },
+        )
+    }
+
+    fn any_rig() -> impl Strategy<Value = Vec<SeatResult>> {
+        prop::collection::vec(any_seat(), 1..5)
+    }
+
+    proptest! {
+        #[test]
+        fn fully_restored_means_that_no_agent_forgot_anything(seats in any_rig()) {
+            let all_back = seats.iter().all(|seat| {
+                seat.status == Status::Resumed
+                    || (seat.status == Status::OperatorRecovered && !seat.has_loss)
+                    || (seat.status == Status::Fresh && !seat.is_agent)
+            });
+            prop_assert_eq!(rollup(&seats) == Some(RigResult::FullyRestored), all_back);
+        }
+
+        #[test]
+        fn failed_means_that_nothing_or_no_agent_is_alive(seats in any_rig()) {
+            let dead = |seat: &SeatResult| [Status::Failed, Status::AwaitingDecision].contains(&seat.status);
+            let agents: Vec<_> = seats.iter().copied().filter(|seat| seat.is_agent).collect();
+            let expected = seats.iter().all(dead) || (!agents.is_empty() && agents.iter().all(dead));
+            prop_assert_eq!(rollup(&seats) == Some(RigResult::Failed), expected);
+        }
+
+        #[test]
+        fn first_launches_and_order_change_nothing(seats in any_rig(), added in any_seat()) {
+            let added = SeatResult { is_first_launch: true, ..added };
+            let grown: Vec<_> = seats.iter().rev().copied().chain([added]).collect();
+            prop_assert_eq!(rollup(&grown), rollup(&seats));
+            prop_assert_eq!(rollup(&[added]), None);
+        }
+    }
+}

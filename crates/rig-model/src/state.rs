@@ -1,0 +1,19 @@
+//! What is true of a seat now, as against what its last restore found.
+
+crate::words! {
+    pub enum SeatState {
+        Starting = "starting",
+        Idle = "idle",
+        Busy = "busy",
+        NeedsInput = "needs_input",
+        Exited = "exited",
+        Stopped = "stopped",
+        Unknown = "unknown",
+    }
+}
+
+impl SeatState {
+    pub fn is_running(self) -> bool {
+        matches!(self, Self::Starting | Self::Idle | Self::Busy | Self::NeedsInput)
+    }
+}

@@ -1,0 +1,73 @@
+//! A conversation's contents, in terms that hold for every runtime.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+crate::words! {
+    pub enum Role {
+        User = "user",
+        Assistant = "assistant",
+    }
+}
+
+/// A prompt or a reply that the model is sent. Never a tool result or the runtime's own notes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Message {
+    pub role: Role,
+    pub text: String,
+    pub timestamp: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolCall {
+    pub id: String,
+    pub tool: String,
+    /// The command, or else the arguments as JSON.
+    pub input: String,
+}
+
+crate::words! {
+    /// Why a turn failed.
+    pub enum TurnError {
+        LoginLost = "login_lost",
+        UsageLimit = "usage_limit",
+        Other = "api_error",
+    }
+}
+
+/// Running totals of a conversation. They can be made again from its files.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tally {
+    pub prompts: usize,
+    pub messages: usize,
+    pub turn_is_open: bool,
+    /// How the newest turn failed, if it did.
+    pub last_error: Option<TurnError>,
+    pub context_tokens: Option<u64>,
+    pub context_window: Option<u64>,
+    pub total_tokens: u64,
+    pub runtime_version: Option<String>,
+}
+
+/// What a packet and a boundary report need of a conversation, bounded however long it is.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Digest {
+    /// The last [`Digest::LATEST`] messages of the live branch, oldest first.
+    pub latest: Vec<Message>,
+    /// All the messages of the live branch, those before a compaction included.
+    pub message_count: usize,
+    pub is_compacted: bool,
+    /// Absolute paths that the agent wrote or edited, and how often.
+    pub touched_files: BTreeMap<PathBuf, usize>,
+    /// Calls of the last turn that have no result, or only one that says they were cut off.
+    pub unanswered: Vec<ToolCall>,
+    pub mcp_servers: BTreeSet<String>,
+}
+
+impl Digest {
+    pub const LATEST: usize = 120;
+}

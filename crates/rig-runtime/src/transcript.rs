@@ -1,0 +1,3 @@
+//! A runtime's transcript format.
+
+pub trait Transcripts: Sync {}
