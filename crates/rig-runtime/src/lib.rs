@@ -2,7 +2,10 @@
 //! Nothing outside this crate matches on a runtime's name.
 
 mod adapter;
+mod claude_code;
+mod codex;
 mod launch;
+mod pi;
 mod transcript;
 
 pub use adapter::*;

@@ -1,0 +1,5 @@
+use crate::Transcripts;
+
+pub(super) struct Format;
+
+impl Transcripts for Format {}
