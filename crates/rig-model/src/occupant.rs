@@ -1,8 +1,11 @@
 //! Which of a seat's conversations is the one to resume. Never the most recent for being so.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Token;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Candidate {
     pub token: Token,
     pub was_running: bool,

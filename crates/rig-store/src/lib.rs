@@ -1,1 +1,176 @@
-//! The snapshot repository: all SQL.
+//! The snapshot repository: one SQLite database in WAL mode. All SQL is in this crate.
+
+mod attempts;
+mod column;
+mod conversations;
+mod error;
+mod journal;
+mod migrate;
+mod rigs;
+mod seats;
+mod secrets;
+mod snapshots;
+mod surroundings;
+mod upkeep;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rig_home::Home;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+
+pub use attempts::*;
+pub use conversations::*;
+pub use error::StoreError;
+pub use journal::*;
+pub use rigs::*;
+pub use seats::*;
+pub use snapshots::*;
+pub use surroundings::*;
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+const BUSY_POLL: Duration = Duration::from_millis(2);
+/// How long to wait for another writer.
+const BUSY_DEADLINE: Duration = Duration::from_secs(10);
+
+pub struct Store {
+    connection: Connection,
+    path: PathBuf,
+    home: Home,
+}
+
+impl Store {
+    /// Opens the database, creating or migrating it if need be.
+    pub fn open(home: &Home) -> Result<Self> {
+        home.create()?;
+        Self::connect(home, home.database(), OpenFlags::SQLITE_OPEN_CREATE)
+    }
+
+    /// As [`Store::open`], but a home that does not exist reads as empty and is not created.
+    pub fn open_or_empty(home: &Home) -> Result<Self> {
+        let exists = !matches!(home.database().try_exists(), Ok(false));
+        Self::connect(
+            home,
+            if exists { home.database() } else { PathBuf::from(":memory:") },
+            OpenFlags::empty(),
+        )
+    }
+
+    fn connect(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
+        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(&path, flags)
+            .map_err(|error| StoreError::new(&path, error))?;
+        let store = Self { connection, path, home: home.clone() };
+        store.checked(store.connection.busy_handler(Some(wait_for_writer)))?;
+        store.batch(
+            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+        )?;
+        store.migrate()?;
+        Ok(store)
+    }
+
+    /// Runs `work` as one durable transaction. Inside another, it becomes a part of that one.
+    pub fn transaction<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        self.exclusively(|| {
+            // A newer `rig` may have migrated the database since this process opened it.
+            self.version()?;
+            work()
+        })
+    }
+
+    fn exclusively<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let immediate = rusqlite::TransactionBehavior::Immediate;
+        let transaction =
+            self.checked(rusqlite::Transaction::new_unchecked(&self.connection, immediate))?;
+        let value = work()?;
+        self.checked(transaction.commit())?;
+        Ok(value)
+    }
+
+    /// Returns the number of rows changed.
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.transaction(|| {
+            self.checked(self.connection.prepare_cached(sql).and_then(|mut it| it.execute(params)))
+        })
+    }
+
+    /// Returns the new row's id.
+    fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        self.execute(sql, params).map(|_| self.connection.last_insert_rowid())
+    }
+
+    fn batch(&self, sql: &str) -> Result<()> {
+        self.checked(self.connection.execute_batch(sql))
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.checked(
+            self.connection
+                .prepare_cached(sql)
+                .and_then(|mut it| it.query_map(params, read)?.collect()),
+        )
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.checked(
+            self.connection
+                .prepare_cached(sql)
+                .and_then(|mut it| it.query_row(params, read).optional()),
+        )
+    }
+
+    fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
+        result.map_err(|error| StoreError::new(&self.path, error))
+    }
+}
+
+/// SQLite's own handler backs off to 100 ms, which starves one of several short writers.
+fn wait_for_writer(tries: i32) -> bool {
+    std::thread::sleep(BUSY_POLL);
+    BUSY_POLL * tries.unsigned_abs() < BUSY_DEADLINE
+}
+
+#[cfg(test)]
+mod testing {
+    use rig_model::{Address, Seat, Team};
+
+    use super::*;
+
+    /// A store with the rig `shop`, whose one seat is returned.
+    pub(crate) fn shop() -> (tempfile::TempDir, Store, Address) {
+        let folder = tempfile::tempdir().unwrap();
+        let store =
+            Store::open(&Home::new(folder.path().join("state"), folder.path().join("config")))
+                .unwrap();
+        let address = Address::new(&"shop".parse().unwrap(), &"dev.impl".parse().unwrap());
+        let seats = vec![Seat::new(address.seat.clone(), "terminal", "/shop".into())];
+        let team = Team {
+            name: address.rig.clone(),
+            spec_path: "/shop/rig.yaml".into(),
+            seats,
+            edges: Vec::new(),
+        };
+        store.save_team(&team, &RigOptions::default()).unwrap();
+        (folder, store, address)
+    }
+}

@@ -1,0 +1,142 @@
+//! Conversations, what is on record of each, and which seats have had them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rig_model::{Address, Candidate, Tally, Token};
+use rusqlite::{Row, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::column::{Columns, Json, Text, Time};
+use crate::seats::key;
+use crate::{Result, Store};
+
+#[derive(Debug, Clone)]
+pub struct ConversationRecord {
+    pub token: Token,
+    pub runtime: String,
+    pub place: Place,
+    pub tally: Tally,
+    /// How the live file has parted from the vault's copy, if it has.
+    pub divergence: Option<String>,
+    /// Whether its runtime was ever seen working on it, whatever reached the disk.
+    pub was_busy: bool,
+    pub recorded_at: Timestamp,
+}
+
+/// Where a runtime keeps a conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    pub config_dir: PathBuf,
+    /// The variables that lead the runtime there; `None` for one that must stay unset.
+    pub variables: BTreeMap<String, Option<String>>,
+}
+
+const SELECT: &str =
+    "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at FROM conversations";
+
+fn read(row: &Row) -> rusqlite::Result<ConversationRecord> {
+    Ok(ConversationRecord {
+        token: row.text(0)?,
+        runtime: row.get(1)?,
+        place: row.json(2)?,
+        tally: row.json(3)?,
+        divergence: row.get(4)?,
+        was_busy: row.get(5)?,
+        recorded_at: row.time(6)?,
+    })
+}
+
+impl Store {
+    pub fn conversation(&self, token: &Token) -> Result<Option<ConversationRecord>> {
+        self.row(&format!("{SELECT} WHERE token = ?"), [Text(token)], read)
+    }
+
+    pub fn conversations(&self) -> Result<Vec<ConversationRecord>> {
+        self.rows(&format!("{SELECT} ORDER BY token"), [], read)
+    }
+
+    /// Notes that the seat has had this conversation, without making it the occupant.
+    pub fn add_conversation(
+        &self,
+        address: &Address,
+        token: &Token,
+        runtime: &str,
+        place: &Place,
+    ) -> Result<()> {
+        self.transaction(|| {
+            self.execute(
+                "INSERT OR IGNORE INTO conversations (token, runtime, place, recorded_at) VALUES (?, ?, ?, ?)",
+                params![Text(token), runtime, Json(place), Time::now()],
+            )?;
+            self.execute(
+                "INSERT OR IGNORE INTO occupancies (rig, seat, token) SELECT rig, id, ? FROM seats WHERE rig = ? AND id = ?",
+                params![Text(token), Text(&address.rig), Text(&address.seat)],
+            )
+            .map(drop)
+        })
+    }
+
+    pub fn set_occupant(&self, address: &Address, token: &Token) -> Result<()> {
+        self.transaction(|| {
+            self.update_seat(address, "occupant", Text(token))?;
+            self.execute(
+                "UPDATE occupancies SET was_running = (token = ?1)
+                 WHERE rig = ?2 AND seat = ?3 AND was_running != (token = ?1)",
+                params![Text(token), Text(&address.rig), Text(&address.seat)],
+            )
+            .map(drop)
+        })
+    }
+
+    /// The seat's conversations, but for those that never ran and hold nothing.
+    pub fn candidates(&self, address: &Address) -> Result<Vec<Candidate>> {
+        self.rows(
+            "SELECT token, was_running FROM occupancies JOIN conversations USING (token)
+             WHERE rig = ? AND seat = ? AND (was_running OR was_busy OR tally ->> 'prompts' > 0) ORDER BY token",
+            key(address),
+            |row| Ok(Candidate { token: row.text(0)?, was_running: row.get(1)? }),
+        )
+    }
+
+    /// The baseline's type belongs to the code that makes it.
+    pub fn baseline<B: DeserializeOwned + Default>(&self, token: &Token) -> Result<B> {
+        let sql = "SELECT baseline FROM conversations WHERE token = ?";
+        Ok(self.row(sql, [Text(token)], |row| row.maybe_json(0))?.flatten().unwrap_or_default())
+    }
+
+    pub fn set_baseline(
+        &self,
+        token: &Token,
+        baseline: &impl Serialize,
+        tally: &Tally,
+        divergence: Option<&str>,
+    ) -> Result<()> {
+        self.execute(
+            "UPDATE conversations SET baseline = ?, tally = ?, divergence = ?, recorded_at = ? WHERE token = ?",
+            params![Json(baseline), Json(tally), divergence, Time::now(), Text(token)],
+        )
+        .map(drop)
+    }
+
+    pub fn set_was_busy(&self, token: &Token) -> Result<()> {
+        self.execute(
+            "UPDATE conversations SET was_busy = 1 WHERE token = ? AND NOT was_busy",
+            [Text(token)],
+        )
+        .map(drop)
+    }
+
+    /// The conversations that no seat but those of this rig has had.
+    pub fn conversations_only_of(&self, rig: &rig_model::RigName) -> Result<Vec<Token>> {
+        let sql = "SELECT token FROM occupancies GROUP BY token HAVING min(rig = ?)";
+        self.rows(sql, [Text(rig)], |row| row.text(0))
+    }
+
+    pub fn delete_conversation(&self, token: &Token) -> Result<()> {
+        self.execute("DELETE FROM conversations WHERE token = ?", [Text(token)]).map(drop)
+    }
+}

@@ -1,0 +1,85 @@
+//! The database's format, as steps from each version to the next.
+
+use rig_home::crash_point;
+
+use crate::{Result, Store, StoreError};
+
+/// Step `n` turns format `n` into format `n + 1`. A released step is never edited.
+const STEPS: &[&str] = &[concat!(
+    include_str!("schema/rigs.sql"),
+    include_str!("schema/mail.sql"),
+    include_str!("schema/queue.sql"),
+    include_str!("schema/supervision.sql"),
+)];
+
+impl Store {
+    /// The database's format, unless it is newer than this program knows.
+    pub fn version(&self) -> Result<u32> {
+        let found = self.row("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0);
+        let known = STEPS.len() as u32;
+        if found > known {
+            Err(StoreError::Newer { path: self.path.clone(), found, known })
+        } else {
+            Ok(found)
+        }
+    }
+
+    pub(crate) fn migrate(&self) -> Result<()> {
+        match self.version()? as usize {
+            current if current == STEPS.len() => return Ok(()),
+            0 => self.use_wal()?,
+            _ => drop(self.back_up()?),
+        }
+        self.exclusively(|| {
+            // Read again under the write lock: another process may have been first.
+            for (step, reached) in STEPS.iter().zip(1..).skip(self.version()? as usize) {
+                self.batch(step)?;
+                self.batch(&format!("PRAGMA user_version = {reached}"))?;
+                crash_point("migration.stepped");
+            }
+            Ok(())
+        })
+    }
+
+    /// SQLite does not call the busy handler for this change, so two first commands must retry.
+    fn use_wal(&self) -> Result<()> {
+        let mut tries = 0..;
+        loop {
+            match self.row("PRAGMA journal_mode = WAL", [], |_| Ok(())) {
+                Err(StoreError::Locked(_)) if tries.next().is_some_and(crate::wait_for_writer) => {}
+                result => return result.map(drop),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::shop;
+    use crate::{Store, StoreError};
+
+    #[test]
+    fn a_newer_database_is_refused_at_opening_and_by_those_who_have_it_open() {
+        let (_folder, store, address) = shop();
+        store.batch("PRAGMA user_version = 999").unwrap();
+        assert!(matches!(Store::open(&store.home), Err(StoreError::Newer { found: 999, .. })));
+        assert!(matches!(store.set_should_run(&address.rig, false), Err(StoreError::Newer { .. })));
+    }
+
+    #[test]
+    fn many_first_commands_make_one_database_in_wal_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = rig_home::Home::new(folder.path().join("state"), folder.path().join("config"));
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    let mode = Store::open(&home)
+                        .unwrap()
+                        .row("PRAGMA journal_mode", [], |row| row.get(0))
+                        .unwrap();
+                    assert_eq!(mode, Some("wal".to_owned()));
+                });
+            }
+        });
+    }
+}

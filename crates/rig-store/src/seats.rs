@@ -1,0 +1,178 @@
+//! Seats: how each was last launched, and what came of it.
+
+use std::path::PathBuf;
+
+use rig_model::{
+    Address, AttemptId, Check, FreshReason, LaunchId, Loss, Repair, RigName, Standing, Token,
+};
+use rusqlite::{Row, ToSql, params};
+use serde::{Deserialize, Serialize};
+
+use crate::column::{Columns, Json, Text};
+use crate::{Definition, Place, Result, Store};
+
+#[derive(Debug, Clone)]
+pub struct SeatRecord {
+    pub address: Address,
+    pub runtime: String,
+    pub cwd: PathBuf,
+    /// What the stored spec says now, which a running seat may be behind.
+    pub definition: Definition,
+    pub is_dropped: bool,
+    pub is_parked: bool,
+    /// Whether any launch of it has ever come up.
+    pub has_run: bool,
+    pub occupant: Option<Token>,
+    pub launch: Option<LaunchRecord>,
+    pub settled: Option<Settled>,
+}
+
+/// Recorded before the pane is opened, so that a killed attempt can be finished by the next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LaunchRecord {
+    pub id: LaunchId,
+    pub definition: Definition,
+    pub runtime: String,
+    pub cwd: PathBuf,
+    pub purpose: Purpose,
+    /// `None` for a runtime that has no conversation.
+    pub place: Option<Place>,
+    /// Whether the pane holds a shell for a person to mend the seat in.
+    pub is_shell: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    Fresh { because: FreshReason, token: Option<Token> },
+    Resume { token: Token },
+}
+
+impl Purpose {
+    pub fn token(&self) -> Option<&Token> {
+        match self {
+            Self::Fresh { token, .. } => token.as_ref(),
+            Self::Resume { token } => Some(token),
+        }
+    }
+}
+
+/// What was found and done before a launch, which its receipt needs afterwards.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LaunchNotes {
+    pub argv: Vec<String>,
+    pub history: Check,
+    pub had_baseline: bool,
+    pub repairs: Vec<Repair>,
+    pub accepted_loss: Option<Loss>,
+    /// What the model is to be told, and how many prompts the conversation had by then.
+    pub unheard: Option<(String, usize)>,
+}
+
+/// A seat's standing outcome.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settled {
+    /// The attempt whose receipt holds the evidence.
+    pub attempt: AttemptId,
+    /// The launch that it speaks of; `None` if nothing was launched.
+    pub launch: Option<LaunchId>,
+    pub standing: Standing,
+    pub token: Option<Token>,
+    pub is_first_launch: bool,
+}
+
+impl SeatRecord {
+    /// The outcome of the current launch, once there is one.
+    pub fn standing_of_launch(&self) -> Option<&Standing> {
+        let (launch, settled) = (self.launch.as_ref()?, self.settled.as_ref()?);
+        (settled.launch.as_ref() == Some(&launch.id)).then_some(&settled.standing)
+    }
+}
+
+const SELECT: &str = "SELECT rig, id, runtime, cwd, definition, is_dropped, is_parked, has_run, occupant, launch, settled FROM seats";
+
+fn read(row: &Row) -> rusqlite::Result<SeatRecord> {
+    Ok(SeatRecord {
+        address: Address { rig: row.text(0)?, seat: row.text(1)? },
+        runtime: row.get(2)?,
+        cwd: row.text(3)?,
+        definition: Definition(row.get(4)?),
+        is_dropped: row.get(5)?,
+        is_parked: row.get(6)?,
+        has_run: row.get(7)?,
+        occupant: row.maybe_text(8)?,
+        launch: row.maybe_json(9)?,
+        settled: row.maybe_json(10)?,
+    })
+}
+
+impl Store {
+    /// The seats of one rig, or of all, in the order of their specs.
+    pub fn seats(&self, rig: Option<&RigName>) -> Result<Vec<SeatRecord>> {
+        let sql =
+            format!("{SELECT} WHERE ?1 IS NULL OR rig = ?1 ORDER BY rig, is_dropped, position");
+        self.rows(&sql, [rig.map(Text)], read)
+    }
+
+    pub fn seat(&self, address: &Address) -> Result<Option<SeatRecord>> {
+        self.row(&format!("{SELECT} WHERE rig = ? AND id = ?"), key(address), read)
+    }
+
+    pub fn launch_notes(&self, address: &Address) -> Result<Option<LaunchNotes>> {
+        let sql = "SELECT launch_notes FROM seats WHERE rig = ? AND id = ?";
+        Ok(self.row(sql, key(address), |row| row.maybe_json(0))?.flatten())
+    }
+
+    pub fn set_launch(
+        &self,
+        address: &Address,
+        launch: &LaunchRecord,
+        notes: &LaunchNotes,
+    ) -> Result<()> {
+        self.transaction(|| {
+            self.update_seat(address, "launch", Json(launch))?;
+            self.update_seat(address, "launch_notes", Json(notes))
+        })
+    }
+
+    pub fn set_settled(&self, address: &Address, settled: &Settled) -> Result<()> {
+        self.execute(
+            "UPDATE seats SET settled = ?, has_run = has_run OR ? WHERE rig = ? AND id = ?",
+            params![
+                Json(settled),
+                !settled.standing.status.needs_a_person(),
+                Text(&address.rig),
+                Text(&address.seat)
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn set_parked(&self, address: &Address, is_parked: bool) -> Result<()> {
+        self.update_seat(address, "is_parked", is_parked)
+    }
+
+    pub fn delete_seat(&self, address: &Address) -> Result<()> {
+        self.execute("DELETE FROM seats WHERE rig = ? AND id = ?", key(address)).map(drop)
+    }
+
+    pub(crate) fn update_seat(
+        &self,
+        address: &Address,
+        column: &'static str,
+        value: impl ToSql,
+    ) -> Result<()> {
+        let sql = format!(
+            "UPDATE seats SET {column} = ?1 WHERE rig = ?2 AND id = ?3 AND {column} IS NOT ?1"
+        );
+        self.execute(&sql, params![value, Text(&address.rig), Text(&address.seat)]).map(drop)
+    }
+}
+
+/// The parameters for `rig = ? AND id = ?`.
+pub(crate) fn key(address: &Address) -> [&str; 2] {
+    [address.rig.as_str(), address.seat.as_str()]
+}

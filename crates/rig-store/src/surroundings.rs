@@ -1,0 +1,79 @@
+//! The world around a seat as it was last seen, to compare with at the next restore.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rig_model::{Address, ProcessId, RigName};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use crate::column::{Columns, Json, Text, path};
+use crate::seats::key;
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Surroundings {
+    /// `None` outside a repository, or when git did not answer.
+    pub git: Option<GitState>,
+    /// What the agent had started and left running.
+    pub processes: Vec<NamedProcess>,
+    pub runtime_version: Option<String>,
+    /// Ids of this turn's tool calls that hooks saw begin, and end.
+    pub started_calls: BTreeSet<String>,
+    pub finished_calls: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GitState {
+    pub branch: String,
+    pub head: String,
+    pub dirty_files: usize,
+    /// A hash of which files are dirty, and how.
+    pub dirty_hash: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedProcess {
+    pub id: ProcessId,
+    /// The program's name only: arguments may hold secrets.
+    pub name: String,
+}
+
+/// A file that an agent touched.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FileMark {
+    Absent,
+    /// `stamp` is cheap to take and changes whenever the file may have; `hash` says whether it did.
+    Present {
+        stamp: String,
+        hash: String,
+    },
+}
+
+impl Store {
+    pub fn surroundings(&self, address: &Address) -> Result<Option<Surroundings>> {
+        let sql = "SELECT surroundings FROM seats WHERE rig = ? AND id = ?";
+        Ok(self.row(sql, key(address), |row| row.maybe_json(0))?.flatten())
+    }
+
+    pub fn set_surroundings(&self, address: &Address, surroundings: &Surroundings) -> Result<()> {
+        self.update_seat(address, "surroundings", Json(surroundings))
+    }
+
+    /// Marks belong to the rig, so that one seat's edit is no news to another.
+    pub fn file_marks(&self, rig: &RigName) -> Result<BTreeMap<PathBuf, FileMark>> {
+        let sql = "SELECT path, mark FROM file_marks WHERE rig = ?";
+        Ok(self
+            .rows(sql, [Text(rig)], |row| Ok((row.text(0)?, row.json(1)?)))?
+            .into_iter()
+            .collect())
+    }
+
+    pub fn set_file_mark(&self, rig: &RigName, file: &Path, mark: &FileMark) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO file_marks VALUES (?, ?, ?)";
+        self.execute(sql, params![Text(rig), path(file), Json(mark)]).map(drop)
+    }
+}
