@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, RowIndex, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,8 +14,8 @@ use serde::de::DeserializeOwned;
 pub(crate) struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        to_json(&self.0).map(ToSqlOutput::from)
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        to_json(&self.0)?.into_sql(slot)
     }
 }
 
@@ -34,8 +34,8 @@ pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
 pub(crate) struct Text<T>(pub T);
 
 impl<T: Display> ToSql for Text<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.0.to_string().into())
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        self.0.to_string().into_sql(slot)
     }
 }
 
@@ -59,8 +59,8 @@ impl Time {
 }
 
 impl ToSql for Time {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.0.as_millisecond().into())
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        self.0.as_millisecond().into_sql(slot)
     }
 }
 

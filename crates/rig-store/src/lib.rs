@@ -59,10 +59,10 @@ impl Store {
 
     fn connect(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(&path, flags)
-            .map_err(|error| StoreError::new(&path, error))?;
+        let failure = |error| StoreError::new(&path, error);
+        let mut connection = Connection::open_with_flags(&path, flags).map_err(failure)?;
+        connection.busy_handler(Some(wait_for_writer)).map_err(failure)?;
         let store = Self { connection, path, home: home.clone() };
-        store.checked(store.connection.busy_handler(Some(wait_for_writer)))?;
         store.batch(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
         )?;

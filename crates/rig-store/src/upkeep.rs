@@ -12,7 +12,7 @@ impl Store {
         let folder = self.home.backups();
         create_private_dir(&folder)?;
         let draft = tempfile::NamedTempFile::new_in(&folder).at("write in", &folder)?;
-        self.checked(self.connection.backup("main", draft.path(), None))?;
+        self.checked(self.connection.backup("main", draft.path(), None::<fn(_)>))?;
         crash_point("backup.drafted");
         let path = folder.join(format!("rig-{}.db", jiff::Timestamp::now().as_millisecond()));
         draft.persist(&path).map_err(|failure| failure.error).at("write", &path)?;
