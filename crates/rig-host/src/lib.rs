@@ -1,5 +1,9 @@
 //! tmux and processes. The only crate that knows either.
 
+pub mod process;
 mod screen;
+mod tmux;
 
+pub use process::{Signal, Waiter, Wake};
 pub use screen::{Line, Screen};
+pub use tmux::{NewPane, Pane, PaneId, PaneRef, Tmux, TmuxError};

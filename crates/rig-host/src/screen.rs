@@ -5,6 +5,9 @@ pub struct Screen {
     pub lines: Vec<Line>,
     /// Column and row from 0, unless the cursor is hidden.
     pub cursor: Option<(usize, usize)>,
+    /// The title that the program gave its terminal.
+    pub title: String,
+    pub is_dead: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -12,4 +15,94 @@ pub struct Line {
     pub text: String,
     /// The text with each dim character blanked. Runtimes draw hints dim, and drafts not.
     pub undimmed: String,
+}
+
+impl Screen {
+    /// Reads what `tmux capture-pane -e` prints. Escape sequences and trailing blanks are dropped.
+    pub fn parse(text: &str, cursor: Option<(usize, usize)>) -> Self {
+        // tmux carries attributes over from one line to the next.
+        let mut is_dim = false;
+        let lines = text.lines().map(|line| Line::parse(line, &mut is_dim)).collect();
+        Self { lines, cursor, ..Self::default() }
+    }
+
+    /// The lines as plain text, without the empty ones at the end.
+    pub fn text(&self) -> String {
+        let lines: Vec<_> = self.lines.iter().map(|line| line.text.as_str()).collect();
+        lines.join("\n").trim_end().to_owned()
+    }
+}
+
+impl Line {
+    fn parse(raw: &str, is_dim: &mut bool) -> Self {
+        let (mut text, mut undimmed) = (String::new(), String::new());
+        let mut chars = raw.chars();
+        while let Some(c) = chars.next() {
+            if c == '\x1b' {
+                chars = after_escape(chars.as_str(), is_dim).chars();
+            } else if c == '\t' || !c.is_control() {
+                text.push(c);
+                undimmed.push(if *is_dim { ' ' } else { c });
+            }
+        }
+        let trimmed = |text: String| text.trim_end_matches(' ').to_owned();
+        Self { text: trimmed(text), undimmed: trimmed(undimmed) }
+    }
+}
+
+/// Takes the rest of one escape sequence off the front of `rest`.
+fn after_escape<'a>(rest: &'a str, is_dim: &mut bool) -> &'a str {
+    if let Some(control) = rest.strip_prefix('[') {
+        let Some(end) = control.find(|c| ('@'..='~').contains(&c)) else { return "" };
+        if control[end..].starts_with('m') {
+            apply_attributes(&control[..end], is_dim);
+        }
+        &control[end + 1..]
+    } else if rest.starts_with(']') {
+        let Some(end) = rest.find(['\x07', '\x1b']) else { return "" };
+        rest[end..].strip_prefix("\x1b\\").unwrap_or(&rest[end..])
+    } else {
+        rest
+    }
+}
+
+fn apply_attributes(codes: &str, is_dim: &mut bool) {
+    let mut codes = codes.split(';');
+    while let Some(code) = codes.next() {
+        match code {
+            "2" => *is_dim = true,
+            "" | "0" | "22" => *is_dim = false,
+            // The numbers of a colour are not attributes.
+            "38" | "48" | "58" => {
+                let numbers = if codes.next() == Some("2") { 3 } else { 1 };
+                codes.nth(numbers - 1);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_dim_text_is_blanked() {
+        for (raw, text, undimmed) in [
+            ("> \x1b[2mTry this\x1b[0m!", "> Try this!", ">         !"),
+            ("\x1b[38;2;2;2;2mtrue\x1b[38;5;2m colour", "true colour", "true colour"),
+            ("\x1b[1;2ma\x1b[48;5;0mb\x1b[22mc  ", "abc", "  c"),
+            ("\x1b]8;;file:///x\x1b\\link\x1b]8;;\x07 é\x1b[", "link é", "link é"),
+        ] {
+            let expected = Line { text: text.into(), undimmed: undimmed.into() };
+            assert_eq!(Screen::parse(raw, None).lines, [expected]);
+        }
+    }
+
+    #[test]
+    fn dimness_runs_on_into_the_next_line() {
+        let screen = Screen::parse("\x1b[2mone\ntwo\x1b[0m 3\n\n", None);
+        assert_eq!(screen.lines[1].undimmed, "    3");
+        assert_eq!(screen.text(), "one\ntwo 3");
+    }
 }

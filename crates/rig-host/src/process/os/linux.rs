@@ -1,0 +1,195 @@
+//! Linux: `/proc`, pidfds and inotify.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use procfs::process::Stat;
+use procfs::{FromRead, LockType};
+use rig_model::ProcessId;
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+use rustix::io::Errno;
+use rustix::process::{self, Pid, PidfdFlags, Signal};
+
+use crate::process::{Entry, OpenFile, as_pid};
+
+pub(super) fn read_boot_id() -> io::Result<String> {
+    procfs::sys::kernel::random::boot_id().map(|id| id.trim().to_owned()).map_err(io::Error::other)
+}
+
+pub(crate) fn pids() -> io::Result<Vec<u32>> {
+    let names = fs::read_dir("/proc")?.flatten();
+    Ok(names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
+}
+
+pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
+    let boot = super::boot_id()?;
+    // One open and one read: `ps` does this twice for each seat.
+    let mut line = [0; 2048];
+    let read = File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut line));
+    let length = match read {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => {
+            return Ok(None);
+        }
+        length => length?,
+    };
+    let stat = Stat::from_read(&line[..length]).map_err(io::Error::other)?;
+    // Until its last thread has ended, a zombie still holds its files and locks.
+    let is_dead = matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1;
+    Ok((!is_dead).then(|| Entry {
+        id: ProcessId { boot: boot.to_owned(), pid, started: stat.starttime },
+        parent_pid: stat.ppid.unsigned_abs(),
+        is_foreground: stat.tpgid > 0 && stat.tpgid == stat.pgrp,
+        leads_session: stat.session == stat.pid,
+        is_asleep: stat.state == 'S',
+        name: stat.comm,
+    }))
+}
+
+pub(crate) fn command_line(pid: u32) -> io::Result<Vec<String>> {
+    Ok(super::strings(&fs::read(format!("/proc/{pid}/cmdline"))?).collect())
+}
+
+pub(crate) fn executable(pid: u32) -> io::Result<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).map(without_deleted_mark)
+}
+
+fn without_deleted_mark(path: PathBuf) -> PathBuf {
+    let bare = path.as_os_str().as_bytes().strip_suffix(b" (deleted)");
+    bare.map(|bare| OsStr::from_bytes(bare).into()).unwrap_or(path)
+}
+
+/// Empty for another user's process.
+pub(crate) fn own_users_environment(pid: u32) -> io::Result<Vec<u8>> {
+    let mut file = File::open(format!("/proc/{pid}/environ"))?;
+    let mut variables = Vec::new();
+    if file.metadata()?.uid() == process::geteuid().as_raw() {
+        file.read_to_end(&mut variables)?;
+    }
+    Ok(variables)
+}
+
+pub(crate) fn open_files(pid: u32) -> io::Result<Vec<OpenFile>> {
+    let describe = |descriptor: fs::DirEntry| {
+        let path = fs::read_link(descriptor.path()).ok().filter(|path| path.is_absolute())?;
+        let file = fs::metadata(descriptor.path()).ok().filter(fs::Metadata::is_file)?;
+        let info = format!("/proc/{pid}/fdinfo/{}", descriptor.file_name().display());
+        let info = fs::read_to_string(info).ok()?;
+        let is_deleted = file.nlink() == 0;
+        Some(OpenFile {
+            path: if is_deleted { without_deleted_mark(path) } else { path },
+            is_deleted,
+            is_locked: info.lines().any(|line| line.starts_with("lock:") && line.contains("FLOCK")),
+            device: file.dev(),
+            inode: file.ino(),
+        })
+    };
+    Ok(fs::read_dir(format!("/proc/{pid}/fd"))?.flatten().filter_map(describe).collect())
+}
+
+/// Who took a `flock` on a file with this inode number, on any disk: btrfs and overlayfs list
+/// another device here than `stat` gives. `None` if the system does not say.
+pub(crate) fn lock_takers(inode: u64) -> Option<Vec<u32>> {
+    let locks = procfs::locks().ok()?.into_iter();
+    let locks = locks.filter(|lock| lock.inode == inode && lock.lock_type == LockType::FLock);
+    locks.map(|lock| u32::try_from(lock.pid?).ok()).collect()
+}
+
+/// Becomes readable when the process ends.
+pub(crate) fn exit_handle(pid: u32) -> io::Result<OwnedFd> {
+    Ok(process::pidfd_open(as_pid(pid)?, PidfdFlags::empty())?)
+}
+
+pub(crate) fn send(pid: Pid, handle: Option<OwnedFd>, signal: Signal) -> Result<(), Errno> {
+    match handle {
+        Some(handle) => process::pidfd_send_signal(handle, signal),
+        None => process::kill_process(pid, signal),
+    }
+}
+
+/// Makes orphaned descendants the children of this process.
+pub fn become_subreaper() -> io::Result<()> {
+    Ok(process::set_child_subreaper(Some(process::getpid()))?)
+}
+
+/// Puts these files and folders, all on one disk, on that disk.
+pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
+    // `syncfs` also waits for what other programs wrote, which only many files make up for.
+    const FEW: usize = 32;
+    match paths {
+        [first, ..] if paths.len() > FEW => Ok(rustix::fs::syncfs(File::open(first)?)?),
+        _ => paths.iter().try_for_each(|path| File::open(path)?.sync_all()),
+    }
+}
+
+pub(crate) struct FolderWatch {
+    inotify: OwnedFd,
+    watches: HashSet<i32>,
+}
+
+impl FolderWatch {
+    pub(crate) fn new() -> io::Result<Self> {
+        let inotify = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+        Ok(Self { inotify, watches: HashSet::new() })
+    }
+
+    pub(crate) fn aim(&mut self, folders: &[PathBuf]) -> io::Result<()> {
+        let contents = WatchFlags::MODIFY
+            | WatchFlags::CLOSE_WRITE
+            | WatchFlags::DELETE
+            | WatchFlags::MOVED_FROM;
+        let mut watches = HashSet::new();
+        for folder in folders {
+            self.add(folder, contents, &mut watches)?;
+        }
+        for &stale in self.watches.difference(&watches) {
+            let _ = inotify::remove_watch(&self.inotify, stale);
+        }
+        self.watches = watches;
+        Ok(())
+    }
+
+    /// Watches `folder`, or else its nearest parent for the next folder on the way to it.
+    fn add(&self, folder: &Path, events: WatchFlags, watches: &mut HashSet<i32>) -> io::Result<()> {
+        let always = WatchFlags::CREATE
+            | WatchFlags::MOVED_TO
+            | WatchFlags::DELETE_SELF
+            | WatchFlags::MOVE_SELF
+            | WatchFlags::ONLYDIR
+            | WatchFlags::MASK_ADD;
+        let try_add = || match inotify::add_watch(&self.inotify, folder, events | always) {
+            Err(Errno::NOENT | Errno::NOTDIR) => Ok(None),
+            watch => watch.map(Some),
+        };
+        let mut watch = try_add()?;
+        if watch.is_none() {
+            self.add(folder.parent().ok_or(Errno::NOENT)?, WatchFlags::empty(), watches)?;
+            // It may have been made before its parent was watched.
+            watch = try_add()?;
+        }
+        watches.extend(watch);
+        Ok(())
+    }
+
+    pub(crate) fn take_changes(&mut self) -> bool {
+        let mut buffer = [MaybeUninit::uninit(); 4096];
+        let mut events = inotify::Reader::new(&self.inotify, &mut buffer);
+        let mut changed = false;
+        while let Ok(event) = events.next() {
+            changed |= !event.events().contains(ReadFlags::IGNORED);
+        }
+        changed
+    }
+}
+
+impl AsFd for FolderWatch {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.inotify.as_fd()
+    }
+}

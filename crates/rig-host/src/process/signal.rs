@@ -1,0 +1,78 @@
+//! Signalling processes and waiting for their end.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use rig_model::{Presence, ProcessId};
+use rustix::io::Errno;
+use rustix::process::Signal as Raw;
+
+use super::inspect::look_up;
+use super::{os, poll, presence, readable};
+
+/// How often to look where the system gives no event for an exit.
+pub(super) const EXIT_POLL: Duration = Duration::from_millis(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    Child,
+    Terminate,
+    Hangup,
+    Interrupt,
+    Quit,
+    /// `SIGUSR1`: look again.
+    Nudge,
+    Kill,
+    Stop,
+    Continue,
+}
+
+impl Signal {
+    pub(super) fn raw(self) -> Raw {
+        match self {
+            Self::Child => Raw::CHILD,
+            Self::Terminate => Raw::TERM,
+            Self::Hangup => Raw::HUP,
+            Self::Interrupt => Raw::INT,
+            Self::Quit => Raw::QUIT,
+            Self::Nudge => Raw::USR1,
+            Self::Kill => Raw::KILL,
+            Self::Stop => Raw::STOP,
+            Self::Continue => Raw::CONT,
+        }
+    }
+}
+
+/// False if the process was gone already. Whoever has its pid now is left alone.
+pub fn signal(process: &ProcessId, signal: Signal) -> io::Result<bool> {
+    // The handle pins whoever has the pid now, so the check below holds until the signal is sent.
+    let handle = os::exit_handle(process.pid).ok();
+    if look_up(process)?.is_none() {
+        return Ok(false);
+    }
+    match os::send(super::as_pid(process.pid)?, handle, signal.raw()) {
+        Ok(()) => Ok(true),
+        Err(Errno::SRCH) => Ok(false),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Gives those that are not known to be gone after `patience`.
+pub fn wait_until_gone(processes: &[ProcessId], patience: Duration) -> Vec<ProcessId> {
+    let asked = Instant::now();
+    let survives = |process: &&ProcessId| loop {
+        let handle = os::exit_handle(process.pid).ok();
+        let left = patience.saturating_sub(asked.elapsed());
+        match presence(process) {
+            Presence::Gone => break false,
+            _ if left.is_zero() => break true,
+            _ => {}
+        }
+        let waited = handle.map(|handle| poll(&mut [readable(handle.as_fd())], Some(left)));
+        if !matches!(waited, Some(Ok(()))) {
+            std::thread::sleep(left.min(EXIT_POLL));
+        }
+    };
+    processes.iter().filter(survives).cloned().collect()
+}

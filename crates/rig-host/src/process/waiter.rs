@@ -1,0 +1,106 @@
+//! Sleeps until a signal arrives, a folder changes or time runs out. Uses no thread.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use signal_hook::iterator::backend::SignalDelivery;
+use signal_hook::iterator::exfiltrator::SignalOnly;
+
+use super::os::FolderWatch;
+use super::{Signal, poll, readable};
+
+/// How often folders are said to have changed where the system cannot watch them.
+const FOLDER_POLL: Duration = Duration::from_millis(200);
+
+const CAUGHT: [Signal; 6] = [
+    Signal::Child,
+    Signal::Terminate,
+    Signal::Hangup,
+    Signal::Interrupt,
+    Signal::Quit,
+    Signal::Nudge,
+];
+
+/// Why a wait ended. With no signal and no change, its time ran out.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Wake {
+    pub signals: Vec<Signal>,
+    /// Something may have changed in a watched folder.
+    pub changed: bool,
+}
+
+impl Wake {
+    pub fn timed_out(&self) -> bool {
+        self.signals.is_empty() && !self.changed
+    }
+}
+
+#[derive(Default)]
+pub struct Waiter {
+    signals: Option<SignalDelivery<UnixStream, SignalOnly>>,
+    folders: Vec<PathBuf>,
+    watch: Option<FolderWatch>,
+}
+
+impl Waiter {
+    /// Leaves signals as they are.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// From now on `SIGCHLD`, `SIGTERM`, `SIGHUP`, `SIGINT`, `SIGQUIT` and `SIGUSR1` only wake it.
+    pub fn with_signals() -> io::Result<Self> {
+        let (read, write) = UnixStream::pair()?;
+        let numbers = CAUGHT.map(|signal| signal.raw().as_raw());
+        let signals = SignalDelivery::with_pipe(read, write, SignalOnly, numbers)?;
+        Ok(Self { signals: Some(signals), ..Self::default() })
+    }
+
+    /// Replaces the watched folders. They need not exist yet; their subfolders are not watched.
+    /// Read them after this call, not before, to miss nothing.
+    pub fn watch(&mut self, folders: &[PathBuf]) {
+        if self.folders != folders {
+            self.folders = folders.to_vec();
+            self.watch = self.watch.take().or_else(|| FolderWatch::new().ok());
+            self.aim();
+        }
+    }
+
+    fn aim(&mut self) {
+        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.aim(&self.folders)) {
+            tracing::debug!(%error, "cannot watch folders, so polling them");
+            self.watch = None;
+        }
+    }
+
+    pub fn wait(&mut self, timeout: Option<Duration>) -> io::Result<Wake> {
+        let asked = Instant::now();
+        let is_polling = self.watch.is_none() && !self.folders.is_empty();
+        let limit = timeout.into_iter().chain(is_polling.then_some(FOLDER_POLL)).min();
+        loop {
+            let signals = self.signals.as_ref().map(|signals| signals.get_read().as_fd());
+            let fds = signals.into_iter().chain(self.watch.as_ref().map(AsFd::as_fd));
+            let left = limit.map(|limit| limit.saturating_sub(asked.elapsed()));
+            poll(&mut fds.map(readable).collect::<Vec<_>>(), left)?;
+
+            let changed = self.watch.as_mut().is_some_and(FolderWatch::take_changes);
+            if changed {
+                // A folder may have appeared, or been replaced.
+                self.aim();
+            }
+            let signals = self.take_signals();
+            let is_over = limit.is_some_and(|limit| asked.elapsed() >= limit);
+            if changed || is_over || !signals.is_empty() {
+                return Ok(Wake { signals, changed: changed || is_polling });
+            }
+        }
+    }
+
+    fn take_signals(&mut self) -> Vec<Signal> {
+        let named = |number| CAUGHT.into_iter().find(|signal| signal.raw().as_raw() == number);
+        self.signals.iter_mut().flat_map(SignalDelivery::pending).filter_map(named).collect()
+    }
+}
