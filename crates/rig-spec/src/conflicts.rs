@@ -1,0 +1,194 @@
+//! Resources of one kind and name that reach a seat from several sources.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::Path;
+
+use rig_model::{Content, Resource, Seat, SeatId, Team};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::front_matter::FrontMatter;
+
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
+
+rig_model::words! {
+    pub enum ResourceKind {
+        Skill = "skill",
+        Subagent = "subagent",
+        Plugin = "plugin",
+        McpServer = "mcp_server",
+        Settings = "settings",
+    }
+}
+
+impl ResourceKind {
+    pub fn of(content: &Content) -> Self {
+        match content {
+            Content::Skill { .. } => Self::Skill,
+            Content::Subagent { .. } => Self::Subagent,
+            Content::Plugin { .. } => Self::Plugin,
+            Content::McpServer { .. } => Self::McpServer,
+            Content::Settings { .. } => Self::Settings,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Conflict {
+    pub seat: SeatId,
+    pub kind: ResourceKind,
+    pub name: String,
+    /// In load order.
+    pub sources: Vec<ConflictSource>,
+    /// The source that has the bare name.
+    pub winner: String,
+    /// Whether the declared arguments differ; for an MCP server, its command line or URL.
+    pub arguments_differ: bool,
+    /// Whether the declared tools differ.
+    pub tools_differ: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct ConflictSource {
+    pub source: String,
+    pub version: Option<String>,
+}
+
+impl fmt::Display for ConflictSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)?;
+        self.version.iter().try_for_each(|version| write!(f, " {version}"))
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seat, kind, name, winner, .. } = self;
+        let sources: Vec<_> = self.sources.iter().map(ToString::to_string).collect();
+        let sources = sources.join(" and ");
+        write!(
+            f,
+            "{seat} gets the {kind} `{name}` from {sources}; {winner} wins, and each is also `SOURCE:{name}`"
+        )
+    }
+}
+
+/// Every clash in a team, by seat, kind and name.
+pub fn conflicts(team: &Team) -> Vec<Conflict> {
+    team.seats.iter().flat_map(conflicts_of).collect()
+}
+
+pub(crate) fn conflicts_of(seat: &Seat) -> Vec<Conflict> {
+    let conflict = |group: Vec<usize>| {
+        let rivals: Vec<&Resource> =
+            group.into_iter().map(|index| &seat.resources[index]).collect();
+        let winner = rivals.last()?;
+        let declared: Vec<Declared> =
+            rivals.iter().map(|rival| Declared::by(&rival.content)).collect();
+        let source = |rival: &&Resource| ConflictSource {
+            source: rival.source.clone(),
+            version: rival.version.clone(),
+        };
+        Some(Conflict {
+            seat: seat.id.clone(),
+            kind: ResourceKind::of(&winner.content),
+            name: winner.name.clone(),
+            sources: rivals.iter().map(source).collect(),
+            winner: winner.source.clone(),
+            arguments_differ: declared
+                .windows(2)
+                .any(|pair| pair[0].arguments != pair[1].arguments),
+            tools_differ: declared.windows(2).any(|pair| pair[0].tools != pair[1].tools),
+        })
+    };
+    rivals(&seat.resources).into_iter().filter_map(conflict).collect()
+}
+
+/// Drops repeats, keeps each `source:name` unique, and marks the clashes.
+pub(crate) fn settle(loaded: Vec<Resource>) -> Vec<Resource> {
+    let mut resources: Vec<Resource> = Vec::new();
+    let mut namesakes = BTreeMap::<_, Vec<usize>>::new();
+    for mut resource in loaded {
+        let key =
+            (ResourceKind::of(&resource.content), resource.name.clone(), resource.source.clone());
+        let earlier = namesakes.entry(key).or_default();
+        if earlier.iter().any(|index| resources[*index].content == resource.content) {
+            continue;
+        }
+        earlier.push(resources.len());
+        if earlier.len() > 1 {
+            resource.source = format!("{}-{}", resource.source, earlier.len());
+        }
+        resources.push(resource);
+    }
+    for group in rivals(&resources) {
+        for &index in &group {
+            resources[index].clashes = true;
+            resources[index].is_shadowed = group.last() != Some(&index);
+        }
+    }
+    resources
+}
+
+/// The positions of each set of resources that share a kind and a name. Settings add up instead.
+fn rivals(resources: &[Resource]) -> Vec<Vec<usize>> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    for (index, resource) in resources.iter().enumerate() {
+        groups
+            .entry((ResourceKind::of(&resource.content), &resource.name))
+            .or_default()
+            .push(index);
+    }
+    groups.retain(|(kind, _), group| *kind != ResourceKind::Settings && group.len() > 1);
+    groups.into_values().collect()
+}
+
+/// What a caller of the resource relies on.
+#[derive(Default)]
+struct Declared {
+    arguments: Vec<Option<String>>,
+    tools: BTreeSet<(&'static str, String)>,
+}
+
+impl Declared {
+    fn by(content: &Content) -> Self {
+        match content {
+            Content::Skill { files, .. } => files
+                .iter()
+                .find(|file| file.path == Path::new(SKILL_FILE))
+                .map(|file| Self::in_markdown(&String::from_utf8_lossy(&file.bytes)))
+                .unwrap_or_default(),
+            Content::Subagent { text, .. } => Self::in_markdown(text),
+            Content::McpServer { definition } => {
+                let tools = |key| {
+                    let listed = definition
+                        .get(key)
+                        .and_then(|tools| tools.as_array())
+                        .into_iter()
+                        .flatten();
+                    listed.map(move |tool| (key, tool.to_string()))
+                };
+                Self {
+                    arguments: ["command", "args", "url"]
+                        .map(|key| definition.get(key).map(ToString::to_string))
+                        .into(),
+                    tools: ["tools", "enabled_tools", "disabled_tools"]
+                        .into_iter()
+                        .flat_map(tools)
+                        .collect(),
+                }
+            }
+            Content::Plugin { .. } | Content::Settings { .. } => Self::default(),
+        }
+    }
+
+    fn in_markdown(text: &str) -> Self {
+        let matter = FrontMatter::of(text);
+        Self {
+            arguments: ["arguments", "argument-hint"].map(|key| matter.get(key)).into(),
+            tools: matter.items(&["allowed-tools", "tools", "disallowedTools"]),
+        }
+    }
+}

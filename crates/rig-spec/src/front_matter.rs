@@ -1,0 +1,72 @@
+//! The `---` block at the top of a skill or an agent's Markdown file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crate::problem::{Place, Report};
+use crate::yaml::{self, Value};
+
+pub(crate) struct FrontMatter<'a> {
+    /// The lines of each key. Runtimes put up with blocks that are not YAML as a whole.
+    entries: BTreeMap<&'a str, String>,
+    pub body: &'a str,
+}
+
+impl<'a> FrontMatter<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        let opened =
+            text.trim_start().split_once('\n').filter(|(first, _)| first.trim_end() == "---");
+        let Some((block, rest)) = opened.and_then(|(_, rest)| rest.split_once("\n---")) else {
+            return Self { entries: BTreeMap::new(), body: text };
+        };
+        let (mut entries, mut key) = (BTreeMap::<_, String>::new(), "");
+        for line in block.split_inclusive('\n') {
+            if let Some((name, _)) =
+                line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-', '#']))
+            {
+                key = name.trim_matches([' ', '"', '\'']);
+            }
+            entries.entry(key).or_default().push_str(line);
+        }
+        Self { entries, body: rest.trim_start_matches(['-', ' ', '\n']) }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<String> {
+        let lines = self.entries.get(key)?;
+        let parsed = yaml::parse(lines, &Place::start_of(Path::new("")), &mut Report::default());
+        let text = parsed.and_then(|root| flatten(root.get(key)?));
+        Some(text.as_deref().or_else(|| Some(lines.split_once(':')?.1))?.trim().to_owned())
+    }
+
+    /// The items under any of `keys`, whether written as a list or with commas.
+    pub(crate) fn items(&self, keys: &[&'static str]) -> BTreeSet<(&'static str, String)> {
+        let mut items = BTreeSet::new();
+        for key in keys {
+            if let Some(text) = self.get(key) {
+                items.extend(text.split(',').map(|item| (*key, item.trim().to_owned())));
+            }
+        }
+        items
+    }
+
+    /// The declared description, else the first line of the text.
+    pub(crate) fn description(&self) -> String {
+        let first_line = || {
+            self.body
+                .lines()
+                .map(|line| line.trim_matches(['#', ' ']))
+                .find(|line| !line.is_empty())
+        };
+        self.get("description").or_else(|| first_line().map(str::to_owned)).unwrap_or_default()
+    }
+}
+
+fn flatten(value: &Value) -> Option<String> {
+    match value {
+        Value::Text(text) => Some(text.clone()),
+        Value::List(items) => {
+            Some(items.iter().map(|item| flatten(item)).collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        Value::Null | Value::Map(_) => None,
+    }
+}

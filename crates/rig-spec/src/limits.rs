@@ -1,0 +1,18 @@
+//! How much a spec may ask for. Each is far above real use.
+
+pub(crate) const MIB: usize = 1 << 20;
+
+/// One YAML or text file.
+pub(crate) const FILE_BYTES: usize = 2 * MIB;
+pub(crate) const NESTING: usize = 64;
+/// In one YAML file, with its aliases written out.
+pub(crate) const VALUES: usize = 200_000;
+pub(crate) const SEATS: usize = 2_000;
+/// One skill or plugin.
+pub(crate) const FOLDER_BYTES: usize = 32 * MIB;
+pub(crate) const FOLDER_ENTRIES: usize = 5_000;
+/// All that a team embeds, counted once for each seat that gets it.
+pub(crate) const TEAM_BYTES: usize = 128 * MIB;
+/// The least that an embedded item counts for, which bounds their number too.
+pub(crate) const ITEM_BYTES: usize = 1024;
+pub(crate) const PROBLEMS: usize = 200;

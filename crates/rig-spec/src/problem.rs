@@ -1,0 +1,221 @@
+//! What is wrong with a spec, and where.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+use std::rc::Rc;
+
+use rig_model::{Explain, counted, nearest};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::limits;
+
+/// An error or a warning. Lines and columns count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Problem {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}: {}", self.file, self.line, self.column, self.message)
+    }
+}
+
+/// A spec that cannot be used. It displays as a heading and one line for each problem.
+#[derive(Debug, thiserror::Error)]
+pub struct Invalid {
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+    is_missing: bool,
+}
+
+impl Invalid {
+    pub(crate) fn missing(path: &Path) -> Self {
+        let problem =
+            Place::start_of(path).problem(format!("there is no spec at {}", path.display()));
+        Self { problems: vec![problem], warnings: Vec::new(), is_missing: true }
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (true, [problem]) = (self.is_missing, self.problems.as_slice()) {
+            return f.write_str(&problem.message);
+        }
+        let or_more = if self.problems.len() == limits::PROBLEMS { " or more" } else { "" };
+        write!(f, "the spec has {}{or_more}", counted(self.problems.len(), "problem"))?;
+        self.problems.iter().try_for_each(|problem| write!(f, "\n{problem}"))
+    }
+}
+
+impl Explain for Invalid {
+    fn code(&self) -> &'static str {
+        if self.is_missing { "spec_not_found" } else { "invalid_spec" }
+    }
+
+    fn hint(&self) -> String {
+        if self.is_missing {
+            "Give the path of a spec, or of a folder that holds a rig.yaml.".to_owned()
+        } else {
+            "Nothing was changed. Fix the spec; `rig spec validate FILE` checks it.".to_owned()
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub file: Rc<Path>,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Place {
+    pub(crate) fn start_of(file: &Path) -> Self {
+        Self { file: file.into(), line: 1, column: 1 }
+    }
+
+    pub(crate) fn moved_to(&self, line: usize, column: usize) -> Self {
+        Self { file: self.file.clone(), line, column }
+    }
+
+    pub(crate) fn holding<T>(&self, value: T) -> At<T> {
+        At { value, place: self.clone() }
+    }
+
+    fn problem(&self, message: impl fmt::Display) -> Problem {
+        let (file, message) =
+            (printable(&self.file.to_string_lossy()), printable(&message.to_string()));
+        Problem { file, line: self.line, column: self.column, message }
+    }
+}
+
+/// Messages quote the spec, and must stay one line of plain text on a terminal.
+fn printable(text: &str) -> String {
+    const LONGEST: usize = 2_000;
+    let mut line = String::new();
+    for c in text.chars().take(LONGEST) {
+        if c.is_control() || is_invisible(c) {
+            line.extend(c.escape_default())
+        } else {
+            line.push(c)
+        }
+    }
+    line
+}
+
+/// Characters that pass for a space, or for nothing, in text pasted from a page.
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202a}'..='\u{202f}' | '\u{2060}' | '\u{3000}' | '\u{feff}')
+}
+
+/// A value and where it was written.
+#[derive(Debug, Clone)]
+pub(crate) struct At<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for At<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}
+
+/// Collects problems in file order. One that several seats run into is kept once.
+#[derive(Default)]
+pub(crate) struct Report {
+    errors: BTreeSet<Problem>,
+    warnings: BTreeSet<Problem>,
+    ignored: BTreeSet<&'static str>,
+}
+
+impl Report {
+    pub(crate) fn error(&mut self, place: &Place, message: impl fmt::Display) {
+        if !self.is_full() {
+            self.errors.insert(place.problem(message));
+        }
+    }
+
+    /// An error that leaves the caller with nothing to go on.
+    pub(crate) fn refuse<T>(&mut self, place: &Place, message: impl fmt::Display) -> Option<T> {
+        self.error(place, message);
+        None
+    }
+
+    /// Reports a name that is none of `known`, and returns the one that it was taken for.
+    pub(crate) fn unknown<'a>(
+        &mut self,
+        typed: &At<String>,
+        noun: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Option<&'a str> {
+        const MOST_LISTED: usize = 12;
+        if self.is_full() {
+            return None;
+        }
+        let known: Vec<&str> = known.into_iter().collect();
+        let name: String = typed.chars().take(2 * rig_model::MAX_NAME_LENGTH + 1).collect();
+        let meant = nearest(&name, known.iter().copied());
+        let help = match meant {
+            Some(meant) => format!("; did you mean `{meant}`?"),
+            None if (1..=MOST_LISTED).contains(&known.len()) => {
+                format!("; expected one of: {}", known.join(", "))
+            }
+            None => String::new(),
+        };
+        self.error(&typed.place, format!("unknown {noun} `{name}`{help}"));
+        meant
+    }
+
+    pub(crate) fn warn(&mut self, place: &Place, message: impl fmt::Display) {
+        self.warnings.insert(place.problem(message));
+    }
+
+    /// Warns of a key the first time that it is seen.
+    pub(crate) fn ignore(&mut self, place: &Place, key: &'static str, why: &str) {
+        if self.ignored.insert(key) {
+            self.warn(place, format!("`{key}` has no effect: {why}"));
+        }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.errors.len() >= limits::PROBLEMS
+    }
+
+    pub(crate) fn first_error(&self) -> Option<&Problem> {
+        self.errors.first()
+    }
+
+    /// The value with the warnings, unless there was an error.
+    pub(crate) fn finish<T>(self, value: Option<T>) -> Result<(T, Vec<Problem>), Invalid> {
+        match value {
+            Some(value) if self.errors.is_empty() => {
+                Ok((value, self.warnings.into_iter().collect()))
+            }
+            _ => Err(self.into_invalid()),
+        }
+    }
+
+    pub(crate) fn into_invalid(self) -> Invalid {
+        Invalid {
+            problems: self.errors.into_iter().collect(),
+            warnings: self.warnings.into_iter().collect(),
+            is_missing: false,
+        }
+    }
+}

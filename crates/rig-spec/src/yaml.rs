@@ -1,0 +1,251 @@
+//! YAML text to a tree with positions.
+//!
+//! It is built from the parser's events, because deserializing stops at the first mistake and a
+//! typeless value forgets that `0.10` and `010` were text.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
+
+use crate::limits;
+use crate::problem::{At, Place, Report, is_invisible};
+
+pub(crate) type Node = Rc<At<Value>>;
+pub(crate) type Entry = (At<String>, Node);
+
+#[derive(Debug)]
+pub(crate) enum Value {
+    Null,
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<Entry>),
+}
+
+impl Value {
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        let Self::Map(entries) = self else { return None };
+        entries.iter().find(|(name, _)| name.value == key).map(|(_, node)| node)
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+}
+
+/// The one document in `text`. Nothing is returned when it is too broken to read on.
+pub(crate) fn parse(text: &str, start: &Place, report: &mut Report) -> Option<Node> {
+    let mut tree = Tree::default();
+    for event in Parser::new_from_str(text) {
+        let step = match event {
+            Ok((event, span)) => tree.take(event, place_of(&span.start, start), report),
+            Err(error) => Err(explain(&error, text, start)),
+        };
+        if let Err(problem) = step {
+            return report.refuse(&problem.place, &problem.value);
+        }
+    }
+    tree.root.or_else(|| report.refuse(start, "the file is empty"))
+}
+
+fn place_of(marker: &Marker, start: &Place) -> Place {
+    start.moved_to(marker.line().max(1), marker.col() + 1)
+}
+
+/// How big a node is with its aliases written out. They are shared here, and copied when read.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+struct OpenCollection {
+    place: Place,
+    anchor: usize,
+    is_map: bool,
+    children: Vec<Node>,
+    size: Size,
+}
+
+#[derive(Default)]
+struct Tree {
+    open: Vec<OpenCollection>,
+    anchors: HashMap<usize, (Node, Size)>,
+    total: Size,
+    root: Option<Node>,
+}
+
+impl Tree {
+    fn take(&mut self, event: Event, place: Place, report: &mut Report) -> Result<(), At<String>> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let size = Size { values: 1, bytes: value.len(), depth: 0 };
+                self.count(size, &place)?;
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                if let Some(tag) = tag.as_ref().filter(|tag| tag.is_custom()) {
+                    let tag = tag.original();
+                    report.error(&place, format!("`{tag}` reads as a YAML tag; put quotes around text that starts with `!`"));
+                }
+                let is_null = is_plain
+                    && tag.is_none()
+                    && matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
+                if let Some(cause) = is_plain.then(|| pasted_character(&value)).flatten() {
+                    return Err(place.holding(cause));
+                }
+                let value = if is_null { Value::Null } else { Value::Text(value.into_owned()) };
+                self.attach(Rc::new(At { value, place }), size, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let anchored = self.anchors.get(&anchor_id).cloned();
+                let (node, size) = anchored.ok_or_else(|| {
+                    place.holding("an alias cannot be inside its own anchor".into())
+                })?;
+                self.count(size, &place)?;
+                self.attach(node, size, 0)
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(place, anchor_id, false),
+            Event::MappingStart { anchor_id, .. } => self.begin(place, anchor_id, true),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(OpenCollection { place, anchor, is_map, children, size }) =
+                    self.open.pop()
+                else {
+                    return Ok(());
+                };
+                let value = if is_map {
+                    Value::Map(entries(&children, report))
+                } else {
+                    Value::List(children)
+                };
+                self.attach(Rc::new(At { value, place }), size, anchor)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, place: Place, anchor: usize, is_map: bool) -> Result<(), At<String>> {
+        let size = Size { values: 1, bytes: 0, depth: 1 };
+        self.count(size, &place)?;
+        self.open.push(OpenCollection { place, anchor, is_map, children: Vec::new(), size });
+        Ok(())
+    }
+
+    fn count(&mut self, size: Size, place: &Place) -> Result<(), At<String>> {
+        self.total.values += size.values;
+        self.total.bytes += size.bytes;
+        let limit = if self.open.len() + size.depth > limits::NESTING {
+            return Err(place.holding(too_deep()));
+        } else if self.total.values > limits::VALUES {
+            format!("{} values", limits::VALUES)
+        } else if self.total.bytes > limits::TEAM_BYTES {
+            format!("{} MiB", limits::TEAM_BYTES / limits::MIB)
+        } else {
+            return Ok(());
+        };
+        Err(place.holding(format!(
+            "with its aliases written out, the file is over the limit of {limit}"
+        )))
+    }
+
+    fn attach(&mut self, node: Node, size: Size, anchor: usize) -> Result<(), At<String>> {
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node.clone(), size));
+        }
+        if let Some(parent) = self.open.last_mut() {
+            parent.size.values += size.values;
+            parent.size.bytes += size.bytes;
+            parent.size.depth = parent.size.depth.max(size.depth + 1);
+            parent.children.push(node);
+        } else if !node.is_null() && self.root.replace(node.clone()).is_some() {
+            return Err(node
+                .place
+                .holding("a second YAML document starts here; keep one in each file".into()));
+        }
+        Ok(())
+    }
+}
+
+/// Pairs up a map's children. Its own keys win over merged ones, and an earlier merge over a later.
+fn entries(children: &[Node], report: &mut Report) -> Vec<Entry> {
+    let (mut entries, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for [key, node] in children.as_chunks().0 {
+        match &key.value {
+            Value::Text(name) if name == "<<" => match &node.value {
+                Value::List(maps) => merged.extend(maps),
+                _ => merged.push(node),
+            },
+            Value::Text(name) if seen.insert(name) => {
+                entries.push((key.place.holding(name.clone()), node.clone()))
+            }
+            Value::Text(name) => {
+                report.error(&key.place, format!("`{name}` is given twice; keep one"))
+            }
+            _ => report.error(
+                &key.place,
+                "a key must be text; put quotes around text that starts with `{` or `[`",
+            ),
+        }
+    }
+    for map in merged {
+        match &map.value {
+            Value::Map(more) => {
+                entries.extend(more.iter().filter(|(key, _)| seen.insert(&key.value)).cloned())
+            }
+            _ => report
+                .error(&map.place, "`<<` merges a map or a list of maps, as in `<<: *defaults`"),
+        }
+    }
+    entries
+}
+
+fn too_deep() -> String {
+    format!("the nesting is over the limit of {} levels", limits::NESTING)
+}
+
+/// What a word processor or a web page left in unquoted text, where it would be read as content.
+fn pasted_character(text: &str) -> Option<String> {
+    let is_curly = |c: char| matches!(c, '“' | '”' | '„' | '‘' | '’');
+    let mut ends = text.chars().next().into_iter().chain(text.chars().next_back());
+    if let Some(space) = ends.find(|c| is_invisible(*c)) {
+        let code = u32::from(space);
+        return Some(format!(
+            "there is a non-breaking or invisible space (U+{code:04X}) here; use plain spaces"
+        ));
+    }
+    // Prose may begin with a quotation, which then closes before the text ends.
+    let rest = text.strip_prefix(is_curly)?;
+    (rest.ends_with(is_curly) || !rest.contains(is_curly)).then(|| {
+        "YAML does not read smart quotes (“ ” ‘ ’) as quotes; use straight ones (\" or ')"
+            .to_owned()
+    })
+}
+
+/// Names the likely cause of a syntax error, which the parser may notice a line late.
+fn explain(error: &ScanError, text: &str, start: &Place) -> At<String> {
+    let place = place_of(error.marker(), start);
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        return place.holding(too_deep());
+    }
+    let near = text.lines().zip(1..).take(place.line + 1).skip(place.line.saturating_sub(2));
+    for (line, number) in near {
+        let content = line.trim_start_matches(' ');
+        let here = start.moved_to(number, line.len() - content.len() + 1);
+        if content.starts_with('\t') && !content.trim().is_empty() {
+            return here.holding("this line is indented with a tab; YAML needs spaces".into());
+        }
+        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
+            return here.holding("this is a merge conflict marker; finish the merge".into());
+        }
+        if line.starts_with("```") {
+            return here.holding("this is a Markdown code fence; remove it".into());
+        }
+        let value = content.split_once(": ").map_or("", |(_, value)| value);
+        if let Some(cause) = pasted_character(content).or_else(|| pasted_character(value)) {
+            return here.holding(cause);
+        }
+    }
+    let has_second_colon =
+        text.lines().nth(place.line - 1).is_some_and(|line| line.matches(": ").count() > 1);
+    let help = if has_second_colon { "; text that holds `: ` needs quotes around it" } else { "" };
+    place.holding(format!("this is not valid YAML: {}{help}", error.info()))
+}
