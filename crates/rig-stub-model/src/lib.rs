@@ -1,1 +1,17 @@
-//! Loopback model endpoints that record what they are sent.
+//! Loopback Anthropic Messages and OpenAI Responses endpoints that record what they are sent.
+//!
+//! What a runtime sends to its model is the only truth about what it remembers. The stub answers
+//! every prompt with a short text, unless the prompt holds [trigger words](StubModel::scripted).
+
+mod anthropic;
+mod config;
+mod journal;
+mod openai;
+mod reply;
+mod request;
+mod script;
+mod server;
+
+pub use journal::Exchange;
+pub use request::{Message, Request, Role};
+pub use server::StubModel;

@@ -1,0 +1,101 @@
+//! The Messages API, as Claude Code speaks it.
+
+use serde_json::{Value, json};
+
+use crate::Request;
+use crate::config::NEEDS_APPROVAL;
+use crate::reply::{Api, Block, Events, input_tokens, new_id};
+use crate::request::{items, texts_in, word};
+use crate::script::{Call, Failure};
+
+pub(crate) struct Anthropic;
+
+impl Api for Anthropic {
+    fn read(body: &Value, request: &mut Request) {
+        request.tools =
+            items(&body["tools"]).iter().map(|tool| word(&tool["name"]).into()).collect();
+        for text in texts_in(&body["system"]) {
+            request.add_text("system", text);
+        }
+        for message in items(&body["messages"]) {
+            let (role, content) = (word(&message["role"]), &message["content"]);
+            // The API wants a message's tool results ahead of its text.
+            for result in items(content).iter().filter(|block| block["type"] == "tool_result") {
+                request.add_tool_result(&result["content"]);
+            }
+            for text in texts_in(content) {
+                request.add_text(role, text);
+            }
+        }
+    }
+
+    fn respond(request: &Request, blocks: &[Block]) -> Events {
+        let calls_tools = blocks.iter().any(|block| matches!(block, Block::Call(_)));
+        let stop_reason = if calls_tools { "tool_use" } else { "end_turn" };
+        let content: Vec<_> = blocks.iter().map(content_block).collect();
+        let mut message = json!({
+            "id": new_id("msg"), "type": "message", "role": "assistant", "model": request.model,
+            "content": [], "stop_reason": null, "stop_sequence": null,
+            "usage": {"input_tokens": input_tokens(request), "output_tokens": 1},
+        });
+        let opening = json!({"type": "message_start", "message": message});
+        message["content"] = json!(content);
+        message["stop_reason"] = json!(stop_reason);
+        let end = json!({
+            "type": "message_delta",
+            "delta": {"stop_reason": stop_reason, "stop_sequence": null},
+            "usage": {"output_tokens": 20},
+        });
+        Events {
+            opening,
+            blocks: content.into_iter().enumerate().map(block_events).collect(),
+            closing: vec![end, json!({"type": "message_stop"})],
+            whole: message,
+        }
+    }
+
+    fn error(failure: Failure) -> Value {
+        let (kind, message) = match failure {
+            Failure::Status(401) => ("authentication_error", "invalid x-api-key"),
+            Failure::Status(429) => ("rate_limit_error", "rate limit exceeded"),
+            Failure::UsageLimit => ("rate_limit_error", "usage limit reached"),
+            Failure::Status(_) => ("api_error", "stub error"),
+        };
+        json!({"type": "error", "error": {"type": kind, "message": message}})
+    }
+}
+
+fn content_block(block: &Block) -> Value {
+    let (name, input) = match block {
+        Block::Text(text) => return json!({"type": "text", "text": text}),
+        Block::Call(Call::Run(command)) => ("Bash".into(), json!({"command": command})),
+        Block::Call(Call::Ask(command)) => {
+            ("Bash".into(), json!({"command": format!("{NEEDS_APPROVAL} && {command}")}))
+        }
+        Block::Call(Call::Write { path, text }) => {
+            ("Write".into(), json!({"file_path": path, "content": format!("{text}\n")}))
+        }
+        Block::Call(Call::Subagent(prompt)) => {
+            ("Agent".into(), json!({"description": "Stub errand", "prompt": prompt}))
+        }
+        Block::Call(Call::Tool { name, arguments }) => match name.split_once('/') {
+            Some((server, tool)) => (format!("mcp__{server}__{tool}"), arguments.clone()),
+            None => (name.clone(), arguments.clone()),
+        },
+    };
+    json!({"type": "tool_use", "id": new_id("toolu"), "name": name, "input": input})
+}
+
+fn block_events((index, mut block): (usize, Value)) -> Vec<Value> {
+    let delta = if block["type"] == "text" {
+        json!({"type": "text_delta", "text": std::mem::replace(&mut block["text"], json!(""))})
+    } else {
+        let input = std::mem::replace(&mut block["input"], json!({}));
+        json!({"type": "input_json_delta", "partial_json": input.to_string()})
+    };
+    vec![
+        json!({"type": "content_block_start", "index": index, "content_block": block}),
+        json!({"type": "content_block_delta", "index": index, "delta": delta}),
+        json!({"type": "content_block_stop", "index": index}),
+    ]
+}
