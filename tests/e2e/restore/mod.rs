@@ -1,0 +1,1 @@
+//! What comes back after a stop or a crash.

@@ -1,0 +1,1 @@
+//! Specs of real teams, and changes to a running one.

@@ -1,0 +1,1 @@
+//! The vault and the commands around it.

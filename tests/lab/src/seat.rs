@@ -1,0 +1,155 @@
+//! Seats as `rig ps` shows them, and conversations with their agents.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::{Exchange, Lab, Role, eventually_some};
+
+/// How the prompts of [`Lab::truth`] begin.
+const PROBE: &str = "probe number";
+
+/// One row of `rig ps --nodes --json`. Index it for any key.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Seat(Value);
+
+impl Deref for Seat {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
+
+impl Seat {
+    #[track_caller]
+    pub fn text(&self, key: &str) -> &str {
+        let Some(text) = self[key].as_str() else { panic!("no {key} in {}", self.0) };
+        text
+    }
+
+    #[track_caller]
+    pub fn state(&self) -> &str {
+        self.text("state")
+    }
+
+    #[track_caller]
+    pub fn token(&self) -> String {
+        self.text("resumeToken").to_owned()
+    }
+
+    #[track_caller]
+    pub fn transcript(&self) -> PathBuf {
+        self.text("transcriptPath").into()
+    }
+
+    #[track_caller]
+    pub fn pid(&self) -> u32 {
+        let pid = self["pid"].as_u64().and_then(|pid| pid.try_into().ok());
+        let Some(pid) = pid else { panic!("no pid in {}", self.0) };
+        pid
+    }
+
+    pub fn recorded_messages(&self) -> u64 {
+        self["recordedMessages"].as_u64().unwrap_or_default()
+    }
+
+    fn answers_to(&self, name: &str) -> bool {
+        let id = self.text("logicalId");
+        name == id || name == format!("{id}@{}", self.text("rigName"))
+    }
+
+    /// True also when there is no file, since a test may have deleted it under the agent.
+    fn has_on_disk(&self, reply: &str) -> bool {
+        let file = self["transcriptPath"].as_str().and_then(|path| std::fs::read(path).ok());
+        file.is_none_or(|bytes| String::from_utf8_lossy(&bytes).contains(reply))
+    }
+}
+
+impl Lab {
+    /// The seats of every rig.
+    #[track_caller]
+    pub fn seats(&self) -> Vec<Seat> {
+        let Value::Array(rows) = self.json(&["ps", "--nodes"]).ok().json() else {
+            panic!("`rig ps --nodes --json` printed no list");
+        };
+        for socket in rows.iter().filter_map(|row| row["tmuxSocket"].as_str()) {
+            self.note_socket(Path::new(socket));
+        }
+        rows.into_iter().map(Seat).collect()
+    }
+
+    /// `name` is `pod.member`, or `pod.member@rig` where several rigs have that seat.
+    #[track_caller]
+    pub fn seat(&self, name: &str) -> Seat {
+        let mut named: Vec<_> =
+            self.seats().into_iter().filter(|row| row.answers_to(name)).collect();
+        assert!(named.len() == 1, "{} seats are called {name}", named.len());
+        named.remove(0)
+    }
+
+    /// Waits for the seat's row to satisfy `holds`, which `what` puts in words.
+    #[track_caller]
+    pub fn seat_when(&self, name: &str, what: &str, holds: impl Fn(&Seat) -> bool) -> Seat {
+        eventually_some(&format!("{name} {what}"), || Some(self.seat(name)).filter(&holds))
+    }
+
+    #[track_caller]
+    pub fn wait_state(&self, seat: &str, state: &str) -> Seat {
+        self.seat_when(seat, &format!("is {state}"), |row| row.state() == state)
+    }
+
+    /// Types a prompt once the seat is idle, and returns as soon as the model has it.
+    #[track_caller]
+    pub fn prompt(&self, seat: &str, prompt: &str) -> Arc<Exchange> {
+        self.wait_state(seat, "idle");
+        self.pane(seat).prompt(prompt)
+    }
+
+    /// A whole turn: it has ended, and is in the transcript and on `rig`'s record.
+    /// Returns the turn's last request.
+    #[track_caller]
+    pub fn say(&self, seat: &str, prompt: &str) -> Arc<Exchange> {
+        let before = self.wait_state(seat, "idle");
+        let first = self.pane(seat).prompt(prompt);
+        let last = self.exchange(&format!("to the end of the turn {prompt:?}"), |exchange| {
+            let is_this_turn = exchange.request.prompt() == first.request.prompt();
+            exchange.number >= first.number && is_this_turn && exchange.reply.is_some()
+        });
+        self.seat_when(seat, &format!("has the turn {prompt:?} on record"), |row| {
+            let is_same = row["resumeToken"] == before["resumeToken"];
+            let earlier = if is_same { before.recorded_messages() } else { 0 };
+            row.state() == "idle"
+                && row.recorded_messages() >= earlier + 2
+                && row.has_on_disk(last.reply.as_deref().unwrap_or_default())
+        });
+        last
+    }
+
+    /// What the model is sent on the seat's next prompt. It costs the seat a turn.
+    #[track_caller]
+    pub fn probe(&self, seat: &str) -> Arc<Exchange> {
+        self.say(seat, &format!("{PROBE} {}", self.model().exchanges().len()))
+    }
+
+    /// The prompts that the seat's agent remembers, oldest first, without those of probes.
+    /// Panics if the model's reply to one of them has gone missing.
+    #[track_caller]
+    pub fn truth(&self, seat: &str) -> Vec<String> {
+        let sent = self.probe(seat);
+        let (mut prompts, replies) =
+            (sent.request.texts(Role::User), sent.request.texts(Role::Assistant));
+        prompts.retain(|prompt| !prompt.starts_with(PROBE));
+        let exchanges = self.model().exchanges();
+        // A held turn may have been cut off before its reply.
+        for prompt in prompts.iter().filter(|prompt| !prompt.contains("HOLD:")) {
+            let answered = exchanges.iter().filter(|old| old.request.prompt() == *prompt);
+            let given: Vec<_> = answered.filter_map(|old| old.reply.as_deref()).collect();
+            let is_kept = given.is_empty() || given.iter().any(|reply| replies.contains(reply));
+            assert!(is_kept, "{seat} has {prompt:?} without its reply; it has {replies:#?}");
+        }
+        prompts.into_iter().map(str::to_owned).collect()
+    }
+}

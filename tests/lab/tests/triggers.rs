@@ -1,0 +1,64 @@
+//! The stub's triggers on the real runtimes, with no `rig` involved.
+
+use rig_lab::{Lab, Pane, Role, Runtime, each_runtime, eventually, is_alive};
+
+each_runtime!(every_trigger_works);
+
+fn every_trigger_works(runtime: Runtime) {
+    let lab = Lab::new("/bin/sh");
+    let codex = r#"codex --no-daemon -c 'tui.status_line=["run-state"]'"#;
+    let pane = lab.by_hand(runtime.pick(["claude", codex, "pi"]));
+    pane.wait_for(runtime.pick(["❯", "Ready", "stub-model"]));
+
+    let results = turn(&lab, &pane, "RUN: echo a$((1+1)) RUN: echo b$((1+2)) THEN: WRITE: note hi");
+    assert!(results.contains("a2") && results.contains("b3"), "{results}");
+    assert_eq!(lab.read("note"), "hi\n");
+
+    let tool = runtime.pick([
+        r#"TOOL: Read {"file_path": "note"} RUN: true"#,
+        r#"TOOL: exec_command {"cmd": "cat note"}"#,
+        r#"TOOL: read {"path": "note"}"#,
+    ]);
+    assert!(turn(&lab, &pane, tool).lines().any(|line| line.ends_with("hi")));
+
+    pane.prompt("ASK: touch approved");
+    if runtime != Runtime::Pi {
+        pane.wait_for("1. Yes");
+        assert!(!lab.project().join("approved").exists());
+        eventually("the approval is taken", || {
+            pane.press(&["Enter"]);
+            lab.project().join("approved").exists()
+        });
+    }
+    pane.wait_for("Heard: ask:");
+
+    pane.prompt("HOLD: gate");
+    pane.wait_for("Working");
+    assert!(!pane.screen().contains("Heard: hold:"));
+    lab.model().release("gate");
+    pane.wait_for("Heard: hold:");
+
+    pane.prompt("FAIL: 401");
+    pane.wait_for(runtime.pick(["Not logged in", "invalid api key", "invalid api key"]));
+
+    turn(&lab, &pane, "SUBAGENT: run an errand");
+    lab.exchange("the subagent's prompt", |sent| {
+        sent.request.texts(Role::User) == ["run an errand"]
+    });
+
+    // No setting keeps Codex from asking for its announcements. The request ends at the stub.
+    let calls_home = runtime.pick::<&[&str]>([&[], &["raw.githubusercontent.com"], &[]]);
+    assert_eq!(lab.model().refused_hosts(), calls_home);
+    let (root, processes) = (lab.root().to_owned(), lab.processes());
+    drop(lab);
+    assert!(!root.exists() && processes.len() >= 2);
+    assert!(!processes.iter().any(|process| is_alive(process.pid)));
+}
+
+/// The tool results of the conversation, once this turn has ended.
+fn turn(lab: &Lab, pane: &Pane<'_>, prompt: &str) -> String {
+    pane.prompt(prompt);
+    let last = lab.exchange(prompt, |sent| sent.request.prompt() == prompt && sent.reply.is_some());
+    pane.wait_for(&format!("Reply {}.", last.number));
+    last.request.texts(Role::ToolResult).join("\n")
+}
