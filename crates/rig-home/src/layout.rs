@@ -169,6 +169,11 @@ impl Home {
         self.lock(&format!("seat.{address}"))
     }
 
+    /// Held by the launcher whose runtime has this conversation open.
+    pub fn conversation_lock(&self, token: &Token) -> PathBuf {
+        self.lock(&format!("conversation.{token}"))
+    }
+
     /// Held while this conversation's vault or files are written.
     pub fn vault_lock(&self, token: &Token) -> PathBuf {
         self.lock(&format!("vault.{token}"))

@@ -73,6 +73,9 @@ crate::words! {
     }
 }
 
+/// The reason for `attention_required` when there is no dialog to name.
+pub const UNVERIFIED: &str = "unverified";
+
 /// A seat's outcome with its evidence. The fields are private, and there is no `Deserialize`, so
 /// that the word `resumed` can only come from a [`Proof`].
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -129,7 +132,7 @@ impl Outcome {
     }
 
     pub fn unverified(detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::AttentionRequired, Some("unverified"), detail, checks)
+        Self::new(Status::AttentionRequired, Some(UNVERIFIED), detail, checks)
     }
 
     pub fn failed(fault: Fault, detail: impl Into<String>, checks: Checks) -> Self {
@@ -144,6 +147,17 @@ impl Outcome {
     ) -> Option<Self> {
         (checks.live_checks_passed() && (checks.history.is_passed() || loss.is_some()))
             .then(|| Self::new(Status::OperatorRecovered, None, detail, checks).with_loss(loss))
+    }
+
+    /// A stored outcome, unless its checks do not bear out its word.
+    pub fn recall(standing: Standing, checks: Checks) -> Option<Self> {
+        match standing.status {
+            Status::Resumed => Some(Self::resumed(checks.prove().ok()?, standing.detail)),
+            Status::OperatorRecovered => {
+                Self::operator_recovered(standing.detail, standing.loss, checks)
+            }
+            _ => Some(Self { standing, checks }),
+        }
     }
 
     fn with_loss(mut self, loss: Option<Loss>) -> Self {
@@ -185,6 +199,12 @@ mod tests {
         fn only_five_passes_make_a_proof(checks in any_checks()) {
             let passes = checks.named().iter().filter(|(_, check)| check.result == CheckResult::Passed).count();
             prop_assert_eq!(checks.prove().is_ok(), passes == 5);
+        }
+
+        #[test]
+        fn a_stored_word_is_not_taken_on_trust(checks in any_checks()) {
+            let claim = Standing { status: Status::Resumed, reason: None, detail: String::new(), loss: None };
+            prop_assert_eq!(Outcome::recall(claim, checks.clone()).is_some(), checks.prove().is_ok());
         }
 
         #[test]

@@ -47,6 +47,11 @@ impl Store {
         Self::connect(home, home.database(), OpenFlags::SQLITE_OPEN_CREATE)
     }
 
+    /// For a process that outlives the command that started it, and must not make a deleted home anew.
+    pub fn open_existing(home: &Home) -> Result<Self> {
+        Self::connect(home, home.database(), OpenFlags::empty())
+    }
+
     /// As [`Store::open`], but a home that does not exist reads as empty and is not created.
     pub fn open_or_empty(home: &Home) -> Result<Self> {
         let exists = !matches!(home.database().try_exists(), Ok(false));

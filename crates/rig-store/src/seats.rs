@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use rig_model::{
-    Address, AttemptId, Check, FreshReason, LaunchId, Loss, Repair, RigName, Standing, Token,
+    Address, AttemptId, Check, Checks, FreshReason, LaunchId, Loss, Outcome, Repair, RigName,
+    Standing, Token,
 };
 use rusqlite::{Row, ToSql, params};
 use serde::{Deserialize, Serialize};
@@ -138,17 +139,21 @@ impl Store {
         })
     }
 
-    pub fn set_settled(&self, address: &Address, settled: &Settled) -> Result<()> {
+    pub fn set_settled(&self, address: &Address, settled: &Settled, checks: &Checks) -> Result<()> {
+        let came_up = !settled.standing.status.needs_a_person();
         self.execute(
-            "UPDATE seats SET settled = ?, has_run = has_run OR ? WHERE rig = ? AND id = ?",
-            params![
-                Json(settled),
-                !settled.standing.status.needs_a_person(),
-                Text(&address.rig),
-                Text(&address.seat)
-            ],
+            "UPDATE seats SET settled = ?, checks = ?, has_run = has_run OR ? WHERE rig = ? AND id = ?",
+            params![Json(settled), Json(checks), came_up, Text(&address.rig), Text(&address.seat)],
         )
         .map(drop)
+    }
+
+    /// The seat's standing outcome with its checks.
+    pub fn outcome(&self, address: &Address) -> Result<Option<Outcome>> {
+        let sql = "SELECT settled, checks FROM seats WHERE rig = ? AND id = ? AND settled NOT NULL";
+        let stored =
+            self.row(sql, key(address), |row| Ok((row.json::<Settled>(0)?, row.json(1)?)))?;
+        Ok(stored.and_then(|(settled, checks)| Outcome::recall(settled.standing, checks)))
     }
 
     pub fn set_parked(&self, address: &Address, is_parked: bool) -> Result<()> {

@@ -14,8 +14,6 @@ use crate::{Result, Store};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Surroundings {
-    /// `None` outside a repository, or when git did not answer.
-    pub git: Option<GitState>,
     /// What the agent had started and left running.
     pub processes: Vec<NamedProcess>,
     pub runtime_version: Option<String>,
@@ -70,6 +68,19 @@ impl Store {
             .rows(sql, [Text(rig)], |row| Ok((row.text(0)?, row.json(1)?)))?
             .into_iter()
             .collect())
+    }
+
+    pub fn git_mark(&self, rig: &RigName, root: &Path) -> Result<Option<GitState>> {
+        self.row(
+            "SELECT mark FROM git_marks WHERE rig = ? AND root = ?",
+            params![Text(rig), path(root)],
+            |row| row.json(0),
+        )
+    }
+
+    pub fn set_git_mark(&self, rig: &RigName, root: &Path, mark: &GitState) -> Result<()> {
+        let sql = "INSERT INTO git_marks VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET mark = ?3 WHERE mark != ?3";
+        self.execute(sql, params![Text(rig), path(root), Json(mark)]).map(drop)
     }
 
     pub fn set_file_mark(&self, rig: &RigName, file: &Path, mark: &FileMark) -> Result<()> {

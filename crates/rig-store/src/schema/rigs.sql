@@ -28,6 +28,7 @@ CREATE TABLE seats (
     launch       TEXT,
     launch_notes TEXT,
     settled      TEXT,
+    checks       TEXT,
     surroundings TEXT,
     PRIMARY KEY (rig, id)
 ) STRICT;
@@ -57,6 +58,13 @@ CREATE TABLE file_marks (
     path TEXT NOT NULL,
     mark TEXT NOT NULL,
     PRIMARY KEY (rig, path)
+) STRICT;
+
+CREATE TABLE git_marks (
+    rig  TEXT NOT NULL REFERENCES rigs ON DELETE CASCADE,
+    root TEXT NOT NULL,
+    mark TEXT NOT NULL,
+    PRIMARY KEY (rig, root)
 ) STRICT;
 
 CREATE TABLE snapshots (
