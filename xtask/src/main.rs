@@ -1,1 +1,56 @@
-fn main() {}
+//! Project chores, run as `cargo xtask`.
+
+mod setup;
+mod shell;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use crate::setup::{Cache, Purpose};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Project chores")]
+enum Chore {
+    /// Install the pinned agent CLIs into .cache, and the tools that the tests need
+    Setup {
+        /// Only what the demo needs
+        #[arg(long)]
+        demo: bool,
+    },
+    /// Set up, then run every test
+    Test {
+        /// For the test harness, such as a part of a test's name
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no workspace")?;
+    let cache = Cache::in_project(root);
+    match Chore::parse() {
+        Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
+        Chore::Test { arguments } => {
+            cache.set_up(Purpose::Tests)?;
+            test(root, &cache, &arguments)
+        }
+    }
+}
+
+/// Becomes `cargo test`, so that its last lines and exit code are ours.
+fn test(root: &Path, cache: &Cache, arguments: &[OsString]) -> Result<()> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(["test", "--workspace", "--locked", "--no-fail-fast", "--"]).args(arguments);
+    cargo.current_dir(root).env("PATH", cache.search_path()?);
+    if std::env::var_os("RUST_TEST_THREADS").is_none() {
+        // A test of real agents waits for about as long as it computes, and holds up to 1 GB.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        cargo.env("RUST_TEST_THREADS", (cores + 1).min(8).to_string());
+    }
+    Err(cargo.exec()).context("cannot run cargo")
+}
