@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use rig_host::Screen;
 use rig_model::{Dialog, Env, ProcessId, Token};
 
-use crate::{Launch, LaunchError, LaunchRequest, Transcripts};
+use crate::{
+    Launch, LaunchError, LaunchRequest, Login, Rehearsal, RehearsalRequest, Transcripts, hook,
+};
 
 pub trait Runtime: Sync {
     /// The word for it in a spec.
@@ -32,7 +34,8 @@ pub trait Agent: Sync {
     /// What the runtime in a pane says of itself now. Cheap: it starts no process.
     fn observe(&self, pane: &Running<'_>) -> Observation;
 
-    /// The folders in which something changes whenever the observed token or activity does.
+    /// The folders in which something changes whenever the observed token or activity does,
+    /// besides the seat's own. A change that shows only in the pane's title touches none.
     fn signal_folders(&self, config_dir: &Path) -> Vec<PathBuf>;
 
     /// Whether any process of this user has the conversation open.
@@ -42,16 +45,32 @@ pub trait Agent: Sync {
     fn read_screen(&self, screen: &Screen) -> Input;
 
     /// The tmux keys that say yes to the folder-trust dialog on this screen, if it is that dialog.
-    fn trust_keys(&self, screen: &Screen) -> Option<Vec<&'static str>>;
+    /// A runtime that takes the user's consent as a flag has none.
+    fn trust_keys(&self, _screen: &Screen) -> Option<Vec<&'static str>> {
+        None
+    }
 
     /// What a person would type to open the conversation by hand.
     fn resume_command(&self, token: &Token) -> Vec<String>;
 
     /// Reads what the runtime gave a hook on stdin.
-    fn read_hook(&self, payload: &[u8]) -> Option<HookEvent>;
+    fn read_hook(&self, payload: &[u8]) -> Option<HookEvent> {
+        hook::read(payload)
+    }
 
     /// What a [`HookEvent::SessionStarted`] hook prints to give the model `context` without a turn.
-    fn hook_reply(&self, context: &str) -> String;
+    fn hook_reply(&self, context: &str) -> String {
+        hook::reply(context)
+    }
+
+    /// How to resume a copy of a conversation with no hooks, MCP servers or tools. Writes nothing.
+    fn rehearsal(&self, request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError>;
+
+    /// May run the program, which can take a second.
+    fn login(&self, env: &Env) -> Login;
+
+    /// Whether it starts in `cwd` without asking about trust, going by the user's saved answers.
+    fn is_folder_trusted(&self, env: &Env, cwd: &Path) -> bool;
 }
 
 #[derive(Debug)]
@@ -136,10 +155,12 @@ pub enum HookEvent {
     SessionStarted {
         token: Token,
     },
-    /// A tool call has passed its permission check, or needs none.
+    /// A tool call is about to run, unless [`Self::PermissionAsked`] follows.
     ToolStarting {
         call: String,
     },
+    /// A tool call waits for a person. The runtimes do not say which, nor when it is answered.
+    PermissionAsked,
     /// The runtime has a tool call's result.
     ToolFinished {
         call: String,

@@ -57,3 +57,9 @@ pub enum LaunchError {
     #[error("{problem}. {remedy}")]
     Refused { problem: String, remedy: String },
 }
+
+impl LaunchError {
+    pub(crate) fn refused(problem: String, remedy: &str) -> Self {
+        Self::Refused { problem, remedy: remedy.to_owned() }
+    }
+}

@@ -1,0 +1,101 @@
+//! The file in which each Claude Code process names its session and says what it is doing.
+//! It needs no hooks, but a process that is killed leaves it behind.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use rig_host::process;
+use rig_model::{ProcessId, Token};
+use serde::Deserialize;
+
+use crate::pane::program_named;
+use crate::{Activity, Holder, Identity, Observation, Running};
+
+pub(super) const FOLDER: &str = "sessions";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    pid: u32,
+    proc_start: String,
+    session_id: Token,
+    version: Option<String>,
+    /// Absent until a conversation is open. The id is a random one until then.
+    status: Option<String>,
+}
+
+impl Entry {
+    fn read(file: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(file).ok()?).ok()
+    }
+
+    fn of(config_dir: &Path, process: &ProcessId) -> Option<Self> {
+        Self::read(&config_dir.join(FOLDER).join(format!("{}.json", process.pid)))
+            .filter(|entry| entry.is_of(process))
+    }
+
+    fn is_of(&self, process: &ProcessId) -> bool {
+        // Only on Linux is the start a count of ticks, like ours.
+        let is_same = self
+            .proc_start
+            .parse()
+            .map_or_else(|_| is_claude(process), |ticks: u64| ticks == process.started);
+        self.pid == process.pid && is_same
+    }
+}
+
+/// The native installer names each binary after its version.
+fn is_claude(process: &ProcessId) -> bool {
+    let is_installed =
+        |path: &Path| path.parent().is_some_and(|folder| folder.ends_with("claude/versions"));
+    program_named(process, "claude").is_some()
+        || process::executable(process).is_ok_and(|path| is_installed(&path))
+}
+
+pub(super) fn observe(pane: &Running<'_>) -> Observation {
+    let entry_of = |process: &ProcessId| Entry::of(pane.config_dir, process);
+    let Some(process) = pane.find(|process| is_claude(process) || entry_of(process).is_some())
+    else {
+        return Observation::unreported(None, "no Claude Code process runs in the pane".to_owned());
+    };
+    let pid = process.pid;
+    let Some(Entry { session_id: token, version, status: Some(status), .. }) = entry_of(&process)
+    else {
+        return Observation::unreported(
+            Some(process),
+            format!("process {pid} has registered no open session"),
+        );
+    };
+    let activity = match status.as_str() {
+        // `shell` is a prompt that takes input while a command runs in the background.
+        "idle" | "shell" => Activity::Idle,
+        "busy" => Activity::Busy,
+        "waiting" => Activity::NeedsInput,
+        _ => Activity::Unreported,
+    };
+    let evidence = format!("the registry entry of process {pid} names session {token}");
+    Observation {
+        process: Some(process),
+        identity: Identity::Proven { token, evidence },
+        activity,
+        version,
+    }
+}
+
+pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
+    let folder = config_dir.join(FOLDER);
+    let files = match fs::read_dir(&folder) {
+        Ok(files) => files.flatten().map(|file| file.path()),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Holder::Nobody,
+        Err(error) => return Holder::Unknown(format!("cannot read {}: {error}", folder.display())),
+    };
+    files
+        .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
+        .filter_map(|file| Entry::read(&file))
+        .find(|entry| {
+            entry.session_id == *token
+                && process::identify(entry.pid).is_some_and(|live| entry.is_of(&live))
+        })
+        .map_or(Holder::Nobody, |entry| Holder::Process(Some(entry.pid)))
+}

@@ -1,0 +1,92 @@
+//! Claude Code's prompt and dialogs. A dialog takes the prompt's place, under a single rule.
+
+use rig_host::{Line, Screen};
+use rig_model::Dialog;
+
+use crate::Input;
+use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
+
+const CURSOR: char = '❯';
+
+const KEY_HINTS: &[&str] = &[
+    "esc to cancel",
+    "esc to exit",
+    "esc to clear",
+    "esc to close",
+    "enter to confirm",
+    "enter to select",
+];
+
+const TITLES: &[(&str, Dialog)] = &[
+    ("Trust this folder?", Dialog::Trust),
+    ("Adding a new directory", Dialog::Folder),
+    ("Detected a custom API key", Dialog::Login),
+    ("WARNING: Claude Code running in Bypass", Dialog::Permission),
+    ("Settings Error", Dialog::Settings),
+    ("Settings Warning", Dialog::Settings),
+    ("Resume session", Dialog::Picker),
+];
+
+const PHRASES: &[(&str, Dialog)] = &[
+    ("tab to amend", Dialog::Permission),
+    ("Do you want to", Dialog::Permission),
+    ("Select login method", Dialog::Login),
+    ("Resume from summary", Dialog::Picker),
+];
+
+/// The first-run screens, which have neither a rule nor key hints.
+const ONBOARDING: &[(&str, Dialog)] = &[
+    ("Select login method", Dialog::Login),
+    ("Paste code here", Dialog::Login),
+    ("Choose the text style", Dialog::Other),
+];
+
+pub(super) fn read(screen: &Screen) -> Input {
+    let last = below_last_rule(screen);
+    let words = Words::of(last);
+    if let Some(input) = Frame::find(screen).and_then(|frame| read_prompt(&frame)) {
+        return input;
+    }
+    let has_keys = Words::of(last_paragraph(last)).has_any(KEY_HINTS);
+    let dialog = if has_keys {
+        words.titled(TITLES).or_else(|| words.naming(PHRASES)).or(Some(Dialog::Other))
+    } else if words.starts_with("Welcome to Claude Code") {
+        words.naming(ONBOARDING)
+    } else {
+        None
+    };
+    dialog.map_or(Input::Unrecognised, Input::Dialog)
+}
+
+fn read_prompt(frame: &Frame<'_>) -> Option<Input> {
+    let is_shell_mode = frame.typed_after('!').is_some();
+    let typed = if is_shell_mode { String::from("!") } else { frame.typed_after(CURSOR)? };
+    let footer = Words::of(frame.footer);
+    // In the agent view, what is typed starts another conversation.
+    Some(if footer.has("enter to return") || footer.has_any(KEY_HINTS) {
+        Input::Dialog(Dialog::Other)
+    } else if !frame.is_empty(&typed) {
+        Input::Draft
+    } else if footer.has("Not logged in") {
+        Input::LoggedOut
+    } else {
+        Input::Empty
+    })
+}
+
+pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {
+    if read(screen) != Input::Dialog(Dialog::Trust) {
+        return None;
+    }
+    let lines = below_last_rule(screen);
+    let row = |is_it: fn(&str) -> bool| {
+        lines.iter().rposition(|line: &Line| is_it(line.text.trim_start()))
+    };
+    let cursor = row(|text| text.starts_with(CURSOR))?;
+    let yes = row(|text| text.trim_start_matches([CURSOR, ' ']).starts_with("Yes, I trust"))?;
+    match yes.checked_sub(cursor)? {
+        0 => Some(vec!["Enter"]),
+        1 => Some(vec!["Down", "Enter"]),
+        _ => None,
+    }
+}

@@ -1,0 +1,65 @@
+//! How the user's Claude Code is set up, and a scratch set-up for a rehearsal.
+
+use std::path::Path;
+
+use rig_model::Env;
+use serde_json::Value;
+
+use super::{ABOUT, CONFIG_VARIABLE, USUAL_CONFIG_DIR};
+use crate::builder::{read_json, real_path, text};
+use crate::rehearsal::MADE_UP_KEY;
+use crate::{LaunchError, Login, Rehearsal, RehearsalRequest, repository};
+
+pub(super) fn login(env: &Env) -> Login {
+    let output = match ABOUT.ask(env, &["auth", "status"]) {
+        Ok(output) => output,
+        Err(why) => return Login::Unknown(why),
+    };
+    match serde_json::from_slice::<Value>(&output.stdout).unwrap_or_default()["loggedIn"].as_bool()
+    {
+        Some(true) => Login::Present,
+        Some(false) => Login::Missing { command: "claude auth login".to_owned() },
+        None => Login::Unknown(ABOUT.no_answer("auth status", &output)),
+    }
+}
+
+/// Trust reaches down from a folder, but not into a repository below it.
+pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
+    let folder = env.get(CONFIG_VARIABLE).or_else(|| env.get("HOME"));
+    let state = folder
+        .and_then(|folder| read_json(&Path::new(folder).join(".claude.json")))
+        .unwrap_or_default();
+    let is_trusted =
+        |folder: &Path| state["projects"][text(folder)]["hasTrustDialogAccepted"] == true;
+    let cwd = real_path(cwd);
+    let root = repository::root(&cwd);
+    cwd.ancestors()
+        .take_while(|folder| root.is_none_or(|root| folder.starts_with(root)))
+        .any(is_trusted)
+        || root.and_then(repository::main_checkout).is_some_and(|main| is_trusted(&main))
+}
+
+pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
+    let args = [
+        "--print",
+        "--resume",
+        request.token.as_str(),
+        "--tools",
+        "",
+        "--strict-mcp-config",
+        "--settings",
+        r#"{"disableAllHooks":true}"#,
+        "--setting-sources",
+        "user",
+        "--allow-account-switch",
+    ];
+    let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
+    rehearsal.env.set("ANTHROPIC_BASE_URL", request.model_url);
+    rehearsal.env.set("ANTHROPIC_AUTH_TOKEN", MADE_UP_KEY);
+    for switch in
+        ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_AUTO_COMPACT"]
+    {
+        rehearsal.env.set(switch, "1");
+    }
+    Ok(rehearsal)
+}

@@ -1,0 +1,81 @@
+//! Codex's command line.
+
+use std::path::Path;
+
+use rig_model::Content;
+use toml::Value;
+
+use super::config::Config;
+use super::{ABOUT, hooks, mcp, permissions, role};
+use crate::builder::{Builder, paragraphs, real_path, text};
+use crate::resources::{Index, label, shelf};
+use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
+
+const EFFORTS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError> {
+    let mut builder = Builder::new(&ABOUT, request)?;
+    let args = &builder.args;
+    args.refuse_choice_of_conversation(&["resume", "fork", "--last", "--all"])?;
+    args.refuse_other_modes(&["exec", "agents", "app-server", "--remote", "--cloud"])?;
+    args.refuse(&["--cd", "-C"], "would move the seat", "Write `cwd` instead.")?;
+    args.refuse(
+        &["--worktree"],
+        "would move the seat at each launch",
+        "Write `worktree: true` instead.",
+    )?;
+
+    if let Conversation::Resume { token, file } = request.conversation {
+        builder.push(["resume", token.as_str()]);
+        resumed::record(&mut builder, token, file);
+    }
+    // The shared daemon would outlive the pane, and run every seat in the first one's environment.
+    if builder.args.find(&["--no-daemon"]).is_none() {
+        builder.push(["--no-daemon"]);
+    }
+    builder.push(["--cd", &text(request.cwd)]);
+    builder.model(&["--model", "-m"]);
+
+    let mut config = Config::of_user(&mut builder)?;
+    permissions::give(&mut builder, &mut config)?;
+    if let Some(effort) = builder.effort(EFFORTS, &[]) {
+        config.set(&["model_reasoning_effort"], effort);
+    }
+    if request.is_trusted {
+        trust(&mut config, request.cwd);
+    }
+    config.set(&["check_for_update_on_startup"], false);
+    let title = Value::from(vec!["thread-id", "run-state", "activity"]);
+    if config.set(&["tui", "terminal_title"], title).is_some() {
+        builder
+            .leave_out("`tui.terminal_title`", "rig reads the thread and its state from the title");
+    }
+
+    let role = paragraphs([request.role, &index(&mut builder).text()]);
+    role::give(&mut builder, &mut config, &role);
+    mcp::give(&mut builder, &mut config);
+    hooks::install(&mut config, request.rig);
+    config.pass(&mut builder);
+    builder.finish()
+}
+
+fn trust(config: &mut Config, cwd: &Path) {
+    config.set(&["projects", &text(&real_path(cwd)), "trust_level"], "trusted");
+}
+
+/// Codex has no flag for skills, subagents or plugins.
+fn index(builder: &mut Builder<'_>) -> Index {
+    let mut index = Index::default();
+    for resource in &builder.request.seat.resources {
+        if let Some(path) = builder.place(&shelf(resource), resource) {
+            index.add(resource, &path);
+        }
+        if matches!(resource.content, Content::Plugin { .. }) {
+            builder.leave_out(
+                &label(resource),
+                "no flag loads a plugin, so only its skills are listed in the role",
+            );
+        }
+    }
+    index
+}

@@ -1,0 +1,57 @@
+//! The hook protocol. Claude Code and Codex share it, and our Pi extension follows them.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::HookEvent;
+use crate::builder::{quoted, text};
+
+pub(crate) const TIMEOUT_SECONDS: i64 = 10;
+
+/// With `exec`, the hook's parent is the runtime itself, which tells it from a nested run.
+pub(crate) fn command(rig: &Path) -> String {
+    format!("exec {} __hook", quoted(&text(rig)))
+}
+
+#[derive(Deserialize)]
+struct Payload {
+    hook_event_name: String,
+    session_id: Option<String>,
+    tool_use_id: Option<String>,
+}
+
+pub(crate) fn read(payload: &[u8]) -> Option<HookEvent> {
+    let payload: Payload = serde_json::from_slice(payload).ok()?;
+    Some(match payload.hook_event_name.as_str() {
+        "SessionStart" => HookEvent::SessionStarted { token: payload.session_id?.parse().ok()? },
+        "PreToolUse" => HookEvent::ToolStarting { call: payload.tool_use_id? },
+        "PostToolUse" | "PostToolUseFailure" => {
+            HookEvent::ToolFinished { call: payload.tool_use_id? }
+        }
+        "PermissionRequest" => HookEvent::PermissionAsked,
+        _ => HookEvent::Other,
+    })
+}
+
+pub(crate) fn reply(context: &str) -> String {
+    json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}})
+        .to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn payloads_are_read_and_odd_ones_are_not() {
+        let started =
+            read(br#"{"hook_event_name":"SessionStart","session_id":"a-1","source":"resume"}"#);
+        assert_eq!(started, Some(HookEvent::SessionStarted { token: "a-1".parse().unwrap() }));
+        let failed = read(br#"{"hook_event_name":"PostToolUseFailure","tool_use_id":"t1"}"#);
+        assert_eq!(failed, Some(HookEvent::ToolFinished { call: "t1".into() }));
+        assert_eq!(read(br#"{"hook_event_name":"SessionStart","session_id":"../x"}"#), None);
+        assert_eq!(read(b"{"), None);
+    }
+}

@@ -1,0 +1,109 @@
+// @ts-check
+// Loaded into each Pi seat. Reports which conversation the process holds and what it is doing,
+// and gives it the seat's note and MCP servers.
+
+import { execFile } from "node:child_process";
+import {
+  existsSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { VERSION } from "@earendil-works/pi-coding-agent";
+
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
+/** @typedef {"idle" | "busy" | "waiting"} Status */
+
+const HOOK_TIMEOUT_MS = 10_000;
+
+/** @param {Pi} pi */
+export default function (pi) {
+  const runDir = fileURLToPath(new URL(".", import.meta.url));
+  // Held open, so that rig can get from this process to its report.
+  const launchFile = openSync(join(runDir, "pi-launch.json"), "r");
+  /** @type {{ rig: string, mcpServers: Record<string, any> }} */
+  const launch = JSON.parse(readFileSync(launchFile, "utf8"));
+  const reportFile = join(runDir, "pi-report.json");
+  const noteFile = join(runDir, "note.md");
+
+  /** @type {ReturnType<typeof describe> | undefined} */
+  let session;
+
+  /** @param {Status} status */
+  function report(status) {
+    if (!session) return;
+    writeFileSync(`${reportFile}.new`, JSON.stringify({ pid: process.pid, ...session, status }));
+    renameSync(`${reportFile}.new`, reportFile);
+  }
+
+  /**
+   * Resolves whether or not the hook works: it must never hold up a tool.
+   * @param {string} name
+   * @param {string} call
+   * @returns {Promise<void>}
+   */
+  function hook(name, call) {
+    return new Promise((resolve) => {
+      const child = execFile(launch.rig, ["__hook"], { timeout: HOOK_TIMEOUT_MS }, () => resolve());
+      child.stdin?.on("error", () => resolve());
+      child.stdin?.end(JSON.stringify({ hook_event_name: name, tool_use_id: call }));
+    });
+  }
+
+  pi.on("session_start", (_, context) => {
+    // A subagent may be started with its parent's arguments.
+    if (context.mode !== "tui") return;
+    session = describe(context);
+    report("idle");
+    // Pi rejects a bad definition by throwing, which at load would stop the whole seat.
+    for (const [name, server] of Object.entries(launch.mcpServers)) {
+      try {
+        pi.registerMcpServer(name, { exposure: "direct", ...server });
+      } catch (error) {
+        context.ui.notify(`MCP server ${name} was not started: ${error}`, "warning");
+      }
+    }
+  });
+  pi.on("session_shutdown", () => {
+    if (session) rmSync(reportFile, { force: true });
+    session = undefined;
+  });
+
+  pi.on("agent_start", () => report("busy"));
+  pi.on("agent_settled", () => report("idle"));
+  pi.on("ui_prompt_start", () => report("waiting"));
+  pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
+  pi.on("tool_call", (event) => hook("PreToolUse", event.toolCallId));
+  pi.on("tool_result", (event) => hook("PostToolUse", event.toolCallId));
+
+  pi.on("before_agent_start", () => {
+    if (!session || !existsSync(noteFile)) return undefined;
+    const content = readFileSync(noteFile, "utf8");
+    rmSync(noteFile);
+    return { message: { customType: "rig-note", content, display: true } };
+  });
+}
+
+/**
+ * What Pi loaded. After a corrupt line it loads the end of the branch alone, and says nothing.
+ * @param {Context} context
+ */
+function describe({ sessionManager }) {
+  const file = sessionManager.getSessionFile();
+  const branch = sessionManager.getBranch();
+  return {
+    version: VERSION,
+    sessionId: sessionManager.getSessionId(),
+    file,
+    length: (file && statSync(file, { throwIfNoEntry: false })?.size) || 0,
+    messages: branch.filter((entry) => entry.type === "message").length,
+    isUnbroken: !branch[0]?.parentId,
+  };
+}

@@ -1,0 +1,152 @@
+//! What our extension reports from inside a Pi process. Pi itself leaves no trace of which session
+//! it has open: it holds no file, and blanks its own arguments.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rig_host::process::{self, Table};
+use rig_model::{ProcessId, Token};
+use serde::Deserialize;
+
+use super::ABOUT;
+use super::launch::{LAUNCH_FILE, recorded_cwd};
+use crate::builder::{real_path, text};
+use crate::pane::program_named;
+use crate::resumed::{self, Resumed};
+use crate::{Activity, Holder, Identity, Observation, Running};
+
+const FILE: &str = "pi-report.json";
+
+/// All but `status` is as it was when the session was opened.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    pid: u32,
+    version: Option<String>,
+    session_id: Token,
+    file: PathBuf,
+    /// 0 if the file did not exist.
+    length: u64,
+    messages: usize,
+    is_unbroken: bool,
+    status: String,
+}
+
+impl Report {
+    fn read(run_dir: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(run_dir.join(FILE)).ok()?).ok()
+    }
+
+    /// Why this is not the conversation that the launch was to resume, for all that it has its id.
+    fn shortfall(&self, resumed: &Resumed) -> Option<&'static str> {
+        if real_path(&self.file) != real_path(&resumed.file) {
+            Some("from another file")
+        } else if self.messages == 0 {
+            Some("blank")
+        } else if self.length < resumed.length.max(1) {
+            Some("from a file that is shorter than the one checked")
+        } else {
+            None
+        }
+    }
+
+    fn identity(self, resumed: Option<&Resumed>) -> Identity {
+        let Self { pid, session_id: token, messages, .. } = &self;
+        if let Some(shortfall) = resumed.and_then(|resumed| self.shortfall(resumed)) {
+            return Identity::Unknown(format!("process {pid} started session {token} {shortfall}"));
+        }
+        // A break in the file that was checked is one that a person has accepted.
+        let branch = if self.is_unbroken {
+            "an unbroken branch"
+        } else {
+            "a branch that starts after a break"
+        };
+        let evidence = format!(
+            "rig's extension in process {pid} reports session {token}, opened with {branch} of {messages} messages"
+        );
+        Identity::Proven { token: self.session_id, evidence }
+    }
+}
+
+fn is_pi(process: &ProcessId) -> bool {
+    process::name(process).is_ok_and(|name| name == ABOUT.program)
+        && ["node", "bun", ABOUT.program].iter().any(|name| program_named(process, name).is_some())
+}
+
+pub(super) fn observe(pane: &Running<'_>) -> Observation {
+    let report = Report::read(pane.run_dir);
+    let has_reported =
+        |process: &ProcessId| report.as_ref().is_some_and(|report| report.pid == process.pid);
+    let Some(process) = pane.find(|process| has_reported(process) || is_pi(process)) else {
+        return Observation::unreported(None, "no Pi process runs in the pane".to_owned());
+    };
+    let pid = process.pid;
+    let Some(report) = report.filter(|report| report.pid == pid) else {
+        return Observation::unreported(
+            Some(process),
+            format!("rig's extension has reported no session in process {pid}"),
+        );
+    };
+    let activity = match report.status.as_str() {
+        "idle" => Activity::Idle,
+        "busy" => Activity::Busy,
+        "waiting" => Activity::NeedsInput,
+        _ => Activity::Unreported,
+    };
+    let resumed = resumed::read(pane.run_dir, &report.session_id);
+    Observation {
+        process: Some(process),
+        version: report.version.clone(),
+        identity: report.identity(resumed.as_ref()),
+        activity,
+    }
+}
+
+/// A seat says which session it has. Of any other Pi we know only the folder that it started in.
+pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
+    let table = match Table::scan() {
+        Ok(table) => table,
+        Err(error) => return Holder::Unknown(format!("cannot list processes: {error}")),
+    };
+    let mut strangers = Vec::new();
+    for entry in table.entries().filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
+        let files = process::open_files(&entry.id).unwrap_or_default();
+        match files
+            .iter()
+            .find(|file| file.path.ends_with(LAUNCH_FILE))
+            .and_then(|file| file.path.parent())
+        {
+            Some(run_dir) => {
+                let is_it = |report: Report| {
+                    report.pid == entry.id.pid
+                        && report.session_id == *token
+                        && real_path(&report.file).starts_with(real_path(config_dir))
+                };
+                if Report::read(run_dir).is_some_and(is_it) {
+                    return Holder::Process(Some(entry.id.pid));
+                }
+            }
+            None => strangers.push(&entry.id),
+        }
+    }
+    let Some(folder) = Some(token)
+        .filter(|_| !strangers.is_empty())
+        .and_then(|token| folder_of(config_dir, token))
+    else {
+        return Holder::Nobody;
+    };
+    let started_there = process::with_variable("PWD", &text(&folder)).unwrap_or_default();
+    strangers.into_iter().find(|stranger| started_there.contains(stranger)).map_or(Holder::Nobody, |stranger| {
+        let (pid, folder) = (stranger.pid, folder.display());
+        Holder::Unknown(format!("a Pi that rig did not start (process {pid}) runs in {folder}, and does not show which conversation it has open"))
+    })
+}
+
+/// The folder in which a conversation runs.
+fn folder_of(config_dir: &Path, token: &Token) -> Option<PathBuf> {
+    let ending = format!("_{token}.jsonl");
+    let projects = fs::read_dir(config_dir.join("sessions")).ok()?.flatten();
+    let mut files =
+        projects.filter_map(|project| fs::read_dir(project.path()).ok()).flatten().flatten();
+    recorded_cwd(&files.find(|file| file.file_name().to_string_lossy().ends_with(&ending))?.path())
+}

@@ -1,0 +1,156 @@
+//! What the runtimes share in being given skills, subagents and MCP servers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rig_model::{Content, Resource};
+use serde_json::{Value, json};
+
+use crate::builder::{Builder, text};
+
+/// The name of the server that `rig mcp serve` is given as.
+pub(crate) const OWN_SERVER: &str = "rig";
+
+/// What `rig mcp serve` needs of the seat's environment.
+pub(crate) const OWN_SERVER_VARIABLES: [&str; 6] =
+    ["RIG_HOME", "RIG_NAME", "RIG_SEAT", "HOME", "XDG_CONFIG_HOME", "PATH"];
+
+/// The bare name unless a later source took it, and `source:name` where sources clash.
+pub(crate) fn names(resource: &Resource) -> Vec<String> {
+    let bare = (!resource.is_shadowed).then(|| resource.name.clone());
+    let qualified = (resource.clashes || resource.is_shadowed).then(|| qualified_name(resource));
+    bare.into_iter().chain(qualified).collect()
+}
+
+pub(crate) fn qualified_name(resource: &Resource) -> String {
+    format!("{}:{}", resource.source, resource.name)
+}
+
+/// `name` with each character that a runtime might reject, or a path misread, made a `_`.
+pub(crate) fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}
+
+/// How a warning names a resource.
+pub(crate) fn label(resource: &Resource) -> String {
+    let kind = match &resource.content {
+        Content::Skill { .. } => "skill",
+        Content::Subagent { .. } => "subagent",
+        Content::Plugin { .. } => "plugin",
+        Content::McpServer { .. } => "MCP server",
+        Content::Settings { kind, .. } => kind,
+    };
+    format!("{kind} `{}`", qualified_name(resource))
+}
+
+impl Builder<'_> {
+    /// Adds a resource's files under `shelf`, and returns the path of its folder or its one file.
+    pub(crate) fn place(&mut self, shelf: &Path, resource: &Resource) -> Option<String> {
+        let name = resource.name.replace(['/', '.'], "_");
+        match &resource.content {
+            Content::Skill { files, .. } => {
+                Some(self.folder(&shelf.join("skills").join(name), files))
+            }
+            Content::Plugin { files } => {
+                Some(self.folder(&Path::new("plugins").join(&resource.source).join(name), files))
+            }
+            Content::Subagent { text, .. } => {
+                Some(self.file(shelf.join("agents").join(name + ".md"), text.as_str()))
+            }
+            Content::McpServer { .. } | Content::Settings { .. } => None,
+        }
+    }
+
+    /// The seat's MCP servers as an `mcpServers` map, ours included.
+    pub(crate) fn mcp_servers(&mut self) -> BTreeMap<String, Value> {
+        let request = self.request;
+        let mut servers = BTreeMap::new();
+        for resource in &request.seat.resources {
+            if let Content::McpServer { definition } = &resource.content {
+                servers.extend(
+                    names(resource).iter().map(|name| (plain_name(name), definition.clone())),
+                );
+            }
+        }
+        if request.serves_mcp {
+            let own = json!({"command": text(request.rig), "args": ["mcp", "serve"]});
+            if servers.insert(OWN_SERVER.to_owned(), own).is_some() {
+                self.leave_out(
+                    "the spec's MCP server `rig`",
+                    "rig's own server has that name, so rename it",
+                );
+            }
+        }
+        servers
+    }
+}
+
+/// The folder for what one source gives.
+pub(crate) fn shelf(resource: &Resource) -> std::path::PathBuf {
+    Path::new("sources").join(&resource.source)
+}
+
+/// A list of files for the role text, which stands in for a flag that the runtime lacks.
+#[derive(Default)]
+pub(crate) struct Index {
+    skills: Vec<String>,
+    subagents: Vec<String>,
+}
+
+impl Index {
+    /// Lists a resource that [`Builder::place`] put at `path`. Of a plugin, it lists the skills.
+    pub(crate) fn add(&mut self, resource: &Resource, path: &str) {
+        let names = names(resource).join(", also ");
+        let entry = |description: &str, file: &str| {
+            format!(
+                "- {names}: {} ({file})",
+                description.split_whitespace().collect::<Vec<_>>().join(" ")
+            )
+        };
+        match &resource.content {
+            Content::Skill { description, .. } => {
+                self.skills.push(entry(description, &format!("{path}/SKILL.md")))
+            }
+            Content::Subagent { description, .. } => self.subagents.push(entry(description, path)),
+            Content::Plugin { files } => {
+                for file in files.iter().filter(|file| file.path.ends_with("SKILL.md")) {
+                    let skill = String::from_utf8_lossy(&file.bytes);
+                    let fields = front_matter(&skill).map(|(fields, _)| fields).unwrap_or_default();
+                    let description = fields
+                        .get("description")
+                        .and_then(Value::as_str)
+                        .unwrap_or("a skill of this plugin");
+                    self.skills
+                        .push(entry(description, &format!("{path}/{}", file.path.display())));
+                }
+            }
+            Content::McpServer { .. } | Content::Settings { .. } => {}
+        }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let sections = [
+            (
+                "## Your skills\n\nWhen a task matches one of these, read its file and follow it.",
+                &self.skills,
+            ),
+            (
+                "## Your subagents\n\nEach file is the brief of a specialist. When a task matches, \
+                 hand the brief to a subagent if you can start one, or follow it yourself.",
+                &self.subagents,
+            ),
+        ];
+        let filled = sections.iter().filter(|(_, entries)| !entries.is_empty());
+        filled
+            .map(|(heading, entries)| format!("{heading}\n\n{}", entries.join("\n")))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+}
+
+/// The fields of a Markdown file's front matter, and the text after it.
+pub(crate) fn front_matter(markdown: &str) -> Option<(serde_json::Map<String, Value>, &str)> {
+    let (fields, body) =
+        markdown.trim_start_matches('\u{feff}').strip_prefix("---")?.split_once("\n---")?;
+    Some((serde_saphyr::from_str(fields).ok()?, body.trim()))
+}

@@ -1,0 +1,88 @@
+//! Finds the input area of a pane. All three runtimes draw it between two rules that start in the
+//! first column, where no line of a conversation's history does.
+
+use rig_host::{Line, Screen};
+use rig_model::Dialog;
+
+const RULE: char = '─';
+
+/// The lines between the last two rules, and those below them.
+pub(crate) struct Frame<'a> {
+    pub(crate) inside: &'a [Line],
+    pub(crate) footer: &'a [Line],
+}
+
+impl<'a> Frame<'a> {
+    pub(crate) fn find(screen: &'a Screen) -> Option<Self> {
+        let lines = &screen.lines;
+        let bottom = lines.iter().rposition(is_rule)?;
+        // A draft may hold a short rule of its own. A true one can carry a label in wide characters.
+        let width = lines[bottom].text.chars().count();
+        let top = lines[..bottom]
+            .iter()
+            .rposition(|line| is_rule(line) && line.text.chars().count() * 2 > width)?;
+        Some(Self { inside: &lines[top + 1..bottom], footer: &lines[bottom + 1..] })
+    }
+
+    /// What a person has typed after `prompt`, without hints. `None` if there is no such prompt.
+    pub(crate) fn typed_after(&self, prompt: char) -> Option<String> {
+        self.inside.first().filter(|line| line.text.starts_with(prompt))?;
+        let shown =
+            self.inside.iter().map(|line| line.undimmed.as_str()).collect::<Vec<_>>().join("\n");
+        Some(shown.chars().skip(1).collect())
+    }
+
+    /// Whether there is one line, and `typed` is all blank.
+    pub(crate) fn is_empty(&self, typed: &str) -> bool {
+        self.inside.len() == 1 && typed.trim().is_empty()
+    }
+}
+
+fn is_rule(line: &Line) -> bool {
+    line.text.starts_with(RULE)
+}
+
+/// The lines below the last rule, or all of them if there is none.
+pub(crate) fn below_last_rule(screen: &Screen) -> &[Line] {
+    &screen.lines[screen.lines.iter().rposition(is_rule).map_or(0, |rule| rule + 1)..]
+}
+
+/// The last run of lines that are not blank: where a dialog lists its keys.
+pub(crate) fn last_paragraph(lines: &[Line]) -> &[Line] {
+    lines.rsplit(|line| line.text.trim().is_empty()).find(|run| !run.is_empty()).unwrap_or_default()
+}
+
+/// Text without case or spaces, so that it reads the same however a narrow pane wraps it.
+pub(crate) struct Words(String);
+
+impl Words {
+    pub(crate) fn of(lines: &[Line]) -> Self {
+        Self(lines.iter().map(|line| squash(&line.text)).collect())
+    }
+
+    pub(crate) fn has(&self, phrase: &str) -> bool {
+        self.0.contains(&squash(phrase))
+    }
+
+    pub(crate) fn has_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.has(phrase))
+    }
+
+    pub(crate) fn starts_with(&self, phrase: &str) -> bool {
+        self.0.starts_with(&squash(phrase))
+    }
+
+    /// The dialog that these words open with.
+    pub(crate) fn titled(&self, titles: &[(&str, Dialog)]) -> Option<Dialog> {
+        titles.iter().find(|(title, _)| self.starts_with(title)).map(|(_, dialog)| *dialog)
+    }
+
+    /// The first dialog whose phrase is among these words.
+    pub(crate) fn naming(&self, phrases: &[(&str, Dialog)]) -> Option<Dialog> {
+        phrases.iter().find(|(phrase, _)| self.has(phrase)).map(|(_, dialog)| *dialog)
+    }
+}
+
+fn squash(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+}
