@@ -1,0 +1,82 @@
+//! Later checks of a seat, kept as numbered files beside its receipt.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use jiff::Timestamp;
+use rig_home::{At, crash_point, sync_dir};
+use rig_model::{Checks, Loss, Status};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::read_versioned;
+use crate::publish::{DRAFT_PREFIX, json, parent};
+use crate::receipt::{SCHEMA_VERSION, details};
+use crate::{PacketError, Redactor};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Reconciliation {
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub at: Timestamp,
+    pub upgraded: bool,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub checks: Checks,
+    pub loss: Option<Loss>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored {
+    schema_version: u32,
+    #[serde(flatten)]
+    reconciliation: Reconciliation,
+}
+
+fn file_name(number: u32) -> String {
+    format!("reconciliation-{number:03}.json")
+}
+
+pub(crate) fn number_of(name: &str) -> Option<u32> {
+    let number = name.strip_prefix("reconciliation-")?.strip_suffix(".json")?.parse().ok()?;
+    (file_name(number) == name).then_some(number)
+}
+
+fn numbers(folder: &Path) -> Result<Vec<u32>, PacketError> {
+    let entries = fs::read_dir(folder).at("read", folder)?.flatten();
+    let mut numbers: Vec<_> =
+        entries.filter_map(|it| number_of(it.file_name().to_str()?)).collect();
+    numbers.sort_unstable();
+    Ok(numbers)
+}
+
+pub fn append_reconciliation(
+    folder: &Path,
+    reconciliation: &Reconciliation,
+) -> Result<(), PacketError> {
+    let mut reconciliation = reconciliation.clone();
+    Redactor::default().redact_each(details(&mut reconciliation.checks, &mut reconciliation.loss));
+    let mut number = numbers(folder)?.last().copied().unwrap_or(0);
+    let append = || -> io::Result<()> {
+        let mut draft =
+            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(parent(folder))?;
+        draft.write_all(&json(&Stored { schema_version: SCHEMA_VERSION, reconciliation })?)?;
+        draft.as_file().sync_all()?;
+        crash_point("reconciliation.drafted");
+        loop {
+            number = number.checked_add(1).ok_or(ErrorKind::AlreadyExists)?;
+            match draft.persist_noclobber(folder.join(file_name(number))) {
+                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
+                placed => return Ok(placed.map(drop)?),
+            }
+        }
+    };
+    append().at("add a reconciliation to", folder)?;
+    Ok(sync_dir(folder)?)
+}
+
+/// Oldest first.
+pub fn read_reconciliations(folder: &Path) -> Result<Vec<Reconciliation>, PacketError> {
+    numbers(folder)?.into_iter().map(|it| read_versioned(&folder.join(file_name(it)))).collect()
+}
