@@ -8,6 +8,10 @@ pub(crate) const NESTING: usize = 64;
 /// In one YAML file, with its aliases written out.
 pub(crate) const VALUES: usize = 200_000;
 pub(crate) const SEATS: usize = 2_000;
+/// Of one agent.
+pub(crate) const IMPORTS: usize = 100;
+/// An agent's name or version.
+pub(crate) const LABEL_BYTES: usize = 256;
 /// One skill or plugin.
 pub(crate) const FOLDER_BYTES: usize = 32 * MIB;
 pub(crate) const FOLDER_ENTRIES: usize = 5_000;

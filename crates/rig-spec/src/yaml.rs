@@ -11,6 +11,8 @@ use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle,
 use crate::limits;
 use crate::problem::{At, Place, Report, is_invisible};
 
+pub(crate) const SLASH_COMMENT: &str = "a comment starts with `#`, also in a spec written as JSON";
+
 pub(crate) type Node = Rc<At<Value>>;
 pub(crate) type Entry = (At<String>, Node);
 
@@ -38,7 +40,12 @@ pub(crate) fn parse(text: &str, start: &Place, report: &mut Report) -> Option<No
     let mut tree = Tree::default();
     for event in Parser::new_from_str(text) {
         let step = match event {
-            Ok((event, span)) => tree.take(event, place_of(&span.start, start), report),
+            Ok((event, span)) => tree.take(
+                event,
+                span.slice(text) == Some("~"),
+                place_of(&span.start, start),
+                report,
+            ),
             Err(error) => Err(explain(&error, text, start)),
         };
         if let Err(problem) = step {
@@ -77,7 +84,14 @@ struct Tree {
 }
 
 impl Tree {
-    fn take(&mut self, event: Event, place: Place, report: &mut Report) -> Result<(), At<String>> {
+    /// The parser also gives `~` for a value that was left blank; `is_tilde` is for one that was written.
+    fn take(
+        &mut self,
+        event: Event,
+        is_tilde: bool,
+        place: Place,
+        report: &mut Report,
+    ) -> Result<(), At<String>> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let size = Size { values: 1, bytes: value.len(), depth: 0 };
@@ -87,9 +101,9 @@ impl Tree {
                     let tag = tag.original();
                     report.error(&place, format!("`{tag}` reads as a YAML tag; put quotes around text that starts with `!`"));
                 }
-                let is_null = is_plain
-                    && tag.is_none()
-                    && matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
+                let means_null = matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
+                let is_null =
+                    is_plain && tag.is_none() && means_null && !(is_tilde && self.awaits_folder());
                 if let Some(cause) = is_plain.then(|| pasted_character(&value)).flatten() {
                     return Err(place.holding(cause));
                 }
@@ -121,6 +135,16 @@ impl Tree {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether the next value is that of a `cwd`, where people write a bare `~` for their home.
+    fn awaits_folder(&self) -> bool {
+        let key = self
+            .open
+            .last()
+            .filter(|open| open.is_map)
+            .and_then(|map| map.children.as_chunks::<2>().1.first());
+        key.is_some_and(|key| matches!(&key.value, Value::Text(name) if name == "cwd"))
     }
 
     fn begin(&mut self, place: Place, anchor: usize, is_map: bool) -> Result<(), At<String>> {
@@ -205,7 +229,8 @@ fn too_deep() -> String {
 /// What a word processor or a web page left in unquoted text, where it would be read as content.
 fn pasted_character(text: &str) -> Option<String> {
     let is_curly = |c: char| matches!(c, '“' | '”' | '„' | '‘' | '’');
-    let mut ends = text.chars().next().into_iter().chain(text.chars().next_back());
+    let mut ends =
+        text.trim_start_matches('-').chars().next().into_iter().chain(text.chars().next_back());
     if let Some(space) = ends.find(|c| is_invisible(*c)) {
         let code = u32::from(space);
         return Some(format!(
@@ -220,14 +245,15 @@ fn pasted_character(text: &str) -> Option<String> {
     })
 }
 
-/// Names the likely cause of a syntax error, which the parser may notice a line late.
+/// Names the likely cause of a syntax error, which the parser may notice late. A stray first line can
+/// be noticed much later.
 fn explain(error: &ScanError, text: &str, start: &Place) -> At<String> {
     let place = place_of(error.marker(), start);
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return place.holding(too_deep());
     }
     let near = text.lines().zip(1..).take(place.line + 1).skip(place.line.saturating_sub(2));
-    for (line, number) in near {
+    for (line, number) in text.lines().zip(1..=1).chain(near) {
         let content = line.trim_start_matches(' ');
         let here = start.moved_to(number, line.len() - content.len() + 1);
         if content.starts_with('\t') && !content.trim().is_empty() {
@@ -239,13 +265,17 @@ fn explain(error: &ScanError, text: &str, start: &Place) -> At<String> {
         if line.starts_with("```") {
             return here.holding("this is a Markdown code fence; remove it".into());
         }
-        let value = content.split_once(": ").map_or("", |(_, value)| value);
+        if content.starts_with("//") || content.starts_with("/*") {
+            return here.holding(SLASH_COMMENT.into());
+        }
+        let value = content.split_once(':').map_or("", |(_, value)| value.trim_start_matches(' '));
         if let Some(cause) = pasted_character(content).or_else(|| pasted_character(value)) {
             return here.holding(cause);
         }
     }
-    let has_second_colon =
-        text.lines().nth(place.line - 1).is_some_and(|line| line.matches(": ").count() > 1);
-    let help = if has_second_colon { "; text that holds `: ` needs quotes around it" } else { "" };
+    let line = text.lines().nth(place.line - 1).unwrap_or_default();
+    let needs_quotes = line.contains("${") || line.matches(": ").count() > 1;
+    let help =
+        if needs_quotes { "; text that holds `: ` or brackets needs quotes around it" } else { "" };
     place.holding(format!("this is not valid YAML: {}{help}", error.info()))
 }

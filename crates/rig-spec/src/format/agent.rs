@@ -21,7 +21,7 @@ block! {
         /// A note for readers.
         summary: Option<Text>,
         /// Agents whose resources the profiles may use. They may not have imports of their own.
-        imports: Vec<Import>,
+        imports: Vec<At<Import>>,
         /// What a seat gets unless its profile or member says otherwise.
         defaults: Preferences,
         /// What this agent offers.

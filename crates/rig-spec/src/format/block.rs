@@ -85,6 +85,17 @@ impl Keys {
                 Some(_) if value.is_null() => {}
                 Some((name, why)) => report.ignore(&key.place, name, why),
                 None if self.names().any(|name| name == key.value) => {}
+                None if key.starts_with("//") => {
+                    report.error(&key.place, crate::yaml::SLASH_COMMENT)
+                }
+                None if value.is_null() && key.contains(' ') => {
+                    report.error(
+                        &key.place,
+                        format!(
+                            "`{key}` reads as a key; inside `{{ }}`, text with a comma needs quotes"
+                        ),
+                    );
+                }
                 None => misspelt.extend(report.unknown(
                     key,
                     &format!("{} key", self.noun),

@@ -27,7 +27,7 @@ fn mismatch<T>(node: &Node, key: &str, expected: &str, report: &mut Report) -> O
         Value::List(_) => "a list".to_owned(),
         Value::Map(_) => "a map".to_owned(),
     };
-    report.refuse(&node.place, format!("`{key}` takes {expected}, but here is {found}"))
+    report.refuse(&node.place, format!("`{key}` takes {expected}, not {found}"))
 }
 
 pub(super) fn entries_of<'a>(

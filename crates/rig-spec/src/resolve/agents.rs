@@ -1,23 +1,31 @@
 //! Finding an agent, its imports and the profile that a member asks for.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
 use rig_model::RestorePolicy;
 
 use super::startup::Material;
-use super::uses::Category;
+use super::uses::{Category, Offer};
 use super::{Origin, Resolver, read_yaml};
 use crate::format::{AgentFile, Import, Parse, Preferences, Profile, Text};
 use crate::problem::{At, Invalid, Place};
 use crate::yaml::Node;
-use crate::{AGENT_FILE, Validated, files};
+use crate::{AGENT_FILE, Validated, files, limits};
 
 pub(super) struct Agent {
     pub name: String,
     pub origin: Origin,
     pub file: AgentFile,
+    /// Where each id is in its list of resources.
+    positions: HashMap<(Category, String), usize>,
+}
+
+impl Agent {
+    pub(super) fn offer(&self, category: Category, id: &str) -> Option<Offer<'_>> {
+        category.offer(&self.file.resources, *self.positions.get(&(category, id.to_owned()))?)
+    }
 }
 
 /// An agent as one seat uses it.
@@ -82,7 +90,13 @@ impl Resolver<'_> {
         } else {
             named.join(AGENT_FILE)
         };
-        let Ok(path) = sought.canonicalize() else {
+        // Its paths start in the folder that was named, also when the file is a link to another.
+        let folder = sought
+            .parent()
+            .and_then(|folder| folder.canonicalize().ok())
+            .filter(|_| sought.exists());
+        let Some(path) = folder.zip(sought.file_name()).map(|(folder, name)| folder.join(name))
+        else {
             return self.report.refuse(
                 &reference.place,
                 format!("cannot find the agent `{reference}`: there is no {}", sought.display()),
@@ -103,10 +117,28 @@ impl Resolver<'_> {
 
     fn parse_agent(&mut self, root: &Node, folder: &Path) -> Option<Rc<Agent>> {
         let file = AgentFile::parse(root, AGENT_FILE, &mut self.report)?;
-        for category in Category::ALL {
-            let mut seen = BTreeSet::new();
-            for id in category.offers(&file.resources).iter().filter_map(|offer| offer.id()) {
-                if !seen.insert(&id.0) {
+        if let Some(extra) = file.imports.get(limits::IMPORTS) {
+            return self.report.refuse(
+                &extra.place,
+                format!("the agent is over the limit of {} imports", limits::IMPORTS),
+            );
+        }
+        if let Some(long) = [&file.name, &file.version]
+            .into_iter()
+            .flatten()
+            .find(|text| text.len() > limits::LABEL_BYTES)
+        {
+            return self.report.refuse(
+                &long.place,
+                format!("this is over the limit of {} bytes", limits::LABEL_BYTES),
+            );
+        }
+        let mut positions = HashMap::new();
+        for &category in Category::ALL {
+            for (position, offer) in category.offers(&file.resources).enumerate() {
+                if let Some(id) = offer.id()
+                    && positions.insert((category, id.0.to_string()), position).is_some()
+                {
                     self.report
                         .error(&id.place, format!("there is already a {category} `{}`", id.0));
                 }
@@ -117,6 +149,7 @@ impl Resolver<'_> {
             origin: Origin::new(folder, &name, file.version.as_ref()),
             name,
             file,
+            positions,
         }))
     }
 

@@ -26,6 +26,7 @@ impl Resolver<'_> {
         runtime: Option<&str>,
         material: &mut Material,
     ) -> Option<()> {
+        self.embed(0, &offer.id()?.place)?;
         let name = offer.name()?;
         let located = |entry: &PathResource| {
             entry.path.as_ref().map(|path| path.place.holding(tidy(&origin.folder.join(&path.0))))

@@ -133,6 +133,12 @@ impl Resolver<'_> {
     }
 }
 
+pub(super) fn policy_patterns(permissions: &Permissions) -> impl Iterator<Item = &String> {
+    let rules =
+        if let Some(Policy::Rules(rules)) = &permissions.policy { Some(rules) } else { None };
+    rules.into_iter().flat_map(|rules| [&rules.allow, &rules.ask, &rules.deny]).flatten()
+}
+
 fn rules(written: &ToolRules) -> Rules {
     Rules { allow: written.allow.clone(), ask: written.ask.clone(), deny: written.deny.clone() }
 }

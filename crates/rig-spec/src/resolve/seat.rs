@@ -5,6 +5,7 @@ use std::path::Path;
 use rig_model::{Content, Env, Permissions, RestorePolicy, Seat, SeatId};
 
 use super::agents::Role;
+use super::permissions::policy_patterns;
 use super::startup::Material;
 use super::{CLAUDE_CODE, Origin, Resolver};
 use crate::RuntimeInfo;
@@ -80,10 +81,14 @@ impl<'a> Resolver<'a> {
             model = model.or(declared_model);
             self.add_own_keys(member, &shared.origin, &mut material);
         }
-        self.embed(
-            env.0.iter().map(|(name, value)| name.len() + value.len()).sum(),
-            &member.place,
-        )?;
+        let inherited = env
+            .0
+            .keys()
+            .chain(env.0.values())
+            .chain(&model)
+            .chain(&effort)
+            .chain(policy_patterns(&permissions));
+        self.embed(inherited.map(|text| size_of::<String>() + text.len()).sum(), &member.place)?;
 
         let plain = Seat::new(id?, runtime?.name, cwd);
         Some(Seat {

@@ -1,6 +1,7 @@
 //! Looking up the ids that a profile uses.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rig_model::{RigName, nearest};
 
@@ -46,14 +47,18 @@ impl<'a> Offer<'a> {
 }
 
 impl Category {
-    pub(super) fn offers(self, resources: &Resources) -> Vec<Offer<'_>> {
+    pub(super) fn offer(self, resources: &Resources, position: usize) -> Option<Offer<'_>> {
         match self {
-            Self::Skill => resources.skills.iter().map(Offer::Skill).collect(),
-            Self::Guidance => resources.guidance.iter().map(Offer::Guidance).collect(),
-            Self::Subagent => resources.subagents.iter().map(Offer::Subagent).collect(),
-            Self::Plugin => resources.plugins.iter().map(Offer::Plugin).collect(),
-            Self::Runtime => resources.runtime_resources.iter().map(Offer::Runtime).collect(),
+            Self::Skill => resources.skills.get(position).map(Offer::Skill),
+            Self::Guidance => resources.guidance.get(position).map(Offer::Guidance),
+            Self::Subagent => resources.subagents.get(position).map(Offer::Subagent),
+            Self::Plugin => resources.plugins.get(position).map(Offer::Plugin),
+            Self::Runtime => resources.runtime_resources.get(position).map(Offer::Runtime),
         }
+    }
+
+    pub(super) fn offers(self, resources: &Resources) -> impl Iterator<Item = Offer<'_>> {
+        (0..).map_while(move |position| self.offer(resources, position))
     }
 
     fn used(self, uses: &Uses) -> &[Text] {
@@ -115,15 +120,11 @@ impl Resolver<'_> {
             all().filter(|agent| source.is_none_or(|source| source == agent.name)).collect();
         let mut is_found = false;
         for agent in &agents {
-            if let Some(offer) = category
-                .offers(&agent.file.resources)
-                .into_iter()
-                .find(|offer| offer.name() == Some(id))
-            {
+            if let Some(offer) = agent.offer(category, id) {
                 self.add_offer(offer, &agent.origin, runtime, material);
                 is_found = true;
                 // The agent's own resource settles it. Among imports, each is loaded and they clash.
-                if std::rc::Rc::ptr_eq(agent, &role.agent) {
+                if Rc::ptr_eq(agent, &role.agent) {
                     break;
                 }
             }
