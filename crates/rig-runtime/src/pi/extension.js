@@ -1,17 +1,9 @@
 // @ts-check
 // Loaded into each Pi seat. Reports which conversation the process holds and what it is doing,
-// and gives it the seat's note and MCP servers.
+// and gives it the seat's MCP servers.
 
 import { execFile } from "node:child_process";
-import {
-  existsSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -31,7 +23,6 @@ export default function (pi) {
   /** @type {{ rig: string, mcpServers: Record<string, any> }} */
   const launch = JSON.parse(readFileSync(launchFile, "utf8"));
   const reportFile = join(runDir, "pi-report.json");
-  const noteFile = join(runDir, "note.md");
 
   /** @type {ReturnType<typeof describe> | undefined} */
   let session;
@@ -82,13 +73,6 @@ export default function (pi) {
   pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
   pi.on("tool_call", (event) => hook("PreToolUse", event.toolCallId));
   pi.on("tool_result", (event) => hook("PostToolUse", event.toolCallId));
-
-  pi.on("before_agent_start", () => {
-    if (!session || !existsSync(noteFile)) return undefined;
-    const content = readFileSync(noteFile, "utf8");
-    rmSync(noteFile);
-    return { message: { customType: "rig-note", content, display: true } };
-  });
 }
 
 /**

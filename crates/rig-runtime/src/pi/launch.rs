@@ -54,7 +54,8 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     if request.is_trusted && builder.args.find(&["--no-approve", "-na"]).is_none() {
         builder.push(["--approve"]);
     }
-    let role = paragraphs([request.role, &resources(&mut builder).text()]);
+    // Any other route would show the note to the model as a message from the user.
+    let role = paragraphs([request.role, &resources(&mut builder).text(), request.note.unwrap_or_default()]);
     if !role.is_empty() {
         keep_own_appended_prompt(&mut builder);
         let file = builder.file("role.md", role);
@@ -159,9 +160,6 @@ fn extension(builder: &mut Builder<'_>) {
         }
     } else if builder.args.find(&["--no-extensions", "-ne"]).is_some() && !servers.is_empty() {
         builder.push(["--extension", "builtin:mcp"]);
-    }
-    if let Some(note) = request.note {
-        builder.file("note.md", note);
     }
     builder.file(LAUNCH_FILE, json!({"rig": text(request.rig), "mcpServers": servers}).to_string());
     let file = builder.file("rig.js", EXTENSION);
