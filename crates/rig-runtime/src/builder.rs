@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use rig_model::{Env, File, Permissions, Policy, Rules};
+use rig_model::{Env, File};
 
 use crate::args::UserArgs;
 use crate::{About, Launch, LaunchError, LaunchRequest};
@@ -125,24 +125,6 @@ impl<'a> Builder<'a> {
         None
     }
 
-    /// Refuses `codex_permissions` and `codex_config_profile`, for a runtime that has neither.
-    pub(crate) fn refuse_sandbox(&self, remedy: &str) -> Result<(), LaunchError> {
-        let asked = &self.request.seat.permissions;
-        match (&asked.sandbox, &asked.config_profile) {
-            (Some(_), _) => Err(self.cannot_enforce("`codex_permissions`", remedy)),
-            (_, Some(_)) => Err(self.cannot_enforce("`codex_config_profile`", remedy)),
-            (None, None) => Ok(()),
-        }
-    }
-
-    /// Refuses `claude_mcp: none`, for a runtime that always loads the user's own servers.
-    pub(crate) fn refuse_only_given_servers(&self, remedy: &str) -> Result<(), LaunchError> {
-        if self.request.seat.permissions.only_given_mcp_servers {
-            return Err(self.cannot_enforce("`claude_mcp: none`", remedy));
-        }
-        Ok(())
-    }
-
     /// The user's arguments go last, where a prompt may stand.
     pub(crate) fn finish(mut self) -> Result<Launch, LaunchError> {
         self.launch.argv.extend(self.args.into_words());
@@ -203,15 +185,6 @@ pub(crate) fn paragraphs<'p>(parts: impl IntoIterator<Item = &'p str>) -> String
 /// Runtimes know a folder by its real path.
 pub(crate) fn real_path(folder: &Path) -> PathBuf {
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
-}
-
-/// The rules of a policy file, and those of `claude_permissions`.
-pub(crate) fn rule_sets(asked: &Permissions) -> impl Iterator<Item = &Rules> {
-    let of_policy = match &asked.policy {
-        Some(Policy::Rules(rules)) => Some(rules),
-        Some(Policy::Builtin(_)) | None => None,
-    };
-    of_policy.into_iter().chain(&asked.rules)
 }
 
 pub(crate) fn read_json(file: &Path) -> Option<serde_json::Value> {

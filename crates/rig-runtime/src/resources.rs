@@ -46,7 +46,7 @@ pub(crate) fn label(resource: &Resource) -> String {
 impl Builder<'_> {
     /// Adds a resource's files under `shelf`, and returns the path of its folder or its one file.
     pub(crate) fn place(&mut self, shelf: &Path, resource: &Resource) -> Option<String> {
-        let name = resource.name.replace(['/', '.'], "_");
+        let name = &resource.name;
         match &resource.content {
             Content::Skill { files, .. } => {
                 Some(self.folder(&shelf.join("skills").join(name), files))
@@ -55,7 +55,7 @@ impl Builder<'_> {
                 Some(self.folder(&Path::new("plugins").join(&resource.source).join(name), files))
             }
             Content::Subagent { text, .. } => {
-                Some(self.file(shelf.join("agents").join(name + ".md"), text.as_str()))
+                Some(self.file(shelf.join("agents").join(format!("{name}.md")), text.as_str()))
             }
             Content::McpServer { .. } | Content::Settings { .. } => None,
         }
@@ -74,12 +74,7 @@ impl Builder<'_> {
         }
         if request.serves_mcp {
             let own = json!({"command": text(request.rig), "args": ["mcp", "serve"]});
-            if servers.insert(OWN_SERVER.to_owned(), own).is_some() {
-                self.leave_out(
-                    "the spec's MCP server `rig`",
-                    "rig's own server has that name, so rename it",
-                );
-            }
+            servers.insert(OWN_SERVER.to_owned(), own);
         }
         servers
     }

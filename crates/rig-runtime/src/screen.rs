@@ -4,7 +4,12 @@
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-const RULE: char = '─';
+use crate::Input;
+
+const RULES: [char; 2] = ['─', '▔'];
+
+/// Takes the usual prompt's place while a shell command is being typed.
+const SHELL_PROMPT: char = '!';
 
 /// The lines between the last two rules, and those below them.
 pub(crate) struct Frame<'a> {
@@ -16,30 +21,33 @@ impl<'a> Frame<'a> {
     pub(crate) fn find(screen: &'a Screen) -> Option<Self> {
         let lines = &screen.lines;
         let bottom = lines.iter().rposition(is_rule)?;
-        // A draft may hold a short rule of its own. A true one can carry a label in wide characters.
+        // A draft may hold a short rule of its own. A true one can carry a label, which in a
+        // narrow pane leaves only its end.
         let width = lines[bottom].text.chars().count();
-        let top = lines[..bottom]
-            .iter()
-            .rposition(|line| is_rule(line) && line.text.chars().count() * 2 > width)?;
+        let top = lines[..bottom].iter().rposition(|line| {
+            (is_rule(line) || line.text.ends_with(" ─")) && line.text.chars().count() * 2 > width
+        })?;
         Some(Self { inside: &lines[top + 1..bottom], footer: &lines[bottom + 1..] })
     }
 
-    /// What a person has typed after `prompt`, without hints. `None` if there is no such prompt.
-    pub(crate) fn typed_after(&self, prompt: char) -> Option<String> {
-        self.inside.first().filter(|line| line.text.starts_with(prompt))?;
-        let shown =
-            self.inside.iter().map(|line| line.undimmed.as_str()).collect::<Vec<_>>().join("\n");
-        Some(shown.chars().skip(1).collect())
-    }
-
-    /// Whether there is one line, and `typed` is all blank.
-    pub(crate) fn is_empty(&self, typed: &str) -> bool {
-        self.inside.len() == 1 && typed.trim().is_empty()
+    /// Whether anything but a hint follows `prompt`. `None` if there is no such prompt.
+    pub(crate) fn read_after(&self, prompt: char) -> Option<Input> {
+        let (first, more) = self.inside.split_first()?;
+        if first.text.starts_with(SHELL_PROMPT) {
+            return Some(Input::Draft);
+        }
+        let shown = first.text.strip_prefix(prompt)?.trim();
+        let typed: String = first.undimmed.chars().skip(1).collect();
+        let typed = typed.trim();
+        // Claude Code draws its cursor over the first letter of a hint, which is then not dim.
+        let is_hint = typed.is_empty()
+            || (typed.chars().count() == 1 && shown != typed && shown.starts_with(typed));
+        Some(if is_hint && more.is_empty() { Input::Empty } else { Input::Draft })
     }
 }
 
 fn is_rule(line: &Line) -> bool {
-    line.text.starts_with(RULE)
+    line.text.starts_with(RULES)
 }
 
 /// The lines below the last rule, or all of them if there is none.

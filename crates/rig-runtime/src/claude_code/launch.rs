@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::settings::Settings;
 use super::{ABOUT, config_dir, resources};
-use crate::builder::{Builder, paragraphs, rule_sets, text};
+use crate::builder::{Builder, paragraphs, text};
 use crate::resources::OWN_SERVER;
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, hook};
 
@@ -96,7 +96,6 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 }
 
 fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(), LaunchError> {
-    builder.refuse_sandbox("Write `permission_policy` or `claude_permissions` instead.")?;
     let asked = &builder.request.seat.permissions;
     if let Some(policy) = &asked.policy {
         builder
@@ -110,8 +109,11 @@ fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(),
             Policy::Builtin(Builtin::Yolo) => "bypassPermissions",
         };
         builder.push(["--permission-mode", mode]);
+        if let Policy::Rules(rules) = policy {
+            settings.merge(json!({"permissions": rules}));
+        }
     }
-    for rules in rule_sets(asked) {
+    if let Some(rules) = &asked.rules {
         settings.merge(json!({"permissions": rules}));
     }
     if builder.request.serves_mcp {

@@ -10,7 +10,7 @@ use rig_model::Content;
 use serde_json::{Map, Value, json};
 
 use crate::builder::{Builder, MAX_ARGUMENT};
-use crate::resources::{front_matter, label, plain_name, qualified_name, shelf};
+use crate::resources::{front_matter, label, qualified_name, shelf};
 
 /// Passes the seat's resources, and returns what the role text must say of their names.
 pub(super) fn give(builder: &mut Builder<'_>) -> String {
@@ -40,7 +40,7 @@ pub(super) fn give(builder: &mut Builder<'_>) -> String {
         let is_in_agents = has_bare_name && matches!(resource.content, Content::Subagent { .. });
         if resource.clashes || !is_in_agents {
             builder.place(&shelf(resource), resource);
-            sources.insert((shelf(resource), plain_name(&resource.source)));
+            sources.insert((shelf(resource), &resource.source));
         }
         if !has_bare_name && !resource.is_shadowed {
             guide.push(format!(

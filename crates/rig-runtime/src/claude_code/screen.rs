@@ -13,6 +13,7 @@ const KEY_HINTS: &[&str] = &[
     "esc to exit",
     "esc to clear",
     "esc to close",
+    "esc to decline",
     "enter to confirm",
     "enter to select",
 ];
@@ -59,18 +60,15 @@ pub(super) fn read(screen: &Screen) -> Input {
 }
 
 fn read_prompt(frame: &Frame<'_>) -> Option<Input> {
-    let is_shell_mode = frame.typed_after('!').is_some();
-    let typed = if is_shell_mode { String::from("!") } else { frame.typed_after(CURSOR)? };
+    let input = frame.read_after(CURSOR)?;
     let footer = Words::of(frame.footer);
     // In the agent view, what is typed starts another conversation.
     Some(if footer.has("enter to return") || footer.has_any(KEY_HINTS) {
         Input::Dialog(Dialog::Other)
-    } else if !frame.is_empty(&typed) {
-        Input::Draft
-    } else if footer.has("Not logged in") {
+    } else if input == Input::Empty && footer.has("Not logged in") {
         Input::LoggedOut
     } else {
-        Input::Empty
+        input
     })
 }
 

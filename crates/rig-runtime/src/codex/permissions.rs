@@ -5,7 +5,7 @@ use rig_model::{Builtin, Policy};
 use super::config::Config;
 use super::config_dir;
 use crate::LaunchError;
-use crate::builder::{Builder, rule_sets};
+use crate::builder::Builder;
 
 /// From the strictest.
 const SANDBOXES: [&str; 3] = ["read-only", "workspace-write", "danger-full-access"];
@@ -13,10 +13,7 @@ const APPROVALS: [&str; 2] = ["on-request", "never"];
 
 pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(), LaunchError> {
     let asked = &builder.request.seat.permissions;
-    builder.refuse_only_given_servers(
-        "Remove it, or disable the servers in a `codex_config_profile`.",
-    )?;
-    for rules in rule_sets(asked) {
+    if let Some(Policy::Rules(rules)) = &asked.policy {
         if let Some(rule) = rules.deny.iter().chain(&rules.ask).next() {
             let remedy = "Give this seat `permission_policy: builtin:locked` or `builtin:standard`, and `codex_permissions` if need be.";
             return Err(

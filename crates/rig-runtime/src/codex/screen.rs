@@ -31,39 +31,26 @@ const FIRST_CHOICES: &[(&str, Dialog)] = &[
 ];
 
 pub(super) fn read(screen: &Screen) -> Input {
-    if let Some(dialog) = dialog(below_last_rule(screen)) {
-        return Input::Dialog(dialog);
+    let last = below_last_rule(screen);
+    let keys = Words::of(last_paragraph(last));
+    if let Some(choice) =
+        last.iter().rev().find_map(first_choice).filter(|_| keys.has_any(KEY_HINTS))
+    {
+        let named = FIRST_CHOICES.iter().find(|(start, _)| choice.starts_with(start));
+        return Input::Dialog(named.map_or(Dialog::Other, |(_, dialog)| *dialog));
     }
-    let Some(frame) = Frame::find(screen) else { return Input::Unrecognised };
-    if frame.typed_after('!').is_some() {
-        return Input::Draft;
+    if keys.starts_with("r retry") {
+        return Input::Dialog(Dialog::InUse);
     }
-    match frame.typed_after(CURSORS[0]) {
-        Some(typed) if frame.is_empty(&typed) => Input::Empty,
-        Some(_) => Input::Draft,
-        None => Input::Unrecognised,
+    if keys.starts_with("enter resume") {
+        return Input::Dialog(Dialog::Picker);
     }
+    let composer = Frame::find(screen).and_then(|frame| frame.read_after(CURSORS[0]));
+    // A long menu may have scrolled its first choice away.
+    let other = || keys.has_any(KEY_HINTS).then_some(Input::Dialog(Dialog::Other));
+    composer.or_else(other).unwrap_or(Input::Unrecognised)
 }
 
-fn dialog(lines: &[Line]) -> Option<Dialog> {
-    let keys = Words::of(last_paragraph(lines));
-    if keys.has("r retry") && keys.has("f fork") {
-        return Some(Dialog::InUse);
-    }
-    if keys.has("enter resume") || keys.has("enter to resume") {
-        return Some(Dialog::Picker);
-    }
-    if !keys.has_any(KEY_HINTS) {
-        return None;
-    }
-    let first = lines.iter().rev().find_map(|line| {
-        line.text
-            .trim_start()
-            .trim_start_matches(CURSORS)
-            .strip_prefix(" 1. ")
-            .or_else(|| line.text.trim_start().strip_prefix("1. "))
-    });
-    let named =
-        first.and_then(|choice| FIRST_CHOICES.iter().find(|(start, _)| choice.starts_with(start)));
-    Some(named.map_or(Dialog::Other, |(_, dialog)| *dialog))
+fn first_choice(line: &Line) -> Option<&str> {
+    line.text.trim_start().trim_start_matches(CURSORS).trim_start().strip_prefix("1. ")
 }

@@ -56,26 +56,43 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
 }
 
 pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
+    let cwd = text(request.cwd);
+    // Only flags override the provider, model and folder that the thread remembers.
     let args = [
         "exec",
         "--sandbox",
         "read-only",
+        "--cd",
+        &cwd,
         "resume",
+        "-c",
+        "model_provider=drill",
+        "--model",
+        "rig-drill",
         "--skip-git-repo-check",
         request.token.as_str(),
     ];
     let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
     let url = inline(&format!("{}/v1", request.model_url).into());
     let config = format!(
-        r#"model = "rig-drill"
-model_provider = "drill"
+        r#"openai_base_url = {url}
 model_context_window = 100_000_000
 model_auto_compact_token_limit = 100_000_000
 web_search = "disabled"
 check_for_update_on_startup = false
 analytics = {{ enabled = false }}
-features = {{ apps = false, daemon_auto_start = false, hooks = false, plugins = false, shell_snapshot = false, shell_tool = false }}
 model_providers.drill = {{ name = "drill", base_url = {url}, wire_api = "responses" }}
+
+[features]
+apps = false
+daemon_auto_start = false
+goals = false
+hooks = false
+multi_agent = false
+plugins = false
+shell_snapshot = false
+shell_tool = false
+view_image = false
 "#
     );
     rehearsal.files.push(plain_file("config.toml", config));

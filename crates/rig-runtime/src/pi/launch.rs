@@ -8,7 +8,7 @@ use rig_model::{Builtin, Content, Policy};
 use serde_json::{Value, json};
 
 use super::{ABOUT, config_dir};
-use crate::builder::{Builder, paragraphs, real_path, rule_sets, text};
+use crate::builder::{Builder, paragraphs, real_path, text};
 use crate::resources::{Index, label, shelf};
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
 
@@ -55,7 +55,11 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         builder.push(["--approve"]);
     }
     // Any other route would show the note to the model as a message from the user.
-    let role = paragraphs([request.role, &resources(&mut builder).text(), request.note.unwrap_or_default()]);
+    let role = paragraphs([
+        request.role,
+        &resources(&mut builder).text(),
+        request.note.unwrap_or_default(),
+    ]);
     if !role.is_empty() {
         keep_own_appended_prompt(&mut builder);
         let file = builder.file("role.md", role);
@@ -94,20 +98,13 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 fn permissions(builder: &Builder<'_>) -> Result<(), LaunchError> {
     let remedy = "It has no sandbox and asks for no approval. Give this seat `permission_policy: none`, \
                   and limit its tools with `args: [--tools, \"read,grep,find,ls\"]`.";
-    let asked = &builder.request.seat.permissions;
-    builder.refuse_sandbox(remedy)?;
-    builder.refuse_only_given_servers("Write `args: [--no-mcp]` instead.")?;
-    match &asked.policy {
-        Some(Policy::Builtin(Builtin::Yolo)) | None => {}
+    match &builder.request.seat.permissions.policy {
+        Some(Policy::Builtin(Builtin::Yolo)) | None => Ok(()),
         Some(Policy::Builtin(policy)) => {
-            return Err(builder.cannot_enforce(&format!("`builtin:{policy}`"), remedy));
+            Err(builder.cannot_enforce(&format!("`builtin:{policy}`"), remedy))
         }
-        Some(Policy::Rules(_)) => return Err(builder.cannot_enforce("a policy file", remedy)),
+        Some(Policy::Rules(_)) => Err(builder.cannot_enforce("a policy file", remedy)),
     }
-    if rule_sets(asked).any(|rules| !rules.deny.is_empty() || !rules.ask.is_empty()) {
-        return Err(builder.cannot_enforce("`claude_permissions`", remedy));
-    }
-    Ok(())
 }
 
 /// Passes the skills, and returns an index of what Pi has no flag or no name for.
@@ -116,11 +113,12 @@ fn resources(builder: &mut Builder<'_>) -> Index {
     for resource in &builder.request.seat.resources {
         let path = builder.place(&shelf(resource), resource);
         match (&resource.content, path) {
-            (Content::Skill { .. }, Some(path)) => {
-                if !resource.is_shadowed {
+            (Content::Skill { description, .. }, Some(path)) => {
+                // Pi loads no skill that lacks a description, and has one name for each.
+                if !resource.is_shadowed && !description.is_empty() {
                     builder.push(["--skill", &path]);
                 }
-                if resource.clashes {
+                if resource.clashes || description.is_empty() {
                     index.add(resource, &path);
                 }
             }

@@ -28,7 +28,7 @@ pub(super) fn read(screen: &Screen) -> Input {
         Input::Dialog(inside.titled(TITLES).unwrap_or(Dialog::Other))
     } else if last_paragraph(frame.footer).is_empty() {
         Input::Unrecognised
-    } else if !frame.inside.first().is_some_and(|line| frame.is_empty(&line.text)) {
+    } else if !matches!(frame.inside, [line] if line.text.trim().is_empty()) {
         Input::Draft
     } else if footer.has("%/0 (") {
         // A context window of nothing means that no model is available.
