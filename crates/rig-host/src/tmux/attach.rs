@@ -6,6 +6,7 @@ use rig_model::RigName;
 use tmux_interface::{AttachSession, LinkWindow, NewSession, SetOption, SwitchClient};
 
 use super::client::{self, Step, with_params};
+use super::open::session_name;
 use super::{Pane, PaneRef, Tmux, TmuxError};
 use crate::process;
 
@@ -30,7 +31,7 @@ impl Tmux {
     /// view only links the seats' windows, and goes when the person leaves it.
     pub fn attach_team_command(&self, rig: &RigName, panes: &[Pane]) -> Result<Command, TmuxError> {
         let places = self.places(&panes.iter().map(PaneRef::from).collect::<Vec<_>>())?;
-        let rig = rig.as_str().replace('.', ",");
+        let rig = session_name(rig.as_str());
         let view = format!("{rig} [{}{VIEW_MARK}", std::process::id());
         // A session cannot be empty, so it starts with a window that the first link replaces.
         let create = NewSession::new().detached().session_name(view.clone()).build();
@@ -51,7 +52,7 @@ impl Tmux {
     /// The places of those panes that still exist, in order. Never empty.
     fn places(&self, panes: &[PaneRef]) -> Result<Vec<Place>, TmuxError> {
         let rows = self.list_panes(
-            "#{pane_id} #{@launch}\t#{pid}\t#{session_id}:#{window_id}.#{pane_id}\t#{session_name}",
+            "#{pane_id} #{s/.* //:@seat}\t#{pid}\t#{session_id}:#{window_id}.#{pane_id}\t#{session_name}",
         )?;
         let place = |pane: &PaneRef| {
             let key = format!("{} {}\t", pane.id, pane.launch);

@@ -21,7 +21,7 @@ pub use self::error::TmuxError;
 pub use self::open::NewPane;
 pub use self::pane::{Pane, PaneId, PaneRef};
 use self::socket::Socket;
-use crate::Screen;
+use crate::{Screen, Signal, process};
 
 /// The server starts with the first pane and exits by itself with the last.
 #[derive(Debug, Clone)]
@@ -46,10 +46,20 @@ impl Tmux {
 
     /// Every seat's pane, in one call. Empty only when there is surely none.
     pub fn survey(&self) -> Result<Vec<Pane>, TmuxError> {
+        let listed = self.list_panes(&format!("#{{pid}} {}", pane::FORMAT))?;
+        let mut rows = listed.lines().filter_map(|row| row.split_once(' ')).peekable();
+        let server = rows.peek().and_then(|(server, _)| server.parse().ok());
         let mut seen = HashSet::new();
-        let rows = self.list_panes(pane::FORMAT)?;
         // A window that is linked into a team view is listed twice.
-        Ok(rows.lines().filter_map(Pane::parse).filter(|pane| seen.insert(pane.id)).collect())
+        let panes = rows.filter_map(|(_, row)| Pane::parse(row)).filter(|it| seen.insert(it.id));
+        let panes: Vec<_> = panes.collect();
+        // A tmux that keeps login records can miss a child's exit while it writes one.
+        if panes.iter().any(|pane| pane.is_dead && pane.exit.is_none())
+            && let Some(server) = server.and_then(process::identify)
+        {
+            let _ = process::signal(&server, Signal::Child);
+        }
+        Ok(panes)
     }
 
     fn list_panes(&self, format: &str) -> Result<String, TmuxError> {

@@ -82,10 +82,21 @@ impl Tmux {
     }
 }
 
+/// A name that tmux will not rewrite, and that no other name shares: none holds `,` or `+`.
+pub(super) fn session_name(name: &str) -> String {
+    let spell = |c| match c {
+        // tmux would turn it into `_`.
+        '.' => ",".to_owned(),
+        // tmux escapes letters that are newer than the C library. These scripts are old enough.
+        ..='ӿ' | 'ぁ'..='ヿ' | '一'..='龥' | '가'..='힣' => c.to_string(),
+        _ => format!("+{:x}+", u32::from(c)),
+    };
+    name.chars().map(spell).collect()
+}
+
 impl NewPane {
-    /// tmux would turn `.` into `_`. No name holds a comma, so this keeps them apart.
     fn session(&self) -> String {
-        self.address.to_string().replace('.', ",")
+        session_name(&self.address.to_string())
     }
 
     fn chain(&self, dead_pane: Option<PaneId>) -> Chain {
@@ -107,14 +118,17 @@ impl NewPane {
         ];
         chain.extend(self.label(&target));
         let is_ours_and_dead =
-            format!("#{{&&:#{{pane_dead}},#{{==:#{{@seat}},{}}}}}", self.address);
+            format!("#{{&&:#{{pane_dead}},#{{m:{} *,#{{@seat}}}}}}", self.address);
         vec![client::when(pane, is_ours_and_dead, &chain, &[])]
     }
 
     fn label(&self, target: &str) -> Chain {
         vec![
-            set_pane_option(target.to_owned(), "@seat", self.address.to_string()),
-            set_pane_option(target.to_owned(), "@launch", self.launch.to_string()),
+            set_pane_option(
+                target.to_owned(),
+                "@seat",
+                format!("{} {}", self.address, self.launch),
+            ),
             print(Some(target.to_owned()), pane::FORMAT),
         ]
     }

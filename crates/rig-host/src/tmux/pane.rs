@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use rig_model::{Exit, LaunchId};
 
-/// The title comes last, since the program in the pane chooses it.
-pub(super) const FORMAT: &str = "#{pane_id}\t#{@seat}\t#{@launch}\t#{pane_pid}\t#{pane_dead}\t\
+/// `@seat` holds the address, a space and the launch id: one option, since setting any makes tmux
+/// visit every window. The title comes last, since the program in the pane chooses it.
+pub(super) const FORMAT: &str = "#{pane_id}\t#{@seat}\t#{pane_pid}\t#{pane_dead}\t\
     #{pane_dead_status}\t#{pane_dead_signal}\t#{pane_title}";
 
 /// tmux's `%N`. Each server counts from `%0` again.
@@ -36,7 +37,7 @@ pub struct Pane {
     /// The pid of the program that the pane was opened with.
     pub pid: u32,
     pub is_dead: bool,
-    /// How that program ended, once tmux knows.
+    /// How that program ended, once tmux knows, which may be a survey later than its death.
     pub exit: Option<Exit>,
     pub title: String,
 }
@@ -44,8 +45,9 @@ pub struct Pane {
 impl Pane {
     /// `None` for a pane that a person opened by hand.
     pub(super) fn parse(row: &str) -> Option<Self> {
-        let fields: Vec<_> = row.splitn(8, '\t').collect();
-        let [id, seat, launch, pid, dead, status, signal, title] = fields[..] else { return None };
+        let fields: Vec<_> = row.splitn(7, '\t').collect();
+        let [id, label, pid, dead, status, signal, title] = fields[..] else { return None };
+        let (seat, launch) = label.split_once(' ')?;
         launch.parse::<LaunchId>().ok()?;
         Some(Self {
             id: id.parse().ok()?,
@@ -79,7 +81,7 @@ impl PaneRef {
     /// A tmux format that is true only in this launch's pane.
     pub(super) fn is_this_launch(&self) -> String {
         match self.launch.parse::<LaunchId>() {
-            Ok(launch) => format!("#{{==:#{{pane_id}} #{{@launch}},{} {launch}}}", self.id),
+            Ok(launch) => format!("#{{m:{} * {launch},#{{pane_id}} #{{@seat}}}}", self.id),
             Err(_) => "0".to_owned(),
         }
     }

@@ -9,7 +9,8 @@ const OPTIONS: &[(&str, &str)] = &[
     // The default notice would scroll a program's first line off its last screen.
     ("remain-on-exit-format", ""),
     // A pane that was opened by hand closes as usual.
-    ("pane-died[0]", "if-shell -F '#{@launch}' '' kill-pane"),
+    ("after-split-window[0]", "set-option -p remain-on-exit off"),
+    ("after-new-window[0]", "set-option -p remain-on-exit off"),
     ("history-limit", "10000"),
     ("default-size", "160x48"),
     ("base-index", "1"),
@@ -23,9 +24,10 @@ const OPTIONS: &[(&str, &str)] = &[
     ("escape-time", "0"),
     ("focus-events", "on"),
     ("mouse", "on"),
-    ("status-interval", "0"),
+    // Only runs while someone is attached. A pane's death does not redraw the line by itself.
+    ("status-interval", "1"),
     ("status-style", "bg=colour236,fg=colour252"),
-    ("status-left", "#[bold] #{@seat} #[nobold]#{?pane_dead,exited,#{@state}} "),
+    ("status-left", "#[bold] #{s/ .*//:@seat} #[nobold]#{?pane_dead,exited,#{@state}} "),
     ("status-left-length", "80"),
     ("status-right", "#{?#{==:#{session_windows},1},,Ctrl-b n: next  }Ctrl-b d: leave "),
     ("status-right-length", "40"),

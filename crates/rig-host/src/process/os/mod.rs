@@ -1,13 +1,18 @@
 //! What each system does its own way. All of the project's `unsafe` is in this folder.
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(target_os = "macos", path = "macos.rs")]
-mod system;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 mod unix;
 
 use std::io;
 use std::sync::OnceLock;
 
+#[cfg(target_os = "linux")]
+use linux as system;
+#[cfg(target_os = "macos")]
+use macos as system;
 pub(super) use system::{
     FolderWatch, command_line, entry, executable, exit_handle, lock_takers, open_files,
     own_users_environment, pids, send,
