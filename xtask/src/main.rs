@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod samples;
 mod setup;
 mod shell;
 
@@ -22,6 +23,8 @@ enum Chore {
         #[arg(long)]
         demo: bool,
     },
+    /// Validate the OpenRig sample specs, where they are at hand
+    Samples,
     /// Set up, then run every test
     Test {
         /// For the test harness, such as a part of a test's name
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
     let cache = Cache::in_project(root);
     match Chore::parse() {
         Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
+        Chore::Samples => samples::run(root),
         Chore::Test { arguments } => {
             cache.set_up(Purpose::Tests)?;
             test(root, &cache, &arguments)

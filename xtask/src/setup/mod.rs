@@ -63,8 +63,11 @@ impl Cache {
 
     fn link(&self, program: &str, target: &Path) -> Result<()> {
         ensure!(target.exists(), "{} was not installed", target.display());
+        // Relative where it can be, so that the checkout may move.
+        let inside = target.strip_prefix(&self.root).map(|inside| Path::new("..").join(inside));
         self.unlink(program);
-        symlink(target, self.bin().join(program)).with_context(|| format!("cannot link {program}"))
+        symlink(inside.as_deref().unwrap_or(target), self.bin().join(program))
+            .with_context(|| format!("cannot link {program}"))
     }
 
     fn unlink(&self, program: &str) {
