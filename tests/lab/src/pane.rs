@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Exchange, Invocation, Lab, PATIENCE, eventually};
+use crate::{Exchange, Invocation, Lab, PATIENCE, Runtime, eventually};
 
 #[derive(Clone)]
 pub struct Pane<'lab> {
@@ -29,6 +29,15 @@ impl Lab {
         let id = self.tmux(&socket, &open).run().ok().stdout.trim().to_owned();
         self.note_socket(&socket);
         Pane { lab: self, socket, id }
+    }
+
+    /// As [`Lab::by_hand`], for an agent in a new conversation. Returns once it takes input.
+    #[track_caller]
+    pub fn agent_by_hand(&self, runtime: Runtime) -> Pane<'_> {
+        let codex = r#"codex --no-daemon -c 'tui.status_line=["run-state"]'"#;
+        let pane = self.by_hand(runtime.pick(["claude", codex, "pi"]));
+        pane.wait_for(runtime.pick(["❯", "Ready", "stub-model"]));
+        pane
     }
 
     pub fn tmux(&self, socket: &Path, arguments: &[&str]) -> Invocation {
@@ -86,6 +95,14 @@ impl Lab {
 }
 
 impl Pane<'_> {
+    /// The process that tmux started.
+    #[track_caller]
+    pub fn pid(&self) -> u32 {
+        let printed =
+            self.tmux(&["display", "-p", "-t", &self.id, "#{pane_pid}"]).run().ok().stdout;
+        printed.trim().parse().expect("the pane exists")
+    }
+
     #[track_caller]
     pub fn screen(&self) -> String {
         self.tmux(&["capture-pane", "-pJ", "-t", &self.id]).run().ok().stdout

@@ -17,6 +17,11 @@ pub struct Process {
 }
 
 impl Process {
+    /// Whether the text is in its arguments or its environment.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.command.contains(text) || self.environment.contains(text)
+    }
+
     pub fn is_tmux(&self) -> bool {
         self.command.split([' ', ':']).next().is_some_and(|program| program.ends_with("tmux"))
     }

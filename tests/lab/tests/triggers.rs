@@ -6,9 +6,7 @@ each_runtime!(every_trigger_works);
 
 fn every_trigger_works(runtime: Runtime) {
     let lab = Lab::new("/bin/sh");
-    let codex = r#"codex --no-daemon -c 'tui.status_line=["run-state"]'"#;
-    let pane = lab.by_hand(runtime.pick(["claude", codex, "pi"]));
-    pane.wait_for(runtime.pick(["❯", "Ready", "stub-model"]));
+    let pane = lab.agent_by_hand(runtime);
 
     let results = turn(&lab, &pane, "RUN: echo a$((1+1)) RUN: echo b$((1+2)) THEN: WRITE: note hi");
     assert!(results.contains("a2") && results.contains("b3"), "{results}");
