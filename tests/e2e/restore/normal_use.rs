@@ -1,0 +1,136 @@
+//! What a runtime does in normal use must raise no alarm.
+
+use std::io::Write;
+
+use rig_lab::{Lab, Role, Runtime, each_runtime, eventually};
+
+use super::*;
+
+each_runtime!(
+    the_conversation_after_clear_is_the_one_that_resumes,
+    unusual_turns_resume_plainly,
+    a_rewind_and_a_compaction_resume_plainly,
+    a_line_torn_by_the_crash_is_no_loss,
+);
+
+fn the_conversation_after_clear_is_the_one_that_resumes(runtime: Runtime) {
+    let (lab, old) = lab_after(runtime, &TURNS[..1]);
+    start_new_conversation(&lab, runtime, A);
+    let new = say_all(&lab, A, &TURNS[1..2]);
+    assert_ne!(new, old);
+    crash_and_restore(&lab, &new);
+    assert_eq!(lab.truth(A), TURNS[1..2]);
+}
+
+fn unusual_turns_resume_plainly(runtime: Runtime) {
+    let turns = [
+        "RUN: echo a$((1+1)) RUN: echo b$((1+2))",
+        "SUBAGENT: an errand",
+        "HOLD: ever",
+        "FAIL: 500",
+    ];
+    let (lab, token) = lab_after(runtime, &turns[..2]);
+    lab.exchange("the errand", |sent| sent.request.texts(Role::User) == ["an errand"]);
+    if runtime == Runtime::ClaudeCode {
+        // It takes a turn of its own to hear the subagent's report.
+        let report =
+            lab.exchange("the report", |sent| sent.request.body.contains("Heard: an errand"));
+        wait_until_saved(&lab, report.reply.as_deref().unwrap());
+    }
+    let run = crash_and_restore(&lab, &token);
+    assert_eq!(run.receipt(A)["inFlight"], json!([]));
+
+    let pane = lab.pane(A);
+    lab.prompt(A, turns[2]);
+    lab.wait_state(A, "busy");
+    pane.wait_for("Working on it.");
+    pane.press(&["Escape"]);
+    wait_until_saved(&lab, runtime.pick(["interrupted by user", "turn_aborted", "\"aborted\""]));
+    crash_and_restore(&lab, &token);
+
+    lab.prompt(A, turns[3]);
+    wait_until_saved(
+        &lab,
+        runtime.pick(["\"isApiErrorMessage\":true", "codex_error_info", "server error"]),
+    );
+    crash_and_restore(&lab, &token);
+
+    assert_eq!(lab.truth(A), turns);
+    let results = lab.probe(A).request.texts(Role::ToolResult).join("\n");
+    assert!(results.contains("a2") && results.contains("b3"), "{results}");
+}
+
+fn a_rewind_and_a_compaction_resume_plainly(runtime: Runtime) {
+    let (lab, token) = lab_after(runtime, &TURNS[..2]);
+    rewind_one_turn(&lab, runtime);
+    let instead = lab.pane(A).prompt(TURNS[2]);
+    assert_eq!(instead.request.texts(Role::User), [TURNS[0], TURNS[2]]);
+    wait_until_saved(&lab, instead.reply.as_deref().unwrap());
+    crash_and_restore(&lab, &token);
+    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
+
+    lab.pane(A).submit("/compact");
+    wait_until_saved(&lab, "A stub summary.");
+    crash_and_restore(&lab, &token);
+    lab.say(A, "after the summary");
+    crash_and_restore(&lab, &token);
+    let truth = lab.truth(A);
+    let [.., summary, last] = truth.as_slice() else { panic!("{truth:#?}") };
+    assert!(summary.contains("A stub summary.") && last == "after the summary", "{truth:#?}");
+}
+
+fn a_line_torn_by_the_crash_is_no_loss(runtime: Runtime) {
+    let (lab, token) = lab_after(runtime, &TURNS[..2]);
+    let transcript = lab.seat(A).transcript();
+    lab.crash();
+    let text = lab.read(&transcript);
+    let last = text.lines().last().unwrap().as_bytes();
+    let mut file = std::fs::File::options().append(true).open(&transcript).unwrap();
+    file.write_all(&last[..last.len() / 2]).unwrap();
+
+    assert_resumed(&lab.up(), A, &token);
+    lab.say(A, TURNS[2]);
+    lab.crash();
+    assert_resumed(&lab.up(), A, &token);
+    assert_eq!(lab.truth(A), TURNS);
+}
+
+/// Waits until the text is in the seat's transcript, and the seat is at rest.
+#[track_caller]
+fn wait_until_saved(lab: &Lab, text: &str) {
+    lab.seat_when(A, &format!("has saved {text:?}"), |row| {
+        row.state() == "idle" && lab.read(row.transcript()).contains(text)
+    });
+}
+
+/// Takes back the second turn, and empties the input area, where its prompt reappears.
+fn rewind_one_turn(lab: &Lab, runtime: Runtime) {
+    let pane = lab.pane(A);
+    let step = |keys: &[&str], shown: &str| {
+        pane.press(keys);
+        pane.wait_for(shown);
+    };
+    match runtime {
+        Runtime::ClaudeCode => {
+            pane.submit("/rewind");
+            pane.wait_for("❯ (current)");
+            step(&["Up"], "  (current)");
+            step(&["Enter"], "1. Restore conversation");
+        }
+        Runtime::Codex => {
+            step(&["Escape"], "esc again");
+            step(&["Escape"], "↵ rewind");
+        }
+        Runtime::Pi => {
+            pane.submit("/tree");
+            pane.wait_for("› • assistant");
+            step(&["Up"], "› • user");
+            step(&["Enter"], "No summary");
+        }
+    }
+    step(&["Enter"], runtime.pick([&format!("❯\u{a0}{}", TURNS[1]), "reverted", "Navigated"]));
+    eventually("the input area is empty", || {
+        pane.press(&["C-u"]);
+        !pane.screen().contains(TURNS[1])
+    });
+}
