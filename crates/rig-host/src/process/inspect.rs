@@ -65,7 +65,7 @@ pub fn entry(process: &ProcessId) -> io::Result<Entry> {
 }
 
 /// Reads by pid, then makes sure that the answer was about this process.
-fn read<T>(process: &ProcessId, by_pid: fn(u32) -> io::Result<T>) -> io::Result<T> {
+fn read<T>(process: &ProcessId, by_pid: impl FnOnce(u32) -> io::Result<T>) -> io::Result<T> {
     let answer = by_pid(process.pid);
     entry(process).and(answer)
 }
@@ -88,7 +88,19 @@ pub fn executable(process: &ProcessId) -> io::Result<PathBuf> {
 }
 
 pub fn open_files(process: &ProcessId) -> io::Result<Vec<OpenFile>> {
-    read(process, os::open_files)
+    open_files_where(process, |_| true)
+}
+
+/// Cheaper than filtering afterwards.
+pub fn open_files_where(
+    process: &ProcessId,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> io::Result<Vec<OpenFile>> {
+    read(process, |pid| os::open_files(pid, is_wanted))
+}
+
+pub fn working_directory(process: &ProcessId) -> io::Result<PathBuf> {
+    read(process, os::working_directory)
 }
 
 pub fn parent(process: &ProcessId) -> Option<ProcessId> {

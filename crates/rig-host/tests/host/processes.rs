@@ -48,6 +48,7 @@ fn a_family_is_traced_both_ways_and_found_by_its_environment() {
     .id;
     assert_eq!(process::command_line(&cat).unwrap(), ["cat"]);
     assert!(process::executable(&cat).unwrap().is_file());
+    assert_eq!(process::working_directory(&cat).unwrap(), std::env::current_dir().unwrap());
     assert_eq!(process::parent(&shell), Some(process::current()));
     assert_eq!(process::lineage(&cat)[2].id, shell);
     assert!(process::descends_from(&cat, &shell) && !process::descends_from(&shell, &cat));
@@ -74,6 +75,8 @@ fn a_lock_is_traced_to_whoever_holds_it_now() {
     assert!(!open().unwrap().is_deleted);
     std::fs::remove_file(&path).unwrap();
     assert!(open().unwrap().is_deleted);
+    assert_eq!(process::open_files_where(&heir, |open| open == path).unwrap(), [open().unwrap()]);
+    assert_eq!(process::open_files_where(&heir, |_| false).unwrap(), []);
 }
 
 #[test]

@@ -75,15 +75,20 @@ pub(crate) fn own_users_environment(pid: u32) -> io::Result<Vec<u8>> {
     Ok(variables)
 }
 
-pub(crate) fn open_files(pid: u32) -> io::Result<Vec<OpenFile>> {
+pub(crate) fn working_directory(pid: u32) -> io::Result<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd"))
+}
+
+pub(crate) fn open_files(pid: u32, is_wanted: impl Fn(&Path) -> bool) -> io::Result<Vec<OpenFile>> {
     let describe = |descriptor: fs::DirEntry| {
         let path = fs::read_link(descriptor.path()).ok().filter(|path| path.is_absolute())?;
+        let unmarked = Some(without_deleted_mark(path.clone())).filter(|path| is_wanted(path))?;
         let file = fs::metadata(descriptor.path()).ok().filter(fs::Metadata::is_file)?;
         let info = format!("/proc/{pid}/fdinfo/{}", descriptor.file_name().display());
         let info = fs::read_to_string(info).ok()?;
         let is_deleted = file.nlink() == 0;
         Some(OpenFile {
-            path: if is_deleted { without_deleted_mark(path) } else { path },
+            path: if is_deleted { unmarked } else { path },
             is_deleted,
             is_locked: info.lines().any(|line| line.starts_with("lock:") && line.contains("FLOCK")),
             device: file.dev(),

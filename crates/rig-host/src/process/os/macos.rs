@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use std::mem::{size_of, zeroed};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
 use rig_model::ProcessId;
@@ -143,7 +143,17 @@ pub(crate) fn executable(pid: u32) -> io::Result<PathBuf> {
     Ok(OsStr::from_bytes(&path[..length]).into())
 }
 
-pub(crate) fn open_files(pid: u32) -> io::Result<Vec<OpenFile>> {
+pub(crate) fn working_directory(pid: u32) -> io::Result<PathBuf> {
+    // SAFETY: the struct is that of the flavor.
+    let info = unsafe { pid_info::<libc::proc_vnodepathinfo>(pid, libc::PROC_PIDVNODEPATHINFO) }?;
+    Ok(path_of(&info.pvi_cdir))
+}
+
+fn path_of(vnode: &libc::vnode_info_path) -> PathBuf {
+    OsStr::from_bytes(&until_zero(vnode.vip_path.as_flattened())).into()
+}
+
+pub(crate) fn open_files(pid: u32, is_wanted: impl Fn(&Path) -> bool) -> io::Result<Vec<OpenFile>> {
     const EACH: usize = size_of::<libc::proc_fdinfo>();
     let pid = as_pid(pid)?.as_raw_pid();
     // SAFETY: with no buffer, it only gives the size.
@@ -155,7 +165,8 @@ pub(crate) fn open_files(pid: u32) -> io::Result<Vec<OpenFile>> {
     let size = counted(unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, buffer, size) })?;
     let descriptors = list.iter().take(size / EACH);
     let files = descriptors.filter(|it| it.proc_fdtype == libc::PROX_FDTYPE_VNODE.unsigned_abs());
-    Ok(files.filter_map(|file| open_file(pid, file.proc_fd)).collect())
+    let files = files.filter_map(|file| open_file(pid, file.proc_fd));
+    Ok(files.filter(|file| is_wanted(&file.path)).collect())
 }
 
 fn open_file(pid: c_int, descriptor: c_int) -> Option<OpenFile> {
@@ -169,7 +180,7 @@ fn open_file(pid: c_int, descriptor: c_int) -> Option<OpenFile> {
     };
     let file = info.vnode.vip_vi.vi_stat;
     (file.vst_mode & libc::S_IFMT == libc::S_IFREG).then(|| OpenFile {
-        path: OsStr::from_bytes(&until_zero(info.vnode.vip_path.as_flattened())).into(),
+        path: path_of(&info.vnode),
         is_deleted: file.vst_nlink == 0,
         is_locked: info.open_flags & FWASLOCKED != 0,
         device: file.vst_dev.into(),

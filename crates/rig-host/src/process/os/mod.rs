@@ -15,7 +15,7 @@ use linux as system;
 use macos as system;
 pub(super) use system::{
     FolderWatch, command_line, entry, executable, exit_handle, lock_takers, open_files,
-    own_users_environment, pids, send,
+    own_users_environment, pids, send, working_directory,
 };
 pub use system::{become_subreaper, sync_files};
 pub(super) use unix::{start_in_foreground, start_in_new_session};
