@@ -1,3 +1,77 @@
-//! A runtime's transcript format.
+//! Where a runtime keeps a conversation, and what each line of it means.
+//!
+//! Every format is JSON lines whose records form a chain. A format reads one line at a time and
+//! judges nothing: whether a conversation is whole is decided elsewhere, the same way for all.
 
-pub trait Transcripts: Sync {}
+pub(crate) mod folders;
+pub(crate) mod json;
+mod record;
+
+use std::path::{Path, PathBuf};
+
+pub use json::without_lone_surrogates;
+pub use record::*;
+use rig_model::Token;
+
+/// Files are named relative to the runtime's config folder.
+pub trait Transcripts: Sync {
+    fn grammar(&self) -> &'static Grammar;
+
+    /// Whose file this is. `None` for any path at which the runtime keeps no transcript.
+    fn owner(&self, file: &Path) -> Option<FileOwner>;
+
+    /// Every file whose token or part is `id`.
+    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf>;
+
+    /// The files that may be conversations held in `project`, a real path.
+    fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf>;
+
+    /// The folders that change when a new file is made. They need not exist.
+    fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf>;
+
+    /// The folder of what belongs to `file` without being loaded on resume, such as subagents.
+    fn side_folder(&self, _file: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// `None` if the line is not a JSON object.
+    fn read(&self, line: &str) -> Option<Record>;
+
+    /// `line`, changed only so far that it follows the record `after`.
+    fn relink(&self, line: &str, after: &str) -> Option<String>;
+
+    /// A line that makes the runtime load the branch that ends in `leaf`.
+    fn point_at(&self, _leaf: &str) -> Option<String> {
+        None
+    }
+
+    /// The header of a conversation moved to `cwd`, if the runtime goes by the recorded folder.
+    fn rebind(&self, _header: &str, _cwd: &Path) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Debug)]
+pub struct Grammar {
+    /// The runtime refuses a file that does not begin with a [`Fact::Header`].
+    pub has_header: bool,
+    /// Records are loaded in file order, across gaps, and a rewind begins another file. Otherwise
+    /// one file holds a tree, which is loaded from a leaf back to its root or to the first gap.
+    pub is_linear: bool,
+    /// JSON pointers to what the model is sent of a record.
+    pub sent_fields: &'static [&'static str],
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FileOwner {
+    pub token: Token,
+    /// Names the file wherever it is moved. A conversation's later parts sort after its earlier.
+    pub part: Token,
+}
+
+impl FileOwner {
+    /// The owner of a conversation's only file.
+    pub(crate) fn sole(token: &str) -> Option<Self> {
+        Some(Self { token: token.parse().ok()?, part: token.parse().ok()? })
+    }
+}

@@ -1,5 +1,321 @@
-use crate::Transcripts;
+//! Claude Code's transcripts: `projects/SLUG/TOKEN.jsonl`, a tree of records linked by `parentUuid`.
+
+use std::path::{Path, PathBuf};
+
+use rig_model::{Role, Token};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::transcript::folders::{children, stem_in_project, with_projects};
+use crate::transcript::json::{self, Content, Fields, Text};
+use crate::{CallEnd, Fact, FileOwner, Grammar, Place, Record, RecordId, Transcripts};
+
+const PROJECTS: &str = "projects";
+/// A longer slug is cut here and gets a hash.
+const SLUG_LENGTH: usize = 200;
+const WRITERS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
+/// How the notes begin that Claude Code writes in the user's name.
+const NOTES: &[&str] = &["<command-", "<local-command-", "<task-notification>", "<bash-std"];
+const INTERRUPTION: &str = "[Request interrupted by user";
+/// How the types begin that a file may hold before its first message.
+const BOOKKEEPING: &[&str] = &[
+    "agent-",
+    "ai-title",
+    "api-request",
+    "atis-",
+    "cost-state",
+    "custom-title",
+    "file-history-",
+    "mode",
+    "permission-mode",
+    "summary",
+];
 
 pub(super) struct Format;
 
-impl Transcripts for Format {}
+impl Transcripts for Format {
+    fn grammar(&self) -> &'static Grammar {
+        &Grammar {
+            has_header: false,
+            is_linear: false,
+            sent_fields: &["/type", "/message/role", "/message/content", "/attachment"],
+        }
+    }
+
+    fn owner(&self, file: &Path) -> Option<FileOwner> {
+        FileOwner::sole(stem_in_project(file, PROJECTS)?)
+    }
+
+    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf> {
+        let projects = children(config_dir, PROJECTS).into_iter();
+        let files = projects.map(|project| project.join(format!("{id}.jsonl")));
+        files.filter(|file| config_dir.join(file).exists()).collect()
+    }
+
+    fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf> {
+        let slug = slug(project);
+        let is_ours = |folder: &PathBuf| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            name == slug || slug.len() == SLUG_LENGTH && name.starts_with(&slug)
+        };
+        let folders = children(config_dir, PROJECTS).into_iter().filter(is_ours);
+        folders.flat_map(|folder| children(config_dir, folder)).collect()
+    }
+
+    fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf> {
+        with_projects(config_dir, PROJECTS)
+    }
+
+    fn side_folder(&self, file: &Path) -> Option<PathBuf> {
+        Some(file.with_extension(""))
+    }
+
+    fn read(&self, line: &str) -> Option<Record> {
+        json::object(line).map(Line::into_record).or_else(|| read_strange(line))
+    }
+
+    fn relink(&self, line: &str, after: &str) -> Option<String> {
+        let parent: String = Fields::of(after)?.get("uuid")?;
+        let is_boundary = Fields::of(line)?.get::<String>("logicalParentUuid").is_some();
+        json::with_field(
+            line,
+            if is_boundary { "logicalParentUuid" } else { "parentUuid" },
+            &parent,
+        )
+    }
+
+    fn point_at(&self, leaf: &str) -> Option<String> {
+        let leaf = Fields::of(leaf)?;
+        let (uuid, session): (&RawValue, &RawValue) = (leaf.get("uuid")?, leaf.get("sessionId")?);
+        Some(format!("{{\"type\":\"last-prompt\",\"leafUuid\":{uuid},\"sessionId\":{session}}}\n"))
+    }
+}
+
+fn slug(project: &Path) -> String {
+    let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
+    project.to_string_lossy().encode_utf16().map(letter).map(char::from).take(SLUG_LENGTH).collect()
+}
+
+/// A record with a field of a new shape keeps its place in the chain, unless it is a message.
+fn read_strange(line: &str) -> Option<Record> {
+    let fields = Fields::of(line)?;
+    let text = |key| fields.get::<String>(key);
+    Some(Record::at(match (text("type").as_deref(), text("uuid")) {
+        (Some("user" | "assistant"), _) => Place::Foreign,
+        (_, Some(uuid)) => Place::in_tree(&uuid, text("parentUuid").as_deref()),
+        (_, None) => Place::Unknown,
+    }))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: Text<'a>,
+    subtype: Option<Text<'a>>,
+    uuid: Option<Text<'a>>,
+    /// `null` for a root; a record without the key is in no chain.
+    #[serde(deserialize_with = "present")]
+    parent_uuid: Option<Option<Text<'a>>>,
+    logical_parent_uuid: Option<Text<'a>>,
+    is_sidechain: bool,
+    is_meta: bool,
+    is_compact_summary: bool,
+    is_api_error_message: bool,
+    timestamp: Option<Text<'a>>,
+    session_id: Option<Text<'a>>,
+    cwd: Option<Text<'a>>,
+    version: Option<Text<'a>>,
+    origin: Option<Origin<'a>>,
+    message: Option<Body<'a>>,
+    api_block_index: u64,
+    error: Option<&'a RawValue>,
+    tool_call_ended: Option<Text<'a>>,
+    attachment: Option<Attachment<'a>>,
+    compact_metadata: CompactMetadata<'a>,
+    leaf_uuid: Option<Text<'a>>,
+    explicit: bool,
+    operation: Option<Text<'a>>,
+    content: Option<Content<'a>>,
+    tool_use_id: Option<Text<'a>>,
+    name: Option<Text<'a>>,
+    input: Option<&'a RawValue>,
+}
+
+fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+#[derive(Deserialize)]
+struct Origin<'a> {
+    #[serde(borrow)]
+    kind: Option<Text<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct Body<'a> {
+    content: Content<'a>,
+    model: Option<Text<'a>>,
+    stop_reason: Option<Text<'a>>,
+    usage: Option<Usage>,
+}
+
+#[derive(Deserialize)]
+struct Usage {
+    input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Attachment<'a> {
+    #[serde(rename = "type")]
+    kind: Text<'a>,
+    prompt: Option<Content<'a>>,
+    command_mode: Option<Text<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct CompactMetadata<'a> {
+    preserved_segment: Option<Segment<'a>>,
+    post_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Segment<'a> {
+    #[serde(borrow)]
+    head_uuid: Option<Text<'a>>,
+}
+
+impl Line<'_> {
+    fn into_record(self) -> Record {
+        let is_message = matches!(&*self.kind, "user" | "assistant");
+        let (Some(uuid), Some(parent)) = (&self.uuid, &self.parent_uuid) else {
+            return if is_message { Record::at(Place::Foreign) } else { self.bookkeeping() };
+        };
+        if self.is_sidechain {
+            return Record::at(Place::Aside);
+        }
+        let parent = parent.as_deref().or(self.logical_parent_uuid.as_deref());
+        let mut record = Record::at(Place::in_tree(uuid, parent));
+        record.is_sent = is_message || self.attachment.is_some();
+        match (&*self.kind, &self.message, &self.attachment) {
+            ("user", Some(body), _) => self.read_user(body, &mut record),
+            ("assistant", Some(body), _) => self.read_reply(body, &mut record),
+            ("attachment", _, Some(attachment)) => self.read_attachment(attachment, &mut record),
+            ("system", None, _) => self.read_system(&mut record),
+            (_, None, _) if !is_message => {}
+            _ => record.place = Place::Foreign,
+        }
+        record
+    }
+
+    fn bookkeeping(&self) -> Record {
+        let fact = match &*self.kind {
+            "last-prompt" => self
+                .leaf_uuid
+                .as_deref()
+                .map(|leaf| Fact::Leaf { id: RecordId::of(leaf), is_pinned: self.explicit }),
+            "queue-operation" => {
+                let is_added = self.operation.as_deref() == Some("enqueue");
+                let text = self.content.as_ref().filter(|_| is_added).map(Content::text);
+                text.filter(|text| !is_note(text)).map(Fact::Queued)
+            }
+            // Written before the reply that holds the call, which a kill may keep off the disk.
+            "call-started" => {
+                self.tool_use_id.as_deref().zip(self.name.as_deref()).map(|(id, tool)| {
+                    json::call(id, tool, self.input.map_or("", RawValue::get), WRITERS)
+                })
+            }
+            kind if BOOKKEEPING.iter().any(|known| kind.starts_with(known)) => None,
+            _ => return Record::at(Place::Unknown),
+        };
+        Record { facts: Vec::from_iter(fact), ..Record::at(Place::Aside) }
+    }
+
+    fn read_user(&self, body: &Body<'_>, record: &mut Record) {
+        for block in &body.content.0 {
+            let Some(id) = block.tool_use_id.as_deref() else { continue };
+            let end = match (self.tool_call_ended.as_deref(), block.is_error) {
+                (Some(_), _) => CallEnd::CutOff,
+                (None, Some(true)) => CallEnd::Failed,
+                (None, _) => CallEnd::Done,
+            };
+            record.facts.push(Fact::CallEnded { id: id.to_owned(), end });
+        }
+        let text = body.content.text();
+        let origin = self.origin.as_ref().and_then(|origin| origin.kind.as_deref());
+        if self.is_compact_summary {
+            record.facts.push(Fact::Summary(text));
+        } else if origin.is_none() && text.starts_with(INTERRUPTION) {
+            record.facts.push(Fact::TurnEnded(None));
+        } else if record.facts.is_empty() && !self.is_meta && !is_note(&text) {
+            record.facts.push(Fact::TurnStarted);
+            record.facts.extend(self.cwd.as_deref().map(|cwd| Fact::Folder(cwd.into())));
+            record.facts.extend(self.version.as_deref().map(|it| Fact::Version(it.to_owned())));
+            record
+                .facts
+                .extend(self.session_id.as_deref().and_then(|id| id.parse().ok()).map(Fact::Token));
+            if origin.is_none_or(|origin| origin == "human") {
+                record.say(Role::User, text, self.timestamp.as_deref());
+            }
+        }
+    }
+
+    fn read_reply(&self, body: &Body<'_>, record: &mut Record) {
+        if body.model.as_deref() == Some("<synthetic>") {
+            let error = || json::turn_error(self.error.map_or("", RawValue::get));
+            record.facts.push(Fact::TurnEnded(self.is_api_error_message.then(error)));
+            return;
+        }
+        record.say(Role::Assistant, body.content.text(), self.timestamp.as_deref());
+        record.facts.extend(body.content.calls("tool_use", WRITERS));
+        if let Some(usage) = &body.usage {
+            let counts = [
+                usage.input_tokens,
+                usage.cache_creation_input_tokens,
+                usage.cache_read_input_tokens,
+                usage.output_tokens,
+            ];
+            let tokens = counts.into_iter().flatten().fold(0, u64::saturating_add);
+            record.facts.push(Fact::ContextTokens(tokens));
+            // Each block of one reply is a record that repeats the reply's usage.
+            record.facts.extend((self.api_block_index == 0).then_some(Fact::SpentTokens(tokens)));
+        }
+        if matches!(body.stop_reason.as_deref(), Some("end_turn" | "stop_sequence" | "refusal")) {
+            record.facts.push(Fact::TurnEnded(None));
+        }
+    }
+
+    fn read_attachment(&self, attachment: &Attachment<'_>, record: &mut Record) {
+        let is_prompt = &*attachment.kind == "queued_command"
+            && attachment.command_mode.as_deref().is_none_or(|mode| mode == "prompt");
+        if let Some(prompt) = attachment.prompt.as_ref().filter(|_| is_prompt) {
+            record.say(Role::User, prompt.text(), self.timestamp.as_deref());
+        }
+    }
+
+    fn read_system(&self, record: &mut Record) {
+        match self.subtype.as_deref() {
+            Some("turn_duration") => record.facts.push(Fact::TurnEnded(None)),
+            Some("compact_boundary") => {
+                let kept = self.compact_metadata.preserved_segment.as_ref();
+                let kept_from = kept.and_then(|kept| kept.head_uuid.as_deref()).map(RecordId::of);
+                record.facts.push(Fact::Compaction { kept_from });
+                record.facts.extend(self.compact_metadata.post_tokens.map(Fact::ContextTokens));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_note(text: &str) -> bool {
+    NOTES.iter().any(|note| text.starts_with(note))
+}

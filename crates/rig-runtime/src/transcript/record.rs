@@ -1,0 +1,150 @@
+//! One line of a transcript, in terms that hold for every runtime.
+
+use std::path::PathBuf;
+
+use rig_model::{Message, Role, Token, ToolCall, TurnError};
+use serde::{Deserialize, Serialize};
+
+/// A record's id, made small so that the chain of a very long conversation fits in memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RecordId(pub(crate) u64);
+
+impl RecordId {
+    /// FNV-1a. These ids are stored, so the function can never change.
+    pub fn of(text: &str) -> Self {
+        let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        Self(text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Record {
+    pub place: Place,
+    /// Whether the model is sent any of it: a message, a tool's result or injected context.
+    pub is_sent: bool,
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Chain(Link),
+    /// Bookkeeping.
+    Aside,
+    /// Of a type that we do not know. Harmless beside records that we do know.
+    Unknown,
+    /// It should hold a message, in a shape that we do not know.
+    Foreign,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Link {
+    pub id: RecordId,
+    pub parent: Option<RecordId>,
+    /// Tells records apart where a runtime gives an id again after its file was cut.
+    pub identity: RecordId,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Fact {
+    Header {
+        base: Option<BaseFile>,
+    },
+    /// The conversation that the record says it is in.
+    Token(Token),
+    /// The runtime began this conversation for an agent of its own.
+    Subagent,
+    Folder(PathBuf),
+    Version(String),
+    /// A user's message is a prompt that entered a turn, at its start or in its middle.
+    Message(Message),
+    /// A prompt that waits in the runtime, which forgets it when killed.
+    Queued(String),
+    TurnStarted,
+    TurnEnded(Option<TurnError>),
+    Call {
+        call: ToolCall,
+        /// The file that it changes unless it fails. May be relative to the last [`Fact::Folder`].
+        writes: Option<PathBuf>,
+        mcp_server: Option<String>,
+    },
+    CallEnded {
+        id: String,
+        end: CallEnd,
+    },
+    Wrote(PathBuf),
+    /// From here on the model is sent a summary, and the records from `kept_from` onward.
+    Compaction {
+        kept_from: Option<RecordId>,
+    },
+    /// In the record of its compaction or in a later one.
+    Summary(String),
+    /// The runtime will load the newest branch that passes through this record, or, if it
+    /// `is_pinned` and no record follows, the branch that ends in it.
+    Leaf {
+        id: RecordId,
+        is_pinned: bool,
+    },
+    ContextTokens(u64),
+    ContextWindow(u64),
+    SpentTokens(u64),
+    TotalTokens(u64),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CallEnd {
+    Done,
+    Failed,
+    /// The result only says that the call was cut off.
+    CutOff,
+}
+
+/// The first `length` bytes of another file, which this one continues.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BaseFile {
+    pub part: Token,
+    pub length: u64,
+}
+
+impl Record {
+    pub(crate) fn at(place: Place) -> Self {
+        Self { place, is_sent: false, facts: Vec::new() }
+    }
+
+    pub fn link(&self) -> Option<Link> {
+        match self.place {
+            Place::Chain(link) => Some(link),
+            _ => None,
+        }
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.facts.iter().any(|fact| matches!(fact, Fact::Header { .. }))
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        self.facts.iter().find_map(|fact| match fact {
+            Fact::Message(message) => Some(message),
+            _ => None,
+        })
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        let prompt = self.message().filter(|message| message.role == Role::User)?;
+        Some(&prompt.text)
+    }
+
+    /// Blank text is no message: no runtime sends it.
+    pub(crate) fn say(&mut self, role: Role, text: String, timestamp: Option<&str>) {
+        if !text.trim().is_empty() {
+            let timestamp = timestamp.map(str::to_owned);
+            self.facts.push(Fact::Message(Message { role, text, timestamp }));
+        }
+    }
+}
+
+impl Place {
+    pub(crate) fn in_tree(id: &str, parent: Option<&str>) -> Self {
+        let id = RecordId::of(id);
+        Self::Chain(Link { id, parent: parent.map(RecordId::of), identity: id })
+    }
+}
