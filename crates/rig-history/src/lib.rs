@@ -1,1 +1,34 @@
 //! Copies conversations into the vault, checks them and repairs them.
+//!
+//! Knows no runtime by name and no database. Callers hold the conversation's vault lock around
+//! every call that takes a `&mut Baseline`, and store the baseline afterwards.
+
+mod baseline;
+mod chain;
+mod check;
+mod compare;
+mod conversation;
+mod copier;
+mod discover;
+mod error;
+mod join;
+mod lineage;
+mod lines;
+mod messages;
+mod pack;
+mod prompts;
+mod reading;
+mod recorder;
+mod repair;
+mod sides;
+mod vault;
+
+pub use baseline::Baseline;
+pub use check::{Condition, Finding};
+pub use conversation::Conversation;
+pub use discover::{Discovered, LooseFile, discover};
+pub use error::HistoryError;
+pub use prompts::{Delivery, Mark};
+pub use recorder::Recorder;
+
+type Result<T, E = HistoryError> = std::result::Result<T, E>;

@@ -1,0 +1,91 @@
+//! What is on record of a conversation. Kept apart from the vault, it shows when the vault is short.
+
+use std::path::{Path, PathBuf};
+
+use rig_model::{Fingerprint, Tally, Token};
+use rig_runtime::{BaseFile, RecordId};
+use serde::{Deserialize, Serialize};
+
+use crate::lines::Extent;
+use crate::pack::Label;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Baseline {
+    /// Those in use: each part's together, oldest first.
+    pub(crate) editions: Vec<Edition>,
+    /// The part that the runtime appends to.
+    pub(crate) main: Option<Token>,
+    pub(crate) divergence: Option<String>,
+}
+
+/// The copy of one file for as long as the file only grew. Each is one pack in the vault.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Edition {
+    pub(crate) part: Token,
+    /// Counts the packs of the whole vault.
+    pub(crate) number: u32,
+    /// It replaces the part's earlier editions. Otherwise the file had lost records when this one
+    /// began, and the conversation is all of them joined.
+    pub(crate) stands_alone: bool,
+    /// Where the file was last seen.
+    pub(crate) file: PathBuf,
+    pub(crate) extent: Extent,
+    pub(crate) base: Option<BaseFile>,
+    /// Of the conversation up to here, with its earlier parts and editions.
+    pub(crate) tally: Tally,
+    pub(crate) accepted: Option<AcceptedLoss>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct AcceptedLoss {
+    pub(crate) detail: String,
+    /// The faults of the chain that are no longer news.
+    pub(crate) faults: Vec<RecordId>,
+}
+
+impl Edition {
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        Fingerprint {
+            file: self.file.to_string_lossy().into_owned(),
+            length: self.extent.length,
+            hash: hex::encode(self.extent.hash),
+        }
+    }
+}
+
+impl Label for Edition {
+    fn extent(&self) -> &Extent {
+        &self.extent
+    }
+}
+
+impl Baseline {
+    pub fn is_empty(&self) -> bool {
+        self.editions.is_empty()
+    }
+
+    pub fn tally(&self) -> &Tally {
+        static NOTHING: std::sync::LazyLock<Tally> = std::sync::LazyLock::new(Tally::default);
+        self.main_edition().map_or(&NOTHING, |edition| &edition.tally)
+    }
+
+    pub fn fingerprints(&self) -> Vec<Fingerprint> {
+        self.editions.iter().map(Edition::fingerprint).collect()
+    }
+
+    /// Relative to the runtime's config folder.
+    pub fn main_file(&self) -> Option<&Path> {
+        Some(&self.main_edition()?.file)
+    }
+
+    /// How the runtime's files fell short of the record, when they were last looked at.
+    pub fn divergence(&self) -> Option<String> {
+        self.divergence.clone()
+    }
+
+    fn main_edition(&self) -> Option<&Edition> {
+        self.editions.iter().rfind(|edition| Some(&edition.part) == self.main.as_ref())
+    }
+}

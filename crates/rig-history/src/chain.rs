@@ -1,0 +1,163 @@
+//! Which records the runtime will load. Does no I/O.
+//!
+//! A record costs nine bytes here: nearly every parent is the record before, so only the others
+//! are kept, and they are found by searching backward.
+
+use rig_runtime::{Fact, Link, Record, RecordId};
+
+const MESSAGE: u8 = 1;
+const PROMPT: u8 = 2;
+const SUMMARY: u8 = 4;
+
+/// Records are numbered in the order in which they were pushed.
+#[derive(Default)]
+pub(crate) struct Chain {
+    ids: Vec<RecordId>,
+    marks: Vec<u8>,
+    /// The records whose parent is not the record before.
+    jumps: Vec<(usize, Option<RecordId>)>,
+    compactions: Vec<(usize, Option<RecordId>)>,
+    pointer: Option<Pointer>,
+}
+
+struct Pointer {
+    id: RecordId,
+    is_pinned: bool,
+    records_before: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fault {
+    /// A record that the model needs is not there.
+    Gap { missing: RecordId },
+    /// This record dropped the history before it, and no summary took its place.
+    NoSummary { id: RecordId, record: usize },
+    /// The runtime was told to load another branch than that of the newest record.
+    Misled { pointer: RecordId },
+}
+
+impl Fault {
+    pub(crate) fn id(self) -> RecordId {
+        match self {
+            Self::Gap { missing: id }
+            | Self::NoSummary { id, .. }
+            | Self::Misled { pointer: id } => id,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Branch {
+    holds: Vec<bool>,
+    pub(crate) message_count: usize,
+    /// The last compaction, and the first record that the model is sent in full.
+    pub(crate) compaction: Option<(usize, usize)>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+impl Branch {
+    pub(crate) fn holds(&self, record: usize) -> bool {
+        self.holds.get(record) == Some(&true)
+    }
+}
+
+impl Chain {
+    pub(crate) fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub(crate) fn push(&mut self, record: &Record) {
+        let number = self.len();
+        let mut marks = record.prompt().map_or(0, |_| PROMPT);
+        for fact in &record.facts {
+            match *fact {
+                Fact::Message(_) => marks |= MESSAGE,
+                Fact::Summary(_) => marks |= SUMMARY,
+                Fact::Compaction { kept_from } => self.compactions.push((number, kept_from)),
+                Fact::Leaf { id, is_pinned } => {
+                    self.pointer = Some(Pointer { id, is_pinned, records_before: number });
+                }
+                _ => {}
+            }
+        }
+        let Some(Link { id, parent, .. }) = record.link() else { return };
+        if parent.is_none() || parent != self.ids.last().copied() {
+            self.jumps.push((number, parent));
+        }
+        self.ids.push(id);
+        self.marks.push(marks);
+    }
+
+    pub(crate) fn branch(&self, is_linear: bool) -> Branch {
+        let Some(newest) = self.len().checked_sub(1) else { return Branch::default() };
+        let branch = self.walk(newest, is_linear);
+        let Some(pointer) = &self.pointer else { return branch };
+        let Some(pointed) = self.find(pointer.id, self.len()) else { return branch };
+        if pointer.is_pinned && pointer.records_before == self.len() {
+            return self.walk(pointed, is_linear);
+        }
+        if branch.holds(pointed) || !branch.faults.is_empty() {
+            return branch;
+        }
+        // Parallel tool calls fork the chain too, but the runtime loads those forks together.
+        let mut other = self.walk(pointed, is_linear);
+        let is_own_prompt =
+            |it| self.marks[it] & PROMPT != 0 && other.holds(it) && !branch.holds(it);
+        let is_compacted_since = branch.compaction.is_some_and(|(record, _)| record > pointed);
+        if is_compacted_since || !(0..self.len()).any(is_own_prompt) {
+            return branch;
+        }
+        other.faults.push(Fault::Misled { pointer: pointer.id });
+        other
+    }
+
+    fn walk(&self, leaf: usize, is_linear: bool) -> Branch {
+        let mut branch = Branch { holds: vec![false; self.len()], ..Branch::default() };
+        let (mut next, mut has_summary) = (Some(leaf), false);
+        // Once the compaction and what it keeps are passed, a gap takes nothing from the model.
+        let (mut is_needed, mut kept_from) = (true, None);
+        while let Some(record) = next.filter(|record| !branch.holds[*record]) {
+            branch.holds[record] = true;
+            branch.message_count += usize::from(self.marks[record] & MESSAGE != 0);
+            has_summary |= self.marks[record] & SUMMARY != 0;
+            let compaction = self.compactions.binary_search_by_key(&record, |it| it.0).ok();
+            if let (Some(found), None) = (compaction, branch.compaction) {
+                if !has_summary {
+                    branch.faults.push(Fault::NoSummary { id: self.ids[record], record });
+                }
+                // A fork copies the kept records to behind the summary, where we have passed them.
+                let kept = self.compactions[found].1.map(|id| (id, self.find(id, record)));
+                if let Some((missing, None)) = kept {
+                    branch.faults.push(Fault::Gap { missing });
+                }
+                kept_from = kept.and_then(|kept| kept.1).filter(|kept| *kept < record);
+                branch.compaction = Some((record, kept_from.unwrap_or(record)));
+            }
+            is_needed &= branch.compaction.is_none() || kept_from.is_some_and(|kept| kept < record);
+            next = match self
+                .jumps
+                .binary_search_by_key(&record, |it| it.0)
+                .map(|it| self.jumps[it].1)
+            {
+                Err(_) => record.checked_sub(1),
+                Ok(None) if !is_linear || record == 0 => None,
+                Ok(parent) => {
+                    let missing = parent.unwrap_or(self.ids[record]);
+                    let found = if is_linear { None } else { self.find(missing, record) };
+                    let found = found.filter(|parent| !branch.holds[*parent]);
+                    if found.is_none() && is_needed && compaction.is_none() {
+                        branch.faults.push(Fault::Gap { missing });
+                    }
+                    found.or(record.checked_sub(1).filter(|_| is_linear || compaction.is_some()))
+                }
+            };
+        }
+        branch
+    }
+
+    fn find(&self, id: RecordId, near: usize) -> Option<usize> {
+        let (before, after) = self.ids.split_at(near);
+        let later = || after.iter().position(|it| *it == id).map(|at| near + at);
+        before.iter().rposition(|it| *it == id).or_else(later)
+    }
+}

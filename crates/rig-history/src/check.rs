@@ -1,0 +1,319 @@
+//! The history check: would a message that we recorded be missing from what the model is sent?
+
+use std::path::PathBuf;
+
+use rig_model::{Check, Digest, Fingerprint, Loss, counted};
+
+use crate::baseline::{AcceptedLoss, Edition};
+use crate::chain::Fault;
+use crate::compare::{Comparison, compare};
+use crate::conversation::Part;
+use crate::lineage::Lineage;
+use crate::lines::Extent;
+use crate::reading::{Reader, Reading};
+use crate::vault::{Ledger, sound_packs};
+use crate::{Baseline, Conversation, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Condition {
+    Intact,
+    /// No prompt is in any file or on record. There may be no file at all.
+    NeverUsed,
+    Missing(Loss),
+    Damaged(Loss),
+    /// The bytes are as recorded, but we cannot tell what the runtime will make of them.
+    UnknownFormat,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub condition: Condition,
+    pub check: Check,
+    pub caveats: Vec<String>,
+    /// The file that the runtime must load; absolute. `None` if it is not there.
+    pub file: Option<PathBuf>,
+    /// Of the conversation as it should be, where the vault can tell.
+    pub digest: Digest,
+    pub fingerprints: Vec<Fingerprint>,
+    /// Whether [`Conversation::repair`] has anything to do.
+    pub is_repairable: bool,
+    /// Whether the runtime could open what is there, as [`Conversation::accept_loss`] needs.
+    pub can_open: bool,
+    /// Whether the check would pass after a repair, or passes now.
+    pub is_restorable: bool,
+}
+
+/// How one part compares with its record.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Standing {
+    /// It begins with the recorded bytes, or none were recorded.
+    pub(crate) is_as_recorded: bool,
+    pub(crate) is_vault_sound: bool,
+    /// It is there, and a line ends where the next part takes over.
+    pub(crate) is_reachable: bool,
+}
+
+/// All that was seen. Judging it needs no I/O.
+pub(crate) struct Survey {
+    pub(crate) ledger: Ledger,
+    pub(crate) standings: Vec<Standing>,
+    /// Reads the conversation as it should be.
+    pub(crate) best: Lineage,
+    pub(crate) on_disk: Reading,
+    /// Made when the vault holds a part that is not as recorded.
+    comparison: Option<Comparison>,
+    is_another_conversation: bool,
+}
+
+impl Conversation {
+    /// Changes nothing.
+    pub fn check(&self, baseline: &Baseline) -> Result<Finding> {
+        let survey = self.survey(baseline)?;
+        let (condition, mut caveats) = (survey.condition(), survey.caveats());
+        let main = survey.parts().last();
+        let lost_sides = self.lost_side_files(main)?.len();
+        if lost_sides > 0 {
+            caveats.push(format!(
+                "gone or cut: {} of subagents or tool results",
+                counted(lost_sides, "file")
+            ));
+        }
+        let digest = survey.best.digest(survey.expected())?;
+        let is_vault_damaged =
+            survey.standings.iter().any(|it| it.is_as_recorded && !it.is_vault_sound);
+        let is_mendable =
+            survey.new_faults(survey.expected()).any(|it| survey.expected().can_mend(it));
+        Ok(Finding {
+            check: survey.check(&condition, &caveats),
+            is_repairable: condition != Condition::NeverUsed
+                && (survey.needs_putting_back()
+                    || is_mendable
+                    || is_vault_damaged
+                    || lost_sides > 0),
+            is_restorable: condition == Condition::Intact || survey.would_pass_after_repair(),
+            can_open: survey.can_open(),
+            file: main.and_then(|main| Some(main.live.as_ref()?.path.clone())),
+            fingerprints: survey.ledger.all().map(Edition::fingerprint).collect(),
+            condition,
+            caveats,
+            digest,
+        })
+    }
+
+    pub(crate) fn survey(&self, baseline: &Baseline) -> Result<Survey> {
+        let ledger = self.ledger(baseline)?;
+        let parts = self.parts(&ledger)?;
+        let mut best = Lineage::on_disk(self.format, &parts);
+        let (mut reader, mut standings) = (Reader::new(self.format), Vec::new());
+        for source in &mut best.sources {
+            let editions = ledger.editions(&source.part.id);
+            let recorded = editions.first().map(|held| &held.edition.extent);
+            let (mut found, mut length) = (Extent::default(), 0);
+            let mut is_reachable = source.part.limit.is_none() && source.part.live.is_some();
+            source.each_line(self.format, &mut |line| {
+                if recorded.is_some_and(|recorded| length < recorded.length) {
+                    found.push(line);
+                }
+                length += line.len() as u64;
+                is_reachable |= source.part.limit == Some(length);
+                if source.part.limit.is_none_or(|limit| length <= limit) {
+                    reader.push(line);
+                }
+                Ok(())
+            })?;
+            reader.end_file();
+            let is_as_recorded = editions.len() < 2 && recorded.is_none_or(|it| *it == found);
+            let packs = sound_packs(editions)?;
+            standings.push(Standing {
+                is_as_recorded,
+                is_vault_sound: packs.is_some(),
+                is_reachable,
+            });
+            source.packs = packs.filter(|_| !is_as_recorded).unwrap_or_default();
+        }
+        let on_disk = reader.finish();
+        let differs = best.sources.iter().any(|source| !source.packs.is_empty());
+        let comparison =
+            differs.then(|| compare(&best, &Lineage::on_disk(self.format, &parts))).transpose()?;
+        let is_another_conversation =
+            self.format.grammar().has_header && on_disk.token.as_ref() != Some(&self.token);
+        Ok(Survey { ledger, standings, best, on_disk, comparison, is_another_conversation })
+    }
+}
+
+impl Survey {
+    pub(crate) fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
+        self.best.sources.iter().map(|source| &source.part)
+    }
+
+    pub(crate) fn expected(&self) -> &Reading {
+        self.comparison.as_ref().map_or(&self.on_disk, |comparison| &comparison.expected)
+    }
+
+    pub(crate) fn accepted(&self) -> impl Iterator<Item = &AcceptedLoss> {
+        self.parts().filter_map(|part| self.ledger.newest(&part.id)?.edition.accepted.as_ref())
+    }
+
+    pub(crate) fn new_faults<'a>(
+        &'a self,
+        reading: &'a Reading,
+    ) -> impl Iterator<Item = Fault> + 'a {
+        let is_new = |fault: &Fault| self.accepted().all(|loss| !loss.faults.contains(&fault.id()));
+        reading.branch.faults.iter().copied().filter(is_new)
+    }
+
+    pub(crate) fn can_open(&self) -> bool {
+        self.standings.iter().all(|standing| standing.is_reachable)
+            && self.on_disk.records > 0
+            && !self.on_disk.lacks_header
+            && !self.is_another_conversation
+    }
+
+    pub(crate) fn needs_putting_back(&self) -> bool {
+        self.comparison.as_ref().is_some_and(|comparison| {
+            !comparison.is_whole
+                || !self.can_open()
+                || self.new_faults(&self.on_disk).next().is_some()
+        })
+    }
+
+    /// A part that is not as recorded, and of which the vault cannot say what it held.
+    pub(crate) fn beyond_help(&self) -> Option<&Part> {
+        let mut parts = self.parts().zip(&self.standings);
+        parts.find(|(_, it)| !it.is_as_recorded && !it.is_vault_sound).map(|(part, _)| part)
+    }
+
+    fn would_pass_after_repair(&self) -> bool {
+        let expected = self.expected();
+        let mut faults = self.new_faults(expected).peekable();
+        (self.needs_putting_back() || faults.peek().is_some())
+            && faults.all(|fault| expected.can_mend(fault))
+            && self.beyond_help().is_none()
+            && self
+                .best
+                .sources
+                .iter()
+                .zip(&self.standings)
+                .all(|(source, it)| it.is_reachable || !source.packs.is_empty())
+            && expected.tally.messages > 0
+            && !expected.lacks_header
+            && !expected.has_foreign_records
+    }
+
+    pub(crate) fn condition(&self) -> Condition {
+        let (on_disk, expected) = (&self.on_disk, self.expected());
+        let has_record = !self.ledger.parts.is_empty();
+        let recorded = self.ledger.all().map(|edition| &edition.tally);
+        let is_used = recorded.chain([&on_disk.tally, &expected.tally]).any(|it| it.messages > 0);
+        let is_strange =
+            expected.has_foreign_records || expected.records == 0 && expected.has_unknown_types;
+        let is_as_recorded = self.standings.iter().all(|standing| standing.is_as_recorded);
+        let may_hide_prompt = is_strange
+            || expected.corrupt_lines > 0
+            || expected.branch.compaction.is_some()
+            || self.new_faults(expected).next().is_some()
+            || self.ledger.unreadable.is_some()
+            || self.standings.len() > 1 && !self.can_open();
+        if !is_used && !may_hide_prompt {
+            return Condition::NeverUsed;
+        }
+        let gone =
+            self.parts().find(|part| part.live.as_ref().is_none_or(|it| it.stamp.length == 0));
+        if gone.is_some() || self.standings.is_empty() {
+            let name = gone.map_or_else(|| "the transcript".to_owned(), Part::name);
+            return Condition::Missing(self.loss(format!("{name} is gone or empty")));
+        }
+        if is_strange && is_as_recorded {
+            return Condition::UnknownFormat;
+        }
+        let changed = self.parts().zip(&self.standings).find(|(_, it)| !it.is_as_recorded);
+        let changed = changed.map(|(part, _)| format!("{} was cut or changed", part.name()));
+        let is_short = self.comparison.as_ref().is_some_and(|it| it.lost_records > 0);
+        let problem = match self.new_faults(on_disk).next() {
+            _ if is_short || self.beyond_help().is_some() => changed.as_deref().unwrap_or_default(),
+            _ if !self.can_open() => "the runtime cannot open what is left",
+            Some(Fault::Gap { .. }) => "the chain of records is broken",
+            Some(Fault::NoSummary { .. }) => "a compaction was cut off before its summary",
+            Some(Fault::Misled { .. }) => "the runtime would load another branch than the newest",
+            None if !has_record && on_disk.ends_in_corruption => "the last record does not parse",
+            None if is_strange => return Condition::UnknownFormat,
+            None => return Condition::Intact,
+        };
+        Condition::Damaged(self.loss(problem.to_owned()))
+    }
+
+    fn loss(&self, mut detail: String) -> Loss {
+        let main = self.parts().rev().find_map(|part| self.ledger.newest(&part.id));
+        let tallied = main.map(|held| held.edition.tally.messages);
+        let is_summary_lost =
+            self.new_faults(&self.on_disk).any(|it| matches!(it, Fault::NoSummary { .. }));
+        let (surviving, recorded) = match &self.comparison {
+            Some(it) if self.beyond_help().is_none() && it.expected.branch.faults.is_empty() => {
+                (it.surviving_messages, Some(it.expected.branch.message_count))
+            }
+            _ => (
+                self.on_disk.branch.message_count,
+                tallied.map(|it| it.max(self.expected().tally.messages)),
+            ),
+        };
+        if self.beyond_help().is_some() || self.ledger.unreadable.is_some() {
+            detail.push_str(", and the vault's copy is damaged or gone");
+        }
+        let surviving_messages = if self.can_open() && !is_summary_lost { surviving } else { 0 };
+        Loss { surviving_messages, recorded_messages: recorded, detail }
+    }
+
+    fn caveats(&self) -> Vec<String> {
+        let unreadable = self.on_disk.torn_lines + self.on_disk.corrupt_lines;
+        let is_rewritten = self.comparison.as_ref().is_some_and(|it| it.lost_records == 0);
+        let is_vault_damaged = self.standings.iter().any(|standing| !standing.is_vault_sound);
+        let caveats = [
+            (
+                self.ledger.parts.is_empty() && !self.standings.is_empty(),
+                "baseline: none".to_owned(),
+            ),
+            (
+                unreadable > 0,
+                format!("the runtime will skip {}", counted(unreadable, "torn or unreadable line")),
+            ),
+            (is_rewritten, "the transcript was rewritten, and every message survives".to_owned()),
+            (
+                is_vault_damaged || self.ledger.unreadable.is_some(),
+                "the vault's copy is damaged or gone".to_owned(),
+            ),
+            (
+                self.expected().digest.is_compacted,
+                "compacted: the model holds a summary of the earlier messages".to_owned(),
+            ),
+        ];
+        let caveats = caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat));
+        caveats
+            .chain(self.accepted().map(|loss| format!("a loss was accepted: {}", loss.detail)))
+            .collect()
+    }
+
+    fn check(&self, condition: &Condition, caveats: &[String]) -> Check {
+        match condition {
+            Condition::Intact => {
+                let messages = counted(self.on_disk.branch.message_count, "message");
+                let seen = [format!("{messages} in an unbroken chain")];
+                Check::passed([&seen, caveats].concat().join("; "))
+            }
+            Condition::NeverUsed => Check::not_applicable("no prompt was ever seen"),
+            Condition::Missing(loss) | Condition::Damaged(loss) => Check::failed(describe(loss)),
+            Condition::UnknownFormat => Check::unknown(
+                "the transcript is in a format that this version of `rig` does not know",
+            ),
+        }
+    }
+}
+
+pub(crate) fn describe(loss: &Loss) -> String {
+    let Loss { surviving_messages: surviving, recorded_messages, detail } = loss;
+    match recorded_messages {
+        Some(recorded) => {
+            format!("{detail}; {surviving} of {} left", counted(*recorded, "message"))
+        }
+        None => format!("{detail}; {} left, of an unknown number", counted(*surviving, "message")),
+    }
+}

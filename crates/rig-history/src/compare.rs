@@ -1,0 +1,122 @@
+//! What survives, record by record, in files whose bytes are not the recorded ones.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rig_runtime::{Fact, Record, Transcripts, without_lone_surrogates};
+use serde_json::Value;
+
+use crate::Result;
+use crate::lineage::Lineage;
+use crate::reading::Reading;
+
+pub(crate) struct Comparison {
+    /// Of the conversation as it should be.
+    pub(crate) expected: Reading,
+    pub(crate) surviving_messages: usize,
+    /// Messages, tool calls, results and context that the model would not get as they were.
+    pub(crate) lost_records: usize,
+    /// Every record is still there with all its fields, however it is spelt now.
+    pub(crate) is_whole: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Print {
+    /// Of what the model is sent.
+    content: u64,
+    is_loaded: bool,
+    whole: u32,
+    fields: u16,
+    kind: Kind,
+}
+
+impl Print {
+    fn key(&self) -> (u64, bool) {
+        (self.content, self.is_loaded)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Message,
+    /// Sent even from beside the branch, when calls ran in parallel.
+    Call,
+    Context,
+    NotSent,
+}
+
+pub(crate) fn compare(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> {
+    let (left, mut have) = prints(on_disk)?;
+    have.sort_unstable();
+    let (expected, wanted) = prints(expected)?;
+    // Records in a format that we do not know cannot be compared, so they never count as kept.
+    let is_whole = !expected.has_foreign_records
+        && expected.records > 0
+        && (&left.token, left.lacks_header) == (&expected.token, expected.lacks_header)
+        && (left.folder == expected.folder || !on_disk.format.grammar().has_header);
+    let mut found = Comparison { expected, surviving_messages: 0, lost_records: 0, is_whole };
+    // How many of each run of equal prints are spoken for, kept at the run's start.
+    let mut taken = vec![0_u32; have.len()];
+    for want in &wanted {
+        let first = have.partition_point(|it| it.key() < want.key());
+        let next = taken.get(first).and_then(|taken| have.get(first + *taken as usize));
+        let is_kept = next.is_some_and(|it| it.key() == want.key());
+        if is_kept {
+            taken[first] += 1;
+        }
+        let is_message = want.is_loaded && want.kind == Kind::Message;
+        found.surviving_messages += usize::from(is_message && is_kept);
+        let is_sent = want.kind == Kind::Call || want.is_loaded && want.kind != Kind::NotSent;
+        found.lost_records += usize::from(is_sent && !is_kept);
+        // A changed field may make the runtime skip the record; only added ones are surely its own.
+        let has_grown = next.is_some_and(|it| it.fields > want.fields);
+        found.is_whole &= is_kept && (has_grown || have.binary_search(want).is_ok());
+    }
+    Ok(found)
+}
+
+fn prints(lineage: &Lineage) -> Result<(Reading, Vec<Print>)> {
+    let mut prints = Vec::new();
+    let reading =
+        lineage.read_with(|record, line| prints.push(print(lineage.format, record, line)))?;
+    for (number, print) in prints.iter_mut().enumerate() {
+        print.is_loaded = reading.branch.holds(number);
+    }
+    Ok((reading, prints))
+}
+
+fn print(format: &dyn Transcripts, record: &Record, line: &[u8]) -> Print {
+    let is_call = |fact: &Fact| matches!(fact, Fact::Call { .. } | Fact::CallEnded { .. });
+    let kind = match record.message() {
+        Some(_) => Kind::Message,
+        None if record.facts.iter().any(is_call) => Kind::Call,
+        None if record.is_sent => Kind::Context,
+        None => Kind::NotSent,
+    };
+    let line = String::from_utf8_lossy(line);
+    let mut value = serde_json::from_str(&without_lone_surrogates(&line))
+        .unwrap_or_else(|_| Value::from(&*line));
+    value.sort_all_objects();
+    let (mut content, mut whole) = (DefaultHasher::new(), DefaultHasher::new());
+    match kind {
+        Kind::NotSent => record.link().map(|link| link.id).hash(&mut content),
+        _ if !value.is_object() => value.hash(&mut content),
+        _ => format
+            .grammar()
+            .sent_fields
+            .iter()
+            .for_each(|field| value.pointer(field).hash(&mut content)),
+    }
+    value.hash(&mut whole);
+    let fields = u16::try_from(count_fields(&value)).unwrap_or(u16::MAX);
+    Print {
+        content: content.finish(),
+        is_loaded: false,
+        whole: whole.finish() as u32,
+        fields,
+        kind,
+    }
+}
+
+fn count_fields(value: &Value) -> usize {
+    value.as_object().map_or(0, |fields| fields.values().map(|it| 1 + count_fields(it)).sum())
+}

@@ -1,0 +1,171 @@
+//! Follows a conversation's files as they grow, at the cost of a few stats when they do not.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rig_model::Token;
+use rig_runtime::Record;
+
+use crate::conversation::Part;
+use crate::copier::Copier;
+use crate::lines::{LiveFile, Stamp};
+use crate::reading::Calls;
+use crate::sides::SideRecorder;
+use crate::vault::Ledger;
+use crate::{Baseline, Conversation, Result};
+
+/// A folder's stamp this young may not change with the next file made in it: clocks tick coarsely.
+const UNSETTLED: jiff::SignedDuration = jiff::SignedDuration::from_millis(50);
+/// How many of the files that have been at one path are kept open.
+const OPEN_PER_PART: usize = 3;
+
+pub struct Recorder {
+    conversation: Conversation,
+    /// A runtime may go on writing to a file that was deleted or replaced.
+    open: BTreeMap<Token, Vec<LiveFile>>,
+    sides: SideRecorder,
+    calls: Calls,
+    last: Option<Look>,
+}
+
+/// How things stood at the last copy.
+struct Look {
+    baseline: Baseline,
+    main_file: Option<PathBuf>,
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+    is_settled: bool,
+}
+
+impl Recorder {
+    pub fn new(conversation: Conversation) -> Self {
+        let (open, sides, calls) = Default::default();
+        Self { conversation, open, sides, calls, last: None }
+    }
+
+    /// Puts every new whole line on disk in the vault. Tells whether `baseline` changed.
+    pub fn record(&mut self, baseline: &mut Baseline) -> Result<bool> {
+        let is_quiet = self.is_quiet(baseline)?;
+        let mut is_changed = false;
+        if !is_quiet {
+            self.last = None;
+            let look = self.copy(baseline)?;
+            is_changed = *baseline != look.baseline;
+            baseline.clone_from(&look.baseline);
+            self.last = Some(look);
+        }
+        let main_file = self.last.as_ref().and_then(|last| last.main_file.as_deref());
+        // The turn is safe by now, and the caller must get to store that.
+        if let Err(error) = self.sides.record(&self.conversation, main_file, is_quiet) {
+            tracing::warn!("a subagent's or tool's file was not copied: {error}");
+        }
+        Ok(is_changed)
+    }
+
+    /// The folders to watch, all of which exist. Ask again after each [`Recorder::record`].
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let main_file = self.last.as_ref().and_then(|last| last.main_file.as_deref());
+        let mut folders = self.conversation.folders(main_file);
+        folders.extend(self.sides.folders().map(Path::to_owned));
+        folders.sort();
+        folders.dedup();
+        folders
+    }
+
+    /// The files that the agent wrote or edited, by the records copied since the last call.
+    pub fn take_touched(&mut self) -> Vec<PathBuf> {
+        let mut files = std::mem::take(&mut self.calls.written);
+        files.retain(|file| file.is_absolute());
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    fn is_quiet(&self, baseline: &Baseline) -> Result<bool> {
+        for file in self.open.values().flatten() {
+            if file.refreshed()?.stamp != file.stamp {
+                return Ok(false);
+            }
+        }
+        Ok(self.last.as_ref().is_some_and(|last| {
+            last.is_settled
+                && last.baseline == *baseline
+                && last.stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+        }))
+    }
+
+    fn copy(&mut self, baseline: &Baseline) -> Result<Look> {
+        let conversation = self.conversation.clone();
+        // Stamped before they are listed, so that a file made meanwhile shows next time.
+        let stamp = |path: PathBuf| (path.clone(), Stamp::of(&path));
+        let mut stamps: Vec<_> =
+            conversation.folders(baseline.main_file()).into_iter().map(stamp).collect();
+        let is_settled = stamps.iter().all(|it| it.1.is_none_or(|stamp| stamp.age() > UNSETTLED));
+
+        let mut ledger = conversation.ledger(baseline)?;
+        let parts = conversation.parts(&ledger)?;
+        for end in 0..parts.len() {
+            self.copy_part(&mut ledger, &parts[..=end])?;
+        }
+        self.open.retain(|id, _| parts.iter().any(|part| part.id == *id));
+        for part in &parts {
+            let path = part.file.as_ref().map(|file| conversation.config_dir.join(file));
+            stamps.extend(path.map(|path| (path, part.live.as_ref().map(|live| live.stamp))));
+        }
+        let packs =
+            ledger.all().map(|edition| conversation.pack_path(edition.number, &edition.part));
+        stamps.extend(packs.map(stamp));
+        let main_file = parts.last().and_then(|main| main.file.clone());
+        let is_settled = is_settled && main_file.as_deref() == baseline.main_file();
+        Ok(Look {
+            baseline: conversation.baseline_with(&ledger, &parts)?,
+            main_file,
+            stamps,
+            is_settled,
+        })
+    }
+
+    /// Copies the last of `parts`, which continues the others.
+    fn copy_part(&mut self, ledger: &mut Ledger, parts: &[Part]) -> Result<()> {
+        let Some(part) = parts.last() else { return Ok(()) };
+        let open = self.open.entry(part.id.clone()).or_default();
+        let is_at_path = |file: &LiveFile| {
+            part.live.as_ref().is_some_and(|it| it.stamp.inode == file.stamp.inode)
+        };
+        if open.is_empty()
+            && let Some(live) = part.live.as_ref().filter(|_| part.limit.is_none())
+        {
+            // Paths in later records may be relative to the header's folder.
+            self.conversation.header(live)?.iter().flatten().for_each(|fact| self.calls.see(fact));
+        }
+        open.retain(|file| !is_at_path(file));
+        open.drain(..open.len().saturating_sub(OPEN_PER_PART - 1));
+        let calls = &mut self.calls;
+        let mut see = |record: &Record| record.facts.iter().for_each(|fact| calls.see(fact));
+        let mut copier =
+            Copier { conversation: &self.conversation, ledger, parts, part, see: &mut see };
+        for file in open.iter_mut() {
+            *file = file.refreshed()?;
+            copier.go_on(&file.growing())?;
+        }
+        let Some(live) = &part.live else { return Ok(()) };
+        open.push(live.clone());
+        if !copier.go_on(&live.growing())? {
+            copier.begin_again(&live.growing())?;
+        }
+        Ok(())
+    }
+}
+
+impl Conversation {
+    /// The folders in which the main file, or a file that takes its place, would show.
+    fn folders(&self, main_file: Option<&Path>) -> Vec<PathBuf> {
+        let mut folders = Vec::from_iter(main_file.and_then(Path::parent).map(Path::to_owned));
+        if main_file.is_none() || self.format.grammar().is_linear {
+            folders.extend(self.format.new_file_folders(&self.config_dir));
+        }
+        let nearest = |folder: PathBuf| {
+            self.config_dir.join(folder).ancestors().find(|it| it.is_dir()).map(Path::to_owned)
+        };
+        folders.into_iter().filter_map(nearest).collect()
+    }
+}
