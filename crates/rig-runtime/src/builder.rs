@@ -159,11 +159,6 @@ pub(crate) fn locate(program: &str, env: &Env, cwd: &Path) -> Option<String> {
     which::which_in(program, env.get("PATH"), cwd).ok().map(|found| text(&cwd.join(found)))
 }
 
-/// The folder that `variable` names, or else `usual` under the home folder.
-pub(crate) fn config_folder(env: &Env, variable: &str, usual: &str) -> Option<PathBuf> {
-    env.get(variable).map(PathBuf::from).or_else(|| Some(Path::new(env.get("HOME")?).join(usual)))
-}
-
 pub(crate) fn plain_file(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> File {
     File { path: path.into(), bytes: bytes.into(), is_executable: false }
 }
@@ -180,13 +175,4 @@ pub(crate) fn quoted(word: &str) -> String {
 /// Joins the parts that are not blank.
 pub(crate) fn paragraphs<'p>(parts: impl IntoIterator<Item = &'p str>) -> String {
     parts.into_iter().filter(|part| !part.trim().is_empty()).collect::<Vec<_>>().join("\n\n")
-}
-
-/// Runtimes know a folder by its real path.
-pub(crate) fn real_path(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
-}
-
-pub(crate) fn read_json(file: &Path) -> Option<serde_json::Value> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
 }

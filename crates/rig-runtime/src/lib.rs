@@ -6,6 +6,7 @@ mod args;
 mod builder;
 mod claude_code;
 mod codex;
+mod files;
 mod hook;
 mod installed;
 mod launch;

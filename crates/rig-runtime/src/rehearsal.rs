@@ -18,7 +18,8 @@ pub struct RehearsalRequest<'a> {
     /// An empty scratch folder to run in.
     pub cwd: &'a Path,
     pub token: &'a Token,
-    /// The file that the runtime must load, relative to its config folder.
+    /// The copy that the runtime must load, relative to the config folder that
+    /// [`crate::Agent::config_dir`] gives for `home`. It must already be there.
     pub file: &'a Path,
     /// The stub's address, such as `http://127.0.0.1:8101`.
     pub model_url: &'a str,
@@ -31,7 +32,7 @@ pub struct Rehearsal {
     pub argv: Vec<String>,
     /// The whole environment.
     pub env: Env,
-    /// Where the conversation's files go, each at the path that it has under the real one.
+
     pub config_dir: PathBuf,
     /// To be written under `config_dir`.
     pub files: Vec<File>,

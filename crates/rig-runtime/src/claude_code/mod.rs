@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use rig_host::Screen;
 use rig_model::{Env, Token};
 
-use crate::builder::config_folder;
+use crate::files::config_folder;
 use crate::{
     About, Agent, Holder, Input, Launch, LaunchError, LaunchRequest, Login, Observation, Rehearsal,
     RehearsalRequest, Running, Runtime, Transcripts,

@@ -19,7 +19,10 @@ const KEY_HINTS: &[&str] = &[
 ];
 
 const TITLES: &[(&str, Dialog)] = &[
-    ("Trust this folder?", Dialog::Trust),
+    ("Trust this folder", Dialog::Trust),
+    ("Trust this repository", Dialog::Trust),
+    ("Trust this directory", Dialog::Trust),
+    ("Make auto mode your default", Dialog::Settings),
     ("Adding a new directory", Dialog::Folder),
     ("Detected a custom API key", Dialog::Login),
     ("WARNING: Claude Code running in Bypass", Dialog::Permission),
@@ -82,6 +85,10 @@ pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {
     };
     let cursor = row(|text| text.starts_with(CURSOR))?;
     let yes = row(|text| text.trim_start_matches([CURSOR, ' ']).starts_with("Yes, I trust"))?;
+    // Consent to a seat's folder is not consent to this.
+    if Words::of(&lines[yes..]).has("my home folder") {
+        return None;
+    }
     match yes.checked_sub(cursor)? {
         0 => Some(vec!["Enter"]),
         1 => Some(vec!["Down", "Enter"]),

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::config_dir;
 use crate::LaunchError;
-use crate::builder::{Builder, read_json};
+use crate::builder::Builder;
+use crate::files::read_json;
 use crate::resources::label;
 
 const FRAGMENT: &str = "claude_settings_fragment";

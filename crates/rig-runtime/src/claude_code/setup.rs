@@ -6,7 +6,8 @@ use rig_model::Env;
 use serde_json::Value;
 
 use super::{ABOUT, CONFIG_VARIABLE, USUAL_CONFIG_DIR};
-use crate::builder::{read_json, real_path, text};
+use crate::builder::text;
+use crate::files::{read_json, real_path};
 use crate::rehearsal::MADE_UP_KEY;
 use crate::{LaunchError, Login, Rehearsal, RehearsalRequest, repository};
 

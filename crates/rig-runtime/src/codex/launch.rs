@@ -7,7 +7,8 @@ use toml::Value;
 
 use super::config::Config;
 use super::{ABOUT, hooks, mcp, permissions, role};
-use crate::builder::{Builder, paragraphs, real_path, text};
+use crate::builder::{Builder, paragraphs, text};
+use crate::files::real_path;
 use crate::resources::{Index, label, shelf};
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
 

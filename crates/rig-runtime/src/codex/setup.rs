@@ -7,8 +7,15 @@ use toml::{Table, Value};
 
 use super::config::{inline, lookup, read_toml};
 use super::{ABOUT, USUAL_CONFIG_DIR, config_dir};
-use crate::builder::{plain_file, real_path, text};
+use crate::builder::{plain_file, text};
+use crate::files::{header, real_path};
+use crate::rehearsal::MADE_UP_KEY;
 use crate::{LaunchError, Login, Rehearsal, RehearsalRequest, repository};
+
+const USUAL_PROVIDER: &str = "openai";
+
+/// Built-in providers whose address the configuration cannot set.
+const FIXED_PROVIDERS: [&str; 3] = ["amazon-bedrock", "lmstudio", "ollama"];
 
 fn saved(env: &Env) -> Table {
     config_dir(env).and_then(|folder| read_toml(&folder.join("config.toml"))).unwrap_or_default()
@@ -16,9 +23,9 @@ fn saved(env: &Env) -> Table {
 
 pub(super) fn login(env: &Env) -> Login {
     let config = saved(env);
-    let provider = config.get("model_provider").and_then(Value::as_str).unwrap_or("openai");
+    let provider = config.get("model_provider").and_then(Value::as_str).unwrap_or(USUAL_PROVIDER);
     let setting = |key| lookup(&config, &["model_providers", provider, key]);
-    if provider != "openai"
+    if provider != USUAL_PROVIDER
         && setting("requires_openai_auth").and_then(Value::as_bool) != Some(true)
     {
         return match setting("env_key")
@@ -57,7 +64,6 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
 
 pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
     let cwd = text(request.cwd);
-    // Only flags override the provider, model and folder that the thread remembers.
     let args = [
         "exec",
         "--sandbox",
@@ -65,23 +71,42 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         "--cd",
         &cwd,
         "resume",
-        "-c",
-        "model_provider=drill",
-        "--model",
-        "rig-drill",
         "--skip-git-repo-check",
         request.token.as_str(),
     ];
     let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
     let url = inline(&format!("{}/v1", request.model_url).into());
+
+    // A thread keeps its provider, so the stub takes that provider's name.
+    let copy = rehearsal.config_dir.join(request.file);
+    let provider = header(&copy)
+        .and_then(|header| header["payload"]["model_provider"].as_str().map(str::to_owned));
+    let provider = provider.unwrap_or_else(|| USUAL_PROVIDER.to_owned());
+    if FIXED_PROVIDERS.iter().any(|fixed| provider.starts_with(fixed)) {
+        let problem = format!("Codex cannot point its provider `{provider}` at a stub model");
+        return Err(LaunchError::refused(
+            problem,
+            "Check this seat with `rig restore-check` instead.",
+        ));
+    }
+    let name = inline(&provider.as_str().into());
+    let definition = if provider == USUAL_PROVIDER {
+        rehearsal.env.set("CODEX_API_KEY", MADE_UP_KEY);
+        String::new()
+    } else {
+        format!(
+            r#"model_providers.{name} = {{ name = "drill", base_url = {url}, wire_api = "responses" }}"#
+        )
+    };
     let config = format!(
-        r#"openai_base_url = {url}
+        r#"model_provider = {name}
+openai_base_url = {url}
 model_context_window = 100_000_000
 model_auto_compact_token_limit = 100_000_000
 web_search = "disabled"
 check_for_update_on_startup = false
 analytics = {{ enabled = false }}
-model_providers.drill = {{ name = "drill", base_url = {url}, wire_api = "responses" }}
+{definition}
 
 [features]
 apps = false

@@ -7,7 +7,7 @@ use std::path::Path;
 use rig_host::process::{self, OpenFile};
 use rig_model::{ProcessId, Token};
 
-use crate::builder::{read_json, real_path};
+use crate::files::{read_json, real_path};
 use crate::pane::program_named;
 use crate::resumed::{self, Resumed};
 use crate::{Activity, Holder, Identity, Observation, Running};

@@ -1,14 +1,13 @@
 //! Pi's command line.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use rig_model::{Builtin, Content, Policy};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{ABOUT, config_dir};
-use crate::builder::{Builder, paragraphs, real_path, text};
+use crate::builder::{Builder, paragraphs, text};
+use crate::files::{header, real_path};
 use crate::resources::{Index, label, shelf};
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
 
@@ -16,8 +15,6 @@ const EXTENSION: &str = include_str!("extension.js");
 
 /// What the extension is told. It keeps this file open, which marks the process as a seat.
 pub(super) const LAUNCH_FILE: &str = "pi-launch.json";
-
-const MAX_HEADER: u64 = 1 << 20;
 
 pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError> {
     let mut builder = Builder::new(&ABOUT, request)?;
@@ -172,6 +169,5 @@ fn session_folder(config_dir: &Path, cwd: &Path) -> PathBuf {
 
 /// The folder in a session's header.
 pub(super) fn recorded_cwd(file: &Path) -> Option<PathBuf> {
-    let header = BufReader::new(File::open(file).ok()?.take(MAX_HEADER)).lines().next()?.ok()?;
-    serde_json::from_str::<Value>(&header).ok()?["cwd"].as_str().map(PathBuf::from)
+    header(file)?["cwd"].as_str().map(PathBuf::from)
 }

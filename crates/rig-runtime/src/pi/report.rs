@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use super::ABOUT;
 use super::launch::{LAUNCH_FILE, recorded_cwd};
-use crate::builder::{real_path, text};
+use crate::builder::text;
+use crate::files::real_path;
 use crate::pane::program_named;
 use crate::resumed::{self, Resumed};
 use crate::{Activity, Holder, Identity, Observation, Running};

@@ -6,7 +6,8 @@ use rig_model::Env;
 use serde_json::{Value, json};
 
 use super::{ABOUT, USUAL_CONFIG_DIR, config_dir};
-use crate::builder::{plain_file, read_json, real_path, text};
+use crate::builder::{plain_file, text};
+use crate::files::{read_json, real_path};
 use crate::rehearsal::MADE_UP_KEY;
 use crate::{LaunchError, Login, Rehearsal, RehearsalRequest};
 

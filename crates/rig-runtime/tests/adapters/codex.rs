@@ -1,0 +1,118 @@
+use std::fs::File;
+use std::time::SystemTime;
+
+use rig_model::{Builtin, Policy, Rules, Sandbox};
+use rig_runtime::{Activity, Holder, Identity, Launch};
+use serde_json::json;
+
+use crate::bench::{Bench, TOKEN, agent, skill, token, values};
+
+const RUNTIME: &str = "codex";
+const TITLE: &str = "01a2acc4-e8d9-7492-bdb4-1b1d7... | Ready";
+
+fn config(launch: &Launch) -> toml::Table {
+    values(launch, "-c").join("\n").parse().unwrap()
+}
+
+fn rollout(time: &str) -> String {
+    format!(".codex/sessions/2026/12/25/rollout-2026-12-25T{time}-{TOKEN}.jsonl")
+}
+
+fn lock(bench: &Bench, thread: &str) -> File {
+    let file =
+        File::open(bench.write(format!(".codex/thread-writer-locks/{thread}.lock"), "")).unwrap();
+    file.lock().unwrap();
+    file
+}
+
+#[test]
+fn a_folder_is_trusted_only_with_consent() {
+    let mut bench = Bench::new(RUNTIME);
+    assert!(!config(&bench.launch()).contains_key("projects"));
+    bench.is_trusted = true;
+    let folder = bench.seat.cwd.to_str().unwrap();
+    assert_eq!(
+        config(&bench.launch())["projects"][folder]["trust_level"].as_str(),
+        Some("trusted")
+    );
+}
+
+#[test]
+fn the_users_hooks_and_instructions_are_kept_and_not_trusted() {
+    let bench = Bench::new(RUNTIME)
+        .with_args(&["-c", r#"hooks.Stop=[{hooks=[{type="command",command="mine"}]}]"#]);
+    bench.write(".codex/config.toml", "developer_instructions = 'Be brief.'");
+    let config = config(&bench.launch());
+    assert_eq!(config["hooks"]["Stop"][0]["hooks"][0]["command"].as_str(), Some("mine"));
+    let is_trusted = |key| {
+        config["hooks"]["state"].get(format!("/<session-flags>/config.toml:stop:{key}")).is_some()
+    };
+    assert!(is_trusted("1:0") && !is_trusted("0:0"));
+    assert!(
+        config["developer_instructions"].as_str().unwrap().starts_with("Be brief.\n\nYou review.")
+    );
+}
+
+#[test]
+fn a_role_is_given_again_only_once_it_has_changed() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.give("shared", "lint", skill("Finds\nmistakes."));
+    let role = config(&bench.launch())["developer_instructions"].as_str().unwrap().to_owned();
+    assert!(
+        role.contains("- lint: Finds mistakes. (") && role.contains("/skills/lint/SKILL.md)"),
+        "{role}"
+    );
+
+    bench.resumes = Some(
+        bench.write(rollout("10-00-00"), json!({"role": "developer", "text": role}).to_string()),
+    );
+    assert_eq!(bench.launch().context, None);
+    bench.role = "You test.".to_owned();
+    assert!(bench.launch().context.unwrap().contains("You test."));
+
+    bench.write(".codex/config.toml", "features.hooks = false");
+    let launch = bench.launch();
+    assert!(launch.context.is_none() && launch.warnings[0].contains("a changed role"));
+}
+
+#[test]
+fn the_stricter_sandbox_holds_and_tool_rules_are_refused() {
+    let mut bench = Bench::new(RUNTIME);
+    assert!(values(&bench.launch(), "--sandbox").is_empty());
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Locked));
+    bench.seat.permissions.sandbox =
+        Some(Sandbox { mode: Some("danger-full-access".to_owned()), approval: None });
+    let launch = bench.launch();
+    assert_eq!((values(&launch, "--sandbox"), launch.warnings.len()), (vec!["read-only"], 1));
+
+    bench.seat.permissions.policy =
+        Some(Policy::Rules(Rules { deny: vec!["Bash(rm:*)".to_owned()], ..Rules::default() }));
+    assert!(bench.refusal().contains("`Bash(rm:*)`"));
+}
+
+#[test]
+fn a_resume_needs_the_lock_the_checked_rollout_and_the_title() {
+    let mut bench = Bench::new(RUNTIME);
+    let checked = bench.write(rollout("11-00-00"), "{}");
+    let older = File::open(bench.write(rollout("10-00-00"), "{}")).unwrap();
+    older.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    bench.resumes = Some(checked.clone());
+    bench.launch();
+    let is_unknown = |title| matches!(bench.observe(Some(title)).identity, Identity::Unknown(_));
+    let holder = || agent(RUNTIME).holder(&bench.config_dir(), &token());
+
+    assert!(is_unknown(TITLE));
+    assert_eq!(holder(), Holder::Nobody);
+    let _lock = lock(&bench, TOKEN);
+    assert_eq!(holder(), Holder::Process(Some(std::process::id())));
+    assert!(is_unknown(TITLE), "only an older segment is open");
+    let _open = File::open(checked).unwrap();
+    assert!(is_unknown("01a2acc6-aa3a-7721-97c9-f61f9... | Ready"));
+    assert_eq!(bench.observe(None).identity, Identity::NeedsTitle { token: Some(token()) });
+
+    let _second = lock(&bench, "01a2acc6-aa3a-7721-97c9-f61f9e97dfdb");
+    assert_eq!(bench.observe(None).identity, Identity::NeedsTitle { token: None });
+    let asking = bench.observe(Some("[ . ] Action Required | 01a2acc4-e8d9-7492-bdb4-1b1d7..."));
+    assert!(matches!(asking.identity, Identity::Proven { token, .. } if token.as_str() == TOKEN));
+    assert_eq!(asking.activity, Activity::NeedsInput);
+}

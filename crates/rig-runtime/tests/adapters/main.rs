@@ -1,0 +1,11 @@
+//! The adapters, through their public traits, without the real runtimes.
+
+#![expect(clippy::unwrap_used, reason = "helpers of tests fail as the tests do")]
+
+mod bench;
+mod claude_code;
+mod codex;
+mod every_agent;
+mod pi;
+mod screens;
+mod terminal;
