@@ -114,7 +114,7 @@ pub struct Observation {
 pub enum Identity {
     /// The process itself shows this token, in every way that check 4 asks for.
     Proven { token: Token, evidence: String },
-    /// All but the pane's title shows it. `token` is `None` if only the title can tell which of several.
+    /// All but the pane's title shows it. `token` is `None` if only the title can tell which.
     NeedsTitle { token: Option<Token> },
     /// Not shown, with what was seen instead.
     Unknown(String),

@@ -1,16 +1,16 @@
 //! Claude Code's command line.
 
-use std::fs;
 use std::path::Path;
 
 use rig_model::{Builtin, Policy, Token};
 use serde_json::json;
 
 use super::settings::Settings;
+use super::transcript::Format;
 use super::{ABOUT, config_dir, resources};
 use crate::builder::{Builder, paragraphs, text};
 use crate::resources::OWN_SERVER;
-use crate::{Conversation, Launch, LaunchError, LaunchRequest, hook};
+use crate::{Conversation, Launch, LaunchError, LaunchRequest, Transcripts, hook};
 
 const HOOKS: [&str; 5] =
     ["SessionStart", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"];
@@ -76,7 +76,9 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     // A resumed conversation would otherwise keep the role that it began with.
     builder.push(["--system-prompt-snapshot", "off"]);
 
-    let handlers = json!([{"type": "command", "command": hook::command(request.rig), "timeout": hook::TIMEOUT_SECONDS}]);
+    let command = hook::command(request.rig);
+    let handlers =
+        json!([{"type": "command", "command": command, "timeout": hook::TIMEOUT_SECONDS}]);
     for event in HOOKS {
         settings.merge(json!({"hooks": {event: [{"hooks": handlers}]}}));
     }
@@ -137,13 +139,7 @@ fn appended_by_user(builder: &mut Builder<'_>) -> Result<String, LaunchError> {
 /// The id, where it can only mean `file`. One id can have a file in several project folders, and
 /// then only the path, which `--help` does not promise to take, says which.
 fn resume_target(request: &LaunchRequest<'_>, token: &Token, file: &Path) -> String {
-    let projects =
-        config_dir(request.env).and_then(|folder| fs::read_dir(folder.join("projects")).ok());
-    let candidates = projects
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|project| project.path().join(format!("{token}.jsonl")));
-    let found: Vec<_> = candidates.filter(|candidate| candidate.exists()).collect();
-    if found == [file] { token.to_string() } else { text(file) }
+    let folder = config_dir(request.env).unwrap_or_default();
+    let is_only = matches!(&Format.files(&folder, token)[..], [only] if folder.join(only) == file);
+    if is_only { token.to_string() } else { text(file) }
 }

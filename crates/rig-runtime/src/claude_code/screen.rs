@@ -15,6 +15,7 @@ const KEY_HINTS: &[&str] = &[
     "esc to close",
     "esc to decline",
     "enter to confirm",
+    "enter to continue",
     "enter to select",
 ];
 
@@ -38,12 +39,9 @@ const PHRASES: &[(&str, Dialog)] = &[
     ("Resume from summary", Dialog::Picker),
 ];
 
-/// The first-run screens, which have neither a rule nor key hints.
-const ONBOARDING: &[(&str, Dialog)] = &[
-    ("Select login method", Dialog::Login),
-    ("Paste code here", Dialog::Login),
-    ("Choose the text style", Dialog::Other),
-];
+/// The first-run login, which may have neither a rule nor key hints.
+const ONBOARDING: &[(&str, Dialog)] =
+    &[("Select login method", Dialog::Login), ("Paste code here", Dialog::Login)];
 
 pub(super) fn read(screen: &Screen) -> Input {
     let last = below_last_rule(screen);

@@ -14,8 +14,17 @@ use crate::resources::label;
 const FRAGMENT: &str = "codex_config_fragment";
 
 /// The keys under which we set something that a later `-c` must not replace.
-const SHARED_KEYS: [&str; 6] =
-    ["developer_instructions", "features", "hooks", "mcp_servers", "projects", "tui"];
+const SHARED_KEYS: &[&str] = &[
+    "approvals_reviewer",
+    "model_reasoning_effort",
+    "sandbox_workspace_write",
+    "developer_instructions",
+    "features",
+    "hooks",
+    "mcp_servers",
+    "projects",
+    "tui",
+];
 
 #[derive(Default)]
 pub(super) struct Config {
@@ -94,6 +103,20 @@ impl Config {
             merge(&mut self.passed, layer);
         }
         replaced
+    }
+
+    /// Sets a value over any other that the user passes, with a warning.
+    pub(super) fn insist(
+        &mut self,
+        builder: &mut Builder<'_>,
+        path: &[&str],
+        value: impl Into<Value>,
+        because: &str,
+    ) {
+        let value = value.into();
+        if self.set(path, value.clone()).is_some_and(|theirs| theirs != value) {
+            builder.leave_out(&format!("`{}`", path.join(".")), because);
+        }
     }
 
     pub(super) fn remove(&mut self, path: &[&str]) -> Option<Value> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use rig_model::Content;
-use toml::Value;
 
 use super::config::Config;
 use super::{ABOUT, hooks, mcp, permissions, role};
@@ -40,17 +39,19 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     let mut config = Config::of_user(&mut builder)?;
     permissions::give(&mut builder, &mut config)?;
     if let Some(effort) = builder.effort(EFFORTS, &[]) {
-        config.set(&["model_reasoning_effort"], effort);
+        config.insist(&mut builder, &["model_reasoning_effort"], effort, "`effort` sets it");
     }
     if request.is_trusted {
         trust(&mut config, request.cwd);
     }
     config.set(&["check_for_update_on_startup"], false);
-    let title = Value::from(vec!["thread-id", "run-state", "activity"]);
-    if config.set(&["tui", "terminal_title"], title).is_some() {
-        builder
-            .leave_out("`tui.terminal_title`", "rig reads the thread and its state from the title");
-    }
+    let title = vec!["thread-id", "run-state", "activity"];
+    config.insist(
+        &mut builder,
+        &["tui", "terminal_title"],
+        title,
+        "rig reads the seat's state there",
+    );
 
     let role = paragraphs([request.role, &index(&mut builder).text()]);
     role::give(&mut builder, &mut config, &role);

@@ -32,13 +32,17 @@ static ABOUT: About = About {
     tested_version: "0.177.3",
     config_variables: &[CONFIG_VARIABLE],
     session_markers: &[
+        "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS",
         "CODEX_CI",
         "CODEX_MANAGED_BY_NPM",
         "CODEX_MANAGED_PACKAGE_ROOT",
+        "CODEX_PERMISSION_PROFILE",
         "CODEX_SANDBOX",
         "CODEX_SANDBOX_NETWORK_DISABLED",
         "CODEX_SESSION_ID",
         "CODEX_THREAD_ID",
+        "CODEX_TOOL_CALL_ID",
+        "CODEX_VERSION",
     ],
     transcript_switches: &[],
 };

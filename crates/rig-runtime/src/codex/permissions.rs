@@ -15,7 +15,8 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
     let asked = &builder.request.seat.permissions;
     if let Some(Policy::Rules(rules)) = &asked.policy {
         if let Some(rule) = rules.deny.iter().chain(&rules.ask).next() {
-            let remedy = "Give this seat `permission_policy: builtin:locked` or `builtin:standard`, and `codex_permissions` if need be.";
+            let remedy =
+                "Give this seat `permission_policy: builtin:locked` or `builtin:standard`.";
             return Err(
                 builder.cannot_enforce(&format!("a rule on tools, such as `{rule}`"), remedy)
             );
@@ -61,9 +62,16 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
     }
     if let Some(policy) = &asked.policy {
         let is = |builtin| *policy == Policy::Builtin(builtin);
-        config.set(&["approvals_reviewer"], if is(Builtin::Auto) { "auto_review" } else { "user" });
+        let because = "`permission_policy` sets it";
+        let reviewer = if is(Builtin::Auto) { "auto_review" } else { "user" };
+        config.insist(builder, &["approvals_reviewer"], reviewer, because);
         if strictest == Some("workspace-write") {
-            config.set(&["sandbox_workspace_write", "network_access"], is(Builtin::Open));
+            config.insist(
+                builder,
+                &["sandbox_workspace_write", "network_access"],
+                is(Builtin::Open),
+                because,
+            );
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! The role and the note, for Codex.
 //!
 //! `developer_instructions` is read when a thread starts and when it is compacted, but not when it
-//! resumes. A role that has changed, or is too long for an argument, goes by the session-start hook.
+//! resumes. A changed role, or one too long for an argument, goes by the session-start hook.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -39,7 +39,10 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config, role: &str) {
     let fits = inline(&passed.as_str().into()).len() + KEY[0].len() < MAX_ARGUMENT;
     if !fits {
         let file = builder.file("role.md", passed);
-        config.set(KEY, format!("Your role is in {file}. Unless you have its whole text, read it before anything else."));
+        config.set(
+            KEY,
+            format!("Your role is in {file}. Unless you have its whole text, read it first."),
+        );
     } else if !passed.is_empty() {
         config.set(KEY, passed);
     }

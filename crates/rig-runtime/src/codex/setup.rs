@@ -94,9 +94,7 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         rehearsal.env.set("CODEX_API_KEY", MADE_UP_KEY);
         String::new()
     } else {
-        format!(
-            r#"model_providers.{name} = {{ name = "drill", base_url = {url}, wire_api = "responses" }}"#
-        )
+        format!(r#"model_providers.{name} = {{ name = "drill", base_url = {url} }}"#)
     };
     let config = format!(
         r#"model_provider = {name}

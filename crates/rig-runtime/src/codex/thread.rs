@@ -2,6 +2,7 @@
 //! title says which of them is on screen. The title alone proves nothing: the read-only view of a
 //! thread that is open elsewhere sets it too.
 
+use std::io;
 use std::path::Path;
 
 use rig_host::process::{self, OpenFile};
@@ -21,13 +22,12 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     let folder = real_path(&pane.config_dir.join(LOCKS));
     let is_codex = |process: &ProcessId| {
         program_named(process, "codex").is_some()
-            || process::open_files(process)
-                .is_ok_and(|files| !locked_threads(&files, &folder).is_empty())
+            || open_files(process).is_ok_and(|files| !locked_threads(&files, &folder).is_empty())
     };
     let Some(process) = pane.find(is_codex) else {
         return Observation::unreported(None, "no Codex process runs in the pane".to_owned());
     };
-    let identity = match process::open_files(&process) {
+    let identity = match open_files(&process) {
         Ok(files) => identify(pane, process.pid, &files, locked_threads(&files, &folder)),
         Err(error) => Identity::Unknown(format!(
             "cannot list the open files of process {}: {error}",
@@ -36,6 +36,13 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     };
     let activity = pane.title.map_or(Activity::Unreported, activity);
     Observation { version: version(&process), process: Some(process), identity, activity }
+}
+
+/// Codex has dozens open, and `ps` asks for every seat.
+fn open_files(process: &ProcessId) -> io::Result<Vec<OpenFile>> {
+    process::open_files_where(process, |path| {
+        path.extension().is_some_and(|extension| extension == "lock" || extension == "jsonl")
+    })
 }
 
 fn locked_threads(files: &[OpenFile], folder: &Path) -> Vec<Token> {

@@ -93,8 +93,9 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 }
 
 fn permissions(builder: &Builder<'_>) -> Result<(), LaunchError> {
-    let remedy = "It has no sandbox and asks for no approval. Give this seat `permission_policy: none`, \
-                  and limit its tools with `args: [--tools, \"read,grep,find,ls\"]`.";
+    let remedy = "It has no sandbox and asks for no approval. Give this seat \
+                  `permission_policy: none`, and limit its tools with \
+                  `args: [--tools, \"read,grep,find,ls\"]`.";
     match &builder.request.seat.permissions.policy {
         Some(Policy::Builtin(Builtin::Yolo)) | None => Ok(()),
         Some(Policy::Builtin(policy)) => {

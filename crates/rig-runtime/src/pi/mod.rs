@@ -27,6 +27,7 @@ static ABOUT: About = About {
     tested_version: "1.10.0",
     config_variables: &[CONFIG_VARIABLE],
     session_markers: &[
+        "AI_AGENT",
         "PI_CODING_AGENT",
         "PI_MODEL",
         "PI_PROVIDER",

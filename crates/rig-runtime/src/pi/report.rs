@@ -10,11 +10,11 @@ use serde::Deserialize;
 
 use super::ABOUT;
 use super::launch::{LAUNCH_FILE, recorded_cwd};
-use crate::builder::text;
+use super::transcript::Format;
 use crate::files::real_path;
 use crate::pane::program_named;
 use crate::resumed::{self, Resumed};
-use crate::{Activity, Holder, Identity, Observation, Running};
+use crate::{Activity, Holder, Identity, Observation, Running, Transcripts};
 
 const FILE: &str = "pi-report.json";
 
@@ -63,7 +63,8 @@ impl Report {
             "a branch that starts after a break"
         };
         let evidence = format!(
-            "rig's extension in process {pid} reports session {token}, opened with {branch} of {messages} messages"
+            "rig's extension in process {pid} reports session {token}, \
+             opened with {branch} of {messages} messages"
         );
         Identity::Proven { token: self.session_id, evidence }
     }
@@ -109,45 +110,27 @@ pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
         Ok(table) => table,
         Err(error) => return Holder::Unknown(format!("cannot list processes: {error}")),
     };
-    let mut strangers = Vec::new();
-    for entry in table.entries().filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
-        let files = process::open_files(&entry.id).unwrap_or_default();
-        match files
-            .iter()
-            .find(|file| file.path.ends_with(LAUNCH_FILE))
-            .and_then(|file| file.path.parent())
-        {
-            Some(run_dir) => {
-                let is_it = |report: Report| {
-                    report.pid == entry.id.pid
-                        && report.session_id == *token
-                        && real_path(&report.file).starts_with(real_path(config_dir))
-                };
-                if Report::read(run_dir).is_some_and(is_it) {
-                    return Holder::Process(Some(entry.id.pid));
-                }
+    let file = Format.files(config_dir, token).first().map(|file| config_dir.join(file));
+    let folder = file.as_deref().and_then(recorded_cwd).map(|folder| real_path(&folder));
+    let mut holder = Holder::Nobody;
+    for pi in table.entries().filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
+        let pid = pi.id.pid;
+        let marks = process::open_files_where(&pi.id, |path| path.ends_with(LAUNCH_FILE))
+            .unwrap_or_default();
+        if let Some(run_dir) = marks.first().and_then(|mark| mark.path.parent()) {
+            let report = Report::read(run_dir)
+                .filter(|report| report.pid == pid && report.session_id == *token);
+            if report
+                .is_some_and(|report| real_path(&report.file).starts_with(real_path(config_dir)))
+            {
+                return Holder::Process(Some(pid));
             }
-            None => strangers.push(&entry.id),
+        } else if process::working_directory(&pi.id).is_ok_and(|cwd| Some(cwd) == folder) {
+            holder = Holder::Unknown(format!(
+                "a Pi that rig did not start (process {pid}) runs in the conversation's folder, \
+                 and does not show what it has open"
+            ));
         }
     }
-    let Some(folder) = Some(token)
-        .filter(|_| !strangers.is_empty())
-        .and_then(|token| folder_of(config_dir, token))
-    else {
-        return Holder::Nobody;
-    };
-    let started_there = process::with_variable("PWD", &text(&folder)).unwrap_or_default();
-    strangers.into_iter().find(|stranger| started_there.contains(stranger)).map_or(Holder::Nobody, |stranger| {
-        let (pid, folder) = (stranger.pid, folder.display());
-        Holder::Unknown(format!("a Pi that rig did not start (process {pid}) runs in {folder}, and does not show which conversation it has open"))
-    })
-}
-
-/// The folder in which a conversation runs.
-fn folder_of(config_dir: &Path, token: &Token) -> Option<PathBuf> {
-    let ending = format!("_{token}.jsonl");
-    let projects = fs::read_dir(config_dir.join("sessions")).ok()?.flatten();
-    let mut files =
-        projects.filter_map(|project| fs::read_dir(project.path()).ok()).flatten().flatten();
-    recorded_cwd(&files.find(|file| file.file_name().to_string_lossy().ends_with(&ending))?.path())
+    holder
 }

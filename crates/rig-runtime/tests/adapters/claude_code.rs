@@ -86,10 +86,9 @@ fn clashing_resources_all_stay_reachable() {
     assert!(file_of(&launch, "--append-system-prompt-file").contains("`lint`, use `two:lint`"));
 
     let agents: Value = serde_json::from_str(values(&launch, "--agents")[0]).unwrap();
-    assert_eq!(
-        agents,
-        json!({"critic": {"description": "two", "prompt": "Be two.", "tools": ["Read", "Bash(a, b)"]}})
-    );
+    let critic =
+        json!({"description": "two", "prompt": "Be two.", "tools": ["Read", "Bash(a, b)"]});
+    assert_eq!(agents, json!({"critic": critic}));
     let mcp: Value = serde_json::from_str(&file_of(&launch, "--mcp-config")).unwrap();
     assert_eq!(
         ["db", "one_db", "two_db"].map(|name| mcp["mcpServers"][name]["command"].clone()),
@@ -102,7 +101,9 @@ fn only_the_entry_of_that_very_process_proves_a_session() {
     let bench = Bench::new(RUNTIME);
     let me = process::current();
     let register = |started: u64, status: Option<&str>| {
-        let entry = json!({"pid": me.pid, "procStart": started.to_string(), "sessionId": TOKEN, "status": status});
+        let start = started.to_string();
+        let entry =
+            json!({"pid": me.pid, "procStart": start, "sessionId": TOKEN, "status": status});
         bench.write(format!(".claude/sessions/{}.json", me.pid), entry.to_string());
         (bench.observe(None), agent(RUNTIME).holder(&bench.config_dir(), &token()))
     };

@@ -91,6 +91,17 @@ fn the_stricter_sandbox_holds_and_tool_rules_are_refused() {
 }
 
 #[test]
+fn args_cannot_loosen_a_policy() {
+    let mut bench =
+        Bench::new(RUNTIME).with_args(&["-c", "sandbox_workspace_write.network_access=true"]);
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Standard));
+    let launch = bench.launch();
+    assert_eq!(config(&launch)["sandbox_workspace_write"]["network_access"].as_bool(), Some(false));
+    assert!(launch.warnings[0].contains("network_access"));
+    assert!(bench.with_args(&["--yolo"]).refusal().contains("would override"));
+}
+
+#[test]
 fn a_resume_needs_the_lock_the_checked_rollout_and_the_title() {
     let mut bench = Bench::new(RUNTIME);
     let checked = bench.write(rollout("11-00-00"), "{}");

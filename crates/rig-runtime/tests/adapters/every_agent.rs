@@ -59,7 +59,7 @@ fn a_long_role_and_secrets_stay_out_of_argv() {
         bench.role = "A long role.\n".repeat(20_000);
         bench.env.set("KEY", "hush");
         let local = json!({"command": "db", "args": ["--key", "hush"], "env": {"KEY": "hush"}});
-        let remote = json!({"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer ${KEY}"}});
+        let remote = json!({"url": "https://example.com/mcp", "headers": {"Key": "${KEY}"}});
         bench.give("shared", "local", Content::McpServer { definition: local });
         bench.give("shared", "remote", Content::McpServer { definition: remote });
         let fragment = "shell_environment_policy.set.KEY = 'hush'\n\
