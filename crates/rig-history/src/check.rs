@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use rig_model::{Check, Digest, Fingerprint, Loss, counted};
+use rig_model::{Check, Digest, Fingerprint, Loss, Tally, counted};
 
-use crate::baseline::{AcceptedLoss, Edition};
+use crate::baseline::Edition;
 use crate::chain::Fault;
-use crate::compare::{Comparison, compare};
 use crate::conversation::Part;
-use crate::lineage::Lineage;
-use crate::lines::Extent;
-use crate::reading::{Reader, Reading};
-use crate::vault::{Ledger, sound_packs};
+use crate::survey::Survey;
 use crate::{Baseline, Conversation, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,28 +37,6 @@ pub struct Finding {
     pub can_open: bool,
     /// Whether the check would pass after a repair, or passes now.
     pub is_restorable: bool,
-}
-
-/// How one part compares with its record.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Standing {
-    /// It begins with the recorded bytes, or none were recorded.
-    pub(crate) is_as_recorded: bool,
-    pub(crate) is_vault_sound: bool,
-    /// It is there, and a line ends where the next part takes over.
-    pub(crate) is_reachable: bool,
-}
-
-/// All that was seen. Judging it needs no I/O.
-pub(crate) struct Survey {
-    pub(crate) ledger: Ledger,
-    pub(crate) standings: Vec<Standing>,
-    /// Reads the conversation as it should be.
-    pub(crate) best: Lineage,
-    pub(crate) on_disk: Reading,
-    /// Made when the vault holds a part that is not as recorded.
-    comparison: Option<Comparison>,
-    is_another_conversation: bool,
 }
 
 impl Conversation {
@@ -99,76 +73,9 @@ impl Conversation {
             digest,
         })
     }
-
-    pub(crate) fn survey(&self, baseline: &Baseline) -> Result<Survey> {
-        let ledger = self.ledger(baseline)?;
-        let parts = self.parts(&ledger)?;
-        let mut best = Lineage::on_disk(self.format, &parts);
-        let (mut reader, mut standings) = (Reader::new(self.format), Vec::new());
-        for source in &mut best.sources {
-            let editions = ledger.editions(&source.part.id);
-            let recorded = editions.first().map(|held| &held.edition.extent);
-            let (mut found, mut length) = (Extent::default(), 0);
-            let mut is_reachable = source.part.limit.is_none() && source.part.live.is_some();
-            source.each_line(self.format, &mut |line| {
-                if recorded.is_some_and(|recorded| length < recorded.length) {
-                    found.push(line);
-                }
-                length += line.len() as u64;
-                is_reachable |= source.part.limit == Some(length);
-                if source.part.limit.is_none_or(|limit| length <= limit) {
-                    reader.push(line);
-                }
-                Ok(())
-            })?;
-            reader.end_file();
-            let is_as_recorded = editions.len() < 2 && recorded.is_none_or(|it| *it == found);
-            let packs = sound_packs(editions)?;
-            standings.push(Standing {
-                is_as_recorded,
-                is_vault_sound: packs.is_some(),
-                is_reachable,
-            });
-            source.packs = packs.filter(|_| !is_as_recorded).unwrap_or_default();
-        }
-        let on_disk = reader.finish();
-        let differs = best.sources.iter().any(|source| !source.packs.is_empty());
-        let comparison =
-            differs.then(|| compare(&best, &Lineage::on_disk(self.format, &parts))).transpose()?;
-        let is_another_conversation =
-            self.format.grammar().has_header && on_disk.token.as_ref() != Some(&self.token);
-        Ok(Survey { ledger, standings, best, on_disk, comparison, is_another_conversation })
-    }
 }
 
 impl Survey {
-    pub(crate) fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
-        self.best.sources.iter().map(|source| &source.part)
-    }
-
-    pub(crate) fn expected(&self) -> &Reading {
-        self.comparison.as_ref().map_or(&self.on_disk, |comparison| &comparison.expected)
-    }
-
-    pub(crate) fn accepted(&self) -> impl Iterator<Item = &AcceptedLoss> {
-        self.parts().filter_map(|part| self.ledger.newest(&part.id)?.edition.accepted.as_ref())
-    }
-
-    pub(crate) fn new_faults<'a>(
-        &'a self,
-        reading: &'a Reading,
-    ) -> impl Iterator<Item = Fault> + 'a {
-        let is_new = |fault: &Fault| self.accepted().all(|loss| !loss.faults.contains(&fault.id()));
-        reading.branch.faults.iter().copied().filter(is_new)
-    }
-
-    pub(crate) fn can_open(&self) -> bool {
-        self.standings.iter().all(|standing| standing.is_reachable)
-            && self.on_disk.records > 0
-            && !self.on_disk.lacks_header
-            && !self.is_another_conversation
-    }
-
     pub(crate) fn needs_putting_back(&self) -> bool {
         self.comparison.as_ref().is_some_and(|comparison| {
             !comparison.is_whole
@@ -195,7 +102,7 @@ impl Survey {
                 .iter()
                 .zip(&self.standings)
                 .all(|(source, it)| it.is_reachable || !source.packs.is_empty())
-            && expected.tally.messages > 0
+            && (is_used(&expected.tally) || expected.digest.is_compacted)
             && !expected.lacks_header
             && !expected.has_foreign_records
     }
@@ -204,7 +111,7 @@ impl Survey {
         let (on_disk, expected) = (&self.on_disk, self.expected());
         let has_record = !self.ledger.parts.is_empty();
         let recorded = self.ledger.all().map(|edition| &edition.tally);
-        let is_used = recorded.chain([&on_disk.tally, &expected.tally]).any(|it| it.messages > 0);
+        let was_used = recorded.chain([&on_disk.tally, &expected.tally]).any(is_used);
         let is_strange =
             expected.has_foreign_records || expected.records == 0 && expected.has_unknown_types;
         let is_as_recorded = self.standings.iter().all(|standing| standing.is_as_recorded);
@@ -214,7 +121,7 @@ impl Survey {
             || self.new_faults(expected).next().is_some()
             || self.ledger.unreadable.is_some()
             || self.standings.len() > 1 && !self.can_open();
-        if !is_used && !may_hide_prompt {
+        if !was_used && !may_hide_prompt {
             return Condition::NeverUsed;
         }
         let gone =
@@ -306,6 +213,11 @@ impl Survey {
             ),
         }
     }
+}
+
+/// A slash command can start a turn that has no prompt and no words, only calls.
+fn is_used(tally: &Tally) -> bool {
+    tally.messages > 0 || tally.total_tokens > 0
 }
 
 pub(crate) fn describe(loss: &Loss) -> String {

@@ -21,6 +21,7 @@ mod reading;
 mod recorder;
 mod repair;
 mod sides;
+mod survey;
 mod vault;
 
 pub use baseline::Baseline;

@@ -56,7 +56,8 @@ impl Calls {
         match fact {
             Fact::Folder(folder) => self.folder.clone_from(folder),
             Fact::TurnStarted => {
-                self.end_turn();
+                self.open.clear();
+                self.ended.clear();
             }
             Fact::Wrote(file) => self.written.push(self.resolve(file)),
             Fact::Call { call, writes, .. } if self.is_new(call) => {
@@ -64,7 +65,11 @@ impl Calls {
                 let file = writes.as_deref().map(|file| self.resolve(file));
                 self.open.push((ToolCall { id, tool, input }, file));
             }
-            Fact::CallEnded { id, end: end @ (CallEnd::Done | CallEnd::Failed) } => {
+            Fact::CallEnded { id, end: CallEnd::CutOff } => {
+                let cut_off = self.open.iter_mut().filter(|it| it.0.id == *id);
+                self.written.extend(cut_off.filter_map(|it| it.1.take()));
+            }
+            Fact::CallEnded { id, end } => {
                 self.ended.insert(id.clone());
                 let ended = self.open.extract_if(.., |it| it.0.id == *id);
                 self.written.extend(ended.filter_map(|it| it.1).filter(|_| *end == CallEnd::Done));
@@ -82,8 +87,7 @@ impl Calls {
     }
 
     /// The calls that got no answer. Each may have changed its file.
-    fn end_turn(&mut self) -> Vec<ToolCall> {
-        self.ended.clear();
+    fn take_unanswered(&mut self) -> Vec<ToolCall> {
         let (calls, files): (_, Vec<_>) = self.open.drain(..).unzip();
         self.written.extend(files.into_iter().flatten());
         calls
@@ -165,7 +169,7 @@ impl Reader {
     }
 
     pub(crate) fn finish(mut self) -> Reading {
-        self.found.digest.unanswered = self.calls.end_turn();
+        self.found.digest.unanswered = self.calls.take_unanswered();
         self.count_written();
         let branch = self.chain.branch(self.format.grammar().is_linear);
         self.recent.retain(|(record, _)| branch.holds(*record));

@@ -23,6 +23,8 @@ pub struct Recorder {
     conversation: Conversation,
     /// A runtime may go on writing to a file that was deleted or replaced.
     open: BTreeMap<Token, Vec<LiveFile>>,
+    /// Files that no longer continue their record, as they were when last compared with it.
+    diverged: BTreeMap<Token, Stamp>,
     sides: SideRecorder,
     calls: Calls,
     last: Option<Look>,
@@ -38,8 +40,8 @@ struct Look {
 
 impl Recorder {
     pub fn new(conversation: Conversation) -> Self {
-        let (open, sides, calls) = Default::default();
-        Self { conversation, open, sides, calls, last: None }
+        let (open, diverged, sides, calls) = Default::default();
+        Self { conversation, open, diverged, sides, calls, last: None }
     }
 
     /// Puts every new whole line on disk in the vault. Tells whether `baseline` changed.
@@ -149,8 +151,9 @@ impl Recorder {
         }
         let Some(live) = &part.live else { return Ok(()) };
         open.push(live.clone());
-        if !copier.go_on(&live.growing())? {
+        if !copier.go_on(&live.growing())? && self.diverged.get(&part.id) != Some(&live.stamp) {
             copier.begin_again(&live.growing())?;
+            self.diverged.insert(part.id.clone(), live.stamp);
         }
         Ok(())
     }
