@@ -45,8 +45,11 @@ pub(crate) fn closing_text(request: &Request, step: &Step, number: usize) -> Opt
     }
     let prompts = request.texts(Role::User);
     let text = if !request.is_main() {
-        let wants_a_title = request.body.contains(r#""json_schema""#);
-        if wants_a_title { json!({"title": "Stub"}).to_string() } else { "A stub summary.".into() }
+        if request.wants_json() {
+            json!({"title": "Stub"}).to_string()
+        } else {
+            "A stub summary.".into()
+        }
     } else if step.recalls {
         let earlier = &prompts[..prompts.len().saturating_sub(1)];
         let earlier: Vec<_> = earlier.iter().map(|prompt| quoted(prompt)).collect();

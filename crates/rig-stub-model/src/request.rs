@@ -44,12 +44,20 @@ pub struct Request {
     pub tools: Vec<String>,
     /// The JSON as it arrived.
     pub body: String,
+    /// A rehearsal offers no tools. In other runs, only side requests come without them.
+    pub(crate) may_lack_tools: bool,
 }
 
 impl Request {
     /// Whether it is a step of an agent's turn, rather than a title, suggestion or summary.
     pub fn is_main(&self) -> bool {
-        !self.tools.is_empty() && !ASIDES.iter().any(|mark| self.prompt().contains(mark))
+        let has_agents_form = !self.tools.is_empty() || (self.may_lack_tools && !self.wants_json());
+        has_agents_form && !ASIDES.iter().any(|mark| self.prompt().contains(mark))
+    }
+
+    /// As a request for a title does. In a message, these quotes would be escaped.
+    pub(crate) fn wants_json(&self) -> bool {
+        self.body.contains(r#""json_schema""#)
     }
 
     /// The newest thing that the user said.

@@ -80,7 +80,11 @@ impl StubModel {
         let routes = Router::new()
             .route("/v1/messages", post(answer::<Anthropic>))
             .route("/v1/messages/count_tokens", post(async || Json(json!({"input_tokens": 100}))))
-            .route("/v1/responses", post(answer::<OpenAi>))
+            // Codex tries a WebSocket first, and only this status makes it give up at once.
+            .route(
+                "/v1/responses",
+                post(answer::<OpenAi>).get(async || StatusCode::UPGRADE_REQUIRED),
+            )
             .fallback(refuse)
             .layer(DefaultBodyLimit::disable())
             .with_state(Arc::clone(&shared));
@@ -143,6 +147,7 @@ async fn answer<A: Api>(State(shared): State<Arc<Shared>>, body: String) -> Resp
     };
     let mut request =
         Request { model: word(&json["model"]).to_owned(), body, ..Request::default() };
+    request.may_lack_tools = !shared.is_scripted;
     A::read(&json, &mut request);
     let step = if shared.is_scripted { reply::step_for(&request) } else { Step::default() };
     let exchange = shared.journal.record(|number| {
