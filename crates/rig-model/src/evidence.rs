@@ -15,6 +15,16 @@ pub struct Loss {
     pub detail: String,
 }
 
+impl std::fmt::Display for Loss {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { surviving_messages: left, recorded_messages, detail } = self;
+        match recorded_messages {
+            Some(all) => write!(f, "{left} of {all} messages survive: {detail}"),
+            None => write!(f, "{left} messages survive, of an unknown number: {detail}"),
+        }
+    }
+}
+
 crate::words! {
     pub enum RepairKind {
         /// The file was gone or empty, and was put back.

@@ -10,6 +10,7 @@ mod process;
 mod rollup;
 mod state;
 mod team;
+mod text;
 mod transcript;
 
 pub use checks::*;
@@ -22,6 +23,7 @@ pub use process::*;
 pub use rollup::*;
 pub use state::*;
 pub use team::*;
+pub use text::*;
 pub use transcript::*;
 
 /// Declares a closed set of words, spelt the same in JSON, in the database and on screen.

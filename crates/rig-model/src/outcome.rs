@@ -94,6 +94,12 @@ pub struct Standing {
     pub loss: Option<Loss>,
 }
 
+impl Standing {
+    pub fn is_dialog(&self) -> bool {
+        self.reason.as_deref().is_some_and(|reason| reason.parse::<Dialog>().is_ok())
+    }
+}
+
 impl Outcome {
     fn new(
         status: Status,

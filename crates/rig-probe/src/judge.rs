@@ -2,7 +2,7 @@
 
 use rig_host::process::Entry;
 use rig_host::{Screen, TmuxError};
-use rig_model::{Check, Checks, Dialog, ProcessId, Token};
+use rig_model::{Check, Checks, Dialog, Token};
 use rig_runtime::{Activity, Identity, Input};
 
 use crate::{Sighting, Subject};
@@ -19,8 +19,8 @@ pub struct Reading {
     pub token: Option<Token>,
     pub version: Option<String>,
     pub screen: Option<Screen>,
-    /// From the pane's process down to the runtime's, each with its name.
-    pub lineage: Vec<(ProcessId, String)>,
+    /// From the runtime's process up to the pane's.
+    pub lineage: Vec<Entry>,
 }
 
 impl Reading {
@@ -39,6 +39,17 @@ impl Reading {
             screen,
             lineage,
         }
+    }
+
+    /// The first check that has yet to pass.
+    pub fn awaited(&self) -> Option<&'static str> {
+        let has_identity = self.identity.result != rig_model::CheckResult::NotApplicable;
+        let identity = has_identity.then_some(("identity", &self.identity));
+        let checks = [("pane", &self.pane), ("process", &self.process)].into_iter().chain(identity);
+        checks
+            .chain([("ready", &self.ready)])
+            .find(|(_, check)| !check.is_passed())
+            .map(|(name, _)| name)
     }
 
     pub fn checks(&self, history: Check) -> Checks {
@@ -95,7 +106,7 @@ pub(crate) fn agent(subject: &Subject<'_>, sighting: Sighting) -> Reading {
             "the runtime reports that it takes input, and its input area shows no dialog",
         ),
     };
-    let lineage = named(within_pane.unwrap_or_default().iter().rev());
+    let lineage = within_pane.unwrap_or_default().to_vec();
     Reading {
         pane,
         process,
@@ -139,7 +150,7 @@ pub(crate) fn terminal(subject: &Subject<'_>, tree: &[&Entry]) -> Reading {
         process,
         identity,
         ready,
-        lineage: named(child.into_iter()),
+        lineage: child.into_iter().cloned().collect(),
         ..Reading::blank(live_pane(subject))
     }
 }
@@ -152,16 +163,13 @@ fn describe(entry: &Entry) -> String {
     format!("{} (pid {})", entry.name, entry.id.pid)
 }
 
-fn named<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<(ProcessId, String)> {
-    entries.map(|entry| (entry.id.clone(), entry.name.clone())).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
     use rig_host::{PaneId, PaneRef};
     use rig_model::CheckResult::{self, Failed, Passed, Unknown};
+    use rig_model::ProcessId;
     use rig_runtime::{Observation, Running};
 
     use super::*;

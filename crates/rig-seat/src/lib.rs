@@ -1,1 +1,21 @@
-//! What runs in and for a pane: the launcher and hook intake.
+//! What runs in and for a pane: the launcher, which is also the recorder, and hook intake.
+
+mod archive;
+mod error;
+mod follower;
+mod hook;
+mod launcher;
+mod marks;
+mod run_dir;
+mod witness;
+
+pub use archive::{amend, conversation, record};
+pub use error::SeatError;
+pub use follower::state_of;
+pub use hook::{RUN_DIR_VARIABLE, take_hook};
+pub use launcher::{launcher_argv, run_launcher};
+pub use marks::{file_mark, git, git_root, git_state};
+pub use run_dir::{Ending, LaunchFile, LiveStatus, RunDir};
+
+/// Set in every seat to its launch id, so that a launch's orphans can be told from strangers.
+pub const LAUNCH_VARIABLE: &str = "RIG_LAUNCH";

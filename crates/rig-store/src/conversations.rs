@@ -1,7 +1,7 @@
 //! Conversations, what is on record of each, and which seats have had them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rig_model::{Address, Candidate, Tally, Token};
@@ -9,7 +9,7 @@ use rusqlite::{Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Columns, Json, Text, Time};
+use crate::column::{Columns, Json, Text, Time, path};
 use crate::seats::key;
 use crate::{Result, Store};
 
@@ -19,11 +19,20 @@ pub struct ConversationRecord {
     pub runtime: String,
     pub place: Place,
     pub tally: Tally,
+    /// Relative to the config folder.
+    pub main_file: Option<PathBuf>,
     /// How the live file has parted from the vault's copy, if it has.
     pub divergence: Option<String>,
     /// Whether its runtime was ever seen working on it, whatever reached the disk.
     pub was_busy: bool,
     pub recorded_at: Timestamp,
+}
+
+impl ConversationRecord {
+    /// Whether its runtime has worked on it and no transcript was ever found.
+    pub fn is_unwritten(&self) -> bool {
+        self.was_busy && self.main_file.is_none()
+    }
 }
 
 /// Where a runtime keeps a conversation.
@@ -35,8 +44,7 @@ pub struct Place {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
-const SELECT: &str =
-    "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at FROM conversations";
+const SELECT: &str = "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at, main_file FROM conversations";
 
 fn read(row: &Row) -> rusqlite::Result<ConversationRecord> {
     Ok(ConversationRecord {
@@ -47,6 +55,7 @@ fn read(row: &Row) -> rusqlite::Result<ConversationRecord> {
         divergence: row.get(4)?,
         was_busy: row.get(5)?,
         recorded_at: row.time(6)?,
+        main_file: row.maybe_text(7)?,
     })
 }
 
@@ -113,11 +122,12 @@ impl Store {
         token: &Token,
         baseline: &impl Serialize,
         tally: &Tally,
+        main_file: Option<&Path>,
         divergence: Option<&str>,
     ) -> Result<()> {
         self.execute(
-            "UPDATE conversations SET baseline = ?, tally = ?, divergence = ?, recorded_at = ? WHERE token = ?",
-            params![Json(baseline), Json(tally), divergence, Time::now(), Text(token)],
+            "UPDATE conversations SET baseline = ?, tally = ?, main_file = ?, divergence = ?, recorded_at = ? WHERE token = ?",
+            params![Json(baseline), Json(tally), main_file.map(path), divergence, Time::now(), Text(token)],
         )
         .map(drop)
     }

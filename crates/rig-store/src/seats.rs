@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use rig_model::{
-    Address, AttemptId, Check, Checks, FreshReason, LaunchId, Loss, Outcome, Repair, RigName,
-    Standing, Token,
+    Address, AttemptId, Boundary, Check, Checks, FreshReason, InFlight, LaunchId, Loss, Outcome,
+    Repair, RigName, Standing, Token,
 };
 use rusqlite::{Row, ToSql, params};
 use serde::{Deserialize, Serialize};
@@ -65,11 +65,25 @@ impl Purpose {
 pub struct LaunchNotes {
     pub argv: Vec<String>,
     pub history: Check,
-    pub had_baseline: bool,
     pub repairs: Vec<Repair>,
     pub accepted_loss: Option<Loss>,
-    /// What the model is to be told, and how many prompts the conversation had by then.
-    pub unheard: Option<(String, usize)>,
+    pub boundaries: Vec<Boundary>,
+    pub in_flight: Vec<InFlight>,
+    pub unheard: Option<Unheard>,
+}
+
+impl LaunchNotes {
+    pub fn new(history: Check) -> Self {
+        let (argv, repairs, accepted_loss, boundaries, in_flight, unheard) = Default::default();
+        Self { argv, history, repairs, accepted_loss, boundaries, in_flight, unheard }
+    }
+}
+
+/// What the model is to be told. It has heard it once the conversation has more prompts than this.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unheard {
+    pub news: Vec<String>,
+    pub prompts: usize,
 }
 
 /// A seat's standing outcome.

@@ -19,4 +19,15 @@ impl Store {
         sync_dir(&folder)?;
         Ok(path)
     }
+
+    /// Leaves one backup, of the database as it is now, so that what was deleted is gone from all.
+    pub fn replace_backups(&self) -> Result<()> {
+        let (newest, folder) = (self.back_up()?, self.home.backups());
+        for entry in std::fs::read_dir(&folder).at("read", &folder)?.flatten() {
+            if entry.path() != newest {
+                std::fs::remove_file(entry.path()).at("remove", &entry.path())?;
+            }
+        }
+        Ok(())
+    }
 }

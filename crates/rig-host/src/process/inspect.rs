@@ -151,10 +151,17 @@ pub fn lock_holders(path: &Path) -> io::Result<Vec<ProcessId>> {
 
 /// This user's processes that were started with `name=value`, other than this one.
 pub fn with_variable(name: &str, value: &str) -> io::Result<Vec<ProcessId>> {
-    let wanted = format!("{name}={value}");
+    with_variable_among(name, &[value])
+}
+
+/// As [`with_variable`], for several values in one pass.
+pub fn with_variable_among(name: &str, values: &[&str]) -> io::Result<Vec<ProcessId>> {
+    let wanted: Vec<_> = values.iter().map(|value| format!("{name}={value}")).collect();
     let has_it = |pid: &u32| {
         let variables = os::own_users_environment(*pid).unwrap_or_default();
-        variables.split(|byte| *byte == 0).any(|variable| variable == wanted.as_bytes())
+        variables
+            .split(|byte| *byte == 0)
+            .any(|variable| wanted.iter().any(|it| variable == it.as_bytes()))
     };
     let others = os::pids()?.into_iter().filter(|pid| *pid != std::process::id());
     // Asked again once identified, in case the pid changed hands in between.

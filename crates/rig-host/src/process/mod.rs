@@ -19,7 +19,7 @@ pub use child::{Reaped, reap, run_with_deadline, spawn_detached, spawn_foregroun
 pub use inspect::{
     OpenFile, command_line, current, descends_from, entry, executable, identify, is_foreground,
     lineage, lock_holders, name, open_files, open_files_where, parent, presence, with_variable,
-    working_directory,
+    with_variable_among, working_directory,
 };
 pub use os::{become_subreaper, sync_files};
 pub use signal::{Signal, signal, wait_until_gone};

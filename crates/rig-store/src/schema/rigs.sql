@@ -39,6 +39,7 @@ CREATE TABLE conversations (
     place       TEXT NOT NULL,
     baseline    TEXT,
     tally       TEXT NOT NULL DEFAULT '{}',
+    main_file   TEXT,
     divergence  TEXT,
     was_busy    INTEGER NOT NULL DEFAULT 0,
     recorded_at INTEGER NOT NULL

@@ -1,0 +1,288 @@
+//! Follows an agent's live identity, and copies its conversation into the vault as it grows.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rig_history::{Baseline, Recorder};
+use rig_home::Lock;
+use rig_host::{PaneRef, Tmux};
+use rig_model::{Env, SeatState, Token};
+use rig_runtime::{Activity, Agent, Identity, Running};
+use rig_store::{EventKind, NewEvent, Place, Purpose, Store, StoreError};
+
+use crate::archive::{conversation, lock_vault, save};
+use crate::witness::Witness;
+use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
+
+// Changes in the watched folders drive the work. These timers only catch what no file shows.
+const WHILE_STARTING: Duration = Duration::from_millis(250);
+const WHILE_WORKING: Duration = Duration::from_secs(1);
+const WHILE_IDLE: Duration = Duration::from_secs(20);
+/// A runtime that has shown nothing for this long is waiting for a person.
+const START_UP: Duration = Duration::from_secs(30);
+
+pub(crate) struct Follower<'a> {
+    launch: &'a LaunchFile,
+    folder: &'a RunDir,
+    agent: &'static dyn Agent,
+    place: &'a Place,
+    tmux: Tmux,
+    witness: Witness<'a>,
+    began: Instant,
+    current: Option<Followed>,
+    /// Conversations that the runtime has left, until their last bytes are on record.
+    former: Vec<Followed>,
+    /// Where those grew. The runtime may go back to one with no other sign.
+    former_folders: Vec<PathBuf>,
+    /// Whether the runtime has shown the conversation that it was launched for.
+    has_arrived: bool,
+    shown_state: Option<SeatState>,
+}
+
+struct Followed {
+    token: Token,
+    recorder: Recorder,
+    /// `None` until the conversation has its row.
+    baseline: Option<Baseline>,
+    is_saved: bool,
+    is_occupant: bool,
+    was_busy: bool,
+    /// Keeps another seat from being launched on it.
+    claim: Option<Lock>,
+}
+
+/// Opened only when there is something to write, and never held: the file may be replaced by a
+/// recovery or migrated by a newer `rig`.
+pub(crate) struct LazyStore<'a>(&'a rig_home::Home, Option<Store>);
+
+impl LazyStore<'_> {
+    pub(crate) fn get(&mut self) -> Result<&Store, StoreError> {
+        let store = self.1.take().map_or_else(|| Store::open_existing(self.0), Ok)?;
+        Ok(self.1.insert(store))
+    }
+}
+
+impl<'a> Follower<'a> {
+    /// `None` for a seat that has no conversation.
+    pub(crate) fn new(launch: &'a LaunchFile, folder: &'a RunDir, env: &Env) -> Option<Self> {
+        let mut follower = Self {
+            launch,
+            folder,
+            agent: rig_runtime::named(&launch.record.runtime)?.agent()?,
+            place: launch.record.place.as_ref()?,
+            tmux: Tmux::new(&launch.home),
+            witness: Witness::new(launch, folder, env),
+            began: Instant::now(),
+            current: None,
+            former: Vec::new(),
+            former_folders: Vec::new(),
+            has_arrived: false,
+            shown_state: None,
+        };
+        // Followed from the start, so that turns are kept even if the runtime never shows its token.
+        if let Some(token) = launch.record.purpose.token().filter(|_| !launch.record.is_shell) {
+            follower.switch_to(token.clone());
+        }
+        Some(follower)
+    }
+
+    /// False if another launcher has the conversation that this launch is for.
+    pub(crate) fn has_claim(&self) -> bool {
+        self.current.as_ref().is_none_or(|followed| followed.claim.is_some())
+    }
+
+    fn switch_to(&mut self, token: Token) {
+        if let Some(mut left) = self.current.take() {
+            left.claim = None;
+            self.former_folders.extend(left.recorder.folders());
+            self.former.push(left);
+        }
+        let home = &self.launch.home;
+        self.current = Some(Followed {
+            recorder: Recorder::new(conversation(home, self.agent, &token, &self.place.config_dir)),
+            claim: Lock::acquire(&home.conversation_lock(&token), Duration::ZERO).ok().flatten(),
+            token,
+            baseline: None,
+            is_saved: true,
+            is_occupant: false,
+            was_busy: false,
+        });
+    }
+
+    pub(crate) fn folders(&self) -> Vec<PathBuf> {
+        let mut folders = self.agent.signal_folders(&self.place.config_dir);
+        folders.push(self.folder.path().to_owned());
+        folders.extend(self.current.iter().flat_map(|followed| followed.recorder.folders()));
+        folders.extend(self.former_folders.iter().cloned());
+        folders.sort();
+        folders.dedup();
+        folders
+    }
+
+    pub(crate) fn patience(&self, status: &LiveStatus) -> Duration {
+        match status.state {
+            SeatState::Starting if self.began.elapsed() < START_UP => WHILE_STARTING,
+            SeatState::Idle if status.trouble.is_none() => WHILE_IDLE,
+            _ => WHILE_WORKING,
+        }
+    }
+
+    pub(crate) fn observe(&mut self, status: &mut LiveStatus) {
+        let Some(child) = &status.child else { return };
+        let (config_dir, run_dir) = (self.place.config_dir.as_path(), self.folder.path());
+        let running =
+            Running { child, known: status.runtime.as_ref(), config_dir, run_dir, title: None };
+        let pane = PaneRef::own(&status.launch);
+        let mut seen = self.agent.observe(&running);
+        if let Identity::NeedsTitle { .. } = seen.identity
+            && let Some(screen) = pane.as_ref().and_then(|pane| self.tmux.screen(pane).ok())
+        {
+            seen = self.agent.observe(&Running { title: Some(&screen.title), ..running });
+        }
+
+        status.runtime = seen.process;
+        status.state = state_of(seen.activity);
+        self.witness.saw_version(seen.version);
+        if let Identity::Proven { token, .. } | Identity::NeedsTitle { token: Some(token) } =
+            seen.identity
+        {
+            self.has_arrived |= match &self.launch.record.purpose {
+                Purpose::Fresh { .. } => !self.launch.record.is_shell,
+                Purpose::Resume { token: expected } => *expected == token,
+            };
+            if self.current.as_ref().is_none_or(|followed| followed.token != token) {
+                self.switch_to(token.clone());
+            }
+            status.token = Some(token);
+        }
+        if status.state != SeatState::Starting
+            && self.shown_state.replace(status.state) != Some(status.state)
+            && let Some(pane) = &pane
+        {
+            // The status line is a courtesy: failing to set it changes nothing.
+            let _ = self.tmux.set_state(pane, status.state.as_str());
+        }
+    }
+
+    pub(crate) fn keep_record(&mut self, status: &LiveStatus) -> Result<(), SeatError> {
+        let mut store = LazyStore(&self.launch.home, None);
+        let grew = self.record(&mut store, status.state == SeatState::Busy)?;
+        let is_working = self
+            .current
+            .iter()
+            .flat_map(|it| &it.baseline)
+            .any(|baseline| baseline.tally().turn_is_open);
+        self.witness.keep_record(&mut store, status, grew, is_working)
+    }
+
+    /// Notes what only a live runtime can show.
+    pub(crate) fn before_stop(&mut self, status: &LiveStatus) {
+        self.witness.list_processes(status);
+    }
+
+    /// The last record, once the runtime has written all that it will.
+    pub(crate) fn finish(&mut self) {
+        let mut store = LazyStore(&self.launch.home, None);
+        if let Err(error) =
+            self.record(&mut store, false).and_then(|_| self.witness.finish(&mut store))
+        {
+            tracing::warn!(%error, "the end of the conversation is not on record");
+        }
+    }
+
+    /// Returns whether the current conversation grew.
+    fn record(&mut self, store: &mut LazyStore<'_>, is_busy: bool) -> Result<bool, SeatError> {
+        let (launch, place) = (self.launch, self.place);
+        let mut grew = false;
+        if let Some(followed) = &mut self.current {
+            grew = followed.record(launch, place, store)?;
+            self.witness.saw_touched(followed.recorder.take_touched());
+            if is_busy && !followed.was_busy {
+                store.get()?.set_was_busy(&followed.token)?;
+                followed.was_busy = true;
+            }
+            // A runtime that came up blank in place of a resume must not displace the real occupant.
+            let is_used = followed.was_busy
+                || followed.baseline.as_ref().is_some_and(|it| it.tally().prompts > 0);
+            if !followed.is_occupant && (self.has_arrived || is_used) {
+                followed.occupy(launch, store.get()?)?;
+            }
+        }
+        while let Some(left) = self.former.last_mut() {
+            left.record(launch, place, store)?;
+            self.former.pop();
+        }
+        Ok(grew)
+    }
+}
+
+pub fn state_of(activity: Activity) -> SeatState {
+    match activity {
+        Activity::Unreported => SeatState::Starting,
+        Activity::Idle => SeatState::Idle,
+        Activity::Busy => SeatState::Busy,
+        Activity::NeedsInput => SeatState::NeedsInput,
+    }
+}
+
+impl Followed {
+    fn record(
+        &mut self,
+        launch: &LaunchFile,
+        place: &Place,
+        store: &mut LazyStore<'_>,
+    ) -> Result<bool, SeatError> {
+        let _lock = lock_vault(&launch.home, &self.token)?;
+        let baseline = match &mut self.baseline {
+            Some(baseline) => baseline,
+            unread @ None => {
+                let store = store.get()?;
+                store.add_conversation(
+                    &launch.address,
+                    &self.token,
+                    &launch.record.runtime,
+                    place,
+                )?;
+                unread.insert(store.baseline(&self.token)?)
+            }
+        };
+        let grew = self.recorder.record(baseline)?;
+        self.is_saved &= !grew;
+        if !self.is_saved {
+            let store = store.get()?;
+            store.transaction(|| {
+                // Its row is missing if the database has been recovered from an older backup.
+                store.add_conversation(
+                    &launch.address,
+                    &self.token,
+                    &launch.record.runtime,
+                    place,
+                )?;
+                save(store, &self.token, baseline)
+            })?;
+            self.is_saved = true;
+        }
+        Ok(grew)
+    }
+
+    fn occupy(&mut self, launch: &LaunchFile, store: &Store) -> Result<(), StoreError> {
+        store.transaction(|| {
+            let before = store.seat(&launch.address)?.and_then(|seat| seat.occupant);
+            store.set_occupant(&launch.address, &self.token)?;
+            match before.filter(|before| *before != self.token) {
+                Some(before) => {
+                    let detail = format!("from conversation {before} to {}", self.token);
+                    store.journal(NewEvent::of_seat(
+                        EventKind::OccupantChanged,
+                        &launch.address,
+                        None,
+                        &detail,
+                    ))
+                }
+                None => Ok(()),
+            }
+        })?;
+        self.is_occupant = true;
+        Ok(())
+    }
+}

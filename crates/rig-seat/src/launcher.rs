@@ -1,0 +1,272 @@
+//! The program in every pane. It starts the seat's runtime, keeps its record while it runs, and
+//! ends whatever it leaves behind. Nothing that goes wrong with the record harms the runtime.
+
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rig_home::{Home, Key, Lock};
+use rig_host::process::{self, Table};
+use rig_host::{Signal, Waiter};
+use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, ProcessId, SeatState};
+use rig_store::{EventKind, NewEvent, Store};
+
+use crate::follower::Follower;
+use crate::hook::RUN_DIR_VARIABLE;
+use crate::{Ending, LAUNCH_VARIABLE, LaunchFile, LiveStatus, RunDir};
+
+/// How long the runtime has to save its state and go, once asked to.
+const RUNTIME_GRACE: Duration = Duration::from_secs(4);
+/// How long what it left behind has, first after SIGTERM and then after SIGKILL.
+const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
+/// The last launcher may still be on its way out.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+/// What tmux sets in a pane, and the runtime needs to drive its terminal.
+const PANE_VARIABLES: &[&str] =
+    &["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
+
+/// The command of a seat's pane. Nothing in it is secret or long.
+pub fn launcher_argv(home: &Home, address: &Address, launch: &LaunchId) -> Vec<String> {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    vec![
+        text(&home.program()),
+        "__seat".to_owned(),
+        text(RunDir::of(home, address).path()),
+        launch.to_string(),
+    ]
+}
+
+/// Runs until the seat has ended, and gives the exit status for its pane.
+pub fn run_launcher(folder: &Path, id: &LaunchId) -> u8 {
+    let folder = RunDir::at(folder);
+    let ended = folder
+        .launch()
+        .filter(|launch| launch.record.id == *id)
+        .ok_or_else(|| io::Error::other("its launch file is gone or was replaced"))
+        .and_then(|launch| Launcher::run(&folder, &launch));
+    match ended {
+        Ok(Ending::Stopped) => 0,
+        Ok(Ending::Exited(Exit::Code(code))) => code as u8,
+        Ok(Ending::Exited(Exit::Signal(signal))) => 128 + signal as u8,
+        Ok(Ending::NotStarted { detail, .. }) => complain(&detail),
+        Err(error) => complain(&error.to_string()),
+    }
+}
+
+fn complain(why: &str) -> u8 {
+    let _ = writeln!(io::stderr(), "rig: the seat was not started: {why}");
+    1
+}
+
+struct Launcher<'a> {
+    folder: &'a RunDir,
+    launch: &'a LaunchFile,
+    waiter: Waiter,
+    status: LiveStatus,
+    published: Option<LiveStatus>,
+    child_pid: u32,
+    /// Which file the stable path led to when this process started.
+    program: Option<(u64, i64)>,
+}
+
+impl<'a> Launcher<'a> {
+    fn run(folder: &'a RunDir, launch: &'a LaunchFile) -> io::Result<Ending> {
+        let waiter = Waiter::with_signals()?;
+        let _seat = Lock::acquire(&launch.home.seat_lock(&launch.address), LOCK_PATIENCE)
+            .map_err(io::Error::other)?
+            .ok_or_else(|| io::Error::other("it is running already"))?;
+        process::become_subreaper()?;
+
+        let this = process::current();
+        // After an upgrade this same process has become the new binary, and still has its child.
+        let status =
+            folder.status().filter(|status| status.launcher == this).unwrap_or(LiveStatus {
+                launch: launch.record.id.clone(),
+                launcher: this,
+                child: None,
+                runtime: None,
+                token: None,
+                state: SeatState::Starting,
+                trouble: None,
+                ending: None,
+            });
+        let child_pid = status.child.as_ref().map_or(0, |child| child.pid);
+        let program = program_file(&launch.home);
+        let mut launcher =
+            Self { folder, launch, waiter, status, published: None, child_pid, program };
+
+        let ending = match launcher.start() {
+            Ok(follower) => launcher.supervise(follower),
+            Err((fault, detail)) => Ending::NotStarted { fault, detail },
+        };
+        launcher.status.ending = Some(ending.clone());
+        launcher.publish();
+        if let Ending::Exited(exit) = ending {
+            launcher.journal(exit);
+        }
+        Ok(ending)
+    }
+
+    fn start(&mut self) -> Result<Option<Follower<'a>>, (Fault, String)> {
+        let LaunchFile { home, record, argv, env, .. } = self.launch;
+        let env = Key::load(home).and_then(|key| key.open::<Env>(env));
+        if self.status.child.is_some() {
+            return Ok(Follower::new(self.launch, self.folder, &env.unwrap_or_default()));
+        }
+        let env =
+            env.map_err(|error| (Fault::LaunchError, format!("{error}. {}", error.hint())))?;
+        let follower = Follower::new(self.launch, self.folder, &env);
+        if follower.as_ref().is_some_and(|follower| !follower.has_claim()) {
+            return Err((
+                Fault::LaunchRefused,
+                "another seat has just opened its conversation".to_owned(),
+            ));
+        }
+        if !record.cwd.is_dir() {
+            return Err((
+                Fault::FolderMissing,
+                format!("its folder {} does not exist", record.cwd.display()),
+            ));
+        }
+        let (program, arguments) =
+            argv.split_first().ok_or((Fault::LaunchError, "it has no command".to_owned()))?;
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(&record.cwd).env_clear();
+        command
+            .envs(PANE_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(&env.0);
+        command
+            .env("PWD", &record.cwd)
+            .env(LAUNCH_VARIABLE, record.id.as_str())
+            .env(RUN_DIR_VARIABLE, self.folder.path());
+        self.child_pid = process::spawn_foreground(command).map_err(|error| {
+            let fault = if error.kind() == io::ErrorKind::NotFound {
+                Fault::ProgramMissing
+            } else {
+                Fault::LaunchError
+            };
+            (fault, format!("cannot run {program}: {error}"))
+        })?;
+        self.status.child = process::identify(self.child_pid);
+        if follower.is_none() {
+            (self.status.runtime, self.status.state) = (self.status.child.clone(), SeatState::Idle);
+        }
+        self.publish();
+        Ok(follower)
+    }
+
+    fn supervise(&mut self, mut follower: Option<Follower<'_>>) -> Ending {
+        let ending = loop {
+            if let Some(exit) = self.child_exit() {
+                break Ending::Exited(exit);
+            }
+            let patience = follower.as_mut().map(|follower| self.follow(follower));
+            let signals = self.waiter.wait(patience).map(|wake| wake.signals).unwrap_or_default();
+            if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
+                follower.iter_mut().for_each(|follower| follower.before_stop(&self.status));
+                self.stop_child();
+                break Ending::Stopped;
+            }
+        };
+        // First, since a shutdown may not leave time for the rest.
+        follower.iter_mut().for_each(Follower::finish);
+        self.end_leftovers();
+        ending
+    }
+
+    /// One round of recording. Gives how long to wait if nothing changes.
+    fn follow(&mut self, follower: &mut Follower<'_>) -> Duration {
+        let watched = follower.folders();
+        self.waiter.watch(&watched);
+        follower.observe(&mut self.status);
+        self.publish();
+
+        let kept = follower.keep_record(&self.status);
+        if kept.as_ref().is_err_and(|error| error.code() == "database_newer") {
+            self.become_newer_binary();
+        }
+        self.status.trouble = kept.err().map(|error| error.to_string());
+        self.publish();
+        // What changed in a folder that was not yet watched would go unnoticed.
+        if follower.folders() == watched { follower.patience(&self.status) } else { Duration::ZERO }
+    }
+
+    fn become_newer_binary(&self) {
+        let LaunchFile { home, address, record, .. } = self.launch;
+        if program_file(home) != self.program {
+            let argv = launcher_argv(home, address, &record.id);
+            let error = Command::new(&argv[0]).args(&argv[1..]).exec();
+            tracing::warn!(%error, "cannot become the newer rig");
+        }
+    }
+
+    fn child_exit(&self) -> Option<Exit> {
+        process::reap()
+            .exits
+            .into_iter()
+            .find_map(|(pid, exit)| (pid == self.child_pid).then_some(exit))
+    }
+
+    fn stop_child(&mut self) {
+        // An interactive shell ignores SIGTERM.
+        let signal =
+            if self.launch.is_interactive_shell { Signal::Hangup } else { Signal::Terminate };
+        let mut targets: Vec<_> =
+            self.status.runtime.iter().chain(&self.status.child).cloned().collect();
+        targets.dedup();
+        signal_all(&targets, signal);
+        process::wait_until_gone(&targets, RUNTIME_GRACE);
+    }
+
+    /// As the subreaper, this process inherits every orphan: no children means no descendants.
+    fn end_leftovers(&self) {
+        let mut signal = Signal::Terminate;
+        let give_up = Instant::now() + LEFTOVER_GRACE * 3;
+        while process::reap().has_children && Instant::now() < give_up {
+            let Ok(table) = Table::scan() else { return };
+            let left: Vec<_> = table
+                .descendants(&self.status.launcher)
+                .iter()
+                .map(|entry| entry.id.clone())
+                .collect();
+            signal_all(&left, signal);
+            process::wait_until_gone(&left, LEFTOVER_GRACE);
+            signal = Signal::Kill;
+        }
+    }
+
+    /// A write that fails, as on a full disk, is tried again at the next change.
+    fn publish(&mut self) {
+        if self.published.as_ref() != Some(&self.status)
+            && self.folder.set_status(&self.status).is_ok()
+        {
+            self.published = Some(self.status.clone());
+        }
+    }
+
+    fn journal(&self, exit: Exit) {
+        let (reason, detail) =
+            (if exit == Exit::Code(0) { "clean" } else { "crashed" }, exit.to_string());
+        let event =
+            NewEvent::of_seat(EventKind::SeatExited, &self.launch.address, Some(reason), &detail);
+        if let Err(error) =
+            Store::open_existing(&self.launch.home).and_then(|store| store.journal(event))
+        {
+            tracing::warn!(%error, "the exit is not in the journal");
+        }
+    }
+}
+
+fn signal_all(processes: &[ProcessId], signal: Signal) {
+    for target in processes {
+        // One that cannot be signalled is found still there afterwards.
+        let _ = process::signal(target, signal);
+    }
+}
+
+fn program_file(home: &Home) -> Option<(u64, i64)> {
+    home.program().metadata().ok().map(|file| (file.ino(), file.ctime()))
+}

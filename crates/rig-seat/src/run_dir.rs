@@ -1,0 +1,131 @@
+//! A seat's folder of discardable files: what the launcher is told, and what it tells.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use rig_home::{At, DiskError, Home, Sealed, create_private_dir, remove_tree, write_atomic};
+use rig_model::{Address, Exit, Fault, File, LaunchId, ProcessId, SeatState, Token};
+use rig_store::LaunchRecord;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LaunchFile {
+    pub home: Home,
+    pub address: Address,
+    pub record: LaunchRecord,
+    pub argv: Vec<String>,
+    pub env: Sealed,
+    pub is_interactive_shell: bool,
+}
+
+/// Kept by the launcher, in a file so that `ps` and a launch cost the database nothing. Launchers
+/// outlive upgrades, so a field may be added with a default but never changed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveStatus {
+    pub launch: LaunchId,
+    pub launcher: ProcessId,
+    /// The process that the launcher started.
+    pub child: Option<ProcessId>,
+    /// The runtime's own process, which is the child or descends from it.
+    pub runtime: Option<ProcessId>,
+    /// The conversation that the runtime last showed.
+    pub token: Option<Token>,
+    pub state: SeatState,
+    /// Why turns are not getting on record, while they are not.
+    pub trouble: Option<String>,
+    /// Written last, when nothing of the launch is left.
+    pub ending: Option<Ending>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Ending {
+    NotStarted {
+        fault: Fault,
+        detail: String,
+    },
+    /// By itself, or by a signal that did not come through the launcher.
+    Exited(Exit),
+    /// The launcher was told to stop, or lost its terminal.
+    Stopped,
+}
+
+#[derive(Debug, Clone)]
+pub struct RunDir(PathBuf);
+
+impl RunDir {
+    pub fn of(home: &Home, address: &Address) -> Self {
+        Self(home.seat_run(address))
+    }
+
+    pub(crate) fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Replaces all that the last launch left. `context` is for the session-start hook.
+    pub fn lay_out(
+        &self,
+        launch: &LaunchFile,
+        files: &[File],
+        context: Option<&str>,
+    ) -> Result<(), DiskError> {
+        remove_tree(&self.0)?;
+        create_private_dir(&self.0)?;
+        for file in files {
+            let path = self.0.join(&file.path);
+            create_private_dir(path.parent().unwrap_or(&self.0))?;
+            let mode = if file.is_executable { 0o700 } else { 0o600 };
+            let created =
+                fs::File::options().write(true).create(true).truncate(true).mode(mode).open(&path);
+            created.and_then(|mut created| created.write_all(&file.bytes)).at("write", &path)?;
+        }
+        if let Some(context) = context {
+            write_atomic(&self.context(), context.as_bytes())?;
+        }
+        self.write("launch.json", launch)
+    }
+
+    pub fn status(&self) -> Option<LiveStatus> {
+        self.read("status.json")
+    }
+
+    /// Makes an agent seat's launcher look again, since it watches this folder.
+    pub fn nudge(&self) {
+        // A launcher that is not there to be woken has no folder.
+        let _ = fs::write(self.0.join("nudge"), "\n");
+    }
+
+    pub(crate) fn set_status(&self, status: &LiveStatus) -> Result<(), DiskError> {
+        self.write("status.json", status)
+    }
+
+    pub fn launch(&self) -> Option<LaunchFile> {
+        self.read("launch.json")
+    }
+
+    pub(crate) fn context(&self) -> PathBuf {
+        self.0.join("context.txt")
+    }
+
+    pub(crate) fn hook_spool(&self) -> PathBuf {
+        self.0.join("hooks.jsonl")
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.0.join(name)).ok()?).ok()
+    }
+
+    fn write(&self, name: &str, value: &impl Serialize) -> Result<(), DiskError> {
+        let path = self.0.join(name);
+        write_atomic(&path, &serde_json::to_vec(value).map_err(Into::into).at("write", &path)?)
+    }
+}
