@@ -1,1 +1,70 @@
-//! Plans, launches, restores, stops and reconciles rigs.
+//! Plans, launches, restores, stops and reconciles rigs. Every front end goes through here.
+
+mod audit;
+mod discover;
+mod down;
+mod environment;
+mod error;
+mod find;
+mod inspect;
+mod look;
+mod reconcile;
+mod snapshot;
+mod status;
+mod stop;
+mod survey;
+mod up;
+mod worktree;
+
+use std::time::Duration;
+
+use rig_home::{Home, Lock};
+use rig_host::Tmux;
+use rig_model::RigName;
+use rig_runtime::{Agent, Runtime};
+use rig_store::Store;
+
+pub use audit::*;
+pub use discover::Found;
+pub use down::*;
+pub use environment::place_of;
+pub use error::Error;
+pub use find::Scope;
+pub use inspect::*;
+pub use look::*;
+pub use reconcile::*;
+pub use snapshot::*;
+pub use status::*;
+pub use up::*;
+
+/// Long enough for another command to bring a large team up.
+const RIG_PATIENCE: Duration = Duration::from_secs(180);
+
+pub struct Orchestrator {
+    pub home: Home,
+    pub store: Store,
+    pub tmux: Tmux,
+}
+
+impl Orchestrator {
+    /// Creates the home if there is none.
+    pub fn open(home: Home) -> Result<Self, Error> {
+        Ok(Self { store: Store::open(&home)?, tmux: Tmux::new(&home), home })
+    }
+
+    /// For work on rigs that exist already: a missing home reads as empty, and is not created.
+    pub fn open_or_empty(home: Home) -> Result<Self, Error> {
+        Ok(Self { store: Store::open_or_empty(&home)?, tmux: Tmux::new(&home), home })
+    }
+
+    /// Waits for any other command that is changing this rig.
+    pub fn lock(&self, rig: &RigName) -> Result<Lock, Error> {
+        Lock::acquire(&self.home.rig_lock(rig), RIG_PATIENCE)?
+            .ok_or_else(|| Error::RigBusy(rig.clone()))
+    }
+}
+
+/// The adapter of a runtime that has conversations.
+pub fn agent_of(runtime: &str) -> Option<&'static dyn Agent> {
+    rig_runtime::named(runtime).and_then(Runtime::agent)
+}

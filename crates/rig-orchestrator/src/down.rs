@@ -1,0 +1,197 @@
+//! Stopping a rig, parking a seat, and removing either for good.
+
+use std::time::{Duration, Instant};
+
+use rig_home::{crash_point, remove_tree};
+use rig_host::process;
+use rig_model::{Address, RigName, SeatId, SeatState, SnapshotId};
+use rig_store::{EventKind, NewEvent, SeatRecord, SnapshotKind};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::survey::Seen;
+use crate::{Error, Orchestrator};
+
+const TURN_POLL: Duration = Duration::from_millis(100);
+
+#[derive(Debug, Clone, Default)]
+pub struct DownRequest {
+    /// Parks only these, and leaves the rig running.
+    pub seats: Vec<SeatId>,
+    /// How long to let open turns finish.
+    pub wait: Duration,
+    pub delete: bool,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DownReport {
+    pub rig_name: RigName,
+    /// Null when the rig was deleted.
+    pub snapshot_id: Option<SnapshotId>,
+    /// The seats that were running.
+    pub stopped: Vec<SeatId>,
+    /// Those of them that were in the middle of a turn.
+    pub cut_off: Vec<SeatId>,
+    pub deleted: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Orchestrator {
+    pub fn down(&self, rig: &RigName, request: &DownRequest) -> Result<DownReport, Error> {
+        let _lock = self.lock(rig)?;
+        self.existing_rig(rig)?;
+        let mut seats = self.store.seats(Some(rig))?;
+        seats.retain(|seat| request.seats.is_empty() || request.seats.contains(&seat.address.seat));
+        let mut seen = self.survey(&seats)?;
+        // Where tmux cannot say what is running, nothing is killed.
+        seen.first().and_then(Seen::tmux_failure).map_or(Ok(()), |failure| Err(failure.clone()))?;
+
+        self.store.transaction(|| {
+            if request.seats.is_empty() {
+                self.store.set_should_run(rig, false)?;
+                return self.store.journal(NewEvent::of_rig(
+                    EventKind::RigStopped,
+                    rig,
+                    None,
+                    "by `rig down`",
+                ));
+            }
+            seats.iter().try_for_each(|seat| self.store.set_parked(&seat.address, true))
+        })?;
+        crash_point("down.intent_recorded");
+
+        // The seat that this command runs in goes last, since the command goes with it.
+        let this = process::current();
+        let is_own = |seen: &Seen| {
+            seen.status.as_ref().is_some_and(|it| process::descends_from(&this, &it.launcher))
+        };
+        let is_in_a_seat = std::env::var_os(rig_seat::LAUNCH_VARIABLE).is_some();
+        let own = seen
+            .iter()
+            .position(|seen| is_in_a_seat && is_own(seen))
+            .map(|at| (seats.remove(at), seen.remove(at)));
+
+        let cut_off = self.wait_for_turns(&seats, &seen, request.wait)?;
+        let pairs: Vec<_> = seats.iter().zip(&seen).collect();
+        self.stop(&pairs)?;
+        self.tmux.close(seen.iter().filter_map(|seen| seen.pane.as_ref()))?;
+        crash_point("down.stopped");
+
+        let running = pairs.iter().filter(|(_, seen)| seen.launcher_runs());
+        let mut report = DownReport {
+            rig_name: rig.clone(),
+            snapshot_id: None,
+            stopped: running
+                .map(|(seat, _)| *seat)
+                .chain(own.iter().map(|(seat, _)| seat))
+                .map(|it| it.address.seat.clone())
+                .collect(),
+            cut_off,
+            deleted: request.delete,
+            warnings: Vec::new(),
+        };
+        if request.delete {
+            report.warnings = self.delete(rig)?;
+        } else {
+            let taken = self.snapshot_locked(rig, SnapshotKind::Down)?;
+            (report.snapshot_id, report.warnings) = (Some(taken.snapshot_id), taken.warnings);
+        }
+        self.tmux.close(own.iter().filter_map(|(_, seen)| seen.pane.as_ref()))?;
+        Ok(report)
+    }
+
+    /// Gives the seats that are still in a turn after `patience`.
+    fn wait_for_turns(
+        &self,
+        seats: &[SeatRecord],
+        seen: &[Seen],
+        patience: Duration,
+    ) -> Result<Vec<SeatId>, Error> {
+        let has_agent = |(seat, seen): (&SeatRecord, &Seen)| {
+            seen.launcher_runs()
+                && seat.launch.as_ref().is_some_and(|launch| launch.place.is_some())
+        };
+        let Some((seat, _)) = seats.iter().zip(seen).find(|pair| has_agent(*pair)) else {
+            return Ok(Vec::new());
+        };
+        let asked = Instant::now();
+        loop {
+            let statuses =
+                self.status(Some(&seat.address.rig))?.into_iter().flat_map(|rig| rig.seats);
+            let working: Vec<_> = statuses
+                .filter(|status| seats.iter().any(|seat| seat.address == *status.address()))
+                .filter(|status| {
+                    let is_open =
+                        status.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
+                    status.state == SeatState::Busy
+                        || (status.state == SeatState::NeedsInput && is_open)
+                })
+                .map(|status| status.logical_id)
+                .collect();
+            if working.is_empty() || asked.elapsed() >= patience {
+                return Ok(working);
+            }
+            std::thread::sleep(TURN_POLL);
+        }
+    }
+
+    /// Removes all that rig keeps of a stopped rig. The runtimes' own transcripts stay.
+    fn delete(&self, rig: &RigName) -> Result<Vec<String>, Error> {
+        let seats = self.store.seats(Some(rig))?;
+        let kept_worktrees =
+            seats.iter().filter_map(|seat| self.release_worktree(&seat.address).err()).collect();
+        let tokens = self.store.conversations_only_of(rig)?;
+        // Files first: if this is cut short, the rig is still there to be deleted again.
+        tokens.iter().try_for_each(|token| remove_tree(&self.home.vault(token)))?;
+        remove_tree(&self.home.rig_receipts(rig))?;
+        remove_tree(&self.home.rig_run(rig))?;
+        crash_point("delete.files_removed");
+        self.store.transaction(|| {
+            tokens.iter().try_for_each(|token| self.store.delete_conversation(token))?;
+            self.store.delete_rig(rig)
+        })?;
+        self.store.replace_backups()?;
+        Ok(kept_worktrees)
+    }
+
+    /// Stops and forgets a seat that its spec no longer has. Its conversation stays in the vault.
+    pub fn remove(&self, address: &Address) -> Result<RemoveReport, Error> {
+        let _lock = self.lock(&address.rig)?;
+        let seat = self.existing_seat(address)?;
+        if !seat.is_dropped && self.is_in_spec_file(address)? {
+            return Err(Error::SeatInSpec(address.clone()));
+        }
+        let seen = self.survey_one(&seat)?;
+        self.stop(&[(&seat, &seen)])?;
+        self.tmux.close(&seen.pane)?;
+        let resume_token = self.existing_seat(address)?.occupant;
+        let warnings = self.release_worktree(address).err().into_iter().collect();
+        self.store.transaction(|| {
+            self.store.delete_seat(address)?;
+            self.store.journal(NewEvent::of_seat(
+                EventKind::SeatRemoved,
+                address,
+                None,
+                "by `rig remove`",
+            ))
+        })?;
+        remove_tree(&self.home.seat_run(address))?;
+        Ok(RemoveReport {
+            rig_name: address.rig.clone(),
+            logical_id: address.seat.clone(),
+            resume_token,
+            warnings,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RemoveReport {
+    pub rig_name: RigName,
+    pub logical_id: SeatId,
+    /// Its last conversation, which another seat can adopt.
+    pub resume_token: Option<rig_model::Token>,
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,182 @@
+//! Why a command was refused. A seat that does not come back is an outcome, not an error.
+
+use std::path::PathBuf;
+
+use rig_history::HistoryError;
+use rig_home::{DiskError, SealError};
+use rig_host::TmuxError;
+use rig_model::{Address, AttemptId, Explain, NameError, RigName, SnapshotId, Status, nearest};
+use rig_packet::PacketError;
+use rig_seat::SeatError;
+use rig_store::{RigRecord, StoreError};
+
+use crate::environment::SecretMissing;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no rig or spec named {typed:?}")]
+    RigNotFound { typed: String, nearest: Option<String> },
+    #[error("no rig was started from ./rig.yaml")]
+    NoRigHere { known: Vec<String> },
+    #[error("there is no seat {typed:?}")]
+    SeatNotFound { typed: String, nearest: Option<String> },
+    #[error("{typed} could be more than one {what}")]
+    Ambiguous { what: &'static str, typed: String, matches: Vec<String> },
+    #[error("the name {name} belongs to the rig of {}", path.display())]
+    NameTaken { name: RigName, path: PathBuf },
+    #[error("another command is still changing rig {0}")]
+    RigBusy(RigName),
+    #[error("rig {0} is running")]
+    RigRunning(RigName),
+    #[error("there is no snapshot {0}")]
+    SnapshotNotFound(SnapshotId),
+    #[error("snapshot {id} is corrupt")]
+    SnapshotCorrupt { id: SnapshotId, rig: RigName },
+    #[error("{problem}")]
+    BadChoice { problem: String, remedy: String },
+    #[error("{0} has no outcome yet")]
+    NoAttempt(Address),
+    #[error(
+        "{address} is {status}, and only a failed or attention_required seat can be reconciled"
+    )]
+    NotUpgradable { address: Address, status: Status },
+    #[error("there is no receipt for {address}{}", attempt.map(|id| format!(" in attempt {id}")).unwrap_or_default())]
+    NoReceipt { address: Address, attempt: Option<AttemptId> },
+    #[error("{0} has no conversation")]
+    NoConversation(Address),
+    #[error("{0} has no pane")]
+    NoPane(Address),
+    #[error("{0} is running")]
+    SeatRunning(Address),
+    #[error("{0} is still in its spec")]
+    SeatInSpec(Address),
+    #[error("these processes outlived SIGKILL: {}", .0.join(", "))]
+    Unstoppable(Vec<String>),
+    /// The error of another crate, which explains itself.
+    #[error("{0}")]
+    Caused(Box<dyn Explain + Send + Sync>),
+}
+
+macro_rules! caused_by {
+    ($($cause:ty),+) => {$(
+        impl From<$cause> for Error {
+            fn from(cause: $cause) -> Self {
+                Self::Caused(Box::new(cause))
+            }
+        }
+    )+};
+}
+
+caused_by!(
+    DiskError,
+    HistoryError,
+    rig_spec::Invalid,
+    NameError,
+    PacketError,
+    SealError,
+    SeatError,
+    SecretMissing,
+    StoreError,
+    TmuxError
+);
+
+impl Error {
+    pub(crate) fn rig_not_found(typed: &str, rigs: &[RigRecord]) -> Self {
+        let nearest = nearest(typed, rigs.iter().map(|rig| rig.name.as_str())).map(str::to_owned);
+        Self::RigNotFound { typed: typed.to_owned(), nearest }
+    }
+
+    pub(crate) fn bad_choice(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::BadChoice { problem: problem.into(), remedy: remedy.into() }
+    }
+}
+
+impl Explain for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::RigNotFound { .. } | Self::NoRigHere { .. } => "rig_not_found",
+            Self::SeatNotFound { .. } => "seat_not_found",
+            Self::Ambiguous { .. } => "ambiguous_name",
+            Self::NameTaken { .. } => "rig_name_taken",
+            Self::RigBusy(_) => "rig_busy",
+            Self::RigRunning(_) => "rig_not_stopped",
+            Self::SnapshotNotFound(_) => "snapshot_not_found",
+            Self::SnapshotCorrupt { .. } => "snapshot_unusable",
+            Self::BadChoice { .. } => "invalid_argument",
+            Self::NoAttempt(_) => "no_attempt",
+            Self::NotUpgradable { .. } => "outcome_not_upgradable",
+            Self::NoReceipt { .. } => "receipt_not_found",
+            Self::NoConversation(_) => "no_conversation",
+            Self::NoPane(_) => "seat_not_running",
+            Self::SeatRunning(_) => "seat_running",
+            Self::SeatInSpec(_) => "seat_in_spec",
+            Self::Unstoppable(_) => "stop_failed",
+            Self::Caused(cause) => cause.code(),
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::RigNotFound { nearest: Some(name), .. }
+            | Self::SeatNotFound { nearest: Some(name), .. } => {
+                format!("Did you mean {name}?")
+            }
+            Self::RigNotFound { .. } | Self::SeatNotFound { .. } => {
+                "`rig ps` lists the rigs and their seats.".into()
+            }
+            Self::NoRigHere { known } if known.is_empty() => {
+                "Start one with `rig init && rig up`.".into()
+            }
+            Self::NoRigHere { known: names } | Self::Ambiguous { matches: names, .. } => {
+                format!("Name one of: {}.", names.join(", "))
+            }
+            Self::NameTaken { name, .. } => format!(
+                "Run this one beside it with `rig up --name {name}-2`, or give up the other with `rig down {name} --delete`."
+            ),
+            Self::RigBusy(_) => "Let it finish, then run this command again.".into(),
+            Self::RigRunning(rig) => format!("Stop it first with `rig down {rig}`."),
+            Self::SnapshotNotFound(_) => "`rig snapshot list NAME` lists a rig's snapshots.".into(),
+            Self::SnapshotCorrupt { rig, .. } => {
+                format!(
+                    "Choose another from `rig snapshot list {rig}`, or use the newest state with `rig up {rig}`."
+                )
+            }
+            Self::BadChoice { remedy, .. } => remedy.clone(),
+            Self::NoAttempt(address) | Self::NoPane(address) => {
+                format!("Start it with `rig up {}`.", address.rig)
+            }
+            Self::NotUpgradable { address, status: Status::AwaitingDecision } => {
+                format!("`rig up {}` prints its choices.", address.rig)
+            }
+            Self::NotUpgradable { .. } => "Nothing needs doing.".into(),
+            Self::NoReceipt { address, .. } => {
+                format!("`rig receipt list --rig {}` lists what there is.", address.rig)
+            }
+            Self::NoConversation(address) => {
+                format!("See its screen with `rig capture {address}`.")
+            }
+            Self::SeatRunning(address) => format!(
+                "Look in with `rig attach {address}`, or stop it with `rig down --seat {address}`."
+            ),
+            Self::SeatInSpec(address) => {
+                format!(
+                    "Take it out of the spec and run `rig up` first, or park it with `rig down --seat {address}`."
+                )
+            }
+            Self::Unstoppable(_) => {
+                "They may be waiting for a disk. Run the command again once they are gone.".into()
+            }
+            Self::Caused(cause) => cause.hint(),
+        }
+    }
+}
+
+impl Explain for SecretMissing {
+    fn code(&self) -> &'static str {
+        "secret_missing"
+    }
+
+    fn hint(&self) -> String {
+        format!("Set it with `rig secret set {}`.", self.0)
+    }
+}

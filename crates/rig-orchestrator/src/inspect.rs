@@ -1,0 +1,121 @@
+//! What each seat of a team is given, and from where.
+
+use std::path::{Path, PathBuf};
+
+use rig_model::{Env, Policy, RigName, Seat, SeatId};
+use rig_spec::{Conflict, ResourceKind};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::find::DEFAULT_SPEC;
+use crate::{Error, Orchestrator, with_spec_options};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Inspection {
+    pub rig_name: RigName,
+    pub spec_path: PathBuf,
+    pub nodes: Vec<InspectedNode>,
+    pub edges: Vec<rig_model::Edge>,
+    pub conflicts: Vec<Conflict>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InspectedNode {
+    pub logical_id: SeatId,
+    pub runtime: String,
+    pub cwd: PathBuf,
+    pub given: Vec<Given>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Given {
+    /// An open set of words, such as `skill`, `guidance` or `model`.
+    pub kind: &'static str,
+    /// What the seat knows it by, or a setting's value. A variable's value is never shown.
+    pub name: String,
+    pub source: String,
+    pub version: Option<String>,
+    /// Whether a later source took the bare name.
+    pub shadowed: bool,
+}
+
+impl Orchestrator {
+    /// A spec as it is on disk, or a rig's stored spec. Without either, `./rig.yaml`.
+    pub fn inspect(&self, typed: Option<&str>, env: &Env) -> Result<Inspection, Error> {
+        let path = Path::new(typed.unwrap_or(DEFAULT_SPEC));
+        let (team, warnings) = match self.find_rig(typed) {
+            Ok(rig) if Some(rig.name.as_str()) == typed && !path.is_file() => {
+                (self.store.team(&rig)?, Vec::new())
+            }
+            Err(error) if !path.exists() && path.extension().is_none() => return Err(error),
+            _ => {
+                let loaded =
+                    with_spec_options(env, None, None, |options| rig_spec::load(path, options))?;
+                (loaded.team, loaded.warnings.iter().map(ToString::to_string).collect())
+            }
+        };
+        let node = |seat: &Seat| InspectedNode {
+            logical_id: seat.id.clone(),
+            runtime: seat.runtime.clone(),
+            cwd: seat.cwd.clone(),
+            given: given(seat),
+        };
+        let (nodes, conflicts) =
+            (team.seats.iter().map(node).collect(), rig_spec::conflicts(&team));
+        Ok(Inspection {
+            rig_name: team.name,
+            spec_path: team.spec_path,
+            nodes,
+            edges: team.edges,
+            conflicts,
+            warnings,
+        })
+    }
+}
+
+fn given(seat: &Seat) -> Vec<Given> {
+    let item = |kind, name: &str, source: &str| Given {
+        kind,
+        name: name.to_owned(),
+        source: source.to_owned(),
+        version: None,
+        shadowed: false,
+    };
+    let opening =
+        |text: &str| rig_model::shortened(text.trim().lines().next().unwrap_or_default(), 40);
+    let policy = seat.permissions.policy.as_ref().map(|policy| match policy {
+        Policy::Builtin(builtin) => format!("builtin:{builtin}"),
+        Policy::Rules(_) => "rules from a policy file".to_owned(),
+    });
+    let settings = [
+        ("command", seat.command.clone()),
+        ("model", seat.model.clone()),
+        ("effort", seat.effort.clone()),
+        ("args", (!seat.args.is_empty()).then(|| seat.args.join(" "))),
+        ("permission_policy", policy),
+        (
+            "restore_policy",
+            (seat.restore_policy != rig_model::RestorePolicy::ResumeIfPossible)
+                .then(|| seat.restore_policy.to_string()),
+        ),
+    ];
+    let settings =
+        settings.into_iter().filter_map(|(kind, value)| Some(item(kind, &value?, "the spec")));
+    let variables = seat.env.0.keys().map(|name| item("env", name, "the spec"));
+    let guidance = seat.guidance.iter().map(|it| item("guidance", &opening(&it.text), &it.source));
+    let resources = seat.resources.iter().map(|it| {
+        let name =
+            if it.is_shadowed { format!("{}:{}", it.source, it.name) } else { it.name.clone() };
+        Given {
+            version: it.version.clone(),
+            shadowed: it.is_shadowed,
+            ..item(ResourceKind::of(&it.content).as_str(), &name, &it.source)
+        }
+    });
+    let startup =
+        seat.startup.iter().map(|step| item("startup", &opening(&step.text), &step.source));
+    settings.chain(variables).chain(guidance).chain(resources).chain(startup).collect()
+}

@@ -1,0 +1,330 @@
+//! What is true of rigs and seats now. It changes nothing.
+
+use std::path::PathBuf;
+
+use rig_model::{
+    Address, RigName, RigResult, SeatId, SeatResult, SeatState, Status, Token, TurnError, rollup,
+};
+use rig_runtime::{Activity, Agent, Identity, Running};
+use rig_seat::{Ending, RunDir, state_of};
+use rig_store::{ConversationRecord, RigRecord, SeatRecord};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::survey::{Life, Seen};
+use crate::{Error, Orchestrator, agent_of};
+
+rig_model::words! {
+    pub enum RigState {
+        Running = "running",
+        Partial = "partial",
+        Stopped = "stopped",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RigStatus {
+    pub rig_name: RigName,
+    pub status: RigState,
+    pub rig_result: Option<RigResult>,
+    pub node_count: usize,
+    pub running_count: usize,
+    pub attention_count: usize,
+    pub spec_path: PathBuf,
+    #[serde(skip)]
+    pub record: RigRecord,
+    #[serde(skip)]
+    pub seats: Vec<SeatStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SeatStatus {
+    pub rig_name: RigName,
+    pub logical_id: SeatId,
+    /// The seat's address.
+    pub canonical_session_name: String,
+    pub runtime: String,
+    pub cwd: PathBuf,
+    /// What is true now.
+    pub state: SeatState,
+    /// What the last attempt found.
+    pub restore_outcome: Option<Status>,
+    pub resume_token: Option<Token>,
+    pub resume_command: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    /// The runtime's own process.
+    pub pid: Option<u32>,
+    /// A path for `tmux -S`.
+    pub tmux_socket: PathBuf,
+    pub pane_id: Option<String>,
+    /// How many messages of its conversation are in the vault.
+    pub recorded_messages: usize,
+    pub needs_attention: bool,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub record: SeatRecord,
+    #[serde(skip)]
+    pub conversation: Option<ConversationRecord>,
+    /// How its last launch ended, if its launcher lived to say.
+    #[serde(skip)]
+    pub ending: Option<Ending>,
+}
+
+impl SeatStatus {
+    pub fn address(&self) -> &Address {
+        &self.record.address
+    }
+
+    /// How its newest turn failed, if it did.
+    pub fn last_error(&self) -> Option<TurnError> {
+        self.conversation.as_ref()?.tally.last_error
+    }
+}
+
+impl Orchestrator {
+    /// Every rig, or the one named, with its seats.
+    pub fn status(&self, only: Option<&RigName>) -> Result<Vec<RigStatus>, Error> {
+        let records = self.store.seats(only)?;
+        let seen = self.glance(&records);
+        let mut seats = records.into_iter().zip(seen).peekable();
+        let mut rigs = Vec::new();
+        for rig in
+            self.store.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name))
+        {
+            // Both lists are in the order of rig names; one may have been deleted in between.
+            while seats.next_if(|(seat, _)| seat.address.rig < rig.name).is_some() {}
+            let own =
+                std::iter::from_fn(|| seats.next_if(|(seat, _)| seat.address.rig == rig.name));
+            let own = own
+                .map(|(seat, seen)| self.seat_status(&rig, seat, seen))
+                .collect::<Result<_, _>>()?;
+            rigs.push(summarise(rig, own));
+        }
+        Ok(rigs)
+    }
+
+    fn seat_status(
+        &self,
+        rig: &RigRecord,
+        record: SeatRecord,
+        seen: Seen,
+    ) -> Result<SeatStatus, Error> {
+        let live = self.live_facts(&record, &seen, rig.should_run);
+        let token = live.token.or_else(|| record.occupant.clone());
+        let conversation =
+            token.as_ref().map(|token| self.store.conversation(token)).transpose()?.flatten();
+        let launch = record.launch.as_ref().filter(|_| live.state.is_running());
+        let runtime = launch.map_or(&record.runtime, |launch| &launch.runtime).clone();
+        let agent = agent_of(conversation.as_ref().map_or(&runtime, |it| &it.runtime));
+        let restore_outcome = record.settled.as_ref().map(|settled| settled.standing.status);
+        let warnings = warnings(&record, &seen, conversation.as_ref(), live.state);
+        let is_meant_to_run = live.state != SeatState::Stopped;
+        let is_stalled = conversation
+            .as_ref()
+            .and_then(|it| it.tally.last_error)
+            .is_some_and(|it| it != TurnError::Other);
+        Ok(SeatStatus {
+            rig_name: rig.name.clone(),
+            logical_id: record.address.seat.clone(),
+            canonical_session_name: record.address.to_string(),
+            runtime,
+            cwd: record.launch.as_ref().map_or(&record.cwd, |launch| &launch.cwd).clone(),
+            state: live.state,
+            restore_outcome,
+            resume_command: agent
+                .zip(token.as_ref())
+                .map(|(agent, token)| resume_command(agent, token)),
+            resume_token: token,
+            transcript_path: conversation
+                .as_ref()
+                .and_then(|it| Some(it.place.config_dir.join(it.main_file.as_ref()?))),
+            pid: live.pid,
+            tmux_socket: self.tmux.socket().to_owned(),
+            pane_id: seen.pane.as_ref().map(|pane| pane.id.to_string()),
+            recorded_messages: conversation.as_ref().map_or(0, |it| it.tally.messages),
+            needs_attention: is_meant_to_run
+                && (matches!(
+                    live.state,
+                    SeatState::Exited | SeatState::NeedsInput | SeatState::Unknown
+                ) || restore_outcome.is_some_and(Status::needs_a_person)
+                    || is_stalled),
+            warnings,
+            record,
+            conversation,
+            ending: seen.status.and_then(|status| status.ending),
+        })
+    }
+
+    fn live_facts(&self, record: &SeatRecord, seen: &Seen, rig_should_run: bool) -> Live {
+        let without_process = |state| Live { state, pid: None, token: None };
+        let is_over = seen.tmux_failure().is_none() && seen.child_is_gone;
+        let is_wanted = rig_should_run && !record.is_parked && !record.is_dropped;
+        let status = match (seen.life(), &seen.status) {
+            (Life::Alive, Some(status)) => status,
+            (Life::Unknown(_), None)
+                if seen.live_pane().is_some() && record.standing_of_launch().is_none() =>
+            {
+                return without_process(SeatState::Starting);
+            }
+            // tmux may not have noticed yet that the launcher has gone.
+            (Life::Unknown(_), Some(status))
+                if seen.tmux_failure().is_none() && status.ending.is_some() =>
+            {
+                return without_process(if is_wanted {
+                    SeatState::Exited
+                } else {
+                    SeatState::Stopped
+                });
+            }
+            (Life::Unknown(_), _) if !is_over => return without_process(SeatState::Unknown),
+            _ => {
+                return without_process(if is_wanted {
+                    SeatState::Exited
+                } else {
+                    SeatState::Stopped
+                });
+            }
+        };
+        let launch = record.launch.as_ref();
+        let agent =
+            launch.and_then(|launch| Some((agent_of(&launch.runtime)?, launch.place.as_ref()?)));
+        let (Some((agent, place)), Some(child)) = (agent, &status.child) else {
+            return Live {
+                state: status.state,
+                pid: status.runtime.as_ref().map(|it| it.pid),
+                token: None,
+            };
+        };
+
+        let run_dir = RunDir::of(&self.home, &record.address);
+        let title = seen.pane.as_ref().map(|pane| pane.title.as_str());
+        let known = status.runtime.as_ref();
+        let observed = agent.observe(&Running {
+            child,
+            known,
+            config_dir: &place.config_dir,
+            run_dir: run_dir.path(),
+            title,
+        });
+        let standing = record.standing_of_launch();
+        let state = match (observed.activity, standing) {
+            _ if observed.process.is_none() && launch.is_some_and(|launch| launch.is_shell) => {
+                SeatState::Exited
+            }
+            (Activity::Unreported, Some(standing))
+                if standing.is_dialog() && status.token.is_none() =>
+            {
+                SeatState::NeedsInput
+            }
+            (Activity::Unreported, Some(_)) => SeatState::Unknown,
+            (activity, _) => state_of(activity),
+        };
+        let token = match observed.identity {
+            Identity::Proven { token, .. } => Some(token),
+            Identity::NeedsTitle { .. } | Identity::Unknown(_) => None,
+        };
+        Live { state, pid: observed.process.map(|process| process.pid), token }
+    }
+}
+
+struct Live {
+    state: SeatState,
+    pid: Option<u32>,
+    token: Option<Token>,
+}
+
+pub(crate) fn resume_command(agent: &dyn Agent, token: &Token) -> String {
+    let words = agent.resume_command(token);
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}
+
+fn warnings(
+    record: &SeatRecord,
+    seen: &Seen,
+    conversation: Option<&ConversationRecord>,
+    state: SeatState,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let (SeatState::Unknown, Life::Unknown(why)) = (state, seen.life()) {
+        warnings.push(why);
+    }
+    if record.is_dropped {
+        warnings.push(format!(
+            "it is no longer in the spec; `rig remove {}` removes it",
+            record.address
+        ));
+    }
+    if !state.is_running() {
+        return warnings;
+    }
+    if !record.is_dropped
+        && record.launch.as_ref().is_some_and(|launch| launch.definition != record.definition)
+    {
+        let Address { rig, seat } = &record.address;
+        warnings
+            .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
+    }
+    if let Some(trouble) = seen.status.as_ref().and_then(|status| status.trouble.as_ref()) {
+        warnings.push(format!("its turns are not reaching the vault: {trouble}"));
+    }
+    let Some(conversation) = conversation else { return warnings };
+    if let Some(divergence) = &conversation.divergence {
+        warnings.push(format!(
+            "its turns are not reaching disk whole: {divergence}; the vault keeps them"
+        ));
+    } else if conversation.is_unwritten() && state == SeatState::Idle {
+        warnings.push(
+            "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),
+        );
+    }
+    match conversation.tally.last_error {
+        Some(TurnError::LoginLost) => {
+            warnings.push("its last turn failed for want of a login".to_owned())
+        }
+        Some(TurnError::UsageLimit) => warnings.push("its last turn hit a usage limit".to_owned()),
+        Some(TurnError::Other) | None => {}
+    }
+    warnings
+}
+
+/// The rig's result by its seats' standing outcomes, reconciliations included.
+pub(crate) fn standing_result<'a>(
+    seats: impl Iterator<Item = &'a SeatRecord>,
+) -> Option<RigResult> {
+    let result = |seat: &SeatRecord| {
+        let settled = seat.settled.as_ref()?;
+        Some(SeatResult {
+            status: settled.standing.status,
+            is_agent: agent_of(&seat.runtime).is_some(),
+            has_loss: settled.standing.loss.is_some(),
+            is_first_launch: settled.is_first_launch,
+        })
+    };
+    rollup(&seats.filter(|seat| !seat.is_dropped).filter_map(result).collect::<Vec<_>>())
+}
+
+fn summarise(record: RigRecord, seats: Vec<SeatStatus>) -> RigStatus {
+    let count =
+        |is_counted: fn(&SeatStatus) -> bool| seats.iter().filter(|seat| is_counted(seat)).count();
+    let running_count = count(|seat| seat.state.is_running());
+    let status = match (running_count, count(|seat| seat.state == SeatState::Unknown)) {
+        (0, 0) => RigState::Stopped,
+        _ if seats.iter().all(|seat| seat.state.is_running() || seat.record.is_dropped) => {
+            RigState::Running
+        }
+        _ => RigState::Partial,
+    };
+    RigStatus {
+        rig_name: record.name.clone(),
+        status,
+        rig_result: standing_result(seats.iter().map(|seat| &seat.record)),
+        node_count: seats.len(),
+        running_count,
+        attention_count: count(|seat| seat.needs_attention),
+        spec_path: record.spec_path.clone(),
+        record,
+        seats,
+    }
+}

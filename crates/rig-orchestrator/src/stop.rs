@@ -1,0 +1,88 @@
+//! Ends seats' processes. It signals only what a launch of ours started, by exact identity.
+
+use std::time::Duration;
+
+use rig_home::crash_point;
+use rig_host::Signal;
+use rig_host::process::{self, Table};
+use rig_model::ProcessId;
+use rig_seat::{LAUNCH_VARIABLE, RunDir};
+use rig_store::SeatRecord;
+
+use crate::survey::Seen;
+use crate::{Error, Orchestrator};
+
+/// More than a launcher gives its runtime and the runtime's leftovers together.
+const LAUNCHER_GRACE: Duration = Duration::from_secs(10);
+const ORPHAN_GRACE: Duration = Duration::from_secs(2);
+
+impl Orchestrator {
+    /// Stops these seats and all that they started. Their dead panes stay.
+    pub(crate) fn stop(&self, seats: &[(&SeatRecord, &Seen)]) -> Result<(), Error> {
+        let running = seats.iter().filter(|(_, seen)| seen.launcher_runs());
+        let launchers: Vec<_> =
+            running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
+        signal_all(&launchers, Signal::Terminate);
+        crash_point("down.signalled");
+        let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
+        if !stuck.is_empty()
+            && let Ok(table) = Table::scan()
+        {
+            let below: Vec<_> =
+                stuck.iter().flat_map(|it| table.descendants(it)).map(|it| it.id.clone()).collect();
+            stuck.extend(below);
+        }
+        // A pane whose launcher is not on record can only be closed, which hangs it up.
+        self.tmux.close(
+            seats
+                .iter()
+                .filter(|(_, seen)| !seen.launcher_runs())
+                .filter_map(|(_, seen)| seen.live_pane()),
+        )?;
+        stuck.extend(self.orphans(seats.iter().map(|(seat, _)| *seat)));
+        end(&stuck)
+    }
+
+    /// What is left of those launches whose launcher did not live to clear up.
+    pub(crate) fn orphans<'a>(
+        &self,
+        seats: impl Iterator<Item = &'a SeatRecord>,
+    ) -> Vec<ProcessId> {
+        let (mut launches, mut found): (Vec<&str>, Vec<ProcessId>) = Default::default();
+        let this = process::current();
+        for seat in seats {
+            let Some(launch) = &seat.launch else { continue };
+            match RunDir::of(&self.home, &seat.address).status() {
+                Some(status) if status.ending.is_some() || status.launcher.boot != this.boot => {}
+                _ => launches.push(launch.id.as_str()),
+            }
+        }
+        if !launches.is_empty() {
+            found.extend(
+                process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default(),
+            );
+        }
+        found
+    }
+}
+
+/// Asks, then insists.
+pub(crate) fn end(processes: &[ProcessId]) -> Result<(), Error> {
+    let mut left = processes.to_vec();
+    for signals in [[Signal::Terminate, Signal::Hangup], [Signal::Kill, Signal::Continue]] {
+        signals.into_iter().for_each(|signal| signal_all(&left, signal));
+        left = process::wait_until_gone(&left, ORPHAN_GRACE);
+    }
+    if left.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Unstoppable(left.iter().map(|it| it.pid.to_string()).collect()))
+    }
+}
+
+fn signal_all(processes: &[ProcessId], signal: Signal) {
+    for target in processes {
+        // One that cannot be signalled is found still there afterwards.
+        let _ = process::signal(target, signal);
+    }
+}

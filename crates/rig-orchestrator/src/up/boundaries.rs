@@ -1,0 +1,240 @@
+//! What a restore cannot bring back: compares the world then with the world now. Does no I/O.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rig_model::BoundaryState::{Changed, NotRestored, Restored, Unchanged, Unknown};
+use rig_model::{
+    Answer, Boundary, BoundaryState, InFlight, Outcome, Owner, Status, ToolCall, counted,
+};
+use rig_store::{FileMark, GitState, NamedProcess, Surroundings};
+
+const MOST_NAMED: usize = 8;
+
+/// A file that the agent touched. `then` is `None` if the rig has no mark for it.
+pub(crate) struct TouchedFile {
+    pub path: PathBuf,
+    pub then: Option<FileMark>,
+    pub now: Option<FileMark>,
+}
+
+/// The world around a seat that had a conversation.
+pub(crate) struct World<'a> {
+    pub cwd: &'a Path,
+    pub then: Option<&'a Surroundings>,
+    pub files: &'a [TouchedFile],
+    pub git_then: Option<&'a GitState>,
+    pub git_now: Option<&'a GitState>,
+    pub gone: &'a [NamedProcess],
+    pub mcp_servers: &'a BTreeSet<String>,
+}
+
+type Finding = (BoundaryState, String);
+
+fn boundary(owner: Owner, (state, detail): Finding) -> Boundary {
+    Boundary { owner, state, detail }
+}
+
+impl World<'_> {
+    /// All that can be known before the launch.
+    pub(crate) fn boundaries(&self) -> Vec<Boundary> {
+        vec![
+            boundary(Owner::Files, self.files()),
+            boundary(Owner::Git, self.git()),
+            boundary(Owner::Processes, self.processes()),
+            boundary(Owner::Mcp, self.mcp()),
+            boundary(
+                Owner::Remote,
+                (
+                    Unknown,
+                    "what the agent did to other systems is neither undone nor repeated".into(),
+                ),
+            ),
+        ]
+    }
+
+    fn files(&self) -> Finding {
+        let changes = self.files.iter().filter_map(|file| {
+            let name = file.path.strip_prefix(self.cwd).unwrap_or(&file.path).display();
+            match (file.then.as_ref()?, file.now.as_ref()?) {
+                (FileMark::Present { hash: then, .. }, FileMark::Present { hash: now, .. }) => {
+                    (then != now).then(|| format!("{name} (edited)"))
+                }
+                (FileMark::Present { .. }, FileMark::Absent) => Some(format!("{name} (deleted)")),
+                (FileMark::Absent, FileMark::Present { .. }) => Some(format!("{name} (created)")),
+                (FileMark::Absent, FileMark::Absent) => None,
+            }
+        });
+        let changes: Vec<_> = changes.collect();
+        let unmarked =
+            self.files.iter().filter(|file| file.then.is_none() || file.now.is_none()).count();
+        if !changes.is_empty() {
+            (
+                Changed,
+                format!("files that the agent had touched have changed: {}", listed(&changes)),
+            )
+        } else if unmarked > 0 {
+            (
+                Unknown,
+                format!(
+                    "{} that the agent touched could not be compared",
+                    counted(unmarked, "file")
+                ),
+            )
+        } else {
+            let touched = counted(self.files.len(), "file");
+            (
+                Unchanged,
+                format!(
+                    "{touched} touched by the agent's tools, none changed; shell writes are not tracked"
+                ),
+            )
+        }
+    }
+
+    fn git(&self) -> Finding {
+        let describe = |git: &GitState| {
+            let dirt = if git.dirty_files == 0 {
+                "clean".into()
+            } else {
+                counted(git.dirty_files, "dirty file")
+            };
+            format!("{} at {}, {dirt}", git.branch, git.head.get(..12).unwrap_or(&git.head))
+        };
+        match (self.git_then, self.git_now) {
+            (Some(then), Some(now)) if then == now => (Unchanged, describe(now)),
+            (Some(then), Some(now)) => {
+                (Changed, format!("git was on {}; it is now on {}", describe(then), describe(now)))
+            }
+            (Some(then), None) => {
+                (Unknown, format!("git was on {}; it gives no answer now", describe(then)))
+            }
+            (None, Some(now)) => (
+                Unknown,
+                format!("git is on {}; there is no record to compare with", describe(now)),
+            ),
+            (None, None) => (Unknown, "the folder is in no repository that git could read".into()),
+        }
+    }
+
+    fn processes(&self) -> Finding {
+        let gone: Vec<_> = self
+            .gone
+            .iter()
+            .map(|process| format!("{} (pid {})", process.name, process.id.pid))
+            .collect();
+        match (self.then, gone.is_empty()) {
+            (None, _) => (Unknown, "there is no record of the agent's background processes".into()),
+            (Some(_), true) => {
+                (Unchanged, "no background process that was on record is gone".into())
+            }
+            (Some(_), false) => {
+                (NotRestored, format!("background processes are gone: {}", listed(&gone)))
+            }
+        }
+    }
+
+    fn mcp(&self) -> Finding {
+        let servers: Vec<_> = self.mcp_servers.iter().cloned().collect();
+        let used =
+            if servers.is_empty() { String::new() } else { format!(" ({})", listed(&servers)) };
+        (
+            NotRestored,
+            format!("MCP connections are made anew{used}; what a server held in memory is gone"),
+        )
+    }
+}
+
+pub(crate) fn conversation(outcome: &Outcome) -> Boundary {
+    let standing = outcome.standing();
+    let state = match standing.status {
+        Status::OperatorRecovered if standing.loss.is_some() => Changed,
+        Status::Resumed | Status::OperatorRecovered => Restored,
+        Status::AttentionRequired => Unknown,
+        Status::Fresh | Status::AwaitingDecision | Status::Failed => NotRestored,
+    };
+    boundary(Owner::Conversation, (state, standing.detail.clone()))
+}
+
+pub(crate) fn runtime(name: &str, then: Option<&str>, now: Option<&str>) -> Boundary {
+    let finding = match (then, now) {
+        (Some(then), Some(now)) if then == now => (Unchanged, format!("{name} {now}")),
+        (Some(then), Some(now)) => {
+            (Changed, format!("{name} was version {then}, and is now {now}"))
+        }
+        _ => (
+            Unknown,
+            format!(
+                "{name}'s version was {}, and is {}",
+                then.unwrap_or("not seen"),
+                now.unwrap_or("not seen")
+            ),
+        ),
+    };
+    boundary(Owner::Runtime, finding)
+}
+
+/// A terminal's command starts over.
+pub(crate) fn of_terminal() -> Vec<Boundary> {
+    let detail = "the command starts anew; the shell's variables, jobs and scrollback are gone";
+    vec![boundary(Owner::Processes, (NotRestored, detail.into()))]
+}
+
+/// Adds what hooks saw to what the transcript says. A hook that was not seen proves nothing.
+pub(crate) fn in_flight(unanswered: &[ToolCall], then: Option<&Surroundings>) -> Vec<InFlight> {
+    let describe = |call: &ToolCall| {
+        let mut flight = InFlight::from(call);
+        if then.is_some_and(|then| then.finished_calls.contains(&call.id)) {
+            (flight.started, flight.confirmed) = (Answer::Yes, Answer::Yes);
+        } else if then.is_some_and(|then| then.started_calls.contains(&call.id)) {
+            flight.started = Answer::Yes;
+        }
+        flight
+    };
+    unanswered.iter().map(describe).collect()
+}
+
+fn listed(items: &[String]) -> String {
+    match items.split_at_checked(MOST_NAMED) {
+        Some((named, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", named.join(", "), rest.len())
+        }
+        _ => items.join(", "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn files(marks: &[(Option<&str>, &str)]) -> Finding {
+        let mark = |hash: &str| match hash {
+            "" => FileMark::Absent,
+            _ => FileMark::Present { stamp: String::new(), hash: hash.to_owned() },
+        };
+        let touched = |(n, (then, now)): (usize, &(Option<&str>, &str))| TouchedFile {
+            path: format!("/shop/{n}").into(),
+            then: then.map(mark),
+            now: Some(mark(now)),
+        };
+        let files: Vec<_> = marks.iter().enumerate().map(touched).collect();
+        World {
+            cwd: Path::new("/shop"),
+            then: None,
+            files: &files,
+            git_then: None,
+            git_now: None,
+            gone: &[],
+            mcp_servers: &BTreeSet::new(),
+        }
+        .files()
+    }
+
+    #[test]
+    fn a_file_is_news_only_if_its_contents_changed() {
+        assert_eq!(files(&[(Some("a"), "a"), (Some(""), "")]).0, Unchanged);
+        assert_eq!(files(&[(Some("a"), "a"), (None, "a")]).0, Unknown);
+        let (state, detail) = files(&[(Some("a"), "a"), (Some("a"), "b"), (Some("a"), "")]);
+        assert!(state == Changed && detail.ends_with(": 1 (edited), 2 (deleted)"), "{detail}");
+    }
+}

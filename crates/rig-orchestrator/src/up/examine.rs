@@ -1,0 +1,215 @@
+//! Runs check 1 on each conversation, and decides what it means for the seat. Changes nothing.
+
+use std::collections::BTreeMap;
+
+use rig_history::{Baseline, Condition, Conversation, Finding};
+use rig_model::{Address, Dilemma, FreshReason, Loss, Token};
+use rig_runtime::{Agent, Holder};
+use rig_store::{ConversationRecord, Place};
+
+use super::case::Case;
+use super::plan::Step;
+use crate::environment::Environments;
+use crate::survey::Life;
+use crate::{Error, Orchestrator, agent_of, place_of};
+
+pub(super) struct History {
+    pub conversation: Conversation,
+    pub place: Place,
+    /// `None` for a conversation that rig has not seen before.
+    pub record: Option<ConversationRecord>,
+    pub had_baseline: bool,
+    pub finding: Finding,
+}
+
+/// A conversation that is about to be read.
+struct Located {
+    agent: &'static dyn Agent,
+    conversation: Conversation,
+    place: Place,
+    record: Option<ConversationRecord>,
+    baseline: Baseline,
+}
+
+impl Orchestrator {
+    /// Reads every case's conversation, several at once. What is repairable is left for `prepare`.
+    pub(super) fn examine(
+        &self,
+        cases: &mut [Case],
+        environments: &Environments,
+    ) -> Result<(), Error> {
+        let mut jobs = Vec::new();
+        for case in cases.iter_mut() {
+            if let Some(located) = self.locate(case, environments)? {
+                jobs.push((case, located));
+            }
+        }
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
+        let jobs = std::sync::Mutex::new(jobs.into_iter());
+        let next = || jobs.lock().ok()?.next();
+        std::thread::scope(|scope| {
+            for _ in 0..threads {
+                scope.spawn(|| {
+                    std::iter::from_fn(next).for_each(|(case, located)| read(case, located))
+                });
+            }
+        });
+        refuse_doubles(cases);
+        Ok(())
+    }
+
+    fn locate(&self, case: &Case, environments: &Environments) -> Result<Option<Located>, Error> {
+        let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
+        let token = match &case.step {
+            Step::Finish => launch.and_then(|launch| launch.purpose.token()),
+            step => step
+                .conversation()
+                .or(case.record.as_ref().and_then(|record| record.occupant.as_ref())),
+        };
+        let Some(token) = token else { return Ok(None) };
+        let record = self.store.conversation(token)?;
+        let Some(agent) =
+            agent_of(record.as_ref().map_or(&case.seat.runtime, |record| &record.runtime))
+        else {
+            return Ok(None);
+        };
+        let place = match &record {
+            Some(record) => Some(record.place.clone()),
+            None => place_of(
+                agent,
+                &environments.for_seat(&self.home, &case.address, &case.seat.env, None)?,
+            ),
+        };
+        let Some(place) = place else { return Ok(None) };
+        let conversation = rig_seat::conversation(&self.home, agent, token, &place.config_dir);
+        Ok(Some(Located {
+            agent,
+            conversation,
+            place,
+            record,
+            baseline: self.store.baseline(token)?,
+        }))
+    }
+}
+
+fn read(case: &mut Case, Located { agent, conversation, place, record, baseline }: Located) {
+    let is_resuming = matches!(case.step, Step::Resume(_));
+    let finding = match conversation.check(&baseline) {
+        Ok(finding) => finding,
+        Err(error) if is_resuming => {
+            return case.step = Step::Leave(format!("its history cannot be read: {error}"));
+        }
+        Err(error) => {
+            return case
+                .findings
+                .warnings
+                .push(format!("its packet lacks its conversation: {error}"));
+        }
+    };
+    let token = &conversation.token;
+    // A seat that is about to be restarted holds its own conversation until then.
+    let holds_it_itself = case.seen.life() == Life::Alive
+        && case.seen.status.as_ref().is_some_and(|status| status.token.as_ref() == Some(token));
+    let holder = if is_resuming && !holds_it_itself {
+        agent.holder(&place.config_dir, token)
+    } else {
+        Holder::Nobody
+    };
+    let in_use = match holder {
+        Holder::Nobody => None,
+        Holder::Process(Some(pid)) => {
+            Some(format!("conversation {token} is open in process {pid}"))
+        }
+        Holder::Process(None) => Some(format!("conversation {token} is open in another process")),
+        // Naming the token is how a person says that they have looked.
+        Holder::Unknown(_) if case.choice.resume.is_some() => None,
+        Holder::Unknown(why) => {
+            let detail = format!("conversation {token} may be open elsewhere: {why}");
+            case.step = Step::Ask {
+                dilemma: Dilemma::ConversationInUse,
+                detail,
+                candidates: vec![token.clone()],
+            };
+            None
+        }
+    };
+    if let Some(detail) = in_use {
+        case.step = ask(Dilemma::ConversationInUse, detail);
+    }
+    let had_baseline = !baseline.is_empty();
+    case.history = Some(History { conversation, place, record, had_baseline, finding });
+}
+
+/// One conversation never has two processes, even if two seats were last in it.
+fn refuse_doubles(cases: &mut [Case]) {
+    let mut takers = BTreeMap::<Token, Address>::new();
+    for case in cases {
+        let Step::Resume(token) = case.step.clone() else { continue };
+        let taker = takers.entry(token.clone()).or_insert_with(|| case.address.clone());
+        if *taker != case.address {
+            case.step = ask(
+                Dilemma::ConversationInUse,
+                format!("conversation {token} is being resumed by {}", taker.seat),
+            );
+        }
+    }
+}
+
+fn ask(dilemma: Dilemma, detail: String) -> Step {
+    Step::Ask { dilemma, detail, candidates: Vec::new() }
+}
+
+impl Case {
+    /// The step that check 1 leaves, where the plan was to resume.
+    pub(super) fn step_after_check(&self) -> Step {
+        let (Step::Resume(token), history) = (&self.step, &self.history) else {
+            return self.step.clone();
+        };
+        let Some(history) = history else {
+            return Step::Leave(format!(
+                "there is no telling where conversation {token} is kept: HOME is not set"
+            ));
+        };
+        // Only rig's own record can show that no prompt was ever seen.
+        let is_unused = self.choice.resume.is_none()
+            && history.record.as_ref().is_some_and(|it| !it.is_unwritten());
+        match &history.finding.condition {
+            Condition::Intact | Condition::UnknownFormat => self.step.clone(),
+            Condition::NeverUsed if is_unused => {
+                Step::Fresh { because: FreshReason::NeverUsed, replaces: None }
+            }
+            Condition::NeverUsed => ask(
+                Dilemma::HistoryMissing,
+                format!(
+                    "there is no transcript of conversation {token} in {}",
+                    history.place.config_dir.display()
+                ),
+            ),
+            Condition::Missing(_) | Condition::Damaged(_)
+                if self.choice.accept_loss && history.can_accept_loss() =>
+            {
+                self.step.clone()
+            }
+            Condition::Missing(loss) => ask(Dilemma::HistoryMissing, loss.to_string()),
+            Condition::Damaged(loss) => ask(Dilemma::HistoryDamaged, loss.to_string()),
+        }
+    }
+}
+
+impl History {
+    pub(super) fn loss(&self) -> Option<&Loss> {
+        loss_of(&self.finding)
+    }
+
+    /// Whether enough is left for the runtime to open.
+    pub(super) fn can_accept_loss(&self) -> bool {
+        self.loss().is_some() && self.finding.can_open
+    }
+}
+
+pub(crate) fn loss_of(finding: &Finding) -> Option<&Loss> {
+    match &finding.condition {
+        Condition::Missing(loss) | Condition::Damaged(loss) => Some(loss),
+        Condition::Intact | Condition::NeverUsed | Condition::UnknownFormat => None,
+    }
+}

@@ -1,0 +1,248 @@
+//! Making a rig run. Each step has a file: `target` finds the team, `plan` and `examine` decide,
+//! `prepare` mends and lays out, `watch` launches and probes, `conclude` judges, `report` tells.
+
+mod boundaries;
+mod briefing;
+mod case;
+mod conclude;
+mod examine;
+mod plan;
+mod prepare;
+mod preview;
+mod report;
+mod shell;
+mod target;
+mod watch;
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use rig_home::crash_point;
+use rig_host::process;
+use rig_model::{AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
+use rig_store::SnapshotKind;
+
+use self::case::Case;
+use self::plan::Step;
+pub use self::preview::{Change, Intent, Plan, PlannedNode};
+pub use self::report::{NodeReport, Remedy, Report};
+use self::target::Goal;
+pub use self::target::{Target, with_spec_options};
+pub(crate) use self::{conclude::fresh_detail, examine::loss_of, watch::subject};
+use crate::environment::Environments;
+use crate::survey::Life;
+use crate::{Error, Orchestrator};
+
+/// How long a launched seat has to prove itself.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone)]
+pub struct UpRequest {
+    pub target: Target,
+    /// The variables of the person who typed the command; `None` for an unattended restore.
+    pub caller: Option<Env>,
+    /// From `--env`.
+    pub overrides: Env,
+    pub trust: bool,
+    /// Seats, here and below, are as typed.
+    pub fresh: Vec<String>,
+    pub accept_loss: Vec<String>,
+    pub restart: Vec<String>,
+    pub resume: Vec<(String, Token)>,
+    /// Launches no seat but these. Live ones are reported all the same.
+    pub only: Option<Vec<SeatId>>,
+    pub timeout: Duration,
+}
+
+impl UpRequest {
+    pub fn new(target: Target, caller: Option<Env>) -> Self {
+        let (overrides, trust, fresh, accept_loss, restart, resume, only) = Default::default();
+        Self {
+            target,
+            caller,
+            overrides,
+            trust,
+            fresh,
+            accept_loss,
+            restart,
+            resume,
+            only,
+            timeout: DEFAULT_TIMEOUT,
+        }
+    }
+}
+
+/// How far a seat has got, for a live display.
+#[derive(Debug, Clone, Copy)]
+pub enum Progress<'a> {
+    Checking,
+    Launching,
+    /// Launched, and this check has yet to pass.
+    Awaiting(&'static str),
+    Settled(&'a Standing),
+}
+
+pub type OnProgress<'a> = &'a dyn Fn(&SeatId, Progress<'_>);
+
+/// What every step of one attempt shares.
+struct Attempt<'a> {
+    id: AttemptId,
+    snapshot: Option<SnapshotId>,
+    goal: &'a Goal,
+    environments: &'a Environments,
+    key: &'a rig_home::Key,
+    timeout: Duration,
+    started_at: Timestamp,
+    began: Instant,
+    progress: OnProgress<'a>,
+}
+
+impl Orchestrator {
+    /// What [`Orchestrator::up`] would do. It changes nothing.
+    pub fn plan(&self, request: &UpRequest) -> Result<Plan, Error> {
+        let goal = self.goal(request)?;
+        let environments =
+            self.environments(&goal.team.name, request.caller.as_ref(), &request.overrides)?;
+        let mut cases = self.cases(&goal, request)?;
+        self.examine(&mut cases, &environments)?;
+        self.describe_plan(&goal, &environments, cases)
+    }
+
+    /// Launches, restores, or heals only the dead seats. Safe to repeat.
+    pub fn up(&self, request: &UpRequest, progress: OnProgress<'_>) -> Result<Report, Error> {
+        let (started_at, began) = (Timestamp::now(), Instant::now());
+        let goal = self.goal(request)?;
+        let _lock = self.lock(&goal.team.name)?;
+        let goal = self.confirm(goal, request)?;
+        let rig = &goal.team.name;
+        let environments = self.environments(rig, request.caller.as_ref(), &request.overrides)?;
+        let key = self.key()?;
+        self.home.link_program()?;
+
+        let mut cases = self.cases(&goal, request)?;
+        if self.stop_for_restart(&cases)? {
+            cases = self.cases(&goal, request)?;
+        }
+        let has_work = cases.iter().any(|case| case.step != Step::Keep);
+        let recorded = self.store.transaction(|| {
+            let restores =
+                has_work && cases.iter().any(|case| case.record.is_some() && !case.is_first_launch);
+            let before =
+                restores.then(|| self.save_snapshot(rig, SnapshotKind::PreRestore)).transpose()?;
+            self.record_goal(&goal, &cases)?;
+            if request.caller.is_some() || !request.overrides.0.is_empty() {
+                self.store.set_environment(rig, &key.seal(&environments.remembered)?)?;
+            }
+            let snapshot = goal.snapshot.as_ref().map(|(id, _)| *id).or(before);
+            let id = has_work
+                .then(|| self.store.begin_attempt(rig, &process::current(), snapshot))
+                .transpose()?;
+            Ok::<_, Error>(id.map(|id| (id, snapshot)))
+        })?;
+        let Some((id, snapshot)) = recorded else { return self.repeat_last_result(&goal, &cases) };
+        crash_point("up.attempt_recorded");
+
+        let timeout = request.timeout;
+        let attempt = Attempt {
+            id,
+            snapshot,
+            goal: &goal,
+            environments: &environments,
+            key: &key,
+            timeout,
+            started_at,
+            began,
+            progress,
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(rig_packet::warm_up);
+            cases.iter().for_each(|case| progress(&case.address.seat, Progress::Checking));
+            self.clear_up_after_crash(rig, id, &cases)?;
+            self.examine(&mut cases, &environments)?;
+            self.prepare(&attempt, &mut cases)?;
+            crash_point("up.launches_recorded");
+            self.launch_and_watch(&attempt, &mut cases);
+            crash_point("up.probed");
+            self.publish(&attempt, cases)
+        })
+    }
+
+    /// The rigs that were running and were not stopped on purpose.
+    pub fn rigs_to_start(&self) -> Result<Vec<RigName>, Error> {
+        Ok(self
+            .store
+            .rigs()?
+            .into_iter()
+            .filter(|rig| rig.should_run)
+            .map(|rig| rig.name)
+            .collect())
+    }
+
+    /// Makes a conversation the seat's occupant. A live seat is stopped only if the conversation can be resumed.
+    pub fn adopt(
+        &self,
+        address: &rig_model::Address,
+        token: &Token,
+        caller: Env,
+        progress: OnProgress<'_>,
+    ) -> Result<Report, Error> {
+        let seat = address.seat.to_string();
+        let request = UpRequest {
+            resume: vec![(seat.clone(), token.clone())],
+            restart: vec![seat],
+            only: Some(vec![address.seat.clone()]),
+            ..UpRequest::new(Target::Seat(address.clone()), Some(caller))
+        };
+        let plan = self.plan(&request)?;
+        match plan.nodes.iter().find(|node| node.logical_id == address.seat) {
+            Some(node) if node.intent != Intent::Resume => Err(Error::bad_choice(
+                format!("{address} cannot take conversation {token}: {}", node.detail),
+                "Nothing was changed. `rig discover` lists the conversations of a folder, and whether each is open.",
+            )),
+            _ => self.up(&request, progress),
+        }
+    }
+
+    /// Returns whether any seat was stopped.
+    fn stop_for_restart(&self, cases: &[Case]) -> Result<bool, Error> {
+        let restarting =
+            cases.iter().filter(|case| case.choice.restart && case.seen.life() == Life::Alive);
+        let seats: Vec<_> =
+            restarting.filter_map(|case| Some((case.record.as_ref()?, &case.seen))).collect();
+        let this = process::current();
+        let runs_in = |seen: &crate::survey::Seen| {
+            seen.status.as_ref().is_some_and(|it| process::descends_from(&this, &it.launcher))
+        };
+        if let Some((own, _)) = seats.iter().find(|(_, seen)| runs_in(seen)) {
+            let problem =
+                format!("{} cannot restart itself: this command would end with it", own.address);
+            return Err(Error::bad_choice(problem, "Run the command from another terminal."));
+        }
+        self.stop(&seats)?;
+        Ok(!seats.is_empty())
+    }
+
+    /// Ends what dead seats left running, and removes what the last attempt left half written.
+    fn clear_up_after_crash(
+        &self,
+        rig: &RigName,
+        current: AttemptId,
+        cases: &[Case],
+    ) -> Result<(), Error> {
+        let dead = cases.iter().filter(|case| case.seen.life() == Life::Dead);
+        if let Err(error) =
+            crate::stop::end(&self.orphans(dead.filter_map(|case| case.record.as_ref())))
+        {
+            // One that holds a conversation is found when that is examined.
+            tracing::warn!(%error, "a dead seat's processes remain");
+        }
+        let earlier = self
+            .store
+            .attempts(rig, 2)?
+            .into_iter()
+            .filter(|it| it.id != current && it.finished_at.is_none());
+        Ok(earlier
+            .into_iter()
+            .try_for_each(|attempt| rig_packet::sweep(&self.home.attempt(rig, attempt.id)))?)
+    }
+}

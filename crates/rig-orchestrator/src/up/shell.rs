@@ -1,0 +1,97 @@
+//! A shell in a dead seat's pane, with the seat's folder and environment, for mending it by hand.
+
+use rig_host::NewPane;
+use rig_model::{Address, Check, Env, FreshReason, Seat};
+use rig_runtime::{Conversation, LaunchRequest};
+use rig_seat::launcher_argv;
+use rig_store::{LaunchNotes, Purpose};
+
+use super::prepare::Draft;
+use super::{Target, UpRequest};
+use crate::survey::Life;
+use crate::{Error, Orchestrator, agent_of, place_of};
+
+impl Orchestrator {
+    /// The shell runs under a launcher, so a runtime that is started in it is recorded like any other.
+    pub fn open_shell(&self, address: &Address, caller: Env) -> Result<rig_host::Pane, Error> {
+        let _lock = self.lock(&address.rig)?;
+        let record = self.existing_seat(address)?;
+        let seen = self.survey_one(&record)?;
+        match (seen.life(), seen.live_pane()) {
+            (Life::Dead, _) => {}
+            (_, Some(pane)) if record.launch.as_ref().is_some_and(|launch| launch.is_shell) => {
+                return Ok(pane.clone());
+            }
+            _ => return Err(Error::SeatRunning(address.clone())),
+        }
+        let request = UpRequest {
+            only: Some(vec![address.seat.clone()]),
+            ..UpRequest::new(Target::Seat(address.clone()), None)
+        };
+        let goal = self.goal(&request)?;
+        let case = self.cases(&goal, &request)?.into_iter().find(|case| case.address == *address);
+        let mut case = case.ok_or_else(|| Error::NoPane(address.clone()))?;
+        // The folder's absence may be the very thing to mend.
+        case.cwd =
+            case.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&case.cwd).to_owned();
+
+        let purpose = match (case.step.conversation(), &record.launch) {
+            (_, Some(launch)) if record.standing_of_launch().is_some() => launch.purpose.clone(),
+            (Some(token), _) => Purpose::Resume { token: token.clone() },
+            (None, _) => Purpose::Fresh { because: FreshReason::Requested, token: None },
+        };
+        let pinned = purpose
+            .token()
+            .map(|token| self.store.conversation(token))
+            .transpose()?
+            .flatten()
+            .map(|it| it.place);
+        let environments = self.environments(&address.rig, Some(&caller), &Env::default())?;
+        let env = environments.for_seat(&self.home, address, &case.seat.env, pinned.as_ref())?;
+        let place = pinned.or_else(|| place_of(agent_of(&case.seat.runtime)?, &env));
+
+        let shell_runtime = rig_runtime::all()
+            .iter()
+            .find(|it| it.agent().is_none())
+            .ok_or_else(|| Error::NoPane(address.clone()))?;
+        let bare = Seat::new(address.seat.clone(), shell_runtime.name(), case.cwd.clone());
+        let (run_dir, rig) = (self.home.seat_run(address), self.home.program());
+        let shell = LaunchRequest {
+            address,
+            seat: &bare,
+            cwd: &case.cwd,
+            env: &env,
+            conversation: Conversation::New(None),
+            role: "",
+            note: None,
+            is_trusted: false,
+            run_dir: &run_dir,
+            rig: &rig,
+            serves_mcp: false,
+        };
+        let mut launch = shell_runtime
+            .launch(&shell)
+            .map_err(|error| Error::bad_choice(error.to_string(), "Set SHELL."))?;
+        // The seat's own files, so that the command in its receipt can be run again as it stands.
+        launch.files = self
+            .draft(&goal, &environments, &case, None)
+            .map(|it| it.launch.files)
+            .unwrap_or_default();
+
+        self.home.link_program()?;
+        let launch =
+            self.write_launch(&self.key()?, &case, Draft { launch, env, purpose, place }, true)?;
+        self.store.set_launch(
+            address,
+            &launch,
+            &LaunchNotes::new(Check::unknown("a person started it by hand")),
+        )?;
+        let (argv, replaces) =
+            (launcher_argv(&self.home, address, &launch.id), seen.pane.map(|pane| pane.id));
+        let opened = self
+            .tmux
+            .open(&[NewPane { address: address.clone(), launch: launch.id, argv, replaces }])
+            .pop();
+        Ok(opened.ok_or_else(|| Error::NoPane(address.clone()))??)
+    }
+}

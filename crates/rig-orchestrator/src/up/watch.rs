@@ -1,0 +1,277 @@
+//! Opens panes, a bounded number at a time, and watches each launch until there is a verdict.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use rig_home::crash_point;
+use rig_host::process::{self, Table};
+use rig_host::{NewPane, PaneRef, Screen};
+use rig_model::{Check, CheckResult, Dialog, Fault, Presence};
+use rig_packet::Action;
+use rig_probe::{Reading, Subject};
+use rig_runtime::{Agent, Running};
+use rig_seat::{Ending, LiveStatus, RunDir, launcher_argv};
+use rig_store::{LaunchRecord, Purpose};
+
+use super::case::Case;
+use super::plan::{Step, start_order};
+use super::{Attempt, Progress};
+use crate::{Orchestrator, agent_of};
+
+/// Between readings of the launchers' status files, which cost next to nothing.
+const ROUND: Duration = Duration::from_millis(5);
+/// Between looks at a pane whose runtime has shown itself, and at one that may be at a dialog.
+const CLOSE_WATCH: Duration = Duration::from_millis(40);
+const SLOW_WATCH: Duration = Duration::from_millis(400);
+/// A terminal's command that is still working by then has not failed at once.
+const TERMINAL_SETTLING: Duration = Duration::from_millis(500);
+/// A dialog that has not moved by then did not get its keys.
+const KEY_PATIENCE: Duration = Duration::from_secs(2);
+const MOST_ANSWERS: u8 = 5;
+const LAST_SCREEN_LINES: usize = 40;
+
+/// How many agents may be starting at once. Terminals cost too little to count.
+fn agent_slots() -> usize {
+    (std::thread::available_parallelism().map_or(1, usize::from) * 4).max(12)
+}
+
+pub(super) enum Verdict {
+    /// Nothing more is to be learned by waiting: it is ready, at a dialog, or out of time.
+    Read(Box<Reading>),
+    Ended(Option<Ending>),
+}
+
+struct Watch {
+    index: usize,
+    pane: PaneRef,
+    agent: Option<&'static dyn Agent>,
+    opened: Instant,
+    looked: Instant,
+    answers: u8,
+    /// The screen that was last answered, and when.
+    answered: Option<(Screen, Instant)>,
+}
+
+impl Orchestrator {
+    pub(super) fn launch_and_watch(&self, attempt: &Attempt<'_>, cases: &mut [Case]) {
+        let team = &attempt.goal.team;
+        let case_of = |position: usize| {
+            cases.iter().position(|case| case.address.seat == team.seats[position].id)
+        };
+        let in_order = start_order(&team.seats, &team.edges).into_iter().filter_map(case_of);
+        let mut waiting: VecDeque<_> =
+            in_order.filter(|&index| cases[index].launch.is_some()).collect();
+        for case in cases.iter() {
+            case.outcome.iter().for_each(|it| {
+                (attempt.progress)(&case.address.seat, Progress::Settled(it.standing()))
+            });
+        }
+
+        let (mut watches, mut done): (Vec<Watch>, Vec<Watch>) = Default::default();
+        while !(waiting.is_empty() && watches.is_empty()) {
+            let mut slots = agent_slots()
+                .saturating_sub(watches.iter().filter(|watch| watch.agent.is_some()).count());
+            let mut fits = |index: &usize| {
+                slots
+                    .checked_sub(cases[*index].is_agent().into())
+                    .map(|left| slots = left)
+                    .is_some()
+            };
+            let batch: Vec<_> =
+                std::iter::from_fn(|| waiting.pop_front_if(|index| fits(index))).collect();
+            watches.extend(self.open_panes(attempt, cases, &batch));
+
+            let table = watches
+                .iter()
+                .any(|watch| watch.agent.is_none())
+                .then(Table::scan)
+                .and_then(Result::ok);
+            done.extend(watches.extract_if(.., |watch| {
+                let case = &mut cases[watch.index];
+                let verdict = self.poll(attempt, case, watch, table.as_ref());
+                verdict.map(|verdict| self.settle(attempt, case, &watch.pane, verdict)).is_some()
+            }));
+            if !watches.is_empty() {
+                std::thread::sleep(ROUND);
+            }
+        }
+        // One that came up early may have ended while the others were starting.
+        for watch in done {
+            let case = &mut cases[watch.index];
+            let ending = self.status_of(case).and_then(|status| status.ending);
+            if ending.is_some() && case.findings.reading.is_some() {
+                self.settle(attempt, case, &watch.pane, Verdict::Ended(ending));
+            }
+        }
+    }
+
+    fn open_panes(&self, attempt: &Attempt<'_>, cases: &mut [Case], batch: &[usize]) -> Vec<Watch> {
+        let new_pane = |case: &Case| {
+            let (launch, _) = case.launch.as_ref().filter(|_| case.step != Step::Finish)?;
+            (attempt.progress)(&case.address.seat, Progress::Launching);
+            let (argv, replaces) = (
+                launcher_argv(&self.home, &case.address, &launch.id),
+                case.seen.pane.as_ref().map(|it| it.id),
+            );
+            Some(NewPane {
+                address: case.address.clone(),
+                launch: launch.id.clone(),
+                argv,
+                replaces,
+            })
+        };
+        let wanted: Vec<_> = batch.iter().filter_map(|&index| new_pane(&cases[index])).collect();
+        let mut opened = self.tmux.open(&wanted).into_iter();
+        if !wanted.is_empty() {
+            crash_point("up.panes_opened");
+        }
+        let mut watches = Vec::new();
+        for &index in batch {
+            let case = &mut cases[index];
+            let pane = if case.step == Step::Finish {
+                case.seen.pane.clone().map(Ok)
+            } else {
+                opened.next()
+            };
+            match pane.unwrap_or(Err(rig_host::TmuxError::PaneGone)) {
+                Ok(pane) => {
+                    case.findings.pane = Some(pane.id);
+                    if case.step != Step::Finish {
+                        case.findings.action = Action::Launched;
+                    }
+                    let agent =
+                        case.launch.as_ref().and_then(|(launch, _)| agent_of(&launch.runtime));
+                    let (pane, now) = (PaneRef::from(&pane), Instant::now());
+                    watches.push(Watch {
+                        index,
+                        pane,
+                        agent,
+                        opened: now,
+                        looked: now,
+                        answers: 0,
+                        answered: None,
+                    });
+                }
+                Err(error) => case.conclude_unopened(attempt, &error),
+            }
+        }
+        watches
+    }
+
+    fn status_of(&self, case: &Case) -> Option<LiveStatus> {
+        let (launch, _) = case.launch.as_ref()?;
+        RunDir::of(&self.home, &case.address).status().filter(|status| status.launch == launch.id)
+    }
+
+    fn poll(
+        &self,
+        attempt: &Attempt<'_>,
+        case: &Case,
+        watch: &mut Watch,
+        table: Option<&Table>,
+    ) -> Option<Verdict> {
+        let (launch, _) = case.launch.as_ref()?;
+        let status = self.status_of(case);
+        if let Some(ending) = status.as_ref().and_then(|status| status.ending.clone()) {
+            return Some(Verdict::Ended(Some(ending)));
+        }
+        let is_late = watch.opened.elapsed() >= attempt.timeout;
+        let has_shown_itself = status.as_ref().is_some_and(|status| status.token.is_some());
+        let is_due = is_late
+            || watch.looked.elapsed() >= if has_shown_itself { CLOSE_WATCH } else { SLOW_WATCH };
+        if is_due {
+            watch.looked = Instant::now();
+        }
+        let run_dir = RunDir::of(&self.home, &case.address);
+        let subject = status
+            .as_ref()
+            .and_then(|status| subject(launch, status, &run_dir, watch.pane.clone()));
+        let reading = match (subject, watch.agent, table) {
+            (Some(subject), Some(agent), _) if is_due => {
+                rig_probe::look_at_agent(&self.tmux, agent, &subject)
+            }
+            (Some(subject), None, Some(table)) => rig_probe::look_at_terminal(table, &subject),
+            _ if is_due => Reading::blank(match self.tmux.screen(&watch.pane) {
+                Ok(screen) if screen.is_dead => Check::failed("its pane is dead"),
+                Ok(_) => Check::unknown("its launcher has not reported"),
+                Err(error @ (rig_host::TmuxError::PaneGone | rig_host::TmuxError::NoServer)) => {
+                    Check::failed(error.to_string())
+                }
+                Err(error) => Check::unknown(error.to_string()),
+            }),
+            _ => return None,
+        };
+
+        let launcher_is_gone =
+            || status.as_ref().map(|status| process::presence(&status.launcher) == Presence::Gone);
+        if !reading.process.is_passed()
+            && launcher_is_gone().unwrap_or(reading.pane.result == CheckResult::Failed)
+        {
+            return Some(Verdict::Ended(self.status_of(case).and_then(|status| status.ending)));
+        }
+        let is_answered = attempt.goal.options.is_trusted && self.answer_trust(watch, &reading);
+        let has_settled = watch.agent.is_none() && watch.opened.elapsed() >= TERMINAL_SETTLING;
+        match reading.awaited() {
+            _ if reading.dialog.is_some() && !is_answered => {}
+            Some("ready") if has_settled => {}
+            Some(check) if !is_late => {
+                (attempt.progress)(&case.address.seat, Progress::Awaiting(check));
+                return None;
+            }
+            _ => {}
+        }
+        Some(Verdict::Read(Box::new(reading)))
+    }
+
+    /// Returns whether the pane shows the folder-trust dialog, and it is being answered.
+    fn answer_trust(&self, watch: &mut Watch, reading: &Reading) -> bool {
+        let (Some(Dialog::Trust), Some(screen), Some(agent)) =
+            (reading.dialog, &reading.screen, watch.agent)
+        else {
+            return false;
+        };
+        if watch.answered.as_ref().is_some_and(|(answered, at)| {
+            answered.lines == screen.lines && at.elapsed() < KEY_PATIENCE
+        }) {
+            return true;
+        }
+        let Some(keys) = agent.trust_keys(screen).filter(|_| watch.answers < MOST_ANSWERS) else {
+            return false;
+        };
+        watch.answers += 1;
+        watch.answered = Some((screen.clone(), Instant::now()));
+        self.tmux.send_keys(&watch.pane, &keys).is_ok()
+    }
+
+    fn settle(&self, attempt: &Attempt<'_>, case: &mut Case, pane: &PaneRef, verdict: Verdict) {
+        match verdict {
+            Verdict::Read(reading) => case.conclude_live(attempt, *reading),
+            Verdict::Ended(ending) => {
+                case.findings.last_screen = self.tmux.capture(pane, LAST_SCREEN_LINES).ok();
+                let lost = || Ending::NotStarted {
+                    fault: Fault::LaunchError,
+                    detail: "its launcher ended without a word".into(),
+                };
+                case.conclude_ended(attempt, ending.unwrap_or_else(lost));
+            }
+        }
+    }
+}
+
+/// `None` until the launcher has started something.
+pub(crate) fn subject<'a>(
+    launch: &'a LaunchRecord,
+    status: &'a LiveStatus,
+    run_dir: &'a RunDir,
+    pane: PaneRef,
+) -> Option<Subject<'a>> {
+    let running = Running {
+        child: status.child.as_ref()?,
+        known: status.runtime.as_ref(),
+        config_dir: launch.place.as_ref().map_or(run_dir.path(), |place| &place.config_dir),
+        run_dir: run_dir.path(),
+        title: None,
+    };
+    let expected = if let Purpose::Resume { token } = &launch.purpose { Some(token) } else { None };
+    Some(Subject { pane, launcher: &status.launcher, running, expected })
+}

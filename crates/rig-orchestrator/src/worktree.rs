@@ -1,0 +1,105 @@
+//! A seat's own git worktree and branch. Nothing here removes work that is uncommitted or unmerged.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rig_host::process::run_with_deadline;
+use rig_model::Address;
+use rig_seat::git_root;
+
+use crate::Orchestrator;
+
+/// Checking out a large repository takes a while.
+const GIT_DEADLINE: Duration = Duration::from_secs(300);
+
+/// Gives what git printed, or else why it failed.
+fn git(folder: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String> {
+    let mut command = rig_seat::git(folder);
+    command.args(arguments);
+    let output = run_with_deadline(command, &[], GIT_DEADLINE)
+        .map_err(|error| format!("cannot run git: {error}"))?;
+    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+fn branch_of(address: &Address) -> String {
+    // A rig's name may hold `..` or end in `.lock`, and a branch's may not.
+    format!(
+        "rig/{}/{}-{}",
+        address.rig.as_str().replace('.', ","),
+        address.seat.pod(),
+        address.seat.member()
+    )
+}
+
+impl Orchestrator {
+    /// The folder in the seat's worktree that answers to `cwd`, whether or not it exists yet.
+    pub(crate) fn worktree_cwd(&self, address: &Address, cwd: &Path) -> PathBuf {
+        let within =
+            git_root(cwd).and_then(|root| cwd.strip_prefix(root).ok()).unwrap_or(Path::new(""));
+        self.home.worktree(address).join(within).components().collect()
+    }
+
+    /// Makes the worktree if it is not there, on the seat's branch if that is.
+    pub(crate) fn ensure_worktree(&self, address: &Address, cwd: &Path) -> Result<(), String> {
+        let (worktree, branch) = (self.home.worktree(address), branch_of(address));
+        if worktree.join(".git").exists() {
+            return Ok(());
+        }
+        let root = git_root(cwd).ok_or_else(|| {
+            format!("`worktree: true` needs a git repository, and {} is in none", cwd.display())
+        })?;
+        git(root, &[&"rev-parse", &"--verify", &"HEAD"]).map_err(|_| {
+            format!(
+                "`worktree: true` needs a commit to start from, and {} has none",
+                root.display()
+            )
+        })?;
+        let added =
+            if git(root, &[&"rev-parse", &"--verify", &format!("refs/heads/{branch}")]).is_ok() {
+                // Git may still list the worktree that was deleted; if it does not, there is nothing to do.
+                let _ = git(root, &[&"worktree", &"remove", &worktree]);
+                git(root, &[&"worktree", &"add", &worktree, &branch])
+            } else {
+                git(root, &[&"worktree", &"add", &"-b", &branch, &worktree])
+            };
+        added.map(drop).map_err(|why| format!("git could not make its worktree: {why}"))
+    }
+
+    /// Removes the seat's worktree and branch, or says why they are kept.
+    pub(crate) fn release_worktree(&self, address: &Address) -> Result<(), String> {
+        let (worktree, branch) = (self.home.worktree(address), branch_of(address));
+        if !worktree.exists() {
+            return Ok(());
+        }
+        let release = || {
+            // Ignored files count: they may be the only copy of something.
+            if !git(
+                &worktree,
+                &[&"status", &"--porcelain", &"--ignored", &"--untracked-files=normal"],
+            )?
+            .is_empty()
+            {
+                return Err("it holds files that are not committed".to_owned());
+            }
+            let repository =
+                git(&worktree, &[&"rev-parse", &"--path-format=absolute", &"--git-common-dir"])?;
+            let (repository, head) =
+                (Path::new(&repository), git(&worktree, &[&"rev-parse", &"HEAD"])?);
+            for work in [&head, &branch] {
+                git(repository, &[&"merge-base", &"--is-ancestor", work, &"HEAD"])
+                    .map_err(|_| "it holds commits that are not merged".to_owned())?;
+            }
+            git(repository, &[&"worktree", &"remove", &worktree])?;
+            git(repository, &[&"branch", &"--delete", &branch]).map(drop)
+        };
+        release().map_err(|why| {
+            format!(
+                "{}: its worktree {} and branch {branch} are kept: {why}",
+                address.seat,
+                worktree.display()
+            )
+        })
+    }
+}
