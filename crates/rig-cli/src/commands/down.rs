@@ -1,0 +1,113 @@
+//! `down` and `remove`.
+
+use std::time::Duration;
+
+use rig_model::{SeatId, counted};
+use rig_orchestrator::{DownReport, DownRequest, RemoveReport};
+
+use crate::context::{Context, Outcome, SeatArg, seconds};
+use crate::failure::Failure;
+use crate::output::{Cell, Page, Show, Tone};
+
+/// Stop every process of a rig, and take a snapshot
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  rig down                    Stop the team of ./rig.yaml
+  rig down shop --wait 120    Let open turns finish first
+  rig down --seat dev.qa      Park one seat until the next `rig up`")]
+pub(crate) struct Down {
+    /// The rig [default: that of ./rig.yaml]
+    #[arg(value_name = "NAME")]
+    rig: Option<String>,
+    /// Wait this long for open turns to finish
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    wait: Option<Duration>,
+    /// Stop only this seat
+    #[arg(long, value_name = "SEAT")]
+    seat: Vec<String>,
+    /// Also delete all that rig keeps of it: vault, receipts, snapshots and mail
+    #[arg(long, conflicts_with = "seat")]
+    delete: bool,
+}
+
+impl Down {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        let rigs = context.rigs()?;
+        let here = rigs.find_rig(self.rig.as_deref()).map(|rig| rig.name);
+        let mut scope = context.scope(self.rig.as_deref());
+        scope.own = scope.own.or(here.as_ref().ok().map(|rig| rig.as_str()));
+        let seats = self
+            .seat
+            .iter()
+            .map(|seat| Ok(rigs.find_seat(seat, scope)?.address))
+            .collect::<Result<Vec<_>, Failure>>()?;
+        let rig = seats.first().map_or(here, |seat| Ok(seat.rig.clone()))?;
+        if seats.iter().any(|seat| seat.rig != rig) {
+            return Err(Failure::new(
+                "invalid_argument",
+                "those seats belong to different rigs",
+                "Stop one rig's seats at a time.",
+            ));
+        }
+        let seats = seats.into_iter().map(|address| address.seat).collect();
+        context.reply(&rigs.down(
+            &rig,
+            &DownRequest { seats, wait: self.wait.unwrap_or_default(), delete: self.delete },
+        )?)
+    }
+}
+
+impl Show for DownReport {
+    fn show(&self, page: &mut Page) {
+        page.warnings(&self.warnings);
+        let stopped = match self.stopped.as_slice() {
+            [] => "nothing was running".to_owned(),
+            [seat] => format!("stopped {seat}"),
+            seats => format!("stopped {}", counted(seats.len(), "seat")),
+        };
+        let kept = self.snapshot_id.map_or_else(
+            || "deleted; the runtimes' own transcripts remain".to_owned(),
+            |id| format!("snapshot {id}"),
+        );
+        page.cells([
+            Cell::toned(&self.rig_name, Tone::Strong),
+            format!(": {stopped}; {kept}").into(),
+        ]);
+        if !self.cut_off.is_empty() {
+            let seats = self.cut_off.iter().map(SeatId::as_str).collect::<Vec<_>>().join(", ");
+            page.cells([
+                Cell::toned("Cut off in mid-turn: ", Tone::Warning),
+                format!("{seats}. `--wait S` lets turns finish.").into(),
+            ]);
+        }
+        if !self.deleted {
+            page.next(format!("rig up {}", self.rig_name), "bring it back");
+        }
+    }
+}
+
+/// Stop and forget a seat that is no longer in its spec
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  rig remove dev.qa")]
+pub(crate) struct Remove {
+    #[command(flatten)]
+    seat: SeatArg,
+}
+
+impl Remove {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        let (rigs, seat) = context.seat(&self.seat)?;
+        context.reply(&rigs.remove(&seat.address)?)
+    }
+}
+
+impl Show for RemoveReport {
+    fn show(&self, page: &mut Page) {
+        page.warnings(&self.warnings);
+        page.line(format!("Removed {} from {}.", self.logical_id, self.rig_name));
+        if let Some(token) = &self.resume_token {
+            page.next(format!("rig adopt SEAT {token}"), "give its conversation to another seat");
+        }
+    }
+}

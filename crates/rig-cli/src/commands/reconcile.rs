@@ -1,0 +1,54 @@
+//! `reconcile`.
+
+use rig_orchestrator::{RECONCILE_PATIENCE, ReconcileReport};
+
+use super::receipt::checks_table;
+use crate::context::{Context, Outcome, SeatArg};
+use crate::output::{Cell, Page, Show, Tone};
+
+/// Check a failed or attention_required seat again, after you have acted in its pane
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  rig attach dev.impl       Answer its dialog, then leave with Ctrl-b d\n  rig reconcile dev.impl"
+)]
+pub(crate) struct Reconcile {
+    #[command(flatten)]
+    seat: SeatArg,
+}
+
+impl Reconcile {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        let (rigs, seat) = context.seat(&self.seat)?;
+        context.reply(&rigs.reconcile(&seat.address, RECONCILE_PATIENCE)?)
+    }
+}
+
+impl Show for ReconcileReport {
+    fn show(&self, page: &mut Page) {
+        page.table(checks_table(&self.checks));
+        page.gap();
+        let lead = if self.upgraded { ": " } else { ": still " };
+        let reason = self.reason.as_ref().map_or_else(String::new, |reason| format!(" ({reason})"));
+        page.cells([
+            Cell::toned(&self.logical_id, Tone::Strong),
+            lead.into(),
+            Cell::word(self.status),
+            reason.into(),
+        ]);
+        if let Some(loss) = &self.loss {
+            page.cells([Cell::toned("With loss: ", Tone::Warning), loss.to_string().into()]);
+        }
+        match (self.upgraded, self.checks.pane.is_passed()) {
+            (true, _) => {}
+            (false, true) => page.next(
+                format!("rig attach {} --rig {}", self.logical_id, self.rig_name),
+                "see what is in its pane",
+            ),
+            (false, false) => page.next(format!("rig up {}", self.rig_name), "launch it again"),
+        }
+    }
+
+    fn needs_a_person(&self) -> bool {
+        !self.upgraded
+    }
+}

@@ -1,0 +1,99 @@
+//! What every command is given. Nothing is opened until a command asks for it.
+
+use std::process::ExitCode;
+
+use rig_home::Home;
+use rig_model::{Env, RigName};
+use rig_orchestrator::{Orchestrator, Scope};
+use rig_store::SeatRecord;
+
+use crate::failure::Failure;
+use crate::output::{self, Page, Show};
+
+/// How a command ended, if it was not refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Done {
+    Well,
+    NeedsAPerson,
+}
+
+impl From<Done> for ExitCode {
+    fn from(done: Done) -> Self {
+        Self::from(u8::from(done == Done::NeedsAPerson))
+    }
+}
+
+pub(crate) type Outcome = Result<Done, Failure>;
+
+pub(crate) struct Context {
+    pub json: bool,
+    /// This process's variables, but for any that are not UTF-8.
+    pub env: Env,
+}
+
+/// A seat as it is named on the command line.
+#[derive(Debug, clap::Args)]
+pub(crate) struct SeatArg {
+    /// The seat: pod-member@rig, pod.member@rig, or pod.member
+    #[arg(value_name = "SEAT")]
+    pub seat: String,
+    /// The rig that a bare pod.member belongs to
+    #[arg(long, value_name = "NAME")]
+    pub rig: Option<String>,
+}
+
+impl Context {
+    pub(crate) fn new(json: bool) -> Self {
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        Self { json, env: Env(variables.collect()) }
+    }
+
+    pub(crate) fn home(&self) -> Result<Home, Failure> {
+        Ok(Home::locate(&self.env)?)
+    }
+
+    /// For commands about rigs that exist. It does not create `RIG_HOME`.
+    pub(crate) fn rigs(&self) -> Result<Orchestrator, Failure> {
+        Ok(Orchestrator::open_or_empty(self.home()?)?)
+    }
+
+    pub(crate) fn scope<'a>(&'a self, chosen: Option<&'a str>) -> Scope<'a> {
+        Scope { chosen, own: self.env.get("RIG_NAME") }
+    }
+
+    pub(crate) fn seat(&self, named: &SeatArg) -> Result<(Orchestrator, SeatRecord), Failure> {
+        let rigs = self.rigs()?;
+        let seat = rigs.find_seat(&named.seat, self.scope(named.rig.as_deref()))?;
+        Ok((rigs, seat))
+    }
+
+    /// Prints a command's one result.
+    pub(crate) fn reply(&self, result: &impl Show) -> Outcome {
+        if self.json {
+            output::print_json(result)?;
+        } else {
+            let mut page = Page::default();
+            result.show(&mut page);
+            page.print()?;
+        }
+        Ok(if result.needs_a_person() { Done::NeedsAPerson } else { Done::Well })
+    }
+}
+
+/// The rig that `--rig` names, if it was given.
+pub(crate) fn chosen_rig(
+    rigs: &Orchestrator,
+    typed: Option<&str>,
+) -> Result<Option<RigName>, Failure> {
+    Ok(typed.map(|name| rigs.find_rig(Some(name))).transpose()?.map(|rig| rig.name))
+}
+
+/// Parses a flag's value in seconds, of at most a day.
+pub(crate) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
+    seconds
+        .map(std::time::Duration::from_secs_f64)
+        .ok_or("give a number of seconds from 0 to 86400")
+}
