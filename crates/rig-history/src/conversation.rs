@@ -44,6 +44,10 @@ impl Conversation {
     /// The files that the runtime loads, oldest first. The last is the main part.
     pub(crate) fn parts(&self, ledger: &Ledger) -> Result<Vec<Part>> {
         let Some(main) = self.main_part(ledger) else { return Ok(Vec::new()) };
+        self.parts_up_to(ledger, main)
+    }
+
+    pub(crate) fn parts_up_to(&self, ledger: &Ledger, main: Token) -> Result<Vec<Part>> {
         self.with_bases(ledger, self.locate(ledger, main, None)?)
     }
 

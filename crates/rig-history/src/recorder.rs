@@ -33,9 +33,26 @@ pub struct Recorder {
 /// How things stood at the last copy.
 struct Look {
     baseline: Baseline,
-    main_file: Option<PathBuf>,
-    stamps: Vec<(PathBuf, Option<Stamp>)>,
-    is_settled: bool,
+    main: Option<Part>,
+    /// `None` if a file could have been made in them without a trace.
+    folders: Option<Stamps>,
+    files: Stamps,
+}
+
+type Stamps = Vec<(PathBuf, Option<Stamp>)>;
+
+fn are_unchanged(stamps: &Stamps) -> bool {
+    stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+}
+
+impl Look {
+    fn main_file(&self) -> Option<&Path> {
+        self.main.as_ref()?.file.as_deref()
+    }
+
+    fn has_same_files(&self, baseline: &Baseline) -> bool {
+        self.baseline == *baseline && self.folders.as_ref().is_some_and(are_unchanged)
+    }
 }
 
 impl Recorder {
@@ -49,13 +66,12 @@ impl Recorder {
         let is_quiet = self.is_quiet(baseline)?;
         let mut is_changed = false;
         if !is_quiet {
-            self.last = None;
             let look = self.copy(baseline)?;
             is_changed = *baseline != look.baseline;
             baseline.clone_from(&look.baseline);
             self.last = Some(look);
         }
-        let main_file = self.last.as_ref().and_then(|last| last.main_file.as_deref());
+        let main_file = self.last.as_ref().and_then(Look::main_file);
         // The turn is safe by now, and the caller must get to store that.
         if let Err(error) = self.sides.record(&self.conversation, main_file, is_quiet) {
             tracing::warn!("a subagent's or tool's file was not copied: {error}");
@@ -65,7 +81,7 @@ impl Recorder {
 
     /// The folders to watch, all of which exist. Ask again after each [`Recorder::record`].
     pub fn folders(&self) -> Vec<PathBuf> {
-        let main_file = self.last.as_ref().and_then(|last| last.main_file.as_deref());
+        let main_file = self.last.as_ref().and_then(Look::main_file);
         let mut folders = self.conversation.folders(main_file);
         folders.extend(self.sides.folders().map(Path::to_owned));
         folders.sort();
@@ -88,41 +104,48 @@ impl Recorder {
                 return Ok(false);
             }
         }
-        Ok(self.last.as_ref().is_some_and(|last| {
-            last.is_settled
-                && last.baseline == *baseline
-                && last.stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
-        }))
+        let last = self.last.as_ref();
+        Ok(last.is_some_and(|last| last.has_same_files(baseline) && are_unchanged(&last.files)))
     }
 
     fn copy(&mut self, baseline: &Baseline) -> Result<Look> {
         let conversation = self.conversation.clone();
         // Stamped before they are listed, so that a file made meanwhile shows next time.
         let stamp = |path: PathBuf| (path.clone(), Stamp::of(&path));
-        let mut stamps: Vec<_> =
+        let folders: Stamps =
             conversation.folders(baseline.main_file()).into_iter().map(stamp).collect();
-        let is_settled = stamps.iter().all(|it| it.1.is_none_or(|stamp| stamp.age() > UNSETTLED));
+        let is_settled = folders.iter().all(|it| it.1.is_none_or(|stamp| stamp.age() > UNSETTLED));
 
         let mut ledger = conversation.ledger(baseline)?;
-        let parts = conversation.parts(&ledger)?;
+        // Looking for a newer part means listing every conversation that the runtime has.
+        let same_main = self
+            .last
+            .take()
+            .filter(|last| last.has_same_files(baseline))
+            .and_then(|last| last.main);
+        let parts = match same_main {
+            Some(main) => conversation.parts_up_to(&ledger, main.id)?,
+            None => conversation.parts(&ledger)?,
+        };
         for end in 0..parts.len() {
             self.copy_part(&mut ledger, &parts[..=end])?;
         }
         self.open.retain(|id, _| parts.iter().any(|part| part.id == *id));
+        let mut files = Stamps::new();
         for part in &parts {
             let path = part.file.as_ref().map(|file| conversation.config_dir.join(file));
-            stamps.extend(path.map(|path| (path, part.live.as_ref().map(|live| live.stamp))));
+            files.extend(path.map(|path| (path, part.live.as_ref().map(|live| live.stamp))));
         }
         let packs =
             ledger.all().map(|edition| conversation.pack_path(edition.number, &edition.part));
-        stamps.extend(packs.map(stamp));
-        let main_file = parts.last().and_then(|main| main.file.clone());
-        let is_settled = is_settled && main_file.as_deref() == baseline.main_file();
+        files.extend(packs.map(stamp));
+        let main = parts.last().cloned();
+        let has_moved = main.as_ref().and_then(|main| main.file.as_deref()) != baseline.main_file();
         Ok(Look {
             baseline: conversation.baseline_with(&ledger, &parts)?,
-            main_file,
-            stamps,
-            is_settled,
+            folders: (is_settled && !has_moved).then_some(folders),
+            main,
+            files,
         })
     }
 

@@ -51,6 +51,33 @@ fn one_recorder_finds_the_first_file_a_new_segment_and_touched_files() {
 }
 
 #[test]
+fn a_recorder_at_rest_notices_a_new_segment_growth_and_a_lost_vault() {
+    let mut desk = Desk::new(CODEX);
+    desk.delete();
+    let mut recorder = Recorder::new(desk.conversation.clone());
+    // Only a folder that has been still for a moment is trusted not to need listing.
+    let mut rest = |desk: &mut Desk| {
+        let folder = fs::metadata(desk.file.parent().unwrap()).unwrap();
+        let is_changed = recorder.record(&mut desk.baseline).unwrap();
+        while folder.modified().unwrap().elapsed().unwrap_or_default().as_millis() < 100 {
+            assert!(!recorder.record(&mut desk.baseline).unwrap());
+        }
+        assert!(!recorder.record(&mut desk.baseline).unwrap());
+        is_changed
+    };
+    assert!(rest(&mut desk));
+    for lines in desk.lines.clone().chunks(20) {
+        desk.append(&lines.concat());
+        assert!(rest(&mut desk));
+    }
+    fs::remove_dir_all(&desk.conversation.vault).unwrap();
+    assert!(rest(&mut desk));
+    desk.delete();
+    desk.restore();
+    assert_eq!(desk.text(), desk.lines.concat());
+}
+
+#[test]
 fn a_kill_at_any_byte_of_a_copy_loses_nothing_and_the_next_copy_finishes_it() {
     let [.., mut desk] = Desk::plain();
     desk.record();
