@@ -6,7 +6,9 @@ use rig_orchestrator as rigs;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use crate::commands::{attach, everyday, inspect, keeping, receipt, spec, team, unattended, up};
+use crate::commands::{
+    attach, everyday, inspect, keeping, receipt, spec, team, unattended, up, work,
+};
 
 /// Each is named for the command that prints it, with the flag that changes its shape.
 pub(crate) type Schemas = Vec<(&'static str, Schema)>;
@@ -48,7 +50,15 @@ fn all() -> Schemas {
         of::<rigs::Report>("adopt"),
         of::<rig_packet::Summary>("restore-packet"),
     ];
-    [core, team::schemas(), keeping::schemas(), unattended::schemas(), everyday::schemas()].concat()
+    [
+        core,
+        team::schemas(),
+        work::schemas(),
+        keeping::schemas(),
+        unattended::schemas(),
+        everyday::schemas(),
+    ]
+    .concat()
 }
 
 /// `path` is relative to the top of the project.

@@ -1,11 +1,13 @@
 //! The layout of `RIG_HOME`, and file operations that survive a crash.
 
+mod config;
 mod crash;
 mod durable;
 mod layout;
 mod lock;
 mod seal;
 
+pub use config::ConfigError;
 pub use crash::crash_point;
 pub use durable::{
     At, DiskError, create_private_dir, remove_tree, sync_dir, write_atomic, write_durable,

@@ -155,6 +155,8 @@ impl Orchestrator {
                 let mut packet =
                     Packet::new(Source::seat(address, &seat.runtime, cwd), finding.digest);
                 (packet.token, packet.summary.caveats) = (seat.occupant, finding.caveats);
+                packet.summary.durable_pointers.queue_pointers =
+                    self.open_work(&address.rig)?.remove(&address.seat).unwrap_or_default();
                 write(packet, self.redactor(&address.rig)?, &|sink| {
                     conversation.messages(&baseline, sink)
                 })

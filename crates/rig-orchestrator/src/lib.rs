@@ -8,12 +8,15 @@ mod error;
 mod find;
 mod inspect;
 mod look;
+pub mod mail;
 mod reconcile;
+pub mod retention;
 mod snapshot;
 mod status;
 mod stop;
 mod survey;
 mod up;
+pub mod work;
 mod worktree;
 
 use std::time::Duration;

@@ -101,12 +101,14 @@ impl Orchestrator {
             let settled = Settled { launch: Some(launch.id.clone()), standing, token, ..settled };
             self.store.transaction(|| {
                 self.store.set_settled(address, &settled, outcome.checks())?;
-                self.store.journal(NewEvent::of_seat(
+                self.announce_outcome(address, &settled.standing)?;
+                let (word, detail) = (Some(status.as_str()), &settled.standing.detail);
+                Ok::<_, Error>(self.store.journal(NewEvent::of_seat(
                     EventKind::SeatReconciled,
                     address,
-                    Some(status.as_str()),
-                    &settled.standing.detail,
-                ))
+                    word,
+                    detail,
+                ))?)
             })?;
             RunDir::of(&self.home, address).nudge();
         }

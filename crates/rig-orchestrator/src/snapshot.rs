@@ -74,6 +74,7 @@ impl Orchestrator {
         {
             warnings.push(format!("the database was not backed up: {error}"));
         }
+        warnings.extend(self.tidy(rig));
         Ok(SnapshotReport { rig_name: rig.clone(), snapshot_id, warnings })
     }
 

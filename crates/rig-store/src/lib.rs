@@ -5,13 +5,16 @@ mod column;
 mod conversations;
 mod error;
 mod journal;
+pub mod mail;
 mod migrate;
+pub mod queue;
 mod rigs;
 mod seats;
 mod secrets;
 mod snapshots;
+pub mod supervision;
 mod surroundings;
-mod upkeep;
+pub mod upkeep;
 
 use std::path::PathBuf;
 use std::time::Duration;

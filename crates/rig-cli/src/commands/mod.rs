@@ -14,8 +14,10 @@ pub(crate) mod reconcile;
 pub(crate) mod snapshot;
 pub(crate) mod spec;
 pub(crate) mod team;
+pub(crate) mod tui;
 pub(crate) mod unattended;
 pub(crate) mod up;
+pub(crate) mod work;
 
 use clap::{ArgAction, Parser, Subcommand};
 
@@ -52,6 +54,7 @@ pub(crate) enum Command {
     Down(down::Down),
     Start(up::Start),
     Ps(ps::Ps),
+    Tui(tui::Tui),
     Attach(attach::Attach),
     Capture(look::Capture),
     Transcript(look::Transcript),
@@ -59,6 +62,8 @@ pub(crate) enum Command {
     Everyday(everyday::Command),
     #[command(flatten)]
     Team(team::Command),
+    #[command(flatten)]
+    Work(work::Command),
     Reconcile(reconcile::Reconcile),
     #[command(subcommand)]
     Receipt(receipt::Command),
@@ -90,6 +95,8 @@ impl Command {
             Self::Transcript(command) => command.run(context),
             Self::Everyday(command) => command.run(context),
             Self::Team(command) => command.run(context),
+            Self::Work(command) => command.run(context),
+            Self::Tui(command) => command.run(context),
             Self::Reconcile(command) => command.run(context),
             Self::Receipt(command) => command.run(context),
             Self::RestorePacket(command) => command.run(context),

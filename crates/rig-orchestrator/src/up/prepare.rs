@@ -324,7 +324,7 @@ impl Orchestrator {
             is_trusted: goal.options.is_trusted,
             run_dir: &self.home.seat_run(address),
             rig: &self.home.program(),
-            serves_mcp: false,
+            serves_mcp: crate::work::SERVES_MCP,
         };
         let launch = runtime.launch(&request).map_err(|error| match error {
             LaunchError::ProgramMissing { .. } => (Fault::ProgramMissing, error.to_string()),
@@ -369,6 +369,9 @@ impl Orchestrator {
     fn record_launch(&self, case: &Case) -> Result<(), Error> {
         let Some((launch, notes)) = &case.launch else { return Ok(()) };
         self.store.set_launch(&case.address, launch, notes)?;
+        if case.step != Step::Finish {
+            self.post_startup(&case.address, &case.seat, launch)?;
+        }
         // A new conversation becomes the occupant only once its runtime has shown it.
         if let (Step::Resume(token), Some(place)) = (&case.step, &launch.place) {
             self.store.add_conversation(&case.address, token, &launch.runtime, place)?;

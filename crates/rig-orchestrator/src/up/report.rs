@@ -84,8 +84,13 @@ impl Orchestrator {
             complete_boundaries(&mut case, &outcome);
             concluded.push((case, outcome));
         }
-        let papers: Vec<_> =
+        let mut papers: Vec<_> =
             concluded.iter().map(|(case, outcome)| self.papers(attempt, case, outcome)).collect();
+        let mut open_work = self.open_work(rig)?;
+        for (_, receipt, packet) in &mut papers {
+            packet.summary.durable_pointers.queue_pointers =
+                open_work.remove(&receipt.logical_id).unwrap_or_default();
+        }
         let redactor = Redactor::new(attempt.environments.hidden_values());
         let digests = rig_packet::publish(&papers, &redactor)?;
         crash_point("up.published");
@@ -126,7 +131,8 @@ impl Orchestrator {
             .iter()
             .filter(|case| case.launch.is_some() && case.is_agent())
             .for_each(|case| RunDir::of(&self.home, &case.address).nudge());
-        let warnings = self.warnings(attempt.goal, &cases)?;
+        let mut warnings = self.warnings(attempt.goal, &cases)?;
+        warnings.extend(self.tidy(rig));
         Ok(Report {
             rig_name: rig.clone(),
             attempt_id: Some(attempt.id),
@@ -211,6 +217,7 @@ impl Orchestrator {
             self.store.set_occupant(address, token)?;
         }
         if case.step != Step::Keep {
+            self.announce_outcome(address, standing)?;
             self.store.journal(NewEvent::of_seat(
                 EventKind::SeatSettled,
                 address,

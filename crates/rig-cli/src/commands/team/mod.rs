@@ -1,4 +1,4 @@
-//! Commands for working as a team.
+//! Commands for messages between seats.
 
 use crate::context::{Context, Outcome};
 

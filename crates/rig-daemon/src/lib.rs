@@ -1,0 +1,1 @@
+//! Supervision, alerts and metrics.

@@ -1,0 +1,1 @@
+//! Rehearses, moves and looks after stored conversations.

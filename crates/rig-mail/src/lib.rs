@@ -1,0 +1,1 @@
+//! Messages between seats: storing them, and proving their delivery.

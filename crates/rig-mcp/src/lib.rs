@@ -1,0 +1,1 @@
+//! The MCP server that every agent seat is given.

@@ -1,0 +1,1 @@
+//! Work items with one owner and a history.

@@ -1,0 +1,1 @@
+//! A first spec, and a check of the machine.
