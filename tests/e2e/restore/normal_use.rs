@@ -74,8 +74,9 @@ fn a_rewind_and_a_compaction_resume_plainly(runtime: Runtime) {
     crash_and_restore(&lab, &token);
     lab.say(A, "after the summary");
     crash_and_restore(&lab, &token);
-    let truth = lab.truth(A);
-    let [.., summary, last] = truth.as_slice() else { panic!("{truth:#?}") };
+    let sent = lab.probe(A);
+    let truth = sent.request.texts(Role::User);
+    let [.., summary, last, _probe] = truth[..] else { panic!("{truth:#?}") };
     assert!(summary.contains("A stub summary.") && last == "after the summary", "{truth:#?}");
 }
 
