@@ -1,1 +1,344 @@
-//! Work items and their history.
+//! Work items and their histories. Which moves are allowed is decided elsewhere.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rig_model::{Address, RigName};
+use rusqlite::{Row, params};
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::column::{Columns, Json, Text, Time};
+use crate::{Result, Store};
+
+rig_model::words! {
+    pub enum ItemState {
+        Pending = "pending",
+        InProgress = "in-progress",
+        Blocked = "blocked",
+        Done = "done",
+        Failed = "failed",
+        Denied = "denied",
+        Canceled = "canceled",
+        HandedOff = "handed-off",
+    }
+}
+
+impl ItemState {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::InProgress | Self::Blocked)
+    }
+}
+
+rig_model::words! {
+    #[derive(Default)]
+    pub enum Priority {
+        #[default]
+        Routine = "routine",
+        Urgent = "urgent",
+        Critical = "critical",
+    }
+}
+
+rig_model::words! {
+    /// What follows a closed item.
+    pub enum ClosureReason {
+        NoFollowOn = "no-follow-on",
+        HandedOffTo = "handed_off_to",
+        BlockedOn = "blocked_on",
+        Escalation = "escalation",
+        Denied = "denied",
+        Canceled = "canceled",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    #[serde(rename = "qitemId")]
+    pub id: String,
+    /// The address of the seat that asked for the work; null for the person.
+    #[serde(rename = "sourceSession", serialize_with = "maybe_written")]
+    #[schemars(with = "Option<String>")]
+    pub source: Option<Address>,
+    /// The address of its owner.
+    #[serde(rename = "destinationSession", serialize_with = "written")]
+    #[schemars(with = "String")]
+    pub owner: Address,
+    #[serde(flatten)]
+    pub progress: Progress,
+    pub priority: Priority,
+    pub summary: String,
+    /// Left out of a list, unless that is asked for in full.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub body: String,
+    pub tags: Vec<String>,
+    /// The items that were handed off to make this one, oldest first.
+    pub chain_of_record: Vec<String>,
+    #[schemars(with = "String")]
+    pub ts_created: Timestamp,
+    #[schemars(with = "String")]
+    pub ts_updated: Timestamp,
+}
+
+/// The part of an item that changes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub state: ItemState,
+    #[schemars(with = "Option<String>")]
+    pub claimed_at: Option<Timestamp>,
+    pub blocked_on: Option<String>,
+    pub closure_reason: Option<ClosureReason>,
+    pub closure_target: Option<String>,
+    /// The item that took its place.
+    pub successor_id: Option<String>,
+}
+
+impl Progress {
+    pub fn new(state: ItemState) -> Self {
+        let (claimed_at, blocked_on, closure_reason, closure_target, successor_id) =
+            Default::default();
+        Self { state, claimed_at, blocked_on, closure_reason, closure_target, successor_id }
+    }
+}
+
+/// One entry of an item's history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Transition {
+    #[schemars(with = "String")]
+    pub ts: Timestamp,
+    /// The state that it left the item in.
+    pub state: ItemState,
+    /// A seat's address; null for the person.
+    pub actor: Option<String>,
+    pub note: Option<String>,
+}
+
+/// Each field that is given narrows a list.
+#[derive(Debug, Clone, Default)]
+pub struct ItemFilter {
+    /// Owned or asked for in this rig.
+    pub rig: Option<RigName>,
+    pub owner: Option<Address>,
+    pub source: Option<Address>,
+    pub state: Option<ItemState>,
+    pub tag: Option<String>,
+    pub with_closed: bool,
+    pub with_bodies: bool,
+    pub limit: Option<u32>,
+}
+
+fn written<S: Serializer>(address: &Address, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(address)
+}
+
+fn maybe_written<S: Serializer>(
+    address: &Option<Address>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    address.as_ref().map(Address::to_string).serialize(serializer)
+}
+
+const COLUMNS: &str =
+    "id, rig, seat, source_rig, source_seat, priority, summary, tags, chain, created_at,
+    updated_at, state, claimed_at, blocked_on, closure_reason, closure_target, successor";
+
+/// Reads [`COLUMNS`] and then the body.
+fn read(row: &Row) -> rusqlite::Result<Item> {
+    let source = row.maybe_text(3)?.zip(row.maybe_text(4)?);
+    Ok(Item {
+        id: row.get(0)?,
+        owner: Address { rig: row.text(1)?, seat: row.text(2)? },
+        source: source.map(|(rig, seat)| Address { rig, seat }),
+        priority: row.text(5)?,
+        summary: row.get(6)?,
+        tags: row.json(7)?,
+        chain_of_record: row.json(8)?,
+        ts_created: row.time(9)?,
+        ts_updated: row.time(10)?,
+        progress: Progress {
+            state: row.text(11)?,
+            claimed_at: row.maybe_time(12)?,
+            blocked_on: row.get(13)?,
+            closure_reason: row.maybe_text(14)?,
+            closure_target: row.get(15)?,
+            successor_id: row.get(16)?,
+        },
+        body: row.get(17)?,
+    })
+}
+
+/// The two columns of a seat that may be absent.
+fn halves(address: Option<&Address>) -> (Option<&str>, Option<&str>) {
+    address.map(|it| (it.rig.as_str(), it.seat.as_str())).unzip()
+}
+
+impl Store {
+    pub fn item(&self, id: &str) -> Result<Option<Item>> {
+        self.row(&format!("SELECT {COLUMNS}, body FROM items WHERE id = ?"), [id], read)
+    }
+
+    /// Open items first, the most pressing and then the oldest; then closed ones, the newest first.
+    pub fn items(&self, filter: &ItemFilter) -> Result<Vec<Item>> {
+        let may_be_closed = filter.with_closed || filter.state.is_some();
+        let sql = format!(
+            "SELECT {COLUMNS}, iif(?1, body, '') FROM items
+             WHERE is_open IN ({}) AND (?2 IS NULL OR ?2 IN (rig, source_rig))
+               AND (?3 IS NULL OR (rig = ?3 AND seat = ?4))
+               AND (?5 IS NULL OR (source_rig = ?5 AND source_seat = ?6))
+               AND (?7 IS NULL OR state = ?7)
+               AND (?8 IS NULL OR ?8 IN (SELECT value FROM json_each(tags)))
+             ORDER BY is_open DESC,
+               iif(is_open, CASE priority WHEN 'critical' THEN 0 WHEN 'urgent' THEN 1 ELSE 2 END, -updated_at),
+               number
+             LIMIT coalesce(?9, -1)",
+            if may_be_closed { "0, 1" } else { "1" }
+        );
+        let (owner, source) = (halves(filter.owner.as_ref()), halves(filter.source.as_ref()));
+        let (rig, state) = (filter.rig.as_ref().map(Text), filter.state.map(Text));
+        let ItemFilter { with_bodies, tag, limit, .. } = filter;
+        let values =
+            params![with_bodies, rig, owner.0, owner.1, source.0, source.1, state, tag, limit];
+        self.rows(&sql, values, read)
+    }
+
+    /// The open items of one rig or of all, without their bodies, in the order of [`Store::items`].
+    pub fn open_items(&self, rig: Option<&RigName>) -> Result<BTreeMap<Address, Vec<Item>>> {
+        let mut by_owner = BTreeMap::<_, Vec<_>>::new();
+        for item in self.items(&ItemFilter { rig: rig.cloned(), ..ItemFilter::default() })? {
+            if rig.is_none_or(|rig| *rig == item.owner.rig) {
+                by_owner.entry(item.owner.clone()).or_default().push(item);
+            }
+        }
+        Ok(by_owner)
+    }
+
+    /// A number that no item has had, for as long as the transaction lasts.
+    pub fn next_item_number(&self) -> Result<i64> {
+        let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'items'";
+        Ok(self.row(sql, [], |row| row.get(0))?.unwrap_or(0) + 1)
+    }
+
+    /// Adds a pending item, with the first entry of its history.
+    pub fn add_item(&self, item: &Item, first: &Transition) -> Result<()> {
+        let source = halves(item.source.as_ref());
+        self.transaction(|| {
+            self.execute(
+                "INSERT INTO items (id, rig, seat, source_rig, source_seat, priority, summary, tags, chain,
+                                    body, created_at, updated_at, state)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12)",
+                params![
+                    item.id,
+                    Text(&item.owner.rig),
+                    Text(&item.owner.seat),
+                    source.0,
+                    source.1,
+                    Text(item.priority),
+                    item.summary,
+                    Json(&item.tags),
+                    Json(&item.chain_of_record),
+                    item.body,
+                    Time(item.ts_created),
+                    Text(item.progress.state),
+                ],
+            )?;
+            self.append_transition(&item.id, first)
+        })
+    }
+
+    /// The only way to change an item, so that its history misses nothing.
+    pub fn move_item(&self, id: &str, to: &Progress, entry: &Transition) -> Result<()> {
+        self.transaction(|| {
+            self.execute(
+                "UPDATE items SET updated_at = ?, state = ?, claimed_at = ?, blocked_on = ?,
+                                  closure_reason = ?, closure_target = ?, successor = ? WHERE id = ?",
+                params![
+                    Time(entry.ts),
+                    Text(to.state),
+                    to.claimed_at.map(Time),
+                    to.blocked_on,
+                    to.closure_reason.map(Text),
+                    to.closure_target,
+                    to.successor_id,
+                    id
+                ],
+            )?;
+            self.append_transition(id, entry)
+        })
+    }
+
+    fn append_transition(&self, id: &str, entry: &Transition) -> Result<()> {
+        self.execute(
+            "INSERT INTO item_transitions (item, at, state, actor, note) VALUES (?, ?, ?, ?, ?)",
+            params![id, Time(entry.ts), Text(entry.state), entry.actor, entry.note],
+        )
+        .map(drop)
+    }
+
+    /// Oldest first.
+    pub fn transitions(&self, id: &str) -> Result<Vec<Transition>> {
+        let sql =
+            "SELECT at, state, actor, note FROM item_transitions WHERE item = ? ORDER BY number";
+        self.rows(sql, [id], |row| {
+            Ok(Transition {
+                ts: row.time(0)?,
+                state: row.text(1)?,
+                actor: row.get(2)?,
+                note: row.get(3)?,
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::shop;
+
+    fn add(store: &Store, owner: &Address, priority: Priority) -> Item {
+        let (ts, state) = (Timestamp::UNIX_EPOCH, ItemState::Pending);
+        let item = Item {
+            id: store.next_item_number().unwrap().to_string(),
+            source: Some(owner.clone()),
+            owner: owner.clone(),
+            progress: Progress::new(state),
+            priority,
+            summary: "Mend it".into(),
+            body: "Mend it well".into(),
+            tags: vec!["bug".into()],
+            chain_of_record: Vec::new(),
+            ts_created: ts,
+            ts_updated: ts,
+        };
+        store.add_item(&item, &Transition { ts, state, actor: None, note: None }).unwrap();
+        item
+    }
+
+    #[test]
+    fn the_open_items_of_the_index_are_those_of_the_states() {
+        let (_folder, store, owner) = shop();
+        let (routine, urgent) =
+            (add(&store, &owner, Priority::Routine), add(&store, &owner, Priority::Urgent));
+        assert_eq!(store.item(&urgent.id).unwrap().as_ref(), Some(&urgent));
+        for &state in ItemState::ALL {
+            let entry = Transition { ts: Timestamp::now(), state, actor: None, note: None };
+            store.move_item(&urgent.id, &Progress::new(state), &entry).unwrap();
+            let open = &store.open_items(Some(&owner.rig)).unwrap()[&owner];
+            assert_eq!(open[0].id, if state.is_open() { &urgent } else { &routine }.id);
+        }
+        assert_eq!(store.transitions(&urgent.id).unwrap().len(), 1 + ItemState::ALL.len());
+    }
+
+    #[test]
+    fn a_history_cannot_be_edited_and_goes_only_with_its_rig() {
+        let (_folder, store, owner) = shop();
+        let item = add(&store, &owner, Priority::Routine);
+        assert!(store.execute("UPDATE item_transitions SET note = 'x'", []).is_err());
+        store.delete_seat(&owner).unwrap();
+        assert_eq!(store.transitions(&item.id).unwrap().len(), 1);
+        store.delete_rig(&owner.rig).unwrap();
+        assert_eq!(store.transitions(&item.id).unwrap(), []);
+        assert_eq!(store.next_item_number().unwrap(), 2);
+    }
+}
