@@ -39,9 +39,14 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
     lab.git(&["commit", "--quiet", "--message=Add the team"]);
 
     // Run by hand first, the runtime also makes the entries in its settings that are its own doing.
-    let by_hand = lab.agent_by_hand(runtime);
-    by_hand.prompt("I was here first");
-    by_hand.wait_for("Heard: I was here first");
+    let start_by_hand = || {
+        let pane = lab.agent_by_hand(runtime);
+        pane.prompt("I am the user's own");
+        pane.wait_for("Heard: I am the user's own");
+        pane
+    };
+    start_by_hand();
+    lab.crash();
     let users_things = || {
         let settings = runtime.pick(["settings.json", "config.toml", "settings.json"]);
         let mut files = files_under(&lab.project());
@@ -57,6 +62,7 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
     {
         lab.rig(command).ok();
     }
+    let by_hand = start_by_hand();
     lab.prompt("dev.a", "RUN: (sleep 3603 &); sleep 3604");
     let sleepers =
         || lab.processes().iter().filter(|it| it.command.starts_with("sleep 360")).count();
@@ -69,7 +75,7 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
         !lab.processes().iter().any(|it| it.mentions(&format!("{state}/")))
     });
     assert!(is_alive(by_hand.pid()));
-    assert_eq!(by_hand.prompt("still here").request.texts(Role::User)[0], "I was here first");
+    assert_eq!(by_hand.prompt("still here").request.texts(Role::User)[0], "I am the user's own");
 
     let after = users_things();
     let changed: BTreeSet<_> = before.symmetric_difference(&after).map(|(_, file)| file).collect();
