@@ -1,9 +1,12 @@
 //! What happened, in order.
 
+use jiff::Timestamp;
 use rig_model::{Address, RigName, SeatId};
-use rusqlite::params;
+use rusqlite::{Row, params};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::column::{Text, Time};
+use crate::column::{Columns, Text, Time};
 use crate::{Result, Store};
 
 rig_model::words! {
@@ -20,6 +23,21 @@ rig_model::words! {
         AttemptFinished = "attempt_finished",
         RigStopped = "rig_stopped",
         SnapshotTaken = "snapshot_taken",
+        SeatCrashed = "seat_crashed",
+        SeatNeedsInput = "seat_needs_input",
+        SeatLoginLost = "seat_login_lost",
+        SeatUsageLimit = "seat_usage_limit",
+        /// The reason is its outcome.
+        SeatNotResumed = "seat_not_resumed",
+        /// The reason, here and for the next, is the cause of the restart.
+        RestartScheduled = "restart_scheduled",
+        RestartBegun = "restart_begun",
+        /// The reason says why the seat is left as it is.
+        RestartWithheld = "restart_withheld",
+        /// A restore, a reconciliation or a snapshot was refused. The reason is the error's code.
+        SupervisionFailed = "supervision_failed",
+        /// The reason names the check.
+        HealthFailed = "health_failed",
     }
 }
 
@@ -52,7 +70,65 @@ impl<'a> NewEvent<'a> {
     }
 }
 
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    /// Its place in the journal.
+    pub id: i64,
+    /// The same each time that it is listed or sent, and for no other event.
+    pub replay_id: String,
+    #[schemars(with = "String")]
+    pub at: Timestamp,
+    /// An open set of words.
+    pub kind: String,
+    pub rig_name: Option<RigName>,
+    pub logical_id: Option<SeatId>,
+    pub reason: Option<String>,
+    pub detail: String,
+}
+
+impl Event {
+    /// The address of its seat, or else the name of its rig.
+    pub fn subject(&self) -> Option<String> {
+        let rig = self.rig_name.as_ref()?;
+        let seat = self.logical_id.as_ref();
+        Some(seat.map_or_else(|| rig.to_string(), |seat| Address::new(rig, seat).to_string()))
+    }
+}
+
+pub(crate) const EVENT_COLUMNS: &str = "id, at, kind, rig, seat, reason, detail";
+
+pub(crate) fn read_event(row: &Row) -> rusqlite::Result<Event> {
+    let (id, at) = (row.get(0)?, row.time(1)?);
+    Ok(Event {
+        id,
+        // Numbers alone repeat in another home, and in a database recovered from a backup.
+        replay_id: format!("{}-{id}", at.as_millisecond()),
+        at,
+        kind: row.get(2)?,
+        rig_name: row.maybe_text(3)?,
+        logical_id: row.maybe_text(4)?,
+        reason: row.get(5)?,
+        detail: row.get(6)?,
+    })
+}
+
 impl Store {
+    /// The first `most` events after the one numbered `after`.
+    pub fn events(&self, rig: Option<&RigName>, after: i64, most: u32) -> Result<Vec<Event>> {
+        let sql = format!(
+            "SELECT {EVENT_COLUMNS} FROM events WHERE id > ?2 AND (?1 IS NULL OR rig = ?1) ORDER BY id LIMIT ?3"
+        );
+        self.rows(&sql, params![rig.map(Text), after, most], read_event)
+    }
+
+    /// The number after which only the newest `count` events come.
+    pub fn before_newest_events(&self, rig: Option<&RigName>, count: u32) -> Result<i64> {
+        let sql =
+            "SELECT id FROM events WHERE ?1 IS NULL OR rig = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
+        Ok(self.row(sql, params![rig.map(Text), count], |row| row.get(0))?.unwrap_or(0))
+    }
+
     pub fn journal(&self, event: NewEvent<'_>) -> Result<()> {
         let NewEvent { kind, rig, seat, reason, detail } = event;
         self.execute(
