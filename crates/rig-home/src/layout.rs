@@ -82,6 +82,11 @@ impl Home {
         &self.root
     }
 
+    /// The `XDG_CONFIG_HOME` by which another process finds the same key and config file.
+    pub fn config_base(&self) -> &Path {
+        self.config.parent().unwrap_or(&self.config)
+    }
+
     pub fn key_file(&self) -> PathBuf {
         self.config.join("key")
     }
@@ -117,8 +122,17 @@ impl Home {
         self.root.join("run")
     }
 
+    /// What the daemon last said of itself.
+    pub fn daemon_vitals(&self) -> PathBuf {
+        self.run().join("daemon.json")
+    }
+
+    pub fn rig_runs(&self) -> PathBuf {
+        self.run().join("seats")
+    }
+
     pub fn rig_run(&self, rig: &RigName) -> PathBuf {
-        self.run().join("seats").join(rig.as_str())
+        self.rig_runs().join(rig.as_str())
     }
 
     pub fn seat_run(&self, address: &Address) -> PathBuf {

@@ -93,7 +93,14 @@ impl Orchestrator {
         caller: Option<&Env>,
         overrides: &Env,
     ) -> Result<Environments, Error> {
-        let (stored, secrets) = (self.store.environment(rig)?, self.store.secrets()?);
+        let mut environments = self.unseal(Some(rig))?;
+        environments.remembered.absorb(caller, overrides);
+        Ok(environments)
+    }
+
+    fn unseal(&self, rig: Option<&RigName>) -> Result<Environments, Error> {
+        let stored = rig.map(|rig| self.store.environment(rig)).transpose()?.flatten();
+        let secrets = self.store.secrets()?;
         let mut environments =
             Environments { remembered: Remembered::default(), secrets: BTreeMap::new() };
         if stored.is_some() || !secrets.is_empty() {
@@ -104,8 +111,20 @@ impl Orchestrator {
             environments.secrets =
                 secrets.into_iter().map(open).collect::<Result<_, SealError>>()?;
         }
-        environments.remembered.absorb(caller, overrides);
         Ok(environments)
+    }
+
+    /// `template` with each `${secret:NAME}` filled in. Only one that names a secret needs the key.
+    pub fn fill_secrets(&self, template: &str) -> Result<String, Error> {
+        if !template.contains(SECRET_OPENING) {
+            return Ok(template.to_owned());
+        }
+        Ok(self.unseal(None)?.fill(template)?)
+    }
+
+    /// The secrets, and the rig's own credentials, which no text that is kept or sent may hold.
+    pub fn hidden_values(&self, rig: Option<&RigName>) -> Result<Vec<String>, Error> {
+        Ok(self.unseal(rig)?.hidden_values())
     }
 
     /// The environment that the seat would be launched with now, by a command typed in `caller`.

@@ -1,16 +1,17 @@
-//! Sleeps until a signal arrives, a folder changes or time runs out. Uses no thread.
+//! Sleeps until a signal arrives, a folder changes, a process ends or time runs out. Uses no thread.
 
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use rig_model::{Presence, ProcessId};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
-use super::os::FolderWatch;
-use super::{Signal, poll, readable};
+use super::os::{self, FolderWatch};
+use super::{Signal, poll, presence, readable};
 
 /// How often folders are said to have changed where the system cannot watch them.
 const FOLDER_POLL: Duration = Duration::from_millis(200);
@@ -28,7 +29,7 @@ const CAUGHT: [Signal; 6] = [
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Wake {
     pub signals: Vec<Signal>,
-    /// Something may have changed in a watched folder.
+    /// Something may have changed in a watched folder, or a watched process has ended.
     pub changed: bool,
 }
 
@@ -43,6 +44,8 @@ pub struct Waiter {
     signals: Option<SignalDelivery<UnixStream, SignalOnly>>,
     folders: Vec<PathBuf>,
     watch: Option<FolderWatch>,
+    /// With no handle for a process that had ended already, or where the system gives none.
+    exits: Vec<(ProcessId, Option<OwnedFd>)>,
 }
 
 impl Waiter {
@@ -69,6 +72,18 @@ impl Waiter {
         }
     }
 
+    /// Replaces the processes whose end is a change. Look at them after this call, not before.
+    pub fn watch_exits(&mut self, processes: &[ProcessId]) {
+        self.exits.retain(|(watched, _)| processes.contains(watched));
+        for process in processes {
+            if !self.exits.iter().any(|(watched, _)| watched == process) {
+                let handle = os::exit_handle(process.pid).ok();
+                let handle = handle.filter(|_| presence(process) == Presence::Running);
+                self.exits.push((process.clone(), handle));
+            }
+        }
+    }
+
     fn aim(&mut self) {
         if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.aim(&self.folders)) {
             tracing::debug!(%error, "cannot watch folders, so polling them");
@@ -84,9 +99,16 @@ impl Waiter {
             let signals = self.signals.as_ref().map(|signals| signals.get_read().as_fd());
             let fds = signals.into_iter().chain(self.watch.as_ref().map(AsFd::as_fd));
             let left = limit.map(|limit| limit.saturating_sub(asked.elapsed()));
-            poll(&mut fds.map(readable).collect::<Vec<_>>(), left)?;
+            let exits = self.exits.iter().flat_map(|(_, handle)| handle).map(AsFd::as_fd);
+            let mut fds: Vec<_> = exits.chain(fds).map(readable).collect();
+            poll(&mut fds, left)?;
 
-            let changed = self.watch.as_mut().is_some_and(FolderWatch::take_changes);
+            let are_ready: Vec<_> = fds.iter().map(|fd| !fd.revents().is_empty()).collect();
+            let handles = self.exits.iter_mut().map(|(_, it)| it).filter(|it| it.is_some());
+            let ended =
+                handles.zip(are_ready).filter_map(|(it, is_ready)| it.take_if(|_| is_ready));
+            let changed =
+                (ended.count() > 0) | self.watch.as_mut().is_some_and(FolderWatch::take_changes);
             if changed {
                 // A folder may have appeared, or been replaced.
                 self.aim();

@@ -13,7 +13,8 @@ use std::path::Path;
 
 use rig_home::Home;
 use tmux_interface::{
-    CapturePane, CopyMode, DeleteBuffer, KillPane, ListPanes, PasteBuffer, SendKeys, SetBuffer,
+    CapturePane, CopyMode, DeleteBuffer, KillPane, ListPanes, PasteBuffer, RunShell, SendKeys,
+    SetBuffer,
 };
 
 use self::client::{Step, print, set_pane_option, with_params};
@@ -152,6 +153,14 @@ impl Tmux {
         // The status line reads `#[…]` as a style, even in a value.
         let state: String = state.chars().filter(|c| *c != '#' && !c.is_control()).collect();
         self.on_pane(&pane, vec![set_pane_option(pane.id.to_string(), "@state", state)]).map(drop)
+    }
+
+    /// Has the server start a shell command, which then descends from no seat and ends with none.
+    pub fn run_outside_seats(&self, command: &str) -> Result<(), TmuxError> {
+        // tmux expands formats in the command, and shows its output or its failure in a pane.
+        let quiet = format!("{} >/dev/null 2>&1 || :", command.replace('#', "##"));
+        let step = with_params(RunShell::new().background().build(), [quiet]);
+        client::run(&self.socket, &[vec![step]]).map(drop)
     }
 
     /// Tests and types in one step of the server: a paste into a dead pane crashes tmux 3.3a.
