@@ -23,6 +23,7 @@ impl Orchestrator {
         let launchers: Vec<_> =
             running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
         signal_all(&launchers, Signal::Terminate);
+        tracing::debug!(launchers = launchers.len(), "asked to stop");
         crash_point("down.signalled");
         let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
         if !stuck.is_empty()

@@ -1,1 +1,9 @@
-//! Specs of real teams, and changes to a running one.
+//! Real teams: shared agents and skills, a spec that changes under a running team, and work that was begun elsewhere.
+
+mod adoption;
+mod editing;
+mod resources;
+mod worktrees;
+
+const A: &str = "dev.a";
+const B: &str = "dev.b";

@@ -166,6 +166,7 @@ impl Orchestrator {
             is_trusted: goal.options.is_trusted,
         };
         let step = plan::choose(&facts);
+        tracing::debug!(%address, ?life, ?step, "planned");
         let is_first_launch = facts.is_first_launch();
         let mut warnings = Vec::new();
         if matches!(step, Step::Keep | Step::Finish) && choice != Choice::default() {
@@ -240,9 +241,10 @@ fn choices(goal: &Goal, request: &UpRequest) -> Result<BTreeMap<SeatId, Choice>,
         .iter()
         .try_for_each(|seat| note(seat, &|choice| choice.accept_loss = true))?;
     request.restart.iter().try_for_each(|seat| note(seat, &|choice| choice.restart = true))?;
-    request
-        .resume
-        .iter()
-        .try_for_each(|(seat, token)| note(seat, &|choice| choice.resume = Some(token.clone())))?;
+    request.resume.iter().try_for_each(|(seat, token)| {
+        note(seat, &|choice| {
+            (choice.resume, choice.is_vouched_for) = (Some(token.clone()), !request.is_adoption);
+        })
+    })?;
     Ok(choices)
 }

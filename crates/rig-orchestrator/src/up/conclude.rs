@@ -93,6 +93,7 @@ impl Case {
 
     fn conclude(&mut self, attempt: &Attempt<'_>, outcome: Outcome) {
         (attempt.progress)(&self.address.seat, Progress::Settled(outcome.standing()));
+        tracing::debug!(address = %self.address, status = %outcome.status(), elapsed = ?attempt.began.elapsed(), "settled");
         self.findings.elapsed = attempt.began.elapsed();
         self.outcome = Some(outcome);
     }

@@ -121,8 +121,7 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
             Some(format!("conversation {token} is open in process {pid}"))
         }
         Holder::Process(None) => Some(format!("conversation {token} is open in another process")),
-        // Naming the token is how a person says that they have looked.
-        Holder::Unknown(_) if case.choice.resume.is_some() => None,
+        Holder::Unknown(_) if case.choice.is_vouched_for => None,
         Holder::Unknown(why) => {
             let detail = format!("conversation {token} may be open elsewhere: {why}");
             case.step = Step::Ask {

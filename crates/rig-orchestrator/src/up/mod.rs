@@ -49,6 +49,8 @@ pub struct UpRequest {
     pub accept_loss: Vec<String>,
     pub restart: Vec<String>,
     pub resume: Vec<(String, Token)>,
+    /// `--resume` is offered as the answer to a doubt about who holds a conversation. An adoption is no such answer.
+    pub is_adoption: bool,
     /// Launches no seat but these. Live ones are reported all the same.
     pub only: Option<Vec<SeatId>>,
     pub timeout: Duration,
@@ -56,7 +58,8 @@ pub struct UpRequest {
 
 impl UpRequest {
     pub fn new(target: Target, caller: Option<Env>) -> Self {
-        let (overrides, trust, fresh, accept_loss, restart, resume, only) = Default::default();
+        let (overrides, trust, fresh, accept_loss, restart, resume, is_adoption, only) =
+            Default::default();
         Self {
             target,
             caller,
@@ -66,6 +69,7 @@ impl UpRequest {
             accept_loss,
             restart,
             resume,
+            is_adoption,
             only,
             timeout: DEFAULT_TIMEOUT,
         }
@@ -190,6 +194,7 @@ impl Orchestrator {
         let request = UpRequest {
             resume: vec![(seat.clone(), token.clone())],
             restart: vec![seat],
+            is_adoption: true,
             only: Some(vec![address.seat.clone()]),
             ..UpRequest::new(Target::Seat(address.clone()), Some(caller))
         };

@@ -16,6 +16,8 @@ pub(crate) struct Choice {
     pub accept_loss: bool,
     pub restart: bool,
     pub resume: Option<Token>,
+    /// Whether the person vouches that no process that we cannot see into has it open.
+    pub is_vouched_for: bool,
 }
 
 pub(crate) struct Facts<'a> {
@@ -237,8 +239,13 @@ mod tests {
     #[test]
     fn no_choice_launches_a_seat_that_may_be_alive() {
         static UNKNOWN: Life = Life::Unknown(String::new());
-        let everything =
-            Choice { fresh: true, accept_loss: true, restart: true, resume: Some(token("b")) };
+        let everything = Choice {
+            fresh: true,
+            accept_loss: true,
+            restart: true,
+            is_vouched_for: true,
+            resume: Some(token("b")),
+        };
         assert!(matches!(
             step(&seat("dev.a"), &everything, |facts| facts.life = &UNKNOWN),
             Step::Leave(_)
