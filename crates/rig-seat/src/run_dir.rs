@@ -6,10 +6,13 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use rig_home::{At, DiskError, Home, Sealed, create_private_dir, remove_tree, write_atomic};
+use rig_host::{Signal, process};
 use rig_model::{Address, Exit, Fault, File, LaunchId, ProcessId, SeatState, Token};
 use rig_store::LaunchRecord;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+const NUDGE: &str = "nudge";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,10 +101,16 @@ impl RunDir {
         self.read("status.json")
     }
 
-    /// Makes an agent seat's launcher look again, since it watches this folder.
+    /// Makes the seat's launcher look at its mail, now or as soon as it starts.
     pub fn nudge(&self) {
         // A launcher that is not there to be woken has no folder.
-        let _ = fs::write(self.0.join("nudge"), "\n");
+        let _ = fs::write(self.0.join(NUDGE), "\n");
+        // A terminal's launcher watches no folder, since a user may have only so many watchers.
+        if self.launch().is_some_and(|launch| launch.record.place.is_none())
+            && let Some(status) = self.status()
+        {
+            let _ = process::signal(&status.launcher, Signal::Nudge);
+        }
     }
 
     pub(crate) fn set_status(&self, status: &LiveStatus) -> Result<(), DiskError> {

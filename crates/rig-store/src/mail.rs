@@ -1,1 +1,248 @@
 //! Messages between seats.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rig_model::{Address, LaunchId, RigName, shortened};
+use rusqlite::{Row, params};
+
+use crate::column::{Columns, Json, Text, Time};
+use crate::seats::key;
+use crate::{Result, Store};
+
+/// How many settled messages each seat keeps, and so how long an id is remembered.
+pub const KEPT_PER_SEAT: u32 = 1000;
+const PREVIEW_CHARACTERS: usize = 200;
+
+rig_model::words! {
+    pub enum MessageKind {
+        Message = "message",
+        /// Typed into a terminal seat as it stands.
+        Raw = "raw",
+        SlashCommand = "slash_command",
+    }
+}
+
+rig_model::words! {
+    pub enum MessageStatus {
+        /// It is in the recipient's transcript, in a record that the model is sent.
+        Delivered = "delivered",
+        /// The runtime has it, but has not used it.
+        Queued = "queued",
+        /// `rig` has it, and sends it once it can.
+        Held = "held",
+        Failed = "failed",
+        /// It was typed and entered. Raw text and slash commands leave no prompt to prove more.
+        Typed = "typed",
+        Cancelled = "cancelled",
+    }
+}
+
+impl MessageStatus {
+    pub fn is_settled(self) -> bool {
+        !matches!(self, Self::Held | Self::Queued)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewMessage<'a> {
+    pub to: &'a Address,
+    pub id: &'a str,
+    pub kind: MessageKind,
+    pub sender: &'a str,
+    pub stamp: &'a str,
+    pub launch: Option<&'a LaunchId>,
+    pub is_once: bool,
+    pub text: &'a str,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MessageRecord {
+    pub number: i64,
+    pub to: Address,
+    pub id: String,
+    pub kind: MessageKind,
+    pub sender: String,
+    /// Random, and told to nobody before the message is typed, so that no other text holds it.
+    pub stamp: String,
+    /// The launch whose start-up step it is.
+    pub launch: Option<LaunchId>,
+    /// A start-up step that must never run again. Its row is never pruned.
+    pub is_once: bool,
+    pub status: MessageStatus,
+    pub reason: Option<String>,
+    /// Recorded before it is given to a runtime: where to look for it afterwards.
+    pub handover: Option<serde_json::Value>,
+    pub posted_at: Timestamp,
+    pub settled_at: Option<Timestamp>,
+    pub preview: String,
+}
+
+const SELECT: &str = "SELECT number, rig, seat, id, kind, sender, stamp, launch, is_once, status, reason, handover, posted_at, settled_at, preview FROM messages";
+
+fn read(row: &Row) -> rusqlite::Result<MessageRecord> {
+    Ok(MessageRecord {
+        number: row.get(0)?,
+        to: Address { rig: row.text(1)?, seat: row.text(2)? },
+        id: row.get(3)?,
+        kind: row.text(4)?,
+        sender: row.get(5)?,
+        stamp: row.get(6)?,
+        launch: row.maybe_text(7)?,
+        is_once: row.get(8)?,
+        status: row.text(9)?,
+        reason: row.get(10)?,
+        handover: row.maybe_json(11)?,
+        posted_at: row.time(12)?,
+        settled_at: row.maybe_time(13)?,
+        preview: row.get(14)?,
+    })
+}
+
+impl Store {
+    /// False if the seat has a message with this id already.
+    pub fn add_message(&self, message: NewMessage<'_>) -> Result<bool> {
+        let NewMessage { to, id, kind, sender, stamp, launch, is_once, text } = message;
+        let added = self.execute(
+            "INSERT INTO messages (rig, seat, id, kind, sender, stamp, launch, is_once, status, posted_at, preview, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?, ?, ?) ON CONFLICT (rig, seat, id) DO NOTHING",
+            params![
+                Text(&to.rig),
+                Text(&to.seat),
+                id,
+                Text(kind),
+                sender,
+                stamp,
+                launch.map(Text),
+                is_once,
+                Time::now(),
+                shortened(text, PREVIEW_CHARACTERS),
+                text
+            ],
+        )?;
+        Ok(added > 0)
+    }
+
+    pub fn message(&self, to: &Address, id: &str) -> Result<Option<MessageRecord>> {
+        let [rig, seat] = key(to);
+        self.row(&format!("{SELECT} WHERE rig = ? AND seat = ? AND id = ?"), [rig, seat, id], read)
+    }
+
+    /// `None` once the message is settled.
+    pub fn message_text(&self, number: i64) -> Result<Option<String>> {
+        let sql = "SELECT text FROM messages WHERE number = ?";
+        Ok(self.row(sql, [number], |row| row.get(0))?.flatten())
+    }
+
+    /// A seat's messages, oldest first.
+    pub fn messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
+        self.rows(&format!("{SELECT} WHERE rig = ? AND seat = ? ORDER BY number"), key(to), read)
+    }
+
+    /// What is not settled, in the order in which it goes out: start-up steps come first.
+    pub fn waiting_messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
+        let sql = format!(
+            "{SELECT} WHERE rig = ? AND seat = ? AND settled_at IS NULL ORDER BY launch IS NULL, number"
+        );
+        self.rows(&sql, key(to), read)
+    }
+
+    /// How many messages are held or queued, for each seat that has any.
+    pub fn waiting_counts(&self, rig: Option<&RigName>) -> Result<BTreeMap<Address, usize>> {
+        let sql = "SELECT rig, seat, count(*) FROM messages
+                   WHERE settled_at IS NULL AND (?1 IS NULL OR rig = ?1) GROUP BY rig, seat";
+        let count = |row: &Row| {
+            Ok((Address { rig: row.text(0)?, seat: row.text(1)? }, row.get::<_, u32>(2)? as usize))
+        };
+        Ok(self.rows(sql, [rig.map(Text)], count)?.into_iter().collect())
+    }
+
+    /// What is not settled, and the start-up steps that failed in each seat's present launch.
+    pub fn unarrived_messages(&self, rig: Option<&RigName>) -> Result<Vec<MessageRecord>> {
+        let sql = format!(
+            "{SELECT} WHERE settled_at IS NULL AND (?1 IS NULL OR rig = ?1) UNION ALL
+             {SELECT} WHERE launch NOT NULL AND status = 'failed' AND (?1 IS NULL OR rig = ?1) AND launch =
+                 (SELECT seats.launch ->> 'id' FROM seats WHERE seats.rig = messages.rig AND seats.id = messages.seat)"
+        );
+        self.rows(&sql, [rig.map(Text)], read)
+    }
+
+    /// Stores a message's launch, status, reason and handover. False if it was settled meanwhile.
+    pub fn update_message(&self, message: &MessageRecord) -> Result<bool> {
+        let settled_at = message.status.is_settled().then(Time::now);
+        self.transaction(|| {
+            let changed = self.execute(
+                "UPDATE messages SET launch = ?1, status = ?2, reason = ?3, handover = ?4, settled_at = ?5,
+                     text = iif(?5 IS NULL, text, NULL) WHERE number = ?6 AND settled_at IS NULL",
+                params![
+                    message.launch.as_ref().map(Text),
+                    Text(message.status),
+                    message.reason,
+                    message.handover.as_ref().map(Json),
+                    settled_at,
+                    message.number
+                ],
+            )?;
+            if settled_at.is_some() {
+                self.prune_messages(&message.to)?;
+            }
+            Ok(changed > 0)
+        })
+    }
+
+    pub fn delete_message(&self, number: i64) -> Result<()> {
+        self.execute("DELETE FROM messages WHERE number = ?", [number]).map(drop)
+    }
+
+    fn prune_messages(&self, to: &Address) -> Result<()> {
+        self.execute(
+            "DELETE FROM messages WHERE number IN (
+                 SELECT number FROM messages WHERE rig = ? AND seat = ? AND settled_at NOT NULL AND NOT is_once
+                 ORDER BY number DESC LIMIT -1 OFFSET ?)",
+            params![Text(&to.rig), Text(&to.seat), KEPT_PER_SEAT],
+        )
+        .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::StoreError;
+    use crate::testing::shop;
+
+    #[test]
+    fn the_last_thousand_ids_are_remembered_and_go_with_their_seat() {
+        let (_folder, store, to) = shop();
+        let add = |id: &str, is_once| {
+            let kind = MessageKind::Message;
+            let (sender, stamp, launch, text) = ("rig", "0", None, "hello");
+            store.add_message(NewMessage {
+                to: &to,
+                id,
+                kind,
+                sender,
+                stamp,
+                launch,
+                is_once,
+                text,
+            })
+        };
+        let fill = || {
+            add("waiting", false)?;
+            for number in 0..KEPT_PER_SEAT + 2 {
+                add(&number.to_string(), number == 0)?;
+                let message = store.message(&to, &number.to_string())?.unwrap();
+                store.update_message(&MessageRecord { status: MessageStatus::Typed, ..message })?;
+            }
+            Ok::<_, StoreError>(())
+        };
+        store.transaction(fill).unwrap();
+
+        let is_new = ["waiting", "0", "1", "2"].map(|id| add(id, false).unwrap());
+        assert_eq!(is_new, [false, false, true, false]);
+        assert_eq!(store.waiting_counts(None).unwrap()[&to], 2);
+        store.delete_seat(&to).unwrap();
+        assert_eq!(store.messages(&to).unwrap(), []);
+    }
+}

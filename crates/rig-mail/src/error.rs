@@ -1,0 +1,82 @@
+//! Why a message was refused. One that is stored and does not arrive has a status, not an error.
+
+use rig_history::HistoryError;
+use rig_home::DiskError;
+use rig_host::TmuxError;
+use rig_model::{Address, Explain};
+use rig_store::StoreError;
+use rig_store::mail::MessageStatus;
+
+#[derive(Debug, thiserror::Error)]
+pub enum MailError {
+    #[error("the message is empty")]
+    Empty,
+    #[error("the message is larger than the limit of 1 MiB")]
+    TooLarge,
+    #[error("{origin} is {found}, and a message must be UTF-8 text")]
+    NotText { origin: String, found: &'static str },
+    #[error("cannot read {origin}: {source}")]
+    Unreadable { origin: String, source: std::io::Error },
+    #[error("{0:?} is not a valid message id")]
+    BadId(String),
+    #[error("{0} is a terminal, which would run a message as a command")]
+    NeedsRaw(Address),
+    #[error("{0} is an agent, and only a terminal seat takes raw text")]
+    NotTerminal(Address),
+    #[error("{0} has no agent seat to send to")]
+    NoRecipient(String),
+    #[error("there is no message {id:?}")]
+    NotFound { id: String },
+    #[error("message {id} cannot be cancelled: it is {}", match status { MessageStatus::Held => "being sent", other => other.as_str() })]
+    TooLate { id: String, status: MessageStatus },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    History(#[from] HistoryError),
+    #[error(transparent)]
+    Tmux(#[from] TmuxError),
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+}
+
+impl Explain for MailError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Empty => "message_empty",
+            Self::TooLarge => "message_too_large",
+            Self::NotText { .. } => "message_not_text",
+            Self::Unreadable { .. } => "message_unreadable",
+            Self::BadId(_) => "invalid_message_id",
+            Self::NeedsRaw(_) => "seat_is_terminal",
+            Self::NotTerminal(_) => "seat_not_terminal",
+            Self::NoRecipient(_) => "no_recipient",
+            Self::NotFound { .. } => "message_not_found",
+            Self::TooLate { .. } => "message_not_held",
+            Self::Store(error) => error.code(),
+            Self::History(error) => error.code(),
+            Self::Tmux(error) => error.code(),
+            Self::Disk(error) => error.code(),
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::Empty => "Give it some text.".into(),
+            Self::TooLarge => "Put the text in a file, and send the file's path.".into(),
+            Self::NotText { .. } => "Save it as UTF-8, or send the file's path.".into(),
+            Self::Unreadable { .. } => "Name a text file, or `-` for standard input.".into(),
+            Self::BadId(_) => {
+                "Use up to 128 letters, digits, `-`, `_`, `.`, `:`, `/`, `@` and `#`.".into()
+            }
+            Self::NeedsRaw(to) => format!("To type it there, use `rig send {to} --raw`."),
+            Self::NotTerminal(_) => "Leave out `--raw`.".into(),
+            Self::NoRecipient(_) => "`rig ps` lists the seats and their pods.".into(),
+            Self::NotFound { .. } => "`rig inbox` lists the messages.".into(),
+            Self::TooLate { .. } => "To take it back, send another message that says so.".into(),
+            Self::Store(error) => error.hint(),
+            Self::History(error) => error.hint(),
+            Self::Tmux(error) => error.hint(),
+            Self::Disk(error) => error.hint(),
+        }
+    }
+}

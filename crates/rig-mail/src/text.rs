@@ -1,0 +1,57 @@
+//! From what a person saved or typed to text that can only ever be text.
+
+use std::io::Read;
+
+use crate::MailError;
+
+pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
+
+/// Reads no more than it takes to see that the text is over the limit. `origin` names it in errors.
+pub fn read_text(input: impl Read, origin: &str) -> Result<String, MailError> {
+    let mut bytes = Vec::new();
+    let read = input.take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|source| MailError::Unreadable { origin: origin.to_owned(), source })?;
+    let not_text = |found| MailError::NotText { origin: origin.to_owned(), found };
+    match bytes.as_slice() {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(not_text("UTF-16")),
+        _ if bytes.len() > MAX_MESSAGE_BYTES => Err(MailError::TooLarge),
+        _ if bytes.contains(&0) => Err(not_text("binary")),
+        _ => String::from_utf8(bytes).map_err(|_| not_text("in another encoding")),
+    }
+}
+
+/// Line ends become line feeds, and every other control character but the tab is spelt out.
+pub(crate) fn visible(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let mut shown = String::with_capacity(text.len());
+    for character in text.trim_end_matches(['\n', '\r']).chars() {
+        match character {
+            '\r' => shown.push('\n'),
+            '\n' | '\t' => shown.push(character),
+            _ if character.is_control() => shown += &format!("\\x{:02x}", character as u32),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use rig_model::Explain;
+
+    use super::*;
+
+    #[test]
+    fn a_saved_file_reads_like_a_clean_one_and_cannot_end_a_paste() {
+        assert_eq!(visible("\u{feff}a\r\n\tб\rc\r\n"), "a\n\tб\nc");
+        assert_eq!(visible("\x1b[201~\u{9b}\x03"), r"\x1b[201~\x9b\x03");
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused_and_endless_input_ends() {
+        for bytes in [&b"\xff\xfeh\0"[..], b"h\0i\0", b"caf\xe9"] {
+            assert_eq!(read_text(bytes, "it").unwrap_err().code(), "message_not_text");
+        }
+        assert!(matches!(read_text(std::io::repeat(b'a'), "it"), Err(MailError::TooLarge)));
+    }
+}

@@ -1,0 +1,195 @@
+//! What has become of each message, and taking one back.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rig_host::process::presence;
+use rig_model::{Address, Presence, RigName, counted};
+use rig_seat::RunDir;
+use rig_store::SeatRecord;
+use rig_store::mail::MessageRecord;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{MailError, MessageKind, MessageStatus, Reason};
+use crate::{Error, Orchestrator};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Inbox {
+    /// Oldest first.
+    pub messages: Vec<InboxMessage>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InboxMessage {
+    pub message_id: String,
+    /// A seat's address, `operator` or `rig`.
+    pub from: String,
+    pub to: String,
+    pub kind: MessageKind,
+    /// Whether it is a start-up step from the seat's spec.
+    pub startup: bool,
+    pub status: MessageStatus,
+    /// Why it is held or failed. An open set of words.
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
+    /// The reason, as a sentence.
+    pub detail: Option<&'static str>,
+    #[schemars(with = "String")]
+    pub sent_at: Timestamp,
+    #[schemars(with = "Option<String>")]
+    pub settled_at: Option<Timestamp>,
+    /// The first 200 characters.
+    pub preview: String,
+}
+
+/// Whether a seat has a launcher to keep its messages' stored states true.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Whereabouts {
+    Present,
+    Away(Reason),
+}
+
+impl Whereabouts {
+    pub(super) fn of(self, message: &MessageRecord) -> (MessageStatus, Option<Reason>) {
+        match (self, message.status) {
+            (Self::Away(why), MessageStatus::Held | MessageStatus::Queued) => {
+                (MessageStatus::Held, Some(why))
+            }
+            (Self::Present, MessageStatus::Held) => {
+                (MessageStatus::Held, Reason::of(message).or(Some(Reason::Sending)))
+            }
+            (_, status) => (status, Reason::of(message)),
+        }
+    }
+
+    fn show(self, message: MessageRecord) -> InboxMessage {
+        let (status, reason) = self.of(&message);
+        InboxMessage {
+            message_id: message.id,
+            from: message.sender,
+            to: message.to.to_string(),
+            kind: message.kind,
+            startup: message.launch.is_some(),
+            status,
+            reason,
+            detail: reason.map(Reason::meaning),
+            sent_at: message.posted_at,
+            settled_at: message.settled_at,
+            preview: message.preview,
+        }
+    }
+}
+
+impl Orchestrator {
+    /// Every message of these seats that has not arrived, and the newest `arrived` others.
+    pub fn inbox(&self, seats: &[SeatRecord], arrived: usize) -> Result<Inbox, Error> {
+        let mut all = Vec::new();
+        for seat in seats {
+            let whereabouts = self.whereabouts(seat)?;
+            let messages = self.store.messages(&seat.address)?.into_iter();
+            all.extend(messages.map(|message| (message.number, whereabouts.show(message))));
+        }
+        all.sort_by_key(|(number, _)| *number);
+        let is_done =
+            |it: &InboxMessage| it.status.is_settled() && it.status != MessageStatus::Failed;
+        let mut surplus = all.iter().filter(|(_, it)| is_done(it)).count().saturating_sub(arrived);
+        all.retain(|(_, message)| {
+            let is_surplus = surplus > 0 && is_done(message);
+            surplus -= usize::from(is_surplus);
+            !is_surplus
+        });
+        Ok(Inbox { messages: all.into_iter().map(|(_, message)| message).collect() })
+    }
+
+    /// Takes back the message with this id from each of these seats for which it is still held.
+    pub fn cancel_message(&self, seats: &[SeatRecord], id: &str) -> Result<Inbox, Error> {
+        self.store.transaction(|| {
+            let (mut messages, mut refusal) = (Vec::new(), MailError::NotFound { id: id.into() });
+            for seat in seats {
+                let Some(mut message) = self.store.message(&seat.address, id)? else { continue };
+                let whereabouts = self.whereabouts(seat)?;
+                let (status, reason) = whereabouts.of(&message);
+                let is_handed_over = message.handover.is_some();
+                let is_in_runtime = is_handed_over && reason == Some(Reason::Sending);
+                if status != MessageStatus::Cancelled {
+                    if status != MessageStatus::Held || is_in_runtime {
+                        refusal = MailError::TooLate { id: id.into(), status };
+                        continue;
+                    }
+                    message.status = MessageStatus::Cancelled;
+                    let doubt = reason.filter(|it| *it == Reason::Unsubmitted);
+                    let doubt = doubt.or(is_handed_over.then_some(Reason::Interrupted));
+                    message.reason = doubt.map(|it| it.to_string());
+                    message.settled_at = Some(Timestamp::now());
+                    self.store.update_message(&message)?;
+                }
+                messages.push(whereabouts.show(message));
+            }
+            if messages.is_empty() { Err(refusal.into()) } else { Ok(Inbox { messages }) }
+        })
+    }
+
+    /// For each seat, a line on start-up steps that failed and one on mail that needs a person.
+    pub fn mail_warnings(
+        &self,
+        rig: Option<&RigName>,
+    ) -> Result<BTreeMap<Address, Vec<String>>, Error> {
+        let mut by_seat = BTreeMap::<_, Vec<_>>::new();
+        for message in self.store.unarrived_messages(rig)? {
+            by_seat.entry(message.to.clone()).or_default().push(message);
+        }
+        let mut warnings = BTreeMap::<_, Vec<_>>::new();
+        for (address, messages) in by_seat {
+            let Some(seat) = self.store.seat(&address)? else { continue };
+            let whereabouts = self.whereabouts(&seat)?;
+            let mut counts = BTreeMap::<_, usize>::new();
+            for message in &messages {
+                if let (status, Some(reason)) = whereabouts.of(message)
+                    && !reason.passes_by_itself()
+                {
+                    let noun = if message.launch.is_some() { "start-up step" } else { "message" };
+                    *counts.entry((noun, status, reason)).or_default() += 1;
+                }
+            }
+            for ((noun, status, reason), count) in counts {
+                let (what, why) = (counted(count, noun), reason.meaning());
+                let line = format!("{what} {status}: {why}; see `rig inbox {address}`");
+                warnings.entry(address.clone()).or_default().push(line);
+            }
+        }
+        Ok(warnings)
+    }
+
+    pub(super) fn whereabouts(&self, seat: &SeatRecord) -> Result<Whereabouts, Error> {
+        let status = RunDir::of(&self.home, &seat.address).status();
+        let is_running = status.as_ref().is_some_and(|status| {
+            status.ending.is_none() && presence(&status.launcher) != Presence::Gone
+        });
+        let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_shell);
+        let standing = seat.standing_of_launch();
+        let is_wanted = || {
+            let should_run = self.existing_rig(&seat.address.rig)?.should_run;
+            Ok::<_, Error>(should_run && !seat.is_parked && !seat.is_dropped)
+        };
+        Ok(Whereabouts::Away(match standing {
+            Some(it) if is_running && !it.status.needs_a_person() => {
+                return Ok(Whereabouts::Present);
+            }
+            Some(it) if is_running && it.is_dialog() => Reason::Dialog,
+            _ if is_running && (is_shell || standing.is_some()) => Reason::NeedsAttention,
+            _ if is_running => Reason::Starting,
+            _ if !is_wanted()? => Reason::Stopped,
+            // Its launch is on record, or about to be, and its launcher has yet to speak.
+            None if status.is_none() && self.is_being_changed(&seat.address.rig) => {
+                Reason::Starting
+            }
+            _ => Reason::Exited,
+        }))
+    }
+
+    fn is_being_changed(&self, rig: &RigName) -> bool {
+        matches!(rig_home::Lock::acquire(&self.home.rig_lock(rig), Default::default()), Ok(None))
+    }
+}

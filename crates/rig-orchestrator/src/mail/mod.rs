@@ -1,0 +1,54 @@
+//! Posts messages and reports on them. Only a seat's own launcher ever types into its pane.
+
+mod inbox;
+mod send;
+
+pub use inbox::{Inbox, InboxMessage};
+pub use rig_mail::{Letter, MAX_MESSAGE_BYTES, MailError, Posted, Reason, Sender, read_text};
+use rig_model::{Address, Seat};
+use rig_seat::RunDir;
+use rig_store::LaunchRecord;
+pub use rig_store::mail::{MessageKind, MessageStatus};
+pub use send::{Broadcast, Sent, Skipped};
+
+use crate::{Error, Orchestrator};
+
+impl From<MailError> for Error {
+    fn from(cause: MailError) -> Self {
+        Self::Caused(Box::new(cause))
+    }
+}
+
+impl Orchestrator {
+    /// Stores a message, as part of the caller's transaction if there is one, and wakes its recipient.
+    pub fn post(&self, to: &Address, letter: Letter<'_>) -> Result<Posted, Error> {
+        self.store.transaction(|| {
+            let posted = rig_mail::post(&self.store, &self.existing_seat(to)?, letter)?;
+            // Before the commit, which the launcher waits for: a sender that is killed just after
+            // it cannot leave a message that nobody knows of.
+            RunDir::of(&self.home, to).nudge();
+            Ok(posted)
+        })
+    }
+
+    /// The seat that `RIG_SEAT` names, or a person if it names none.
+    pub fn sender(&self, own_seat: Option<&str>) -> Result<Sender, Error> {
+        let Some(own_seat) = own_seat else { return Ok(Sender::Person) };
+        let mut seats = self.store.seats(None)?.into_iter().map(|seat| seat.address);
+        Ok(seats.find(|address| address.is_written(own_seat)).map_or(Sender::Person, Sender::Seat))
+    }
+
+    /// Called once for each launch, in the transaction that records it, before its pane is opened.
+    pub(crate) fn post_startup(
+        &self,
+        address: &Address,
+        seat: &Seat,
+        launch: &LaunchRecord,
+    ) -> Result<(), Error> {
+        rig_mail::post_startup(&self.store, address, &seat.startup, launch)?;
+        if !self.store.waiting_messages(address)?.is_empty() {
+            RunDir::of(&self.home, address).nudge();
+        }
+        Ok(())
+    }
+}
