@@ -65,7 +65,24 @@ impl Store {
         )
     }
 
+    /// For a look that changes nothing. `None` if the database has yet to be made.
+    pub fn open_to_look(home: &Home) -> Result<Option<Self>> {
+        if matches!(home.database().try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        // Opened read-only, SQLite would leave its log files behind.
+        let store = Self::connect_as_it_is(home, home.database(), OpenFlags::empty())?;
+        store.batch("PRAGMA query_only = ON")?;
+        Ok((store.version()? > 0).then_some(store))
+    }
+
     fn connect(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
+        let store = Self::connect_as_it_is(home, path, flags)?;
+        store.migrate()?;
+        Ok(store)
+    }
+
+    fn connect_as_it_is(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let failure = |error| StoreError::new(&path, error);
         let mut connection = Connection::open_with_flags(&path, flags).map_err(failure)?;
@@ -74,7 +91,6 @@ impl Store {
         store.batch(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
         )?;
-        store.migrate()?;
         Ok(store)
     }
 
