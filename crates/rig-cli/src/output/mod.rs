@@ -4,18 +4,23 @@
 mod progress;
 mod table;
 mod tone;
+mod wrap;
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use console::style;
+use console::{Term, measure_text_width, style};
 use rig_model::printable;
 use serde::Serialize;
 
 pub(crate) use self::progress::LiveProgress;
 pub(crate) use self::table::{Cell, Table};
 pub(crate) use self::tone::{Tone, Toned};
+use self::wrap::{width_of, wrapped};
 use crate::failure::Failure;
+
+/// One longer command does not push the comments of all the others aside.
+const LONGEST_ALIGNED_COMMAND: usize = 60;
 
 /// A command's result, which is printed as JSON or shown to a person.
 pub(crate) trait Show: Serialize {
@@ -28,11 +33,19 @@ pub(crate) trait Show: Serialize {
 }
 
 /// Output for a person. It ends with the next commands, whenever those were added.
-#[derive(Default)]
 pub(crate) struct Page {
+    /// `None` in a pipe.
+    width: Option<usize>,
     text: String,
     warnings: Vec<String>,
     next: Vec<(String, String)>,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        let width = width_of(&Term::stdout());
+        Self { width, text: String::new(), warnings: Vec::new(), next: Vec::new() }
+    }
 }
 
 impl Page {
@@ -40,9 +53,12 @@ impl Page {
         self.cells([Cell::from(text.to_string())]);
     }
 
-    /// One line of differently toned parts.
+    /// One line of differently toned parts, wrapped to the terminal. Text that has line ends of its
+    /// own, such as a screen, keeps its layout.
     pub(crate) fn cells(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        self.text.extend(cells.into_iter().map(|cell| cell.painted()));
+        let cells: Vec<_> = cells.into_iter().collect();
+        let is_laid_out = cells.iter().any(|cell| cell.text().contains('\n'));
+        self.text += &wrapped(&cells, self.width.filter(|_| !is_laid_out));
         self.text.push('\n');
     }
 
@@ -54,7 +70,7 @@ impl Page {
     }
 
     pub(crate) fn table(&mut self, table: Table) {
-        self.text += &table.render();
+        self.text += &table.render(self.width);
     }
 
     /// For stderr.
@@ -71,27 +87,39 @@ impl Page {
 
     pub(crate) fn print(mut self) -> Result<(), Failure> {
         self.warnings.iter().for_each(|warning| warn(warning));
-        let next = std::mem::take(&mut self.next);
-        if !next.is_empty() {
-            self.gap();
-            self.cells([Cell::toned("Next:", Tone::Quiet)]);
-        }
-        // Not a table: a command that is wrapped cannot be pasted.
-        let width = next
-            .iter()
-            .map(|(command, _)| console::measure_text_width(command))
-            .filter(|&it| it < 60)
-            .max();
-        for (command, effect) in next {
-            let command =
-                console::pad_str(&command, width.unwrap_or(0), console::Alignment::Left, None)
-                    .into_owned();
-            self.cells([
-                Cell::toned(format!("  {command}"), Tone::Strong),
-                Cell::toned(format!("  # {effect}"), Tone::Quiet),
-            ]);
-        }
+        self.add_next_commands();
         print(&self.text)
+    }
+
+    /// Not a table: a command that is wrapped cannot be pasted.
+    fn add_next_commands(&mut self) {
+        let next = std::mem::take(&mut self.next);
+        if next.is_empty() {
+            return;
+        }
+        self.gap();
+        self.cells([Cell::toned("Next:", Tone::Quiet)]);
+        let lengths = next.iter().map(|(command, _)| measure_text_width(command));
+        let column = lengths.filter(|&it| it <= LONGEST_ALIGNED_COMMAND).max().unwrap_or(0);
+        let side_by_side = |(command, effect): &(String, String)| {
+            let padding = " ".repeat(column.saturating_sub(measure_text_width(command)));
+            (format!("  {command}"), format!("{padding}  # {effect}"))
+        };
+        let fits = next.iter().map(side_by_side).all(|(command, effect)| {
+            self.width.is_none_or(|width| measure_text_width(&(command + &effect)) <= width)
+        });
+        for step in &next {
+            let (command, effect) = side_by_side(step);
+            self.text += &if fits {
+                Cell::toned(command, Tone::Strong).painted()
+                    + &Cell::toned(effect, Tone::Quiet).painted()
+            } else {
+                let effect =
+                    wrapped(&[Cell::toned(format!("  # {}", step.1), Tone::Quiet)], self.width);
+                format!("{effect}\n{}", Cell::toned(command, Tone::Strong).painted())
+            };
+            self.text.push('\n');
+        }
     }
 }
 
@@ -103,7 +131,20 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
             "Use paths that are UTF-8.",
         )
     })?;
-    print(&(text + "\n"))
+    print(&(defused_json(&text) + "\n"))
+}
+
+/// The same JSON, with escapes also for what JSON allows in a string and a terminal obeys.
+pub(crate) fn defused_json(json: &str) -> String {
+    let mut defused = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            defused.push(c);
+        } else {
+            defused += &format!("\\u{:04x}", u32::from(c));
+        }
+    }
+    defused
 }
 
 fn print(text: &str) -> Result<(), Failure> {
@@ -123,19 +164,32 @@ pub(crate) fn written(result: io::Result<()>) -> Result<(), Failure> {
 }
 
 pub(crate) fn warn(message: &str) {
-    // There is nowhere left to report a failure to write to stderr.
-    let _ = writeln!(
-        io::stderr(),
-        "{} {}",
-        style("warning:").for_stderr().yellow().bold(),
-        printable(message)
-    );
+    tell(style("warning:").yellow(), message);
 }
 
 pub(crate) fn complain(message: &str, hint: &str) {
-    let (error, next) =
-        (style("error:").for_stderr().red().bold(), style("hint:").for_stderr().cyan().bold());
-    let _ = writeln!(io::stderr(), "{error} {}\n{next} {}", printable(message), printable(hint));
+    tell(style("error:").red(), message);
+    tell(style("hint:").cyan(), hint);
+}
+
+fn tell(label: console::StyledObject<&str>, message: &str) {
+    // There is nowhere left to report a failure to write to stderr.
+    let _ = writeln!(io::stderr(), "{} {}", label.for_stderr().bold(), printable(message));
+}
+
+/// Stderr for `tracing`, which writes each event whole, and whose fields can hold anyone's text.
+pub(crate) struct Trace;
+
+impl Write for Trace {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        // `tracing` would report a failure to stderr, and panic when that fails too.
+        let _ = io::stderr().write_all(printable(&String::from_utf8_lossy(event)).as_bytes());
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Such as `5m ago`.
