@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::output;
 
-const REFUSED: u8 = 2;
+pub(crate) const REFUSED: u8 = 2;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct Failure {
@@ -45,20 +45,4 @@ impl Failure {
         }
         ExitCode::from(REFUSED)
     }
-}
-
-/// Prints help, the version, or what is wrong with the arguments.
-pub(crate) fn report_usage(error: &clap::Error) -> ExitCode {
-    let wants_json =
-        std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
-    if error.use_stderr() && wants_json {
-        let text = error.to_string();
-        let (cause, rest) =
-            text.trim_start_matches("error: ").split_once("\n\n").unwrap_or((&text, ""));
-        return Failure::new("usage", cause, rest.split_whitespace().collect::<Vec<_>>().join(" "))
-            .report(true);
-    }
-    // A reader that has closed the pipe wants no more.
-    let _ = error.print();
-    if error.use_stderr() { ExitCode::from(REFUSED) } else { ExitCode::SUCCESS }
 }

@@ -1,12 +1,15 @@
 //! The `rig` binary: arguments in, tables or JSON out. It makes no decisions.
 
 mod commands;
+mod completion;
 mod context;
 mod failure;
+mod manual;
 mod output;
 mod pane;
 #[cfg(test)]
 mod schemas;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -19,12 +22,12 @@ use crate::context::Context;
 use crate::failure::Failure;
 
 fn main() -> ExitCode {
-    if let Some(code) = pane::run_if_called() {
+    if let Some(code) = pane::run_if_called().or_else(completion::run_if_called) {
         return code;
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return failure::report_usage(&error),
+        Err(error) => return usage::report(error),
     };
     start_tracing(cli.verbose);
     let context = Context::new(cli.json);
@@ -44,7 +47,7 @@ fn start_tracing(verbosity: u8) {
         }),
     };
     tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+        .with(tracing_subscriber::fmt::layer().with_writer(|| output::Trace))
         .with(filter)
         .init();
 }

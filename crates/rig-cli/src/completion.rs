@@ -1,0 +1,122 @@
+//! Shell completion. The shell's script calls `rig` back at each Tab, so that names are current.
+//! An argument is known by the name of its value, so no command has to say how it is completed.
+
+use std::ffi::OsStr;
+use std::process::ExitCode;
+
+use clap::{Arg, Command, CommandFactory};
+use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use clap_complete::{CompleteEnv, CompletionCandidate};
+use rig_model::{Address, printable};
+use rig_store::Store;
+
+use crate::commands::Cli;
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::output;
+
+/// Set by the shell's script, to the shell's name.
+const VARIABLE: &str = "RIG_COMPLETE";
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+impl Shell {
+    pub(crate) fn script(self) -> Result<String, Failure> {
+        let (shell, ending): (&dyn EnvCompleter, _) = match self {
+            Self::Bash => (&Bash, "# Or bash splits an address at its @.\nshopt -u hostcomplete"),
+            Self::Zsh => (
+                &Zsh,
+                "# Loaded from $fpath, this file is itself the first completion.\n\
+                 if [[ ${funcstack[1]-} == _rig ]]; then _clap_dynamic_completer_rig \"$@\"; fi",
+            ),
+            Self::Fish => (&Fish, "# The candidates come from rig itself."),
+        };
+        let mut script = Vec::new();
+        output::written(shell.write_registration(VARIABLE, "rig", "rig", "rig", &mut script))?;
+        Ok(format!("{}\n{ending}", String::from_utf8_lossy(&script).trim()))
+    }
+}
+
+pub(crate) fn run_if_called() -> Option<ExitCode> {
+    std::env::var_os(VARIABLE)?;
+    let engine = CompleteEnv::with_factory(|| with_completers(Cli::command(), false)).var(VARIABLE);
+    match engine.try_complete(std::env::args_os(), std::env::current_dir().ok().as_deref()) {
+        Ok(was_called) => was_called.then_some(ExitCode::SUCCESS),
+        // A message would land in the middle of the line that is being typed.
+        Err(_) => Some(ExitCode::FAILURE),
+    }
+}
+
+type Source = fn(&OsStr) -> Vec<CompletionCandidate>;
+
+fn with_completers(command: Command, is_about_secrets: bool) -> Command {
+    let is_about_secrets = is_about_secrets || command.get_name() == "secret";
+    let complete = |argument: Arg| {
+        let value = argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str());
+        let sources: &[Source] = match value {
+            // A name that is yet to be given.
+            Some("NAME") if argument.get_long() == Some("name") => return argument,
+            Some("NAME") if is_about_secrets => &[secrets],
+            Some("NAME") => &[rigs],
+            Some("SEAT" | "SEAT=TOKEN") => &[seats],
+            Some("SEAT|NAME") => &[rigs, seats],
+            Some("SPEC|NAME") => &[rigs, specs],
+            Some("DIR") => &[|typed| PathCompleter::dir().complete(typed)],
+            _ => return argument,
+        };
+        argument.add(ArgValueCompleter::new(move |typed: &OsStr| {
+            sources.iter().flat_map(|source| source(typed)).collect()
+        }))
+    };
+    command.mut_args(complete).mut_subcommands(|it| with_completers(it, is_about_secrets))
+}
+
+/// Nothing, where there is no state or it cannot be read.
+fn stored<T>(read: impl FnOnce(&Store) -> Result<Vec<T>, rig_store::StoreError>) -> Vec<T> {
+    let store = || Store::open_to_look(&Context::new(false).home().ok()?).ok()?;
+    store().and_then(|store| read(&store).ok()).unwrap_or_default()
+}
+
+fn starting_with(typed: &OsStr, names: impl Iterator<Item = String>) -> Vec<CompletionCandidate> {
+    let typed = typed.to_string_lossy();
+    names.filter(|name| name.starts_with(&*typed)).map(CompletionCandidate::new).collect()
+}
+
+fn rigs(typed: &OsStr) -> Vec<CompletionCandidate> {
+    starting_with(typed, stored(Store::rigs).iter().map(|rig| rig.name.to_string()))
+}
+
+fn secrets(typed: &OsStr) -> Vec<CompletionCandidate> {
+    starting_with(typed, stored(Store::secrets).into_iter().map(|(name, ..)| name))
+}
+
+fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
+    let is_spec = |path: &std::path::Path| {
+        path.extension().is_some_and(|it| ["yaml", "yml"].map(OsStr::new).contains(&it))
+    };
+    let mut paths = PathCompleter::any().filter(is_spec).complete(typed);
+    paths.retain(|path| path.get_value().to_str().is_some_and(|path| printable(path) == path));
+    paths
+}
+
+/// Each seat once, in the shortest spelling that names it alone and goes on from what is typed.
+fn seats(typed: &OsStr) -> Vec<CompletionCandidate> {
+    let seats = stored(|store| store.seats(None));
+    let spell = |address: &Address| {
+        let is_unique = seats.iter().filter(|it| it.address.seat == address.seat).count() == 1;
+        let bare = is_unique.then(|| address.seat.to_string());
+        let full = [format!("{}@{}", address.seat, address.rig), address.to_string()];
+        starting_with(typed, bare.into_iter().chain(full)).into_iter().next()
+    };
+    let candidates = seats.iter().filter_map(|seat| {
+        let about = format!("{} in {}", seat.runtime, seat.address.rig);
+        Some(spell(&seat.address)?.help(Some(about.into())))
+    });
+    candidates.collect()
+}

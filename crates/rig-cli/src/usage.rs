@@ -1,0 +1,56 @@
+//! Help, the version, and what is wrong with the arguments.
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use rig_model::printable;
+
+use crate::failure::{Failure, REFUSED};
+use crate::{manual, output};
+
+/// What other tools call these commands. No likeness of spelling would find them.
+const SYNONYMS: &[(&[&str], &str)] = &[
+    (&["list", "ls", "status"], "ps"),
+    (&["kill", "stop"], "down"),
+    (&["launch", "restart", "resume", "run"], "up"),
+    (&["log", "logs"], "capture"),
+    (&["create", "new", "setup"], "init"),
+    (&["dashboard", "top", "ui"], "tui"),
+    (&["message", "tell"], "send"),
+    (&["validate"], "spec validate"),
+];
+
+pub(crate) fn report(error: clap::Error) -> ExitCode {
+    // The grouped help is too dear to build for every run, so the arguments are read again.
+    let mut error = manual::with_grouped_help().try_get_matches().err().unwrap_or(error);
+    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let words: Vec<_> = words.collect();
+    suggest_synonym(&mut error, &words);
+    if !error.use_stderr() {
+        return output::written(error.print())
+            .map_or_else(|failure| failure.report(false), |()| ExitCode::SUCCESS);
+    }
+    let wants_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    // clap quotes an argument as it came, and could not tell its escape sequences from its own.
+    if wants_json || words.iter().any(|word| printable(word) != *word) {
+        return as_failure(&error).report(wants_json);
+    }
+    // There is nowhere left to report a failure to write to stderr.
+    let _ = error.print();
+    ExitCode::from(REFUSED)
+}
+
+fn suggest_synonym(error: &mut clap::Error, words: &[String]) {
+    let command = words.iter().skip(1).find(|word| !word.starts_with('-'));
+    let meant = command.and_then(|typed| SYNONYMS.iter().find(|it| it.0.contains(&typed.as_str())));
+    if let (ErrorKind::InvalidSubcommand, Some(&(_, meant))) = (error.kind(), meant) {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(meant.to_owned()));
+    }
+}
+
+fn as_failure(error: &clap::Error) -> Failure {
+    let text = error.to_string();
+    let (cause, rest) =
+        text.trim_start_matches("error: ").split_once("\n\n").unwrap_or((&text, ""));
+    Failure::new("usage", cause, rest.split_whitespace().collect::<Vec<_>>().join(" "))
+}

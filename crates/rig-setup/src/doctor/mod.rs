@@ -1,0 +1,122 @@
+//! What stands between this machine and a working team. It only looks: nothing of `rig`'s is
+//! created, migrated or repaired, and no token is spent.
+
+mod pending;
+mod runtimes;
+mod spec;
+mod state;
+mod tmux;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rig_home::Home;
+use rig_model::{Env, Explain};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::pending::Pending;
+
+/// A little longer than a runtime is given to answer, so that one which hangs is ended first.
+const PATIENCE: Duration = Duration::from_secs(25);
+
+rig_model::words! {
+    pub enum Verdict {
+        Ok = "ok",
+        /// Worth knowing. A team can run all the same.
+        Note = "note",
+        /// It could not be learned.
+        Unknown = "unknown",
+        /// A person has to mend it.
+        Problem = "problem",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Finding {
+    /// An open set: `tmux`, `spec`, `codex`, `codex.login`, `database` and so on.
+    pub check: String,
+    pub result: Verdict,
+    pub detail: String,
+    /// Null when the result is `ok`.
+    pub remedy: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnosis {
+    /// Whether no result is `problem`.
+    pub healthy: bool,
+    pub checks: Vec<Finding>,
+    /// The command that starts a team in this folder.
+    pub next_command: &'static str,
+}
+
+/// The name of a check, which makes its findings.
+#[derive(Clone, Copy)]
+struct Check<'a>(&'a str);
+
+impl Check<'_> {
+    fn ok(self, detail: impl ToString) -> Finding {
+        Finding { remedy: None, ..self.found(Verdict::Ok, detail, "") }
+    }
+
+    fn found(self, result: Verdict, detail: impl ToString, remedy: impl ToString) -> Finding {
+        let (detail, remedy) = (detail.to_string(), Some(remedy.to_string()));
+        Finding { check: self.0.to_owned(), result, detail, remedy }
+    }
+
+    fn failed(self, error: &impl Explain) -> Finding {
+        self.found(Verdict::Problem, error, error.hint())
+    }
+
+    fn overdue(self) -> Finding {
+        self.found(
+            Verdict::Problem,
+            format!("no answer within {PATIENCE:?}"),
+            "Look for a stalled disk or network mount, then run `rig doctor` again.",
+        )
+    }
+}
+
+/// Runs every check at once. `folder` is where `rig up` would be typed.
+pub fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
+    let deadline = Instant::now() + PATIENCE;
+    let of_home = |check, look: fn(&Home) -> Finding| {
+        let home = home.clone();
+        (check, Pending::start(deadline, move || look(&home)))
+    };
+    let machine = [
+        of_home(tmux::CHECK, tmux::check),
+        of_home(state::CONFIG, state::config),
+        of_home(state::DISK, state::disk),
+    ];
+    let stored = {
+        let home = home.clone();
+        Pending::start(deadline, move || state::stored(&home))
+    };
+    let asked = runtimes::ask(env, folder, deadline);
+    let spec = {
+        let (env, folder) = (env.clone(), folder.to_owned());
+        Pending::start(deadline, move || spec::read(&env, &folder))
+    };
+
+    let [tmux, config, disk] =
+        machine.map(|(check, pending)| pending.wait().unwrap_or_else(|| check.overdue()));
+    let stored = stored.wait().unwrap_or_else(state::Stored::overdue);
+    let spec = spec.wait().unwrap_or_else(spec::Spec::overdue);
+    let rig = spec.team.as_ref().and_then(|team| stored.rig_of(team));
+    let has_consent = rig.is_some_and(|rig| rig.options.is_trusted);
+    let needs = runtimes::Needs { team: spec.team.as_ref(), has_run: rig.is_some(), env };
+
+    let mut checks = vec![tmux];
+    checks.extend(runtimes::judge(&asked.wait(), &needs));
+    checks.extend(spec.findings(&stored.rigs, has_consent));
+    checks.extend(stored.findings);
+    checks.extend([config, disk]);
+    Diagnosis {
+        healthy: checks.iter().all(|finding| finding.result != Verdict::Problem),
+        checks,
+        next_command: spec.next_command(has_consent),
+    }
+}

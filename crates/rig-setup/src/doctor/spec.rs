@@ -1,0 +1,103 @@
+//! The spec of the current folder, and the folders that its seats work in.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rig_model::{Env, Team, counted};
+use rig_orchestrator::{agent_of, with_spec_options};
+use rig_store::RigRecord;
+
+use super::{Check, Finding, Verdict};
+use crate::{SPEC_FILE, SPEC_FILES, agents};
+
+const SPEC: Check = Check("spec");
+const TRUST: Check = Check("trust");
+
+pub(super) struct Spec {
+    pub team: Option<Team>,
+    finding: Finding,
+    /// Each runtime and folder for which a person would be asked. `None` if that is not known.
+    untrusted: Option<BTreeSet<String>>,
+}
+
+pub(super) fn read(env: &Env, folder: &Path) -> Spec {
+    if SPEC_FILES.iter().all(|name| folder.join(name).symlink_metadata().is_err()) {
+        let detail = format!("there is no {SPEC_FILE} in this folder");
+        let finding = SPEC.found(Verdict::Note, detail, "`rig init` writes one.");
+        let installed = agents().filter(|(_, agent)| agent.about().locate(env, folder).is_ok());
+        let places: BTreeSet<_> = installed.map(|(runtime, _)| (runtime, folder)).collect();
+        let untrusted = (!places.is_empty()).then(|| untrusted(env, places));
+        return Spec { team: None, finding, untrusted };
+    }
+    let loaded = match with_spec_options(env, None, None, |it| rig_spec::load(folder, it)) {
+        Ok(loaded) => loaded,
+        Err(error) => return Spec { team: None, finding: SPEC.failed(&error), untrusted: None },
+    };
+    let team = loaded.team;
+    let summary = format!("{}, with {}", team.name, counted(team.seats.len(), "seat"));
+    let finding = match (team.seats.iter().find(|seat| !seat.cwd.is_dir()), loaded.warnings.len()) {
+        (Some(seat), _) => SPEC.found(
+            Verdict::Problem,
+            format!("the folder of {}, {}, does not exist", seat.id, seat.cwd.display()),
+            "Create it, or change that seat's `cwd`.",
+        ),
+        (None, 0) => SPEC.ok(summary),
+        (None, warnings) => SPEC.found(
+            Verdict::Note,
+            format!("{summary} and {}", counted(warnings, "warning")),
+            "Read them with `rig spec validate`.",
+        ),
+    };
+    let places = team.seats.iter().map(|seat| (seat.runtime.as_str(), seat.cwd.as_path()));
+    Spec { untrusted: Some(untrusted(env, places.collect())), team: Some(team), finding }
+}
+
+fn untrusted(env: &Env, places: BTreeSet<(&str, &Path)>) -> BTreeSet<String> {
+    let question = |(runtime, folder): (&str, &Path)| {
+        let agent = agent_of(runtime).filter(|agent| !agent.is_folder_trusted(env, folder))?;
+        Some(format!("{} will ask whether to trust {}", agent.about().title, folder.display()))
+    };
+    places.into_iter().filter_map(question).collect()
+}
+
+impl Spec {
+    pub(super) fn overdue() -> Self {
+        Self { team: None, finding: SPEC.overdue(), untrusted: None }
+    }
+
+    /// `has_consent`: the rig was brought up with `--trust` before.
+    pub(super) fn findings(&self, rigs: &[RigRecord], has_consent: bool) -> Vec<Finding> {
+        let trust = self.untrusted.as_ref().map(|questions| match questions.is_empty() {
+            true => TRUST.ok("no runtime will ask about its folder"),
+            false if has_consent => TRUST.ok("`--trust` is remembered for this rig"),
+            false => TRUST.found(
+                Verdict::Note,
+                Vec::from_iter(questions.iter().map(String::as_str)).join("\n"),
+                "If you trust the code there, say so with `rig up --trust`.",
+            ),
+        });
+        let spec = self.name_clash(rigs).unwrap_or_else(|| self.finding.clone());
+        [spec].into_iter().chain(trust).collect()
+    }
+
+    fn name_clash(&self, rigs: &[RigRecord]) -> Option<Finding> {
+        let team = self.team.as_ref()?;
+        let is_new = rigs.iter().all(|rig| rig.spec_path != team.spec_path);
+        let other = rigs.iter().find(|rig| is_new && rig.name == team.name)?;
+        Some(SPEC.found(
+            Verdict::Problem,
+            format!("the name {} belongs to the rig of {}", team.name, other.spec_path.display()),
+            "Change `name` in the spec, or run `rig up --name NAME`.",
+        ))
+    }
+
+    pub(super) fn next_command(&self, has_consent: bool) -> &'static str {
+        let will_ask = self.untrusted.as_ref().is_some_and(|it| !it.is_empty()) && !has_consent;
+        match self.team {
+            None if self.finding.result == Verdict::Problem => "rig spec validate",
+            None => "rig init",
+            Some(_) if will_ask => "rig up --trust",
+            Some(_) => "rig up",
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What `rig` keeps: the database, the key, the config file, and the disk under them.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use rig_home::{At, Home, Key};
+use rig_model::{Team, counted};
+use rig_store::{RigRecord, Store, StoreError};
+use rustix::fs::{Access, access};
+use serde::de::IgnoredAny;
+
+use super::{Check, Finding, Verdict};
+
+const DATABASE: Check = Check("database");
+const KEY: Check = Check("key");
+pub(super) const CONFIG: Check = Check("config");
+pub(super) const DISK: Check = Check("disk");
+
+const MIB: u64 = 1 << 20;
+const TOO_LITTLE_SPACE: u64 = 100 * MIB;
+const LITTLE_SPACE: u64 = 1024 * MIB;
+
+pub(super) struct Stored {
+    pub findings: Vec<Finding>,
+    pub rigs: Vec<RigRecord>,
+}
+
+impl Stored {
+    fn unread(finding: Finding) -> Self {
+        Self { findings: vec![finding], rigs: Vec::new() }
+    }
+
+    pub(super) fn overdue() -> Self {
+        Self::unread(DATABASE.overdue())
+    }
+
+    pub(super) fn rig_of(&self, team: &Team) -> Option<&RigRecord> {
+        self.rigs.iter().find(|rig| rig.spec_path == team.spec_path)
+    }
+}
+
+pub(super) fn stored(home: &Home) -> Stored {
+    read(home).unwrap_or_else(|error| Stored::unread(DATABASE.failed(&error)))
+}
+
+fn read(home: &Home) -> Result<Stored, StoreError> {
+    let path = home.database();
+    let Some(store) = Store::open_to_look(home)? else {
+        let step = if path.exists() { "bring up to date" } else { "create" };
+        return Ok(Stored::unread(DATABASE.ok(format!("`rig up` will {step} {}", path.display()))));
+    };
+    let rigs = store.rigs()?;
+    let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
+    Ok(Stored { findings: vec![database, key(home, &store)?], rigs })
+}
+
+fn key(home: &Home, store: &Store) -> Result<Finding, StoreError> {
+    let Some(sealed) = store.any_sealed()? else { return Ok(KEY.ok("nothing is sealed yet")) };
+    if let Err(error) = Key::load(home).and_then(|key| key.open::<IgnoredAny>(&sealed)) {
+        return Ok(KEY.failed(&error));
+    }
+    let path = home.key_file();
+    let is_shared = path.metadata().at("read", &path)?.permissions().mode() & 0o077 != 0;
+    let path = path.display();
+    Ok(if is_shared {
+        let remedy = format!("Run `chmod 600 '{path}'`.");
+        KEY.found(Verdict::Problem, format!("the mode of {path} lets other users in"), remedy)
+    } else {
+        KEY.ok(format!("{path} opens what is sealed"))
+    })
+}
+
+pub(super) fn config(home: &Home) -> Finding {
+    let path = home.config_file();
+    match home.config::<IgnoredAny>("daemon") {
+        Err(error) => CONFIG.failed(&error),
+        Ok(_) if path.exists() => CONFIG.ok(path.display()),
+        Ok(_) => CONFIG.ok(format!("the defaults; there is no {}", path.display())),
+    }
+}
+
+pub(super) fn disk(home: &Home) -> Finding {
+    let folder = home.root().ancestors().find(|it| it.exists()).unwrap_or(home.root());
+    let room = folder.read_dir().and_then(|_| {
+        access(folder, Access::WRITE_OK)?;
+        rig_host::process::free_space(folder)
+    });
+    match room.at("keep state in", folder) {
+        Ok(free) => judge_space(free, home.root()),
+        Err(error) => DISK.failed(&error),
+    }
+}
+
+fn judge_space(free: u64, root: &Path) -> Finding {
+    let remedy = "Free some space: on a full disk, neither the agents nor rig can save a turn.";
+    let little = format!("only {} MiB free for {}", free / MIB, root.display());
+    match free {
+        ..TOO_LITTLE_SPACE => DISK.found(Verdict::Problem, little, remedy),
+        TOO_LITTLE_SPACE..LITTLE_SPACE => DISK.found(Verdict::Note, little, remedy),
+        _ => DISK.ok(format!("{} GiB free", free / (1024 * MIB))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filling_disk_is_a_note_before_it_is_a_problem() {
+        let results = [5000, 500, 50].map(|free| judge_space(free * MIB, Path::new("/")).result);
+        assert_eq!(results, [Verdict::Ok, Verdict::Note, Verdict::Problem]);
+    }
+}
