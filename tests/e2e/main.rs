@@ -5,6 +5,7 @@
 
 mod cli;
 mod daemon;
+mod dashboard;
 mod everyday;
 mod faults;
 mod host;

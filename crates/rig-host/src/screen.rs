@@ -15,6 +15,9 @@ pub struct Line {
     pub text: String,
     /// The text with each dim character blanked. Runtimes draw hints dim, and drafts not.
     pub undimmed: String,
+    /// SGR codes such as `1;31`, each with the byte of `text` from which it holds. That may be past
+    /// the end, since they hold on into the next line.
+    pub attributes: Vec<(usize, String)>,
 }
 
 impl Screen {
@@ -36,26 +39,31 @@ impl Screen {
 impl Line {
     fn parse(raw: &str, is_dim: &mut bool) -> Self {
         let (mut text, mut undimmed) = (String::new(), String::new());
+        let mut attributes = Vec::new();
         let mut chars = raw.chars();
         while let Some(c) = chars.next() {
             if c == '\x1b' {
-                chars = after_escape(chars.as_str(), is_dim).chars();
+                let on_attributes = |codes: &str| {
+                    apply_attributes(codes, is_dim);
+                    attributes.push((text.len(), codes.to_owned()));
+                };
+                chars = after_escape(chars.as_str(), on_attributes).chars();
             } else if c == '\t' || !c.is_control() {
                 text.push(c);
                 undimmed.push(if *is_dim { ' ' } else { c });
             }
         }
         let trimmed = |text: String| text.trim_end_matches(' ').to_owned();
-        Self { text: trimmed(text), undimmed: trimmed(undimmed) }
+        Self { text: trimmed(text), undimmed: trimmed(undimmed), attributes }
     }
 }
 
 /// Takes the rest of one escape sequence off the front of `rest`.
-fn after_escape<'a>(rest: &'a str, is_dim: &mut bool) -> &'a str {
+fn after_escape(rest: &str, on_attributes: impl FnOnce(&str)) -> &str {
     if let Some(control) = rest.strip_prefix('[') {
         let Some(end) = control.find(|c| ('@'..='~').contains(&c)) else { return "" };
         if control[end..].starts_with('m') {
-            apply_attributes(&control[..end], is_dim);
+            on_attributes(&control[..end]);
         }
         &control[end + 1..]
     } else if rest.starts_with(']') {
@@ -94,8 +102,8 @@ mod tests {
             ("\x1b[1;2ma\x1b[48;5;0mb\x1b[22mc  ", "abc", "  c"),
             ("\x1b]8;;file:///x\x1b\\link\x1b]8;;\x07 é\x1b[", "link é", "link é"),
         ] {
-            let expected = Line { text: text.into(), undimmed: undimmed.into() };
-            assert_eq!(Screen::parse(raw, None).lines, [expected]);
+            let [line] = &Screen::parse(raw, None).lines[..] else { panic!("not one line") };
+            assert_eq!((&*line.text, &*line.undimmed), (text, undimmed));
         }
     }
 

@@ -11,6 +11,7 @@ mod rollup;
 mod state;
 mod team;
 mod text;
+mod tone;
 mod transcript;
 
 pub use checks::*;
@@ -24,6 +25,7 @@ pub use rollup::*;
 pub use state::*;
 pub use team::*;
 pub use text::*;
+pub use tone::*;
 pub use transcript::*;
 
 /// Declares a closed set of words, spelt the same in JSON, in the database and on screen.

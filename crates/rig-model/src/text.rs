@@ -7,6 +7,17 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Such as `5m ago`.
+pub fn ago(seconds: i64) -> String {
+    match seconds {
+        ..5 => "just now".to_owned(),
+        5..120 => format!("{seconds}s ago"),
+        120..7200 => format!("{}m ago", seconds / 60),
+        7200..172_800 => format!("{}h ago", seconds / 3600),
+        _ => format!("{}d ago", seconds / 86_400),
+    }
+}
+
 /// The first `most` characters, with an ellipsis if there were more.
 pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices()

@@ -1,6 +1,8 @@
 //! Plans, launches, restores, stops and reconciles rigs. Every front end goes through here.
 
+mod attach;
 mod audit;
+mod choices;
 mod discover;
 mod down;
 mod environment;
@@ -28,6 +30,7 @@ use rig_runtime::{Agent, Runtime};
 use rig_store::Store;
 
 pub use audit::*;
+pub use choices::*;
 pub use discover::Found;
 pub use down::*;
 pub use environment::place_of;

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use rig_model::RigName;
 use rig_orchestrator::{Error, Orchestrator};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,7 +19,9 @@ use crate::output;
 Examples:
   rig attach                     The team of ./rig.yaml
   rig attach dev.impl            One seat
-  rig attach dev.impl --shell    A shell in a dead seat's pane, to mend it by hand")]
+  rig attach dev.impl --shell    A shell in a dead seat's pane, to mend it by hand
+
+Inside a tmux of your own that also uses Ctrl-b, press it twice: Ctrl-b Ctrl-b d.")]
 pub(crate) struct Attach {
     /// A seat or a rig [default: the rig of ./rig.yaml]
     #[arg(value_name = "SEAT|NAME")]
@@ -65,28 +68,31 @@ impl Attach {
             .target
             .as_ref()
             .map(|typed| rigs.find_seat(typed, context.scope(self.rig.as_deref())));
-        let pane = match (seat, team) {
-            (Some(Ok(seat)), _) if self.shell => {
-                rigs.open_shell(&seat.address, context.env.clone())?
-            }
-            (Some(Ok(seat)), _) => rigs.pane(&seat)?,
+        let address = match (seat, team) {
+            (Some(Ok(seat)), _) => seat.address,
             (Some(Err(Error::SeatNotFound { nearest: None, .. })), Err(error)) => {
                 return Err(error.into());
             }
             (Some(Err(error)), team) if self.shell || team.is_err() => return Err(error.into()),
-            (_, team) => {
-                let rig = team?.name;
-                let panes = rigs.panes(&rigs.store.seats(Some(&rig))?)?;
-                if panes.is_empty() {
-                    return Err(Failure::new(
-                        "rig_not_running",
-                        format!("rig {rig} is not running"),
-                        format!("Start it with `rig up {rig}`."),
-                    ));
-                }
-                return Ok(rigs.tmux.attach_team_command(&rig, &panes)?);
-            }
+            (_, team) => return team_command(rigs, &team?.name),
         };
-        Ok(rigs.tmux.attach_command(&pane)?)
+        if self.shell {
+            rigs.open_shell(&address, context.env.clone())?;
+        }
+        Ok(rigs.attach_command(&address)?)
     }
+}
+
+fn team_command(rigs: &Orchestrator, rig: &RigName) -> Result<Command, Failure> {
+    let (command, absent) = rigs.attach_team_command(rig)?.ok_or_else(|| {
+        Failure::new(
+            "rig_not_running",
+            format!("rig {rig} is not running"),
+            format!("Start it with `rig up {rig}`."),
+        )
+    })?;
+    for seat in absent {
+        output::warn(&format!("{seat} is not running, and has no window; `rig ps` says why"));
+    }
+    Ok(command)
 }

@@ -194,11 +194,5 @@ impl Write for Trace {
 
 /// Such as `5m ago`.
 pub(crate) fn ago(then: jiff::Timestamp) -> String {
-    match jiff::Timestamp::now().duration_since(then).as_secs() {
-        ..5 => "just now".to_owned(),
-        seconds @ ..120 => format!("{seconds}s ago"),
-        seconds @ ..7200 => format!("{}m ago", seconds / 60),
-        seconds @ ..172_800 => format!("{}h ago", seconds / 3600),
-        seconds => format!("{}d ago", seconds / 86_400),
-    }
+    rig_model::ago(jiff::Timestamp::now().duration_since(then).as_secs())
 }

@@ -1,17 +1,20 @@
 //! Commands that put a person's terminal in front of a seat, or of a whole team.
 
+use std::borrow::Cow;
 use std::process::Command;
+use std::time::Duration;
 
-use rig_model::RigName;
+use rig_model::{RigName, SeatState};
 use tmux_interface::{AttachSession, LinkWindow, NewSession, SetOption, SwitchClient};
 
-use super::client::{self, Step, with_params};
+use super::client::{self, Step, set_pane_option, with_params};
 use super::open::session_name;
 use super::{Pane, PaneRef, Tmux, TmuxError};
 use crate::process;
 
 /// Ends the name of a team view. No seat's session has a bracket in its name.
 const VIEW_MARK: &str = "]";
+const OWN_TMUX_PATIENCE: Duration = Duration::from_secs(3);
 
 /// Where a pane is shown.
 struct Place {
@@ -49,6 +52,19 @@ impl Tmux {
         self.enter(places[0].server_pid, target, Some(expire))
     }
 
+    /// Gives a word to each status line that the seat's launcher has not given one.
+    pub fn fill_in_states(&self, states: &[(&Pane, SeatState)]) -> Result<(), TmuxError> {
+        let fill = |&(pane, state): &(&Pane, SeatState)| {
+            let is_blank = format!("#{{?#{{@state}},0,{}}}", PaneRef::from(pane).is_this_launch());
+            let set = set_pane_option(pane.id.to_string(), "@state", state.to_string());
+            vec![client::when(pane.id, is_blank, &[set], &[])]
+        };
+        if states.is_empty() {
+            return Ok(());
+        }
+        client::run(&self.socket, &states.iter().map(fill).collect::<Vec<_>>()).map(drop)
+    }
+
     /// The places of those panes that still exist, in order. Never empty.
     fn places(&self, panes: &[PaneRef]) -> Result<Vec<Place>, TmuxError> {
         let rows = self.list_panes(
@@ -71,17 +87,33 @@ impl Tmux {
         first: Option<Step>,
     ) -> Result<Command, TmuxError> {
         let lineage = process::lineage(&process::current());
-        let enter = if lineage.iter().any(|ancestor| ancestor.id.pid == server_pid) {
+        let mut steps = Vec::from_iter(first);
+        if lineage.iter().any(|ancestor| ancestor.id.pid == server_pid) {
             // Attaching from one of our own panes would show the server inside itself.
-            SwitchClient::new().target_session(target).build()
+            steps.push(SwitchClient::new().target_session(target).build());
         } else {
-            AttachSession::new().target_session(target).build()
-        };
-        let mut command = client::command(&self.socket)?;
-        if let Some(first) = first {
-            command.args(first.to_vec().iter().map(|word| &**word)).arg(";");
+            steps.push(AttachSession::new().target_session(target).build());
+            if is_prefix_taken() {
+                // tmux has no options for one client, so the status line looks it up in a list.
+                let note = SetOption::new().global().append().format().build();
+                steps.push(with_params(note, ["@nested", "<#{client_pid}>"]));
+            }
         }
-        command.args(enter.to_vec().iter().map(|word| &**word));
+        let words: Vec<_> = steps.iter().map(Step::to_vec).collect();
+        let mut command = client::command(&self.socket)?;
+        command.args(words.join(&Cow::from(";")).iter().map(|word| &**word));
         Ok(command)
     }
+}
+
+/// Whether this process runs in a tmux of the person's own, which would keep Ctrl-b for itself.
+fn is_prefix_taken() -> bool {
+    if std::env::var_os("TMUX").is_none_or(|server| server.is_empty()) {
+        return false;
+    }
+    let mut ask = Command::new("tmux");
+    ask.args(["display-message", "-p", "#{prefix} #{prefix2}"]);
+    process::run_with_deadline(ask, &[], OWN_TMUX_PATIENCE).is_ok_and(|answer| {
+        String::from_utf8_lossy(&answer.stdout).split_whitespace().any(|key| key == "C-b")
+    })
 }

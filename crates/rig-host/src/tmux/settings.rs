@@ -27,12 +27,21 @@ const OPTIONS: &[(&str, &str)] = &[
     // Only runs while someone is attached. A pane's death does not redraw the line by itself.
     ("status-interval", "1"),
     ("status-style", "bg=colour236,fg=colour252"),
-    ("status-left", "#[bold] #{s/ .*//:@seat} #[nobold]#{?pane_dead,exited,#{@state}} "),
+    ("status-left", "#[bold] #{s/ .*//:@seat} #[nobold]#{E:@colour}#{E:@word}#[default] "),
     ("status-left-length", "80"),
-    ("status-right", "#{?#{==:#{session_windows},1},,Ctrl-b n: next  }Ctrl-b d: leave "),
-    ("status-right-length", "40"),
-    ("window-status-format", " #I #W#{?pane_dead,!,} "),
+    ("status-right", "#{?#{E:@has_room},#{E:@prefix} n: next  ,}#{E:@prefix} d: leave "),
+    ("status-right-length", "60"),
+    ("window-status-format", "#{?#{E:@calls},#{E:@colour},} #I #W#{?#{E:@calls},!,} "),
     ("window-status-current-format", "#{?#{==:#{session_windows},1},,#[reverse] #I #W }"),
+    // Parts of the status line. A terminal seat has no state but that it runs.
+    ("@word", "#{?pane_dead,exited,#{?#{@state},#{@state},running}}"),
+    ("@calls", "#{m/r:exited|needs_input,#{E:@word}}"),
+    ("@colour", "#[fg=#{?pane_dead,colour203,#{?#{E:@calls},colour221,colour114}}]"),
+    ("@prefix", "Ctrl-b#{?#{m:*<#{client_pid}>*,#{@nested}}, Ctrl-b,}"),
+    (
+        "@has_room",
+        "#{&&:#{!=:#{session_windows},1},#{e|>=:#{client_width},#{e|+:88,#{e|*:2,#{n:#{E:@prefix}}}}}}",
+    ),
 ];
 
 /// Safe to repeat. An option that this version of tmux lacks is passed over.

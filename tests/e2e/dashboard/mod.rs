@@ -1,0 +1,1 @@
+//! The dashboard and attaching, as a person at a terminal meets them.
