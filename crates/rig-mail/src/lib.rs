@@ -1,13 +1,20 @@
 //! Messages between seats: storing them, and proving their delivery.
 
+mod courier;
+mod envelope;
 mod error;
+mod flight;
+mod handover;
 mod post;
 mod reason;
+mod recipient;
 mod startup;
 mod text;
 
+pub use courier::Courier;
 pub use error::MailError;
 pub use post::{Letter, Posted, Sender, new_id, post};
 pub use reason::Reason;
+pub use recipient::Recipient;
 pub use startup::post_startup;
 pub use text::{MAX_MESSAGE_BYTES, read_text};

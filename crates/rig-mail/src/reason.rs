@@ -50,7 +50,7 @@ impl Reason {
             Self::Stopped => "the seat is stopped",
             Self::Rejected => "the runtime did not accept it",
             Self::NotRecorded => "the runtime took it, and it never reached the transcript",
-            Self::Interrupted => "the seat ended while it was being sent, so it may have arrived",
+            Self::Interrupted => "its sending was cut short, so it may or may not have arrived",
             Self::Missed => "the launch that it was for ended before it could be sent",
             Self::RuntimeChanged => "the seat's runtime has changed to one that cannot take it",
         }

@@ -6,7 +6,8 @@ use rig_host::Screen;
 use rig_model::{Dialog, Env, ProcessId, Token};
 
 use crate::{
-    Launch, LaunchError, LaunchRequest, Login, Rehearsal, RehearsalRequest, Transcripts, hook,
+    Launch, LaunchError, LaunchRequest, Login, Rehearsal, RehearsalRequest, Sending, Transcripts,
+    hook,
 };
 
 pub trait Runtime: Sync {
@@ -43,6 +44,8 @@ pub trait Agent: Sync {
 
     /// Reads the input area only, never redrawn history.
     fn read_screen(&self, screen: &Screen) -> Input;
+
+    fn sending(&self) -> &'static Sending;
 
     /// The tmux keys that say yes to the folder-trust dialog on this screen, if it is that dialog.
     /// A runtime that takes the user's consent as a flag has none.

@@ -17,6 +17,7 @@ mod repository;
 mod resources;
 mod resumed;
 mod screen;
+mod sending;
 mod terminal;
 mod transcript;
 
@@ -24,6 +25,7 @@ pub use adapter::*;
 pub use installed::Login;
 pub use launch::*;
 pub use rehearsal::{Rehearsal, RehearsalRequest};
+pub use sending::Sending;
 pub use transcript::*;
 
 const RUNTIMES: &[&dyn Runtime] =

@@ -1,5 +1,5 @@
-//! The program in every pane. It starts the seat's runtime, keeps its record while it runs, and
-//! ends whatever it leaves behind. Nothing that goes wrong with the record harms the runtime.
+//! The program in every pane. It starts the seat's runtime, keeps its record and brings it its
+//! mail, and ends whatever it leaves behind. Nothing that goes wrong with those harms the runtime.
 
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use rig_home::{Home, Key, Lock};
 use rig_host::process::{self, Table};
 use rig_host::{Signal, Waiter};
+use rig_mail::{Courier, Recipient};
 use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, ProcessId, SeatState};
 use rig_store::{EventKind, NewEvent, Store};
 
@@ -24,6 +25,7 @@ const RUNTIME_GRACE: Duration = Duration::from_secs(4);
 const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
 /// The last launcher may still be on its way out.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const MAIL_RETRY: Duration = Duration::from_secs(1);
 /// What tmux sets in a pane, and the runtime needs to drive its terminal.
 const PANE_VARIABLES: &[&str] =
     &["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
@@ -65,6 +67,7 @@ struct Launcher<'a> {
     folder: &'a RunDir,
     launch: &'a LaunchFile,
     waiter: Waiter,
+    courier: Courier<'a>,
     status: LiveStatus,
     published: Option<LiveStatus>,
     child_pid: u32,
@@ -95,8 +98,17 @@ impl<'a> Launcher<'a> {
             });
         let child_pid = status.child.as_ref().map_or(0, |child| child.pid);
         let program = program_file(&launch.home);
+        let mut courier = Courier::new(Recipient {
+            home: &launch.home,
+            address: &launch.address,
+            launch: &launch.record,
+            run_dir: folder.path(),
+        });
+        if status.child.is_some() {
+            courier.expect_mail();
+        }
         let mut launcher =
-            Self { folder, launch, waiter, status, published: None, child_pid, program };
+            Self { folder, launch, waiter, courier, status, published: None, child_pid, program };
 
         let ending = match launcher.start() {
             Ok(follower) => launcher.supervise(follower),
@@ -164,6 +176,7 @@ impl<'a> Launcher<'a> {
                 break Ending::Exited(exit);
             }
             let patience = follower.as_mut().map(|follower| self.follow(follower));
+            let patience = patience.into_iter().chain(self.deliver()).min();
             let signals = self.waiter.wait(patience).map(|wake| wake.signals).unwrap_or_default();
             if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
                 follower.iter_mut().for_each(|follower| follower.before_stop(&self.status));
@@ -192,6 +205,21 @@ impl<'a> Launcher<'a> {
         self.publish();
         // What changed in a folder that was not yet watched would go unnoticed.
         if follower.folders() == watched { follower.patience(&self.status) } else { Duration::ZERO }
+    }
+
+    /// One round of delivery. Gives how long to wait if any mail is left.
+    fn deliver(&mut self) -> Option<Duration> {
+        if self.folder.take_nudge() {
+            self.courier.expect_mail();
+        }
+        let (child, runtime) = (self.status.child.as_ref()?, self.status.runtime.as_ref());
+        self.courier.round(child, runtime).unwrap_or_else(|error| {
+            tracing::warn!(%error, "mail is not going out");
+            if error.code() == "database_newer" {
+                self.become_newer_binary();
+            }
+            Some(MAIL_RETRY)
+        })
     }
 
     fn become_newer_binary(&self) {

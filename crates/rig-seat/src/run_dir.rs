@@ -113,6 +113,10 @@ impl RunDir {
         }
     }
 
+    pub(crate) fn take_nudge(&self) -> bool {
+        fs::remove_file(self.0.join(NUDGE)).is_ok()
+    }
+
     pub(crate) fn set_status(&self, status: &LiveStatus) -> Result<(), DiskError> {
         self.write("status.json", status)
     }

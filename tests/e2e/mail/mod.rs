@@ -1,1 +1,98 @@
-//! Messages, the queue and the MCP server.
+//! Messages. One has arrived when the model is sent it, and not before.
+
+mod commands;
+mod crashes;
+mod delivery;
+mod startup;
+
+use rig_lab::{Lab, Role, Run, Runtime, eventually};
+use serde_json::{Value, json};
+
+const A: &str = "dev.a";
+const SHELL: &str = "id: sh, runtime: terminal, args: [-i]";
+
+/// A running rig with the one seat [`A`].
+fn lab_of(runtime: Runtime) -> Lab {
+    let lab = crate::lab();
+    lab.team(runtime, &["a"]);
+    lab.up();
+    lab
+}
+
+/// Sends to [`A`] and waits until the message is settled.
+fn send(lab: &Lab, id: &str, text: &str) -> Run {
+    lab.command(&["send", A, "-", "--id", id, "--wait", "90", "--json"]).stdin(text).run()
+}
+
+/// Sends to [`A`] and does not wait.
+fn post(lab: &Lab, id: &str, text: &str) -> Run {
+    lab.json(&["send", A, text, "--id", id, "--wait", "0"])
+}
+
+/// `status`, or `status/reason`.
+fn fate(message: &Value) -> String {
+    let words: Vec<_> =
+        ["status", "reason"].iter().filter_map(|key| message[key].as_str()).collect();
+    words.join("/")
+}
+
+fn inbox(lab: &Lab) -> Vec<Value> {
+    lab.json(&["inbox"]).ok().json()["messages"].as_array().unwrap().clone()
+}
+
+fn fates(lab: &Lab) -> Vec<String> {
+    inbox(lab).iter().map(fate).collect()
+}
+
+#[track_caller]
+fn wait_fate(lab: &Lab, id: &str, wanted: &str) {
+    let mut last = None;
+    eventually(&format!("message {id} is {wanted}"), || {
+        let now = inbox(lab).iter().find(|message| message["messageId"] == id).map(fate);
+        if now != last {
+            println!("{id}: {now:?}");
+        }
+        last = now;
+        last.as_deref() == Some(wanted)
+    });
+}
+
+/// All that [`A`]'s model has been told, as it is sent on the next prompt.
+fn heard(lab: &Lab) -> String {
+    let request = &lab.probe(A).request;
+    [request.texts(Role::User), vec![&request.context]].concat().join("\n")
+}
+
+/// Each text is there once, and they are in this order.
+#[track_caller]
+fn assert_once_in_order(heard: &str, texts: &[impl AsRef<str>]) {
+    let place = |text: &str| {
+        assert_eq!(heard.matches(text).count(), 1, "{text:.200?} in {heard:.6000}");
+        heard.find(text)
+    };
+    let places: Vec<_> = texts.iter().map(|text| place(text.as_ref())).collect();
+    assert!(places.is_sorted(), "{places:?}");
+}
+
+/// Puts a tmux in place that runs what [`interfere`] leaves for it.
+fn watch_typing(lab: &Lab) {
+    let script = format!(
+        r#"case "$*" in *source-file*) ;; *) exec "$real" "$@" ;; esac
+script=$(cat)
+case $script in *paste-buffer*Enter*) step=enter ;; *paste-buffer*) step=paste ;; *) step=none ;; esac
+socket=$5
+at() {{ if [ -e "$1" ]; then mv "$1" "$1.done" && . "$1.done"; fi; }}
+at "{root}/before-$step"
+printf '%s\n' "$script" | "$real" "$@" || exit
+at "{root}/after-$step""#,
+        root = lab.root().display()
+    );
+    lab.stand_in("tmux", &script);
+}
+
+const KILL_LAUNCHER: &str = "kill -9 $PPID; exit 1";
+
+/// Runs a shell line once, `before-` or `after-` the launcher's next `paste` or `enter`.
+fn interfere(lab: &Lab, moment: &str, line: &str) {
+    lab.write(lab.root().join(moment), line);
+}

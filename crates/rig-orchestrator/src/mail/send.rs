@@ -29,8 +29,6 @@ pub struct Sent {
     pub detail: Option<&'static str>,
     /// Whether the seat already had a message with this id. The status is that message's.
     pub duplicate: bool,
-    #[serde(skip)]
-    pub address: Address,
 }
 
 impl Sent {
@@ -68,6 +66,14 @@ impl Orchestrator {
         wait: Option<Duration>,
     ) -> Result<Sent, Error> {
         Ok(self.send_all(std::slice::from_ref(to), letter, wait)?.swap_remove(0))
+    }
+
+    /// The rig that a broadcast is for: the one named, that of `./rig.yaml`, or the only one.
+    pub fn audience(&self, typed: Option<&str>) -> Result<RigName, Error> {
+        match self.find_rig(typed) {
+            Err(Error::NoRigHere { known }) if known.len() == 1 => Ok(known[0].parse()?),
+            found => Ok(found?.name),
+        }
     }
 
     /// Sends to every agent seat of a rig or pod but the sender: to all of them, or to none.
@@ -139,7 +145,6 @@ impl Orchestrator {
             reason,
             detail: reason.map(Reason::meaning),
             duplicate: posted.is_duplicate,
-            address: message.to,
         })
     }
 }

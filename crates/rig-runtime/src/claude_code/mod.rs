@@ -16,7 +16,7 @@ use rig_model::{Env, Token};
 use crate::files::config_folder;
 use crate::{
     About, Agent, Holder, Input, Launch, LaunchError, LaunchRequest, Login, Observation, Rehearsal,
-    RehearsalRequest, Running, Runtime, Transcripts,
+    RehearsalRequest, Running, Runtime, Sending, Transcripts,
 };
 
 const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -101,6 +101,15 @@ impl Agent for ClaudeCode {
 
     fn read_screen(&self, screen: &Screen) -> Input {
         screen::read(screen)
+    }
+
+    fn sending(&self) -> &'static Sending {
+        &Sending {
+            queues_while_busy: true,
+            prompt_file: None,
+            prompt_mark: Some(screen::CURSOR),
+            unknown_command: Some("Unknown command: "),
+        }
     }
 
     fn trust_keys(&self, screen: &Screen) -> Option<Vec<&'static str>> {

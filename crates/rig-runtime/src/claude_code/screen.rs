@@ -6,7 +6,7 @@ use rig_model::Dialog;
 use crate::Input;
 use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
 
-const CURSOR: char = '❯';
+pub(super) const CURSOR: char = '❯';
 
 const KEY_HINTS: &[&str] = &[
     "esc to cancel",

@@ -19,7 +19,7 @@ use rig_model::{Env, Token};
 use crate::files::config_folder;
 use crate::{
     About, Agent, Holder, Input, Launch, LaunchError, LaunchRequest, Login, Observation, Rehearsal,
-    RehearsalRequest, Running, Runtime, Transcripts,
+    RehearsalRequest, Running, Runtime, Sending, Transcripts,
 };
 
 const CONFIG_VARIABLE: &str = "CODEX_HOME";
@@ -98,6 +98,15 @@ impl Agent for Codex {
 
     fn read_screen(&self, screen: &Screen) -> Input {
         screen::read(screen)
+    }
+
+    fn sending(&self) -> &'static Sending {
+        &Sending {
+            queues_while_busy: false,
+            prompt_file: None,
+            prompt_mark: Some(screen::CURSORS[0]),
+            unknown_command: Some("Unrecognized command '"),
+        }
     }
 
     fn resume_command(&self, token: &Token) -> Vec<String> {

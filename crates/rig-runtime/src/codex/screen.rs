@@ -7,7 +7,7 @@ use rig_model::Dialog;
 use crate::Input;
 use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
 
-const CURSORS: [char; 2] = ['›', '>'];
+pub(super) const CURSORS: [char; 2] = ['›', '>'];
 
 const KEY_HINTS: &[&str] = &[
     "enter to confirm",

@@ -1,9 +1,9 @@
 // @ts-check
 // Loaded into each Pi seat. Reports which conversation the process holds and what it is doing,
-// and gives it the seat's MCP servers.
+// gives it the seat's MCP servers, and takes its messages without a key being pressed.
 
 import { execFile } from "node:child_process";
-import { openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import * as fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -14,24 +14,28 @@ import { VERSION } from "@earendil-works/pi-coding-agent";
 /** @typedef {"idle" | "busy" | "waiting"} Status */
 
 const HOOK_TIMEOUT_MS = 10_000;
+const PROMPT_POLL_MS = 200;
 
 /** @param {Pi} pi */
 export default function (pi) {
   const runDir = fileURLToPath(new URL(".", import.meta.url));
   // Held open, so that rig can get from this process to its report.
-  const launchFile = openSync(join(runDir, "pi-launch.json"), "r");
+  const launchFile = fs.openSync(join(runDir, "pi-launch.json"), "r");
   /** @type {{ rig: string, mcpServers: Record<string, any> }} */
-  const launch = JSON.parse(readFileSync(launchFile, "utf8"));
+  const launch = JSON.parse(fs.readFileSync(launchFile, "utf8"));
   const reportFile = join(runDir, "pi-report.json");
+  const promptFile = join(runDir, "pi-prompt.txt");
 
   /** @type {ReturnType<typeof describe> | undefined} */
   let session;
+  /** @type {(() => void) | undefined} */
+  let stopWatching;
 
   /** @param {Status} status */
   function report(status) {
     if (!session) return;
-    writeFileSync(`${reportFile}.new`, JSON.stringify({ pid: process.pid, ...session, status }));
-    renameSync(`${reportFile}.new`, reportFile);
+    fs.writeFileSync(`${reportFile}.new`, JSON.stringify({ pid: process.pid, ...session, status }));
+    fs.renameSync(`${reportFile}.new`, reportFile);
   }
 
   /**
@@ -48,10 +52,23 @@ export default function (pi) {
     });
   }
 
+  function takePrompt() {
+    let prompt;
+    try {
+      prompt = fs.readFileSync(promptFile, "utf8");
+      fs.rmSync(promptFile);
+    } catch {
+      return;
+    }
+    pi.sendUserMessage(prompt, { deliverAs: "followUp" });
+  }
+
   pi.on("session_start", (_, context) => {
     // A subagent may be started with its parent's arguments.
     if (context.mode !== "tui") return;
     session = describe(context);
+    stopWatching?.();
+    stopWatching = onChange(runDir, takePrompt);
     report("idle");
     // Pi rejects a bad definition by throwing, which at load would stop the whole seat.
     for (const [name, server] of Object.entries(launch.mcpServers)) {
@@ -63,8 +80,9 @@ export default function (pi) {
     }
   });
   pi.on("session_shutdown", () => {
-    if (session) rmSync(reportFile, { force: true });
+    if (session) fs.rmSync(reportFile, { force: true });
     session = undefined;
+    stopWatching?.();
   });
 
   pi.on("agent_start", () => report("busy"));
@@ -73,6 +91,22 @@ export default function (pi) {
   pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
   pi.on("tool_call", (event) => hook("PreToolUse", event.toolCallId));
   pi.on("tool_result", (event) => hook("PostToolUse", event.toolCallId));
+}
+
+/**
+ * Polls where the system has no watcher left to give. Returns the way to stop.
+ * @param {string} folder
+ * @param {() => void} react
+ * @returns {() => void}
+ */
+function onChange(folder, react) {
+  try {
+    const watcher = fs.watch(folder, { persistent: false }, react).on("error", () => {});
+    return () => watcher.close();
+  } catch {
+    const timer = setInterval(react, PROMPT_POLL_MS).unref();
+    return () => clearInterval(timer);
+  }
 }
 
 /**
@@ -86,7 +120,7 @@ function describe({ sessionManager }) {
     version: VERSION,
     sessionId: sessionManager.getSessionId(),
     file,
-    length: (file && statSync(file, { throwIfNoEntry: false })?.size) || 0,
+    length: (file && fs.statSync(file, { throwIfNoEntry: false })?.size) || 0,
     messages: branch.filter((entry) => entry.type === "message").length,
     isUnbroken: !branch[0]?.parentId,
   };

@@ -14,7 +14,7 @@ use rig_model::{Env, Token};
 use crate::files::config_folder;
 use crate::{
     About, Agent, Holder, Input, Launch, LaunchError, LaunchRequest, Login, Observation, Rehearsal,
-    RehearsalRequest, Running, Runtime, Transcripts,
+    RehearsalRequest, Running, Runtime, Sending, Transcripts,
 };
 
 const CONFIG_VARIABLE: &str = "PI_CODING_AGENT_DIR";
@@ -90,6 +90,15 @@ impl Agent for Pi {
 
     fn read_screen(&self, screen: &Screen) -> Input {
         screen::read(screen)
+    }
+
+    fn sending(&self) -> &'static Sending {
+        &Sending {
+            queues_while_busy: true,
+            prompt_file: Some("pi-prompt.txt"),
+            prompt_mark: None,
+            unknown_command: None,
+        }
     }
 
     fn resume_command(&self, token: &Token) -> Vec<String> {

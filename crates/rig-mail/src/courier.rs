@@ -1,0 +1,289 @@
+//! Brings one seat its mail, in order and once. It runs in the seat's launcher, and nothing else
+//! types into that pane. With no mail it does nothing at all.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rig_history::Delivery;
+use rig_home::{crash_point, write_atomic};
+use rig_host::{PaneRef, Tmux, TmuxError};
+use rig_model::ProcessId;
+use rig_store::Store;
+use rig_store::mail::{MessageKind, MessageRecord, MessageStatus};
+
+use crate::flight::{Flight, Move, Stage};
+use crate::handover::Handover;
+use crate::reason::marked;
+use crate::recipient::Sight;
+use crate::{MailError, Reason, Recipient};
+
+/// No runtime leaves more characters of a paste in its input area than this.
+const MOST_ERASED: usize = 1200;
+
+// A draft, a dialog and a paste show in no file, so the pane is looked at: the longer nothing has
+// happened, the less often.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(4);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+const PAUSES_PER_SILENCE: u32 = 8;
+
+pub struct Courier<'a> {
+    recipient: Recipient<'a>,
+    tmux: Tmux,
+    mail: Mail,
+    flight: Option<Flight>,
+    last_progress: Instant,
+    /// Set when tmux would not type, so that it is not asked again at once.
+    refused_at: Option<Instant>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Mail {
+    None,
+    /// A sender has said so, and may not have committed yet.
+    Expected,
+    Waiting,
+}
+
+/// What one round works with.
+struct Round<'r> {
+    store: &'r Store,
+    pane: &'r PaneRef,
+    sight: Sight,
+}
+
+impl<'a> Courier<'a> {
+    pub fn new(recipient: Recipient<'a>) -> Self {
+        let (tmux, last_progress) = (Tmux::new(recipient.home), Instant::now());
+        Self { recipient, tmux, mail: Mail::None, flight: None, last_progress, refused_at: None }
+    }
+
+    pub fn expect_mail(&mut self) {
+        (self.mail, self.last_progress) = (Mail::Expected, Instant::now());
+    }
+
+    /// Takes the mail one step on. Gives how soon to call again, if any is left.
+    pub fn round(
+        &mut self,
+        child: &ProcessId,
+        runtime: Option<&ProcessId>,
+    ) -> Result<Option<Duration>, MailError> {
+        let Recipient { home, address, launch, .. } = self.recipient;
+        let Some(pane) = PaneRef::own(&launch.id).filter(|_| self.mail != Mail::None) else {
+            return Ok(None);
+        };
+        let store = Store::open_existing(home)?;
+        let read = || store.waiting_messages(address);
+        let waiting = if self.mail == Mail::Expected { store.transaction(read) } else { read() }?;
+        if waiting.is_empty() {
+            (self.mail, self.flight) = (Mail::None, None);
+            return Ok(None);
+        }
+        self.mail = Mail::Waiting;
+
+        let bar = self.recipient.bar(&store)?;
+        // What is under way when a seat is told to stop is still followed to its end.
+        if bar.is_none() || self.flight.is_some() {
+            let sight = self.recipient.look(&self.tmux, &pane, child, runtime);
+            self.work(&Round { store: &store, pane: &pane, sight }, waiting, bar)?;
+        } else {
+            let unsent = waiting.iter().filter(|message| message.handover.is_none());
+            let changes: Vec<_> =
+                unsent.map(|it| (it, marked(it, MessageStatus::Held, bar))).collect();
+            self.save(&store, changes)?;
+        }
+        let pause = self.last_progress.elapsed() / PAUSES_PER_SILENCE;
+        Ok(Some(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)))
+    }
+
+    fn work(
+        &mut self,
+        round: &Round<'_>,
+        waiting: Vec<MessageRecord>,
+        bar: Option<Reason>,
+    ) -> Result<(), MailError> {
+        let traced = waiting.iter().map(|message| self.trace(message, &round.sight));
+        let mut now = traced.collect::<Result<Vec<_>, _>>()?;
+        self.steer(round, &mut now)?;
+        let hold = bar.or_else(|| self.hold(&round.sight, &now));
+        for message in now.iter_mut().filter(|message| is_unsent(message)) {
+            *message = marked(message, MessageStatus::Held, hold);
+        }
+        self.save(round.store, waiting.iter().zip(now.iter().cloned()))?;
+        now.retain(is_unsent);
+        if hold.is_none() { self.send(round, &now) } else { Ok(()) }
+    }
+
+    /// A message as the transcript, and the launch that it was given to, now leave it.
+    fn trace(&self, message: &MessageRecord, sight: &Sight) -> Result<MessageRecord, MailError> {
+        let failed = |reason| marked(message, MessageStatus::Failed, Some(reason));
+        let Some(handover) = Handover::of(message) else {
+            let suits = (message.kind == MessageKind::Raw) == self.recipient.agent().is_none();
+            return Ok(if suits { message.clone() } else { failed(Reason::RuntimeChanged) });
+        };
+        let is_this_launch = handover.launch == self.recipient.launch.id;
+        if message.kind != MessageKind::Message {
+            let is_followed = is_this_launch && self.flight.is_some();
+            return Ok(if is_followed { message.clone() } else { failed(Reason::Interrupted) });
+        }
+        let present = sight.conversation.as_ref();
+        let was_taken = sight.is_busy && self.prompt_file().is_some_and(|file| !file.exists());
+        Ok(match handover.find(self.recipient.home, message, present)? {
+            Delivery::Sent => marked(message, MessageStatus::Delivered, None),
+            Delivery::Queued if is_this_launch => marked(message, MessageStatus::Queued, None),
+            _ if is_this_launch && was_taken => marked(message, MessageStatus::Queued, None),
+            _ if is_this_launch => message.clone(),
+            // It may be in the conversation that the seat has yet to show.
+            _ if present.is_none() && self.recipient.agent().is_some() => message.clone(),
+            _ if message.launch.is_some() => failed(Reason::Missed),
+            _ => taken_back(message, None),
+        })
+    }
+
+    /// Moves on whatever this launch has been handed and has not used.
+    fn steer(&mut self, round: &Round<'_>, now: &mut [MessageRecord]) -> Result<(), MailError> {
+        let (launch, prompt_file) = (&self.recipient.launch.id, self.prompt_file());
+        let is_here = |it: &MessageRecord| Handover::of(it).is_some_and(|it| it.launch == *launch);
+        let mut out: Vec<_> =
+            now.iter_mut().filter(|it| !it.status.is_settled() && is_here(it)).collect();
+        let Some(agent) = self.recipient.agent().filter(|_| !out.is_empty()) else {
+            self.flight = None;
+            return Ok(());
+        };
+        // There is none after an upgrade, when this process has become the new binary.
+        let flight = self.flight.get_or_insert_with(|| {
+            Flight::new(String::new(), false, Stage::Entered, Instant::now())
+        });
+        let view = flight.view(agent.sending(), &round.sight);
+        let step = flight.next(view, Instant::now());
+        match step {
+            Move::Enter => {
+                crash_point("mail.pasted");
+                // Never a bare Enter, which a dialog that has just opened would take as a yes.
+                self.tmux.paste(round.pane, " ", true).inspect_err(|error| {
+                    flight.stage = if typed_nothing(error) { Stage::Pasted } else { flight.stage };
+                })?;
+                crash_point("mail.entered");
+                self.last_progress = Instant::now();
+            }
+            Move::Erase => {
+                let count = (flight.text.chars().count() + 2).min(MOST_ERASED);
+                self.tmux.send_keys(round.pane, &vec!["BSpace"; count])?;
+            }
+            Move::TakeBack | Move::Fail(_) => drop(prompt_file.map(fs::remove_file)),
+            Move::Wait | Move::Typed => {}
+        }
+        let reason = match (flight.stage, round.sight.obstacle) {
+            (Stage::Unsubmitted, _) => Reason::Unsubmitted,
+            (Stage::Pasted, Some(Reason::Dialog)) => Reason::Dialog,
+            _ => Reason::Sending,
+        };
+        // A runtime at rest has no queue, so what it once queued is as stray as the rest.
+        let is_in_queue = |it: &MessageRecord| {
+            it.status == MessageStatus::Queued
+                && (round.sight.is_busy || reason != Reason::Unsubmitted)
+        };
+        for message in &mut out {
+            **message = match step {
+                Move::TakeBack => taken_back(message, None),
+                Move::Typed => marked(message, MessageStatus::Typed, None),
+                Move::Fail(why) => marked(message, MessageStatus::Failed, Some(why)),
+                _ if is_in_queue(message) => continue,
+                _ => marked(message, MessageStatus::Held, Some(reason)),
+            };
+        }
+        if matches!(step, Move::TakeBack | Move::Typed | Move::Fail(_)) {
+            self.flight = None;
+        }
+        Ok(())
+    }
+
+    /// Why the next message may not go now.
+    fn hold(&self, sight: &Sight, now: &[MessageRecord]) -> Option<Reason> {
+        let next = now.iter().find(|message| is_unsent(message))?;
+        let mut ahead = now.iter().filter(|it| !it.status.is_settled() && it.handover.is_some());
+        if let Some(held) = ahead.clone().find(|it| it.status == MessageStatus::Held) {
+            let is_stuck = Reason::of(held) == Some(Reason::Unsubmitted);
+            return if is_stuck { Some(Reason::Draft) } else { Reason::of(held) };
+        }
+        // A start-up step gets a turn of its own, so that each is done before the next.
+        let may_queue = next.launch.is_none()
+            && self.recipient.agent().is_some_and(|agent| agent.sending().queues_while_busy);
+        let must_wait = if sight.is_busy { !may_queue } else { ahead.next().is_some() };
+        let was_refused = self.refused_at.is_some_and(|at| at.elapsed() < LONGEST_PAUSE * 4);
+        let refusal = was_refused.then_some(Reason::NotReady);
+        sight.obstacle.or(refusal).or(must_wait.then_some(Reason::Busy))
+    }
+
+    /// Hands over the first of `unsent`, with those behind it that can share its prompt.
+    fn send(&mut self, round: &Round<'_>, unsent: &[MessageRecord]) -> Result<(), MailError> {
+        let Some(first) = unsent.first() else { return Ok(()) };
+        let Recipient { home, launch, .. } = self.recipient;
+        let handover = Handover::new(home, &launch.id, round.sight.conversation.as_ref())?;
+        let (batch, text) = round.store.transaction(|| handover.claim(round.store, unsent))?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        crash_point("mail.claimed");
+        self.last_progress = Instant::now();
+
+        let is_raw = first.kind == MessageKind::Raw;
+        let is_command = first.kind == MessageKind::SlashCommand;
+        if let Some(file) = self.prompt_file().filter(|_| !is_command) {
+            let written = write_atomic(&file, text.as_bytes());
+            self.flight = Some(Flight::new(text, false, Stage::Entered, Instant::now()));
+            return Ok(written?);
+        }
+        match self.tmux.paste(round.pane, &text, is_raw) {
+            Err(error) if typed_nothing(&error) => {
+                self.refused_at = Some(Instant::now());
+                let back = |it| (it, taken_back(it, Some(Reason::NotReady)));
+                self.save(round.store, batch.iter().map(back))
+            }
+            Ok(()) if is_raw => {
+                crash_point("mail.typed");
+                let typed = |it| (it, marked(it, MessageStatus::Typed, None));
+                self.save(round.store, batch.iter().map(typed))
+            }
+            pasted => {
+                self.flight =
+                    (!is_raw).then(|| Flight::new(text, is_command, Stage::Pasted, Instant::now()));
+                Ok(pasted?)
+            }
+        }
+    }
+
+    /// Stores each message that differs from what it was, and wakes whoever waits for news of it.
+    fn save<'m>(
+        &mut self,
+        store: &Store,
+        changes: impl IntoIterator<Item = (&'m MessageRecord, MessageRecord)>,
+    ) -> Result<(), MailError> {
+        let changed: Vec<_> = changes.into_iter().filter(|(was, now)| *was != now).collect();
+        if !changed.is_empty() {
+            store.transaction(|| {
+                changed.iter().try_for_each(|(_, it)| store.update_message(it).map(drop))
+            })?;
+            self.last_progress = Instant::now();
+            // Senders look again on a timer too.
+            let _ = fs::write(self.recipient.run_dir.join("mail-news"), "\n");
+        }
+        Ok(())
+    }
+
+    fn prompt_file(&self) -> Option<PathBuf> {
+        Some(self.recipient.run_dir.join(self.recipient.agent()?.sending().prompt_file?))
+    }
+}
+
+fn is_unsent(message: &MessageRecord) -> bool {
+    message.handover.is_none() && !message.status.is_settled()
+}
+
+fn taken_back(message: &MessageRecord, reason: Option<Reason>) -> MessageRecord {
+    MessageRecord { handover: None, ..marked(message, MessageStatus::Held, reason) }
+}
+
+fn typed_nothing(error: &TmuxError) -> bool {
+    matches!(error, TmuxError::PaneGone | TmuxError::PaneDead | TmuxError::InputOff)
+}

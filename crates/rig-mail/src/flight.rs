@@ -1,0 +1,196 @@
+//! Follows one prompt from the paste to the transcript. Never calls tmux, the clock or the store.
+//!
+//! Text is pasted first and entered only once the input area is seen to hold it alone, so a key
+//! that a person pressed in between can delay a message but never be submitted with it.
+
+use std::time::{Duration, Instant};
+
+use rig_runtime::Sending;
+
+use crate::Reason;
+use crate::recipient::Sight;
+
+/// How long a screen may show a paste half drawn.
+const DRAWING: Duration = Duration::from_secs(2);
+/// How long the pane must be at rest after our text has been seen to leave it unsent.
+const CLEARED: Duration = Duration::from_secs(3);
+/// How long a slash command has to show its effect before anything follows it.
+const COMMAND_EFFECT: Duration = Duration::from_millis(700);
+/// How long an idle runtime may leave text in its input area after Enter.
+const STUCK: Duration = Duration::from_secs(10);
+/// How long the pane must be at rest before a prompt that left no trace is given up.
+const VANISHED: Duration = Duration::from_secs(20);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Pasted,
+    /// The input area is a person's now, and no key of ours may touch it.
+    Unsubmitted,
+    Entered,
+    /// The runtime would not take it, so it was deleted from the input area.
+    Erased,
+}
+
+/// What the pane shows, as far as it bears on our text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum View {
+    /// Idle, with an empty input area.
+    AtRest,
+    /// Our text alone, and Enter is safe.
+    Ours {
+        is_busy: bool,
+    },
+    /// Any other text in the input area.
+    Draft {
+        is_busy: bool,
+    },
+    /// The screen names our slash command as unknown.
+    Refused {
+        is_still_there: bool,
+    },
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Move {
+    Wait,
+    Enter,
+    Erase,
+    /// It surely did not arrive, and may be sent again.
+    TakeBack,
+    Typed,
+    Fail(Reason),
+}
+
+#[derive(Debug)]
+pub(crate) struct Flight {
+    pub text: String,
+    is_command: bool,
+    pub stage: Stage,
+    /// The last view, and since when the pane has shown it.
+    seen: (View, Instant),
+}
+
+impl Flight {
+    pub(crate) fn new(text: String, is_command: bool, stage: Stage, now: Instant) -> Self {
+        Self { text, is_command, stage, seen: (View::Other, now) }
+    }
+
+    pub(crate) fn view(&self, sending: &Sending, sight: &Sight) -> View {
+        let is_busy = sight.is_busy;
+        let is_draft = sight.obstacle == Some(Reason::Draft);
+        let is_ours = is_draft && sending.shows_only(&sight.screen, &self.text);
+        let was_tried = matches!(self.stage, Stage::Entered | Stage::Erased);
+        if self.is_command && was_tried && sending.refuses(&sight.screen, &self.text) {
+            View::Refused { is_still_there: is_ours }
+        } else if is_ours && is_busy && !sending.queues_while_busy {
+            View::Other
+        } else if is_ours {
+            View::Ours { is_busy }
+        } else if is_draft {
+            View::Draft { is_busy }
+        } else if sight.is_at_rest() {
+            View::AtRest
+        } else {
+            View::Other
+        }
+    }
+
+    pub(crate) fn next(&mut self, view: View, now: Instant) -> Move {
+        if self.seen.0 != view {
+            self.seen = (view, now);
+        }
+        let lasted = now - self.seen.1;
+        let (stage, step) = match (self.stage, view) {
+            (Stage::Pasted, View::Ours { .. }) => (Stage::Entered, Move::Enter),
+            (Stage::Pasted, View::Draft { .. }) if lasted > DRAWING => {
+                (Stage::Unsubmitted, Move::Wait)
+            }
+            (Stage::Pasted, View::AtRest) if lasted > VANISHED => (self.stage, self.gone_unsent()),
+            (Stage::Unsubmitted, View::AtRest) if lasted > CLEARED => {
+                (self.stage, self.gone_unsent())
+            }
+            (Stage::Entered, View::Refused { is_still_there: true }) => {
+                (Stage::Erased, Move::Erase)
+            }
+            (Stage::Entered, View::Refused { .. }) => (self.stage, Move::Fail(Reason::Rejected)),
+            (Stage::Entered, View::Ours { is_busy: false }) if lasted > STUCK => {
+                (Stage::Erased, Move::Erase)
+            }
+            (Stage::Entered, View::AtRest | View::Draft { .. } | View::Other)
+                if self.is_command && lasted > COMMAND_EFFECT =>
+            {
+                (self.stage, Move::Typed)
+            }
+            // Esc puts a queued prompt back in the input area.
+            (Stage::Entered, View::Draft { is_busy: false }) if lasted > STUCK => {
+                (Stage::Unsubmitted, Move::Wait)
+            }
+            (Stage::Entered, View::AtRest) if lasted > VANISHED => {
+                (self.stage, Move::Fail(Reason::NotRecorded))
+            }
+            (Stage::Erased, View::Refused { is_still_there: false }) => {
+                (self.stage, Move::Fail(Reason::Rejected))
+            }
+            (Stage::Erased, _) if lasted > CLEARED => (self.stage, Move::Fail(Reason::Rejected)),
+            _ => (self.stage, Move::Wait),
+        };
+        if stage != self.stage {
+            (self.stage, self.seen.1) = (stage, now);
+        }
+        step
+    }
+
+    /// A person may have entered it, and only a prompt would have left a trace of that.
+    fn gone_unsent(&self) -> Move {
+        if self.is_command { Move::Fail(Reason::Interrupted) } else { Move::TakeBack }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const OURS: View = View::Ours { is_busy: false };
+    const DRAFT: View = View::Draft { is_busy: false };
+
+    /// The moves, but for waits, when each view is shown for so many seconds.
+    fn moves(is_command: bool, views: &[(View, u64)]) -> Vec<Move> {
+        let mut now = Instant::now();
+        let mut flight = Flight::new(String::new(), is_command, Stage::Pasted, now);
+        let mut moves = Vec::new();
+        for view in views.iter().flat_map(|&(view, seconds)| (0..seconds).map(move |_| view)) {
+            now += Duration::from_secs(1);
+            moves.push(flight.next(view, now));
+        }
+        moves.retain(|step| *step != Move::Wait);
+        moves.dedup();
+        moves
+    }
+
+    #[test]
+    fn text_that_a_person_has_touched_is_never_entered_and_goes_again_once_cleared() {
+        assert_eq!(moves(false, &[(DRAFT, 5), (OURS, 60), (View::AtRest, 5)]), [Move::TakeBack]);
+        let unsure = Move::Fail(Reason::Interrupted);
+        assert_eq!(moves(true, &[(DRAFT, 5), (View::AtRest, 5)]), [unsure]);
+    }
+
+    #[test]
+    fn what_was_entered_is_never_sent_again_while_the_runtime_may_have_it() {
+        assert_eq!(
+            moves(false, &[(OURS, 1), (View::Other, 600), (View::AtRest, 15)]),
+            [Move::Enter]
+        );
+        let lost = Move::Fail(Reason::NotRecorded);
+        assert_eq!(moves(false, &[(OURS, 1), (View::AtRest, 30)]), [Move::Enter, lost]);
+    }
+
+    #[test]
+    fn text_that_the_runtime_will_not_take_is_removed_and_reported() {
+        let refused = Move::Fail(Reason::Rejected);
+        assert_eq!(
+            moves(false, &[(OURS, 13), (View::AtRest, 5)]),
+            [Move::Enter, Move::Erase, refused]
+        );
+    }
+}

@@ -1,0 +1,91 @@
+//! How a prompt is given to a runtime, and how to tell that its input area holds only that.
+
+use rig_host::Screen;
+
+use crate::screen::{Frame, Words};
+
+/// How much of each end of a pasted text is compared. Runtimes redraw the rest in their own ways.
+const END: usize = 12;
+/// How every runtime starts the label that stands for a long paste.
+const PASTE_LABEL: &str = "[paste";
+
+#[derive(Debug)]
+pub struct Sending {
+    /// False where an Enter that was meant for the prompt could answer an approval.
+    pub queues_while_busy: bool,
+    /// A file in the seat's folder that the runtime takes a prompt from and then removes, so that
+    /// no key is pressed. Slash commands are typed all the same.
+    pub prompt_file: Option<&'static str>,
+    pub(crate) prompt_mark: Option<char>,
+    /// What stands before the name of a slash command that it does not have.
+    pub(crate) unknown_command: Option<&'static str>,
+}
+
+impl Sending {
+    /// Whether the input area holds `pasted` with nothing before or after it.
+    pub fn shows_only(&self, screen: &Screen, pasted: &str) -> bool {
+        let Some(frame) = Frame::find(screen) else { return false };
+        let bare = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
+        let lines = frame.inside.iter();
+        let mut shown = bare(&lines.map(|line| line.undimmed.as_str()).collect::<String>());
+        if self.prompt_mark.is_some_and(|mark| shown.starts_with(mark)) {
+            shown.remove(0);
+        }
+        let pasted = bare(pasted);
+        if shown.to_lowercase().starts_with(PASTE_LABEL) {
+            return shown.find(']') == Some(shown.len() - 1);
+        }
+        // Claude Code draws its cursor over the first letter of a command's hint.
+        if shown.strip_prefix(&pasted).is_some_and(|rest| rest.chars().count() == 1) {
+            let last = frame.inside.last();
+            return last.is_some_and(|line| line.text.len() > line.undimmed.len());
+        }
+        let head: String = pasted.chars().take(END).collect();
+        let tail_start = pasted.char_indices().nth_back(END - 1).map_or(0, |(at, _)| at);
+        // The start of a long text may have scrolled out of the input area.
+        let has_head =
+            shown.starts_with(&head) || (frame.inside.len() > 3 && !shown.contains(&head));
+        has_head
+            && shown.ends_with(&pasted[tail_start..])
+            && shown.chars().count() <= pasted.chars().count()
+    }
+
+    /// Whether the screen says that there is no such slash command.
+    pub fn refuses(&self, screen: &Screen, command: &str) -> bool {
+        let name = command.split_whitespace().next().unwrap_or_default();
+        let words = Words::of(&screen.lines);
+        self.unknown_command.is_some_and(|phrase| words.has(&format!("{phrase}{name}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shows_only(input: &str, pasted: &str) -> bool {
+        let sending = crate::named("claude-code").unwrap().agent().unwrap().sending();
+        let screen = format!("────────\n❯\u{a0}{input}\n────────\n  footer");
+        sending.shows_only(&Screen::parse(&screen, None), pasted)
+    }
+
+    #[test]
+    fn one_key_beside_our_text_is_a_persons_draft() {
+        let pasted = "[rig message m-1]\nhello\tthere\n[end of message 0123]";
+        for ours in [
+            "[rig message m-1]\n  hello    there\n  [end of message 0123]",
+            "[Pasted text #1 +4 lines]",
+        ] {
+            assert!(shows_only(ours, pasted), "{ours}");
+            for mixed in [format!("я{ours}"), format!("{ours}x"), format!("{ours}{ours}")] {
+                assert!(!shows_only(&mixed, pasted), "{mixed}");
+            }
+        }
+        assert!(!shows_only("", pasted));
+    }
+
+    #[test]
+    fn a_commands_hint_is_not_a_draft() {
+        assert!(shows_only("/compact <\x1b[2moptional instructions>\x1b[0m", "/compact "));
+        assert!(!shows_only("/compact x", "/compact "));
+    }
+}

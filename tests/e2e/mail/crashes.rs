@@ -1,0 +1,113 @@
+//! Whoever is killed, and whenever, a message arrives once.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use rig_lab::{Signal, each_runtime, signal};
+
+use super::*;
+
+each_runtime!(mail_outlives_its_recipient);
+
+fn mail_outlives_its_recipient(runtime: Runtime) {
+    let lab = lab_of(runtime);
+    send(&lab, "first", "sent before the crash").ok();
+    lab.prompt(A, "HOLD: turn");
+    lab.wait_state(A, "busy");
+    post(&lab, "inside", "sent into the queue");
+    wait_fate(&lab, "inside", runtime.pick(["queued", "held/busy", "queued"]));
+    let launcher = lab.pane(A).pid();
+    signal(lab.seat(A).pid(), Signal::KILL);
+    eventually("the pane is dead", || !rig_lab::is_alive(launcher));
+
+    assert_eq!(fate(&post(&lab, "exited", "touch ran").exits(1).json()), "held/exited");
+    assert!(lab.seat(A)["paneId"].is_string(), "tmux has survived");
+    lab.down();
+    assert_eq!(fate(&post(&lab, "stopped", "sent while stopped").exits(1).json()), "held/stopped");
+    assert_eq!(fate(&post(&lab, "first", "sent before the crash").ok().json()), "delivered");
+    lab.model().release("turn");
+    lab.up().expect_seat(A, "resumed");
+    wait_fate(&lab, "stopped", "delivered");
+
+    assert_eq!(fates(&lab), ["delivered"; 4]);
+    let texts = ["before the crash", "into the queue", "touch ran", "while stopped"];
+    assert_once_in_order(&heard(&lab), &texts);
+    assert!(!lab.project().join("ran").exists());
+}
+
+#[test]
+fn the_transcript_decides_after_a_launcher_is_killed_in_mid_delivery() {
+    let lab = crate::lab();
+    watch_typing(&lab);
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up();
+    lab.say(A, "hello");
+    let transcript = lab.seat(A).transcript();
+    let until_written = format!(
+        "until grep -q 'sent after-enter' {}; do sleep 0.05; done; {KILL_LAUNCHER}",
+        transcript.display()
+    );
+    for (moment, line) in [("before-enter", KILL_LAUNCHER), ("after-enter", &until_written)] {
+        lab.wait_state(A, "idle");
+        interfere(&lab, moment, line);
+        post(&lab, moment, &format!("sent {moment}"));
+        wait_fate(&lab, moment, "held/exited");
+        lab.up().expect_seat(A, "resumed");
+        wait_fate(&lab, moment, "delivered");
+    }
+    assert_once_in_order(&heard(&lab), &["sent before-enter", "sent after-enter"]);
+}
+
+#[test]
+fn two_hundred_messages_arrive_once_while_all_sides_are_killed() {
+    const SENDERS: usize = 8;
+    const EACH: usize = 25;
+    /// The recipient is killed each time so many more have been posted.
+    const BETWEEN_KILLS: usize = 45;
+    let lab = lab_of(Runtime::ClaudeCode);
+    lab.say(A, "hello");
+    let posted = AtomicUsize::new(0);
+    let text = |sender: usize, number: usize| format!("<note {number} of {sender}>");
+    let chance =
+        |most: u64| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) % most;
+
+    let send_all = |sender| {
+        for number in 0..EACH {
+            let (id, text) = (format!("{sender}-{number}"), text(sender, number));
+            let arguments = ["send", A, &text, "--id", &id, "--wait", "0.3"];
+            if chance(2) == 0 {
+                let mut command = lab.command(&arguments).into_command();
+                let mut doomed = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+                std::thread::sleep(Duration::from_millis(chance(40)));
+                doomed.kill().unwrap();
+                doomed.wait().unwrap();
+            }
+            let run = lab.rig(&arguments);
+            assert!(run.code < 2, "{run}");
+            posted.fetch_add(1, Ordering::Relaxed);
+        }
+    };
+    std::thread::scope(|scope| {
+        for sender in 0..SENDERS {
+            scope.spawn(move || send_all(sender));
+        }
+        for kill in 1..=SENDERS * EACH / BETWEEN_KILLS {
+            eventually("more are posted", || {
+                posted.load(Ordering::Relaxed) >= kill * BETWEEN_KILLS
+            });
+            std::thread::sleep(Duration::from_millis(chance(400)));
+            let victim = if kill % 2 == 0 { lab.pane(A).pid() } else { lab.seat(A).pid() };
+            signal(victim, Signal::KILL);
+            lab.wait_state(A, "exited");
+            lab.up().expect_seat(A, "resumed");
+        }
+    });
+
+    eventually("no message waits", || fates(&lab).iter().all(|it| !it.starts_with(['h', 'q'])));
+    assert_eq!(fates(&lab), ["delivered"; SENDERS * EACH]);
+    let heard = heard(&lab);
+    for sender in 0..SENDERS {
+        let texts: Vec<_> = (0..EACH).map(|number| text(sender, number)).collect();
+        assert_once_in_order(&heard, &texts);
+    }
+}

@@ -1,0 +1,126 @@
+//! What is sent arrives whole, once, and only when the way is clear.
+
+use rig_lab::each_runtime;
+
+use super::*;
+
+each_runtime!(any_text_arrives_whole_and_nothing_runs, a_seat_that_is_not_free_gets_it_later);
+
+fn any_text_arrives_whole_and_nothing_runs(runtime: Runtime) {
+    let lab = lab_of(runtime);
+    let of_length = |letter: &str, bytes: usize| format!("<{}>", letter.repeat(bytes - 2));
+    let lines: Vec<_> = (0..60).map(|number| format!("line {number}")).collect();
+    let texts = [
+        "§".to_owned(),
+        "Q".to_owned(),
+        of_length("k", 4096),
+        of_length("w", 64 << 10),
+        lines.join("\n"),
+        "привет, 世界, مرحبا 🌷".to_owned(),
+        "!touch ran".to_owned(),
+        "/clear".to_owned(),
+        "--help".to_owned(),
+        "ends in \\".to_owned(),
+        "ends in ;".to_owned(),
+        "ends in @rig".to_owned(),
+        "ends in $x".to_owned(),
+    ];
+    let token = lab.seat(A).token();
+    for (number, text) in texts.iter().enumerate() {
+        assert_eq!(fate(&send(&lab, &format!("m{number}"), text).ok().json()), "delivered");
+    }
+    lab.write("saved.txt", "\u{feff}saved\r\n\x1b[201~\r\n!touch ran\x03\r\n");
+    let from_seat = lab.command(&["send", A, "--file", "saved.txt", "--wait", "90"]);
+    from_seat.env("RIG_SEAT", "dev-a@team").run().ok();
+    let again = send(&lab, "m1", "another text").ok().json();
+    assert_eq!((fate(&again), &again["duplicate"]), ("delivered".into(), &json!(true)));
+
+    let heard = heard(&lab);
+    let mut expected: Vec<_> = texts.iter().map(|text| format!("]\n{text}\n[")).collect();
+    expected.push("]\nsaved\n\\x1b[201~\n!touch ran\\x03\n[".to_owned());
+    expected.push("MCP tool `send`, or run `rig send dev-a@team TEXT`".to_owned());
+    assert_once_in_order(&heard, &expected);
+    assert_once_in_order(&heard, &["message m1 from operator", " from dev-a@team, stamp"]);
+    assert!(!lab.project().join("ran").exists());
+    assert_eq!(lab.seat(A).token(), token);
+}
+
+fn a_seat_that_is_not_free_gets_it_later(runtime: Runtime) {
+    let lab = crate::lab();
+    lab.team(runtime, &["a"]);
+    let gate = lab.root().join("gate");
+    let wait = format!("until [ -e {} ]; do sleep 0.05; done", gate.display());
+    lab.stand_in(
+        runtime.program(),
+        &format!("case \"$*\" in *--version*) ;; *) {wait} ;; esac\nexec \"$real\" \"$@\""),
+    );
+    let up = lab.command(&["up", "--json"]).spawn();
+    eventually("the seat is starting", || lab.seats().iter().any(|it| it.state() == "starting"));
+    assert_eq!(fate(&post(&lab, "early", "sent while starting").ok().json()), "held/starting");
+    lab.write(&gate, "");
+    up.wait().ok();
+    wait_fate(&lab, "early", "delivered");
+
+    lab.prompt(A, "HOLD: turn");
+    lab.wait_state(A, "busy");
+    post(&lab, "busy", "sent while busy").ok();
+    wait_fate(&lab, "busy", runtime.pick(["queued", "held/busy", "queued"]));
+    lab.model().release("turn");
+    wait_fate(&lab, "busy", "delivered");
+
+    let (row, pane) = (lab.wait_state(A, "idle"), lab.pane(A));
+    let scroll_back = ["copy-mode", "-t", row.text("paneId")];
+    lab.tmux(row.text("tmuxSocket").as_ref(), &scroll_back).run().ok();
+    assert_eq!(fate(&send(&lab, "scrolled", "sent while scrolled").ok().json()), "delivered");
+
+    lab.wait_state(A, "idle");
+    pane.paste("zebra");
+    pane.wait_for("zebra");
+    post(&lab, "draft", "sent over a draft");
+    wait_fate(&lab, "draft", "held/draft");
+    post(&lab, "draft", "sent over a draft").exits(1);
+    post(&lab, "regret", "taken back");
+    assert_eq!(
+        fate(&lab.json(&["inbox", A, "--cancel", "regret"]).ok().json()["messages"][0]),
+        "cancelled"
+    );
+    let screen = pane.screen();
+    assert!(screen.contains("zebra") && !screen.contains("over a draft"), "{screen}");
+    pane.press(&["BSpace"; 5]);
+    wait_fate(&lab, "draft", "delivered");
+    lab.json(&["inbox", "--cancel", "draft"]).refused("message_not_held");
+
+    // Pi has no approvals.
+    lab.wait_state(A, "idle");
+    pane.submit(runtime.pick(["ASK: touch approved", "ASK: touch approved", "/resume"]));
+    let question = runtime.pick(["Do you want to", "May I run this?", "Resume Session"]);
+    pane.wait_for(question);
+    post(&lab, "dialog", "sent over a dialog");
+    wait_fate(&lab, "dialog", "held/dialog");
+    pane.wait_for(question);
+    pane.press(&["Escape"]);
+    wait_fate(&lab, "dialog", "delivered");
+
+    let heard = heard(&lab);
+    let texts = ["while starting", "while busy", "while scrolled", "over a draft", "over a dialog"];
+    assert_once_in_order(&heard, &texts.map(|text| format!("sent {text}")));
+    assert!(!heard.contains("zebra") && !heard.contains("taken back"), "{heard}");
+    assert!(!lab.project().join("approved").exists());
+}
+
+#[test]
+fn a_key_pressed_just_before_the_paste_is_never_submitted() {
+    for runtime in [Runtime::ClaudeCode, Runtime::Codex] {
+        let lab = crate::lab();
+        watch_typing(&lab);
+        lab.team(runtime, &["a"]);
+        lab.up();
+        interfere(&lab, "before-paste", r#""$real" -S "$socket" send-keys -t "$TMUX_PANE" '!'"#);
+        post(&lab, "raced", "; touch ran #");
+        wait_fate(&lab, "raced", "held/unsubmitted");
+        lab.pane(A).press(&["BSpace"; 150]);
+        wait_fate(&lab, "raced", "delivered");
+        assert_once_in_order(&heard(&lab), &["; touch ran #"]);
+        assert!(!lab.project().join("ran").exists());
+    }
+}
