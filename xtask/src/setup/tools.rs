@@ -10,19 +10,25 @@ use crate::shell::{self, is_installed};
 
 pub(super) struct Tool {
     program: &'static str,
-    /// Its name in Debian, Homebrew and conda-forge alike.
+    /// Its name in Debian, Homebrew and conda-forge alike, where they have it.
     package: &'static str,
     is_for_demo: bool,
     /// Installing Debian's package would start a server, so it is only unpacked.
     comes_with_a_service: bool,
 }
 
-const TOOLS: [Tool; 4] = [
+const TOOLS: [Tool; 5] = [
     Tool { program: "git", package: "git", is_for_demo: true, comes_with_a_service: false },
     Tool { program: "tmux", package: "tmux", is_for_demo: true, comes_with_a_service: false },
     Tool {
         program: "shellcheck",
         package: "shellcheck",
+        is_for_demo: false,
+        comes_with_a_service: false,
+    },
+    Tool {
+        program: "actionlint",
+        package: "actionlint",
         is_for_demo: false,
         comes_with_a_service: false,
     },
