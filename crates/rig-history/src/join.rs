@@ -68,10 +68,13 @@ struct Overlap {
 impl Join<'_> {
     fn emit(&mut self, line: &[u8], link: Option<Link>) -> Result<()> {
         self.known.push(key(line, link));
+        // The visitor makes copies of its own, and a line can be very long: ours waits for it.
+        self.tip.take_if(|_| link.is_some());
+        (self.visit)(line)?;
         if let Some(link) = link {
             self.tip = Some(Tip { line: line.to_vec(), written: link, id: link.id });
         }
-        (self.visit)(line)
+        Ok(())
     }
 
     fn add(&mut self, open: &dyn Fn() -> Result<Lines>) -> Result<usize> {

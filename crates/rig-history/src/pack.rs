@@ -83,7 +83,7 @@ impl Pack {
     /// Fails at the first damaged frame.
     pub(crate) fn lines(&self) -> Result<Lines> {
         let file = File::open(&self.path).at("open", &self.path)?;
-        let bytes = Unpacked { file, offset: 0, end: self.end, frame: Cursor::default() };
+        let bytes = Unpacked { file, offset: 0, end: self.end, frame: Box::new(io::empty()) };
         Ok(Lines::new(bytes, &self.path))
     }
 }
@@ -121,12 +121,8 @@ impl Frame {
         (self.number(0) >> 32) as u32
     }
 
-    fn label_and_data(&self) -> (&[u8], &[u8]) {
-        self.bytes[HEAD..].split_at(self.number(16) as usize)
-    }
-
     fn label<L: DeserializeOwned>(&self) -> Option<L> {
-        serde_json::from_slice(self.label_and_data().0).ok()
+        serde_json::from_slice(&self.bytes[HEAD..][..self.number(16) as usize]).ok()
     }
 }
 
@@ -161,7 +157,8 @@ struct Unpacked {
     file: File,
     offset: u64,
     end: u64,
-    frame: Cursor<Vec<u8>>,
+    /// Unpacked as it is read, since one line can make a frame very long.
+    frame: Box<dyn Read>,
 }
 
 impl Read for Unpacked {
@@ -173,10 +170,11 @@ impl Read for Unpacked {
             }
             let frame = Frame::read(&self.file, self.offset, self.end)?;
             let frame = frame.ok_or_else(|| io::Error::other("a frame is damaged"))?;
-            let mut bytes = Vec::new();
-            let data = zstd::Decoder::with_buffer(frame.label_and_data().1)?;
-            data.take(LONGEST_FRAME).read_to_end(&mut bytes)?;
-            (self.frame, self.offset) = (Cursor::new(bytes), frame.end);
+            let start = HEAD as u64 + frame.number(16);
+            let mut data = Cursor::new(frame.bytes);
+            data.set_position(start);
+            self.frame = Box::new(zstd::Decoder::with_buffer(data)?.take(LONGEST_FRAME));
+            self.offset = frame.end;
         }
     }
 }
