@@ -207,7 +207,7 @@ impl Survey {
                 Check::passed([&seen, caveats].concat().join("; "))
             }
             Condition::NeverUsed => Check::not_applicable("no prompt was ever seen"),
-            Condition::Missing(loss) | Condition::Damaged(loss) => Check::failed(describe(loss)),
+            Condition::Missing(loss) | Condition::Damaged(loss) => Check::failed(loss.to_string()),
             Condition::UnknownFormat => Check::unknown(
                 "the transcript is in a format that this version of `rig` does not know",
             ),
@@ -218,14 +218,4 @@ impl Survey {
 /// A slash command can start a turn that has no prompt and no words, only calls.
 fn is_used(tally: &Tally) -> bool {
     tally.messages > 0 || tally.total_tokens > 0
-}
-
-pub(crate) fn describe(loss: &Loss) -> String {
-    let Loss { surviving_messages: surviving, recorded_messages, detail } = loss;
-    match recorded_messages {
-        Some(recorded) => {
-            format!("{detail}; {surviving} of {} left", counted(*recorded, "message"))
-        }
-        None => format!("{detail}; {} left, of an unknown number", counted(*surviving, "message")),
-    }
 }

@@ -9,7 +9,6 @@ use rig_model::{Repair, RepairKind, counted};
 
 use crate::baseline::{AcceptedLoss, Edition};
 use crate::chain::Fault;
-use crate::check::describe;
 use crate::conversation::Part;
 use crate::copier::Copier;
 use crate::join::{Visit, join};
@@ -58,7 +57,7 @@ impl Conversation {
             return Err(HistoryError::CannotOpen(self.token.clone()));
         }
         let faults = survey.on_disk.branch.faults.iter().map(|fault| fault.id()).collect();
-        let mut accepted = Some(AcceptedLoss { detail: describe(&loss), faults });
+        let mut accepted = Some(AcceptedLoss { detail: loss.to_string(), faults });
         let parts: Vec<_> = survey.parts().cloned().collect();
         // The main part goes first: a kill must not leave a loss in the baseline without its caveat.
         for end in (0..parts.len()).rev() {

@@ -67,7 +67,7 @@ impl SideRecorder {
             };
             if entry.file_type().is_dir() {
                 self.folders.insert(entry.into_path(), Some(stamp));
-            } else if entry.file_type().is_file() {
+            } else if entry.file_type().is_file() && !is_temporary(file) {
                 if copied.get(entry.path()) != Some(&stamp)
                     && let Err(error) = conversation.copy_side_file(entry.path(), file)
                 {
@@ -79,6 +79,11 @@ impl SideRecorder {
         }
         outcome
     }
+}
+
+/// A runtime writes such a file only to rename it, so it is no loss when it is gone.
+fn is_temporary(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.to_string_lossy().contains(".tmp."))
 }
 
 impl Conversation {

@@ -219,3 +219,14 @@ fn a_lost_side_file_is_a_caveat_and_is_put_back() {
     desk.restore();
     assert_eq!(read_all(), before);
 }
+
+#[test]
+fn a_side_file_that_was_only_there_to_be_renamed_is_not_missed() {
+    let mut desk = Desk::recorded(CLAUDE);
+    let draft = desk.file.with_extension("").join("agent-1.meta.json.tmp.9f");
+    fs::write(&draft, "{}\n").unwrap();
+    desk.record();
+    fs::rename(&draft, draft.with_file_name("agent-1.meta.json")).unwrap();
+    desk.record();
+    assert!(!desk.check().is_repairable);
+}
