@@ -1,6 +1,7 @@
 //! The first five minutes, and the conventions that every command keeps.
 
 mod doctor;
+mod getting_started;
 mod init;
 mod output;
 mod shell;
