@@ -17,6 +17,12 @@ use crate::setup::{Cache, Purpose};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Project chores")]
 enum Chore {
+    /// Measure a release build against its floors
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Install the pinned agent CLIs into .cache, and the tools that the tests need
     Setup {
         /// Only what the demo needs
@@ -37,6 +43,11 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no workspace")?;
     let cache = Cache::in_project(root);
     match Chore::parse() {
+        Chore::Bench { arguments } => {
+            cache.set_up(Purpose::Tests)?;
+            let bench = ["run", "--quiet", "--locked", "--package=xtask", "--example=bench", "--"];
+            Err(cargo(root, &cache)?.args(bench).args(arguments).exec()).context("cannot run cargo")
+        }
         Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
         Chore::Samples => samples::run(root),
         Chore::Test { arguments } => {
@@ -46,11 +57,16 @@ fn main() -> Result<()> {
     }
 }
 
+fn cargo(root: &Path, cache: &Cache) -> Result<Command> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root).env("PATH", cache.search_path()?);
+    Ok(cargo)
+}
+
 /// Becomes `cargo test`, so that its last lines and exit code are ours.
 fn test(root: &Path, cache: &Cache, arguments: &[OsString]) -> Result<()> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = cargo(root, cache)?;
     cargo.args(["test", "--workspace", "--locked", "--no-fail-fast", "--"]).args(arguments);
-    cargo.current_dir(root).env("PATH", cache.search_path()?);
     if std::env::var_os("RUST_TEST_THREADS").is_none() {
         // A test of real agents waits for about as long as it computes, and holds up to 1 GB.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,0 +1,136 @@
+//! Rows on the real agent CLIs, which talk to the stub model.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+
+use rig_lab::{Invocation, Lab, Runtime, Seat};
+use serde_json::json;
+
+use crate::figure::{Figure, Pair};
+use crate::timing::{
+    in_turn, percentile, program, samples, timed, timed_restore, timed_rig, wait_closely,
+};
+use crate::transcript::Tail;
+use crate::{bare, usage};
+
+/// The last prompt of every conversation. One word, since a screen may not draw its spaces.
+pub(crate) const LAST_WORD: &str = "tulip";
+
+/// A rig with a seat of each of these runtimes, each of which has had one turn.
+pub(crate) fn running(rig: &Path, runtimes: &[Runtime]) -> Lab {
+    let lab = Lab::new(rig);
+    let member = |(number, runtime)| format!("id: a{number}, runtime: {runtime}");
+    lab.spec(&runtimes.iter().enumerate().map(member).collect::<Vec<_>>());
+    lab.up();
+    for number in 0..runtimes.len() {
+        lab.say(&format!("dev.a{number}"), LAST_WORD);
+    }
+    lab
+}
+
+fn name(runtime: Runtime) -> &'static str {
+    runtime.pick(["Claude Code", "Codex", "Pi"])
+}
+
+pub(crate) fn restore(rig: &Path, runtime: Runtime, seats: usize, rounds: usize) -> Vec<Figure> {
+    let pair = restores(&running(rig, &vec![runtime; seats]), runtime, rounds);
+    let work = format!("Verified restore of {seats} {} seats", name(runtime));
+    vec![Figure::ratio(work, pair).at_most(1.15)]
+}
+
+/// Every seat's conversation is resumed by `rig` and bare in turn, after a SIGKILL of everything.
+pub(crate) fn restores(lab: &Lab, runtime: Runtime, rounds: usize) -> Pair {
+    let tokens: Vec<_> = lab.seats().iter().map(Seat::token).collect();
+    lab.crash();
+    let work = || {
+        let took = timed_restore(lab, tokens.len(), "resumed");
+        lab.crash();
+        took
+    };
+    in_turn(rounds, work, || bare::agents(lab, runtime, &tokens, LAST_WORD))
+}
+
+pub(crate) fn hook(rig: &Path) -> Vec<Figure> {
+    const SEATS: usize = 8;
+    const ROUNDS: usize = 51;
+    let lab = running(rig, &[Runtime::ClaudeCode; SEATS]);
+    let run_dir = |seat: &Seat| PathBuf::from(usage::variable(seat.pid(), "RIG_RUN_DIR"));
+    let run_dirs: Vec<_> = lab.seats().iter().map(run_dir).collect();
+    let calls = Cell::new(0);
+    let hook = |seat: usize| {
+        let call = format!("toolu_bench{}", calls.replace(calls.get() + 1));
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "cargo test"},
+            "tool_use_id": call,
+        });
+        let hook = program(&lab, "rig", &["__hook"]).env("RIG_RUN_DIR", &run_dirs[seat]);
+        hook.stdin(payload.to_string())
+    };
+    let version = |_| program(&lab, "rig", &["--version"]);
+    let after_a_lull = |calls: Vec<Invocation>| {
+        // So that the floor does not pay for what the launchers do about the last hooks.
+        std::thread::sleep(Duration::from_millis(30));
+        at_once(calls)
+    };
+    let pair = in_turn(
+        ROUNDS,
+        || after_a_lull((0..SEATS).map(hook).collect()),
+        || after_a_lull((0..SEATS).map(version).collect()),
+    );
+    for folder in run_dirs {
+        assert_eq!(lab.read(folder.join("hooks.jsonl")).matches("toolu_bench").count(), ROUNDS);
+    }
+    vec![Figure::ratio("One hook call, 8 seats at once", pair).at_most(4.0)]
+}
+
+/// The median time of one of these calls.
+fn at_once(calls: Vec<Invocation>) -> Duration {
+    let (count, start) = (calls.len(), &Barrier::new(calls.len()));
+    std::thread::scope(|scope| {
+        let call = |call| {
+            scope.spawn(move || {
+                start.wait();
+                timed(call).0
+            })
+        };
+        let mut threads: Vec<_> = calls.into_iter().map(call).collect();
+        let [times] = samples(count, || [threads.remove(0).join().expect("the call succeeds")]);
+        percentile(&times, 50)
+    })
+}
+
+pub(crate) fn send(rig: &Path, runtime: Runtime) -> Figure {
+    const SEAT: &str = "dev.a0";
+    let lab = running(rig, &[runtime]);
+    let (pane, transcript) = (lab.pane(SEAT), lab.seat(SEAT).transcript());
+    let turns = Cell::new(1);
+    let next_word = || {
+        let is_over =
+            |row: &Seat| row.state() == "idle" && row.recorded_messages() >= turns.get() * 2;
+        lab.seat_when(SEAT, "has ended its turn", is_over);
+        usage::wait_until_quiet(lab.seat(SEAT).pid());
+        format!("heron{}x", turns.replace(turns.get() + 1))
+    };
+    let work = || {
+        let word = next_word();
+        let (took, sent) = timed_rig(&lab, &["send", SEAT, &word]);
+        assert!(sent["status"] == "delivered" && lab.read(&transcript).contains(&word), "{sent:#}");
+        took
+    };
+    let floor = || {
+        let word = next_word();
+        pane.paste(&word);
+        pane.wait_for(&word);
+        let mut growth = Tail::of(&transcript);
+        pane.press(&["Enter"]);
+        let entered = Instant::now();
+        wait_closely("the prompt is on disk", Duration::from_millis(1), || growth.has(&word));
+        entered.elapsed()
+    };
+    let work_name = format!("`send` to idle {}, until `delivered`: time added", name(runtime));
+    Figure::difference(work_name, in_turn(9, work, floor)).at_most(100.0)
+}

@@ -1,0 +1,84 @@
+//! The floors: the same programs, started by one tmux call on a new server, with no `rig`.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use rig_lab::{Invocation, Lab, PATIENCE, Runtime};
+
+use crate::timing::{program, timed};
+
+/// The size of a seat's pane.
+const SIZE: &str = "-x160 -y48";
+
+fn tmux(lab: &Lab, arguments: &[&str]) -> Invocation {
+    let socket = lab.root().join("tmp/bare").display().to_string();
+    program(lab, "tmux", &[&["-u", "-f", "/dev/null", "-S", &socket], arguments].concat())
+}
+
+/// A file, since tmux limits the length of its command line.
+fn script(lab: &Lab, lines: impl Iterator<Item = String>) -> String {
+    lab.write("../tmp/bare.tmux", lines.map(|it| it + "\n").collect::<String>())
+        .display()
+        .to_string()
+}
+
+/// Until the call returns. It does not wait for the commands to get anywhere.
+pub(crate) fn terminals(lab: &Lab, command: &str, seats: usize) -> Duration {
+    let script = script(lab, (0..seats).map(|_| format!("new-session -d {SIZE} '{command}'")));
+    let (took, _) = timed(tmux(lab, &["start-server", ";", "source-file", &script]));
+    assert_eq!(tmux(lab, &["list-panes", "-a"]).run().ok().stdout.lines().count(), seats);
+    lab.crash();
+    took
+}
+
+/// Until each agent has drawn its prompt, and `last_word` of the conversation that it resumes.
+/// tmux's control mode passes on what they draw, so the floor pays for no polling.
+pub(crate) fn agents(lab: &Lab, runtime: Runtime, tokens: &[String], last_word: &str) -> Duration {
+    let (resume, prompt) = match runtime {
+        // It draws its input line long before it reads it. Its title says when it does.
+        Runtime::Codex => (
+            r#"codex --no-daemon -c check_for_update_on_startup=false -c "tui.terminal_title=[\"run-state\"]" resume"#,
+            "Ready",
+        ),
+        _ => ("claude --resume", "❯"),
+    };
+    let windows = tokens.iter().map(|token| format!("new-window -d 'exec {resume} {token}'"));
+    let session = format!("new-session {SIZE} sleep 3600 ; source-file {}", script(lab, windows));
+    let words: Vec<_> = ["-C"].into_iter().chain(session.split(' ')).collect();
+    let mut command = tmux(lab, &words).into_command();
+
+    let began = Instant::now();
+    let mut client =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("tmux starts");
+    let events = BufReader::new(client.stdout.take().expect("its output is a pipe"));
+    let (ready, readiness) = mpsc::channel();
+    let signs = [prompt, last_word].map(str::to_owned);
+    std::thread::spawn(move || {
+        each_pane_showing(events, &signs, || ready.send(began.elapsed()).unwrap_or_default())
+    });
+    let times =
+        tokens.iter().map(|_| readiness.recv_timeout(PATIENCE).expect("a bare agent starts"));
+    let took = times.max().unwrap_or_default();
+    lab.crash();
+    client.wait().expect("the client was ours");
+    took
+}
+
+/// Calls `found` once for each pane that has drawn all the signs.
+fn each_pane_showing(events: impl BufRead, signs: &[String], found: impl Fn()) {
+    let mut drawn = BTreeMap::<Vec<u8>, Option<Vec<u8>>>::new();
+    for event in events.split(b'\n').map_while(Result::ok) {
+        let words: Vec<_> = event.splitn(3, |byte| *byte == b' ').collect();
+        let [b"%output", pane, bytes] = words[..] else { continue };
+        let shows_all = |drawn: &mut Vec<u8>| {
+            drawn.extend(bytes);
+            signs.iter().all(|sign| memchr::memmem::find(drawn, sign.as_bytes()).is_some())
+        };
+        if drawn.entry(pane.to_vec()).or_insert(Some(Vec::new())).take_if(shows_all).is_some() {
+            found();
+        }
+    }
+}
