@@ -57,9 +57,9 @@ rig_model::words! {
 pub struct Item {
     #[serde(rename = "qitemId")]
     pub id: String,
-    /// The address of the seat that asked for the work; null for the person.
-    #[serde(rename = "sourceSession", serialize_with = "maybe_written")]
-    #[schemars(with = "Option<String>")]
+    /// The address of the seat that asked for the work, or `operator`.
+    #[serde(rename = "sourceSession", serialize_with = "written_actor")]
+    #[schemars(with = "String")]
     pub source: Option<Address>,
     /// The address of its owner.
     #[serde(rename = "destinationSession", serialize_with = "written")]
@@ -105,13 +105,15 @@ impl Progress {
 
 /// One entry of an item's history.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Transition {
     #[schemars(with = "String")]
     pub ts: Timestamp,
     /// The state that it left the item in.
     pub state: ItemState,
-    /// A seat's address; null for the person.
-    pub actor: Option<String>,
+    pub blocked_on: Option<String>,
+    /// A seat's address, or `operator`.
+    pub actor: String,
     pub note: Option<String>,
 }
 
@@ -133,11 +135,13 @@ fn written<S: Serializer>(address: &Address, serializer: S) -> Result<S::Ok, S::
     serializer.collect_str(address)
 }
 
-fn maybe_written<S: Serializer>(
-    address: &Option<Address>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    address.as_ref().map(Address::to_string).serialize(serializer)
+fn written_actor<S: Serializer>(actor: &Option<Address>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&actor_name(actor.as_ref()))
+}
+
+/// Whoever is not a seat is the person.
+pub fn actor_name(seat: Option<&Address>) -> String {
+    seat.map_or_else(|| "operator".to_owned(), Address::to_string)
 }
 
 const COLUMNS: &str =
@@ -214,6 +218,15 @@ impl Store {
         Ok(by_owner)
     }
 
+    /// The items that are blocked on one of these.
+    pub fn items_blocked_on(&self, ids: &[&String]) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT {COLUMNS}, '' FROM items
+             WHERE is_open = 1 AND blocked_on IN (SELECT value FROM json_each(?)) ORDER BY number"
+        );
+        self.rows(&sql, [Json(ids)], read)
+    }
+
     /// A number that no item has had, for as long as the transaction lasts.
     pub fn next_item_number(&self) -> Result<i64> {
         let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'items'";
@@ -270,22 +283,22 @@ impl Store {
 
     fn append_transition(&self, id: &str, entry: &Transition) -> Result<()> {
         self.execute(
-            "INSERT INTO item_transitions (item, at, state, actor, note) VALUES (?, ?, ?, ?, ?)",
-            params![id, Time(entry.ts), Text(entry.state), entry.actor, entry.note],
+            "INSERT INTO item_transitions (item, at, state, actor, note, blocked_on) VALUES (?, ?, ?, ?, ?, ?)",
+            params![id, Time(entry.ts), Text(entry.state), entry.actor, entry.note, entry.blocked_on],
         )
         .map(drop)
     }
 
     /// Oldest first.
     pub fn transitions(&self, id: &str) -> Result<Vec<Transition>> {
-        let sql =
-            "SELECT at, state, actor, note FROM item_transitions WHERE item = ? ORDER BY number";
+        let sql = "SELECT at, state, actor, note, blocked_on FROM item_transitions WHERE item = ? ORDER BY number";
         self.rows(sql, [id], |row| {
             Ok(Transition {
                 ts: row.time(0)?,
                 state: row.text(1)?,
                 actor: row.get(2)?,
                 note: row.get(3)?,
+                blocked_on: row.get(4)?,
             })
         })
     }
@@ -311,7 +324,12 @@ mod tests {
             ts_created: ts,
             ts_updated: ts,
         };
-        store.add_item(&item, &Transition { ts, state, actor: None, note: None }).unwrap();
+        store
+            .add_item(
+                &item,
+                &Transition { ts, state, actor: actor_name(None), note: None, blocked_on: None },
+            )
+            .unwrap();
         item
     }
 
@@ -322,7 +340,13 @@ mod tests {
             (add(&store, &owner, Priority::Routine), add(&store, &owner, Priority::Urgent));
         assert_eq!(store.item(&urgent.id).unwrap().as_ref(), Some(&urgent));
         for &state in ItemState::ALL {
-            let entry = Transition { ts: Timestamp::now(), state, actor: None, note: None };
+            let entry = Transition {
+                ts: Timestamp::now(),
+                state,
+                actor: actor_name(None),
+                note: None,
+                blocked_on: None,
+            };
             store.move_item(&urgent.id, &Progress::new(state), &entry).unwrap();
             let open = &store.open_items(Some(&owner.rig)).unwrap()[&owner];
             assert_eq!(open[0].id, if state.is_open() { &urgent } else { &routine }.id);

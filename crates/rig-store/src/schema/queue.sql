@@ -25,12 +25,13 @@ CREATE TABLE items (
 CREATE INDEX items_by_owner ON items (is_open, rig, seat);
 
 CREATE TABLE item_transitions (
-    number INTEGER PRIMARY KEY,
-    item   TEXT NOT NULL REFERENCES items (id) ON DELETE CASCADE,
-    at     INTEGER NOT NULL,
-    state  TEXT NOT NULL,
-    actor  TEXT,
-    note   TEXT
+    number     INTEGER PRIMARY KEY,
+    item       TEXT NOT NULL REFERENCES items (id) ON DELETE CASCADE,
+    at         INTEGER NOT NULL,
+    state      TEXT NOT NULL,
+    blocked_on TEXT,
+    actor      TEXT NOT NULL,
+    note       TEXT
 ) STRICT;
 CREATE INDEX item_transitions_by_item ON item_transitions (item, number);
 

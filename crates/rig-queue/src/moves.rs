@@ -1,0 +1,261 @@
+//! Which moves an item allows, and to whom. Does no I/O.
+
+use jiff::Timestamp;
+use rig_model::Address;
+use rig_store::queue::{ClosureReason, Item, ItemState, Progress};
+
+use crate::{QueueError, limits};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Move {
+    Claim,
+    Unclaim,
+    /// As `Unclaim`, but it also takes up an item that was given up on.
+    Reopen,
+    Block {
+        on: String,
+    },
+    Close {
+        state: ItemState,
+        reason: Option<ClosureReason>,
+        target: Option<String>,
+    },
+    Handoff {
+        to: Address,
+    },
+    /// Adds to the history, and changes nothing.
+    Note,
+}
+
+/// A move as it is asked for: by the state that it should lead to.
+#[derive(Debug, Clone, Default)]
+pub struct Update {
+    pub state: Option<ItemState>,
+    pub closure_reason: Option<ClosureReason>,
+    pub closure_target: Option<String>,
+    pub blocked_on: Option<String>,
+}
+
+fn bad_request<T>(problem: &'static str, remedy: &'static str) -> Result<T, QueueError> {
+    Err(QueueError::BadRequest { problem, remedy })
+}
+
+impl TryFrom<Update> for Move {
+    type Error = QueueError;
+
+    fn try_from(update: Update) -> Result<Self, QueueError> {
+        use ItemState::*;
+        let Update { state, closure_reason: reason, closure_target: target, blocked_on } = update;
+        match (state, blocked_on) {
+            (Some(HandedOff), _) => {
+                bad_request("an update cannot hand an item off", "Use `rig queue handoff`.")
+            }
+            (Some(state), None) if !state.is_open() => Ok(Self::Close { state, reason, target }),
+            _ if reason.is_some() || target.is_some() => bad_request(
+                "a closure reason or target was given, but the update does not close the item",
+                "Set the state to done, and give no blocker.",
+            ),
+            (Some(Blocked) | None, Some(on)) => Ok(Self::Block { on }),
+            (Some(Blocked), None) => {
+                bad_request("a blocked item needs a blocker", "Say what it is blocked on.")
+            }
+            (Some(_), Some(_)) => {
+                bad_request("only a blocked item has a blocker", "Set the state to blocked.")
+            }
+            (Some(InProgress), None) => Ok(Self::Claim),
+            (Some(_), None) => Ok(Self::Reopen),
+            (None, None) => Ok(Self::Note),
+        }
+    }
+}
+
+impl Move {
+    /// The person, who is `None`, may make any move.
+    fn is_open_to(&self, actor: Option<&Address>, item: &Item) -> bool {
+        let is_for_the_source = match self {
+            Self::Note => return true,
+            Self::Reopen | Self::Handoff { .. } => true,
+            Self::Close { state, .. } => *state == ItemState::Canceled,
+            Self::Claim | Self::Unclaim | Self::Block { .. } => false,
+        };
+        actor.is_none_or(|actor| *actor == item.owner)
+            || (is_for_the_source && actor == item.source.as_ref())
+    }
+
+    /// Where the move leaves the item.
+    pub(crate) fn apply(
+        &self,
+        item: &Item,
+        actor: Option<&Address>,
+        has_note: bool,
+        now: Timestamp,
+    ) -> Result<Progress, QueueError> {
+        use ItemState::*;
+        let (id, Progress { state, claimed_at, .. }) = (item.id.clone(), &item.progress);
+        if !self.is_open_to(actor, item) {
+            return Err(QueueError::NotOwner { id, owner: item.owner.clone() });
+        }
+        let reached = |state| Progress { claimed_at: *claimed_at, ..Progress::new(state) };
+        let refuse = |wanted| {
+            let successor = item.progress.successor_id.clone();
+            Err(QueueError::WrongState { id: id.clone(), state: *state, wanted, successor })
+        };
+        match (self, state) {
+            (Self::Note, _) if has_note => Ok(item.progress.clone()),
+            (Self::Note, _) => bad_request("the update changes nothing", "Give a state or a note."),
+            (Self::Claim, Pending | Blocked) => {
+                Ok(Progress { claimed_at: Some(now), ..Progress::new(InProgress) })
+            }
+            (Self::Claim, InProgress) => Err(QueueError::Claimed(id)),
+            (Self::Claim, _) => refuse("claimed"),
+            (Self::Unclaim, InProgress) => Ok(Progress::new(Pending)),
+            (Self::Unclaim, _) => refuse("unclaimed"),
+            (Self::Reopen, Pending | Done | HandedOff) => refuse("reopened"),
+            (Self::Reopen, _) => Ok(Progress::new(Pending)),
+            (Self::Block { on }, Pending | InProgress | Blocked) => {
+                Ok(Progress { blocked_on: Some(limits::line("blocker", on)?), ..reached(Blocked) })
+            }
+            (Self::Block { .. }, _) => refuse("blocked"),
+            (Self::Close { state, reason, target }, Pending | InProgress | Blocked) => {
+                let closure_reason = closure_reason(id, *state, *reason, has_note)?;
+                let closure_target = closure_target(closure_reason, target.as_deref())?;
+                Ok(Progress { closure_reason, closure_target, ..reached(*state) })
+            }
+            (Self::Close { .. }, _) => refuse("closed again"),
+            (Self::Handoff { .. }, Done | HandedOff) => refuse("handed off"),
+            (Self::Handoff { to }, _) if *to == item.owner => {
+                Err(QueueError::SameOwner { id, owner: to.clone() })
+            }
+            (Self::Handoff { to }, _) => Ok(Progress {
+                closure_reason: Some(ClosureReason::HandedOffTo),
+                closure_target: Some(to.to_string()),
+                ..reached(HandedOff)
+            }),
+        }
+    }
+}
+
+/// Finished work must say what follows it, and work that is given up must say why.
+fn closure_reason(
+    id: String,
+    state: ItemState,
+    given: Option<ClosureReason>,
+    has_note: bool,
+) -> Result<Option<ClosureReason>, QueueError> {
+    let implied = match state {
+        ItemState::Done if given.is_some() => return Ok(given),
+        ItemState::Denied => Some(ClosureReason::Denied),
+        ItemState::Canceled => Some(ClosureReason::Canceled),
+        _ => None,
+    };
+    match given {
+        Some(reason) if given != implied => Err(QueueError::WrongReason { reason, state }),
+        None if state == ItemState::Done || !has_note => Err(QueueError::NoReason { id, state }),
+        _ => Ok(implied),
+    }
+}
+
+fn closure_target(
+    reason: Option<ClosureReason>,
+    target: Option<&str>,
+) -> Result<Option<String>, QueueError> {
+    use ClosureReason::*;
+    match (reason, target) {
+        (Some(reason @ (HandedOffTo | BlockedOn | Escalation)), None) => {
+            Err(QueueError::NoTarget(reason))
+        }
+        _ => target.map(|target| limits::line("closure target", target)).transpose(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ItemState::*;
+    use rig_model::Explain;
+
+    use super::*;
+
+    fn seat(member: &str) -> Address {
+        Address::new(&"shop".parse().unwrap(), &format!("dev.{member}").parse().unwrap())
+    }
+
+    /// The new state, or the code of the refusal.
+    fn outcome(from: ItemState, step: &Move, actor: Option<&str>, has_note: bool) -> &'static str {
+        let now = Timestamp::UNIX_EPOCH;
+        let item = Item {
+            id: "q-1".into(),
+            source: Some(seat("source")),
+            owner: seat("owner"),
+            progress: Progress::new(from),
+            priority: Default::default(),
+            summary: String::new(),
+            body: String::new(),
+            tags: Vec::new(),
+            chain_of_record: Vec::new(),
+            ts_created: now,
+            ts_updated: now,
+        };
+        step.apply(&item, actor.map(seat).as_ref(), has_note, now)
+            .map_or_else(|error| error.code(), |progress| progress.state.as_str())
+    }
+
+    fn close(state: ItemState, reason: Option<ClosureReason>) -> Move {
+        Move::Close { state, reason, target: None }
+    }
+
+    #[test]
+    fn each_move_is_allowed_from_its_states_and_to_its_actors_alone() {
+        let open = [Pending, InProgress, Blocked];
+        let cases: [(Move, ItemState, &[ItemState], bool); 7] = [
+            (Move::Claim, InProgress, &[Pending, Blocked], false),
+            (Move::Unclaim, Pending, &[InProgress], false),
+            (Move::Reopen, Pending, &[InProgress, Blocked, Failed, Denied, Canceled], true),
+            (Move::Block { on: "a review".into() }, Blocked, &open, false),
+            (close(Done, Some(ClosureReason::NoFollowOn)), Done, &open, false),
+            (close(Canceled, None), Canceled, &open, true),
+            (
+                Move::Handoff { to: seat("other") },
+                HandedOff,
+                &[Pending, InProgress, Blocked, Failed, Denied, Canceled],
+                true,
+            ),
+        ];
+        for (step, to, allowed, is_for_the_source) in cases {
+            for &from in ItemState::ALL {
+                let moves = |actor| outcome(from, &step, actor, true) == to.as_str();
+                let is_allowed = allowed.contains(&from);
+                assert_eq!(
+                    [None, Some("owner"), Some("source"), Some("other")].map(moves),
+                    [is_allowed, is_allowed, is_allowed && is_for_the_source, false],
+                    "{step:?} from {from}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn nothing_closes_without_a_reason() {
+        let check =
+            |state, reason, has_note| outcome(Pending, &close(state, reason), None, has_note);
+        assert_eq!(check(Done, None, true), "missing_closure_reason");
+        assert_eq!(check(Done, Some(ClosureReason::Escalation), true), "missing_closure_target");
+        assert_eq!(check(Failed, Some(ClosureReason::NoFollowOn), true), "invalid_closure_reason");
+        for state in [Failed, Denied, Canceled] {
+            assert_eq!(check(state, None, false), "missing_closure_reason");
+            assert_eq!(check(state, None, true), state.as_str());
+        }
+    }
+
+    #[test]
+    fn an_update_ignores_none_of_its_fields() {
+        let (closure_reason, blocked_on) = (Some(ClosureReason::Denied), Some("x".to_owned()));
+        for update in [
+            Update { closure_reason, ..Update::default() },
+            Update { state: Some(Blocked), ..Update::default() },
+            Update { state: Some(HandedOff), ..Update::default() },
+            Update { state: Some(Done), blocked_on, ..Update::default() },
+        ] {
+            assert!(Move::try_from(update.clone()).is_err(), "{update:?}");
+        }
+    }
+}
