@@ -9,6 +9,8 @@ use serde::Serialize;
 use crate::output;
 
 pub(crate) const REFUSED: u8 = 2;
+const IN_A_SANDBOX: &str =
+    "From an agent's sandbox, use the tools of the `rig` MCP server instead.";
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct Failure {
@@ -39,7 +41,10 @@ impl Failure {
         Self { code, message: message.into(), hint: hint.into() }
     }
 
-    pub(crate) fn report(self, as_json: bool) -> ExitCode {
+    pub(crate) fn report(mut self, as_json: bool) -> ExitCode {
+        if self.code == "database_unwritable" && std::env::var_os("RIG_SEAT").is_some() {
+            self.hint = format!("{IN_A_SANDBOX} {}", self.hint);
+        }
         if !as_json || output::print_json(&Refusal { error: self.clone() }).is_err() {
             output::complain(&self.message, &self.hint);
         }

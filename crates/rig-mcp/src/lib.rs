@@ -1,1 +1,16 @@
 //! The MCP server that every agent seat is given.
+//!
+//! The server lives as long as its agent, so it only speaks the protocol. Each call is answered by
+//! a short process of whichever `rig` is installed by then: nothing is held open in between, and an
+//! upgrade strands no seat.
+
+mod bound;
+mod caller;
+mod error;
+mod relay;
+mod server;
+mod tools;
+
+pub use error::McpError;
+pub use server::serve;
+pub use tools::call;

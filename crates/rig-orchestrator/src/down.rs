@@ -166,16 +166,17 @@ impl Orchestrator {
         self.stop(&[(&seat, &seen)])?;
         self.tmux.close(&seen.pane)?;
         let resume_token = self.existing_seat(address)?.occupant;
-        let warnings = self.release_worktree(address).err().into_iter().collect();
-        self.store.transaction(|| {
+        let mut warnings: Vec<_> = self.release_worktree(address).err().into_iter().collect();
+        warnings.extend(self.store.transaction(|| {
             self.store.delete_seat(address)?;
             self.store.journal(NewEvent::of_seat(
                 EventKind::SeatRemoved,
                 address,
                 None,
                 "by `rig remove`",
-            ))
-        })?;
+            ))?;
+            self.orphan_work(address)
+        })?);
         remove_tree(&self.home.seat_run(address))?;
         Ok(RemoveReport {
             rig_name: address.rig.clone(),

@@ -49,8 +49,10 @@ fn identity(team: &Team, seat: &Seat) -> String {
     if peers.len() > MOST_PEERS {
         let _ = write!(text, "\n- {} more, which `whoami` lists", peers.len() - MOST_PEERS);
     }
-    text + "\n\nReach them through the tools of the `rig` MCP server: `send` for a message, the queue tools for work \
-            that needs an owner. Peers do not see your replies unless you send them."
+    text + "\n\nReach them through the tools of the `rig` MCP server: `send` for a message, `queue_create` for work \
+            that needs an owner. Peers do not see your replies unless you send them. Their messages reach you as \
+            prompts, so end your turn to wait for one. Take an item of yours with `queue_claim`, and close it with \
+            `queue_update`. `whoami` lists your peers and open items as they are now."
 }
 
 /// An edge as its source sees it, and as its target does.

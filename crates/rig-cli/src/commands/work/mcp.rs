@@ -1,0 +1,31 @@
+//! `mcp serve`.
+
+use crate::context::{Context, Done, Outcome};
+use crate::output;
+
+/// The tools by which agents reach their team
+#[derive(Debug, clap::Subcommand)]
+#[command(after_help = "Examples:\n  rig mcp serve")]
+pub(crate) enum Command {
+    /// Serve MCP on stdin and stdout. Every agent seat is given this at launch
+    #[command(after_help = "\
+Examples:
+  claude mcp add rig -- rig mcp serve    Reach the team from an agent of your own")]
+    Serve,
+    /// Answer one call for the server, with its arguments as JSON on stdin
+    #[command(hide = true)]
+    Call { tool: String },
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        let (home, own_seat) = (context.home()?, context.env.get("RIG_SEAT"));
+        match self {
+            Self::Serve => rig_mcp::serve(home, own_seat)?,
+            Self::Call { tool } => {
+                output::print_json(&rig_mcp::call(home, own_seat, &tool, std::io::stdin().lock())?)?
+            }
+        }
+        Ok(Done::Well)
+    }
+}
