@@ -13,6 +13,7 @@ mod mail;
 mod restore;
 mod teams;
 mod vault;
+mod work;
 
 /// A scratch world around the binary under test.
 fn lab() -> rig_lab::Lab {
