@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod dist;
 mod samples;
 mod setup;
 mod shell;
@@ -23,6 +24,8 @@ enum Chore {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Pack a release archive for this machine's platform
+    Dist(dist::Dist),
     /// Install the pinned agent CLIs into .cache, and the tools that the tests need
     Setup {
         /// Only what the demo needs
@@ -48,6 +51,7 @@ fn main() -> Result<()> {
             let bench = ["run", "--quiet", "--locked", "--package=xtask", "--example=bench", "--"];
             Err(cargo(root, &cache)?.args(bench).args(arguments).exec()).context("cannot run cargo")
         }
+        Chore::Dist(dist) => dist.run(root),
         Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
         Chore::Samples => samples::run(root),
         Chore::Test { arguments } => {
