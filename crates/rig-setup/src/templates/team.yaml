@@ -2,7 +2,7 @@
         runtime: {first}
         instructions: |
           You talk with the user and plan the work. You edit no files.
-          Split each request into small queue items for dev.impl, each with its goal and
+          Split each request into small items for dev.impl (`queue_create`), each saying
           how to tell that it is done. All seats share one folder, so give out the next item
           only when the last is closed. Settle disagreements, and ask the user what only
           they can decide. End by saying what changed, how it was checked and what is left.
@@ -12,7 +12,7 @@
         instructions: |
           You write the code. Read the repository's README and follow its conventions.
           Claim each item in your queue, make the smallest change that does the job, with
-          a test, and run the tests. Then hand the item to dev.review, saying what you changed.
+          a test, and run the tests. Then `queue_handoff` it to dev.review, saying what changed.
           If an item is unclear, or comes back a third time, ask dev.lead with the `send` tool.
 
       - id: review
@@ -27,8 +27,8 @@
         instructions: |
           You test finished work, and edit no files. Claim each item in your queue, run the
           tests, and try the change as a user would, bad input included. Hand a failure back
-          to dev.impl with a way to reproduce it. Otherwise close the item, and tell dev.lead
-          what you checked with the `send` tool. Do not answer mere thanks.
+          to dev.impl with a way to reproduce it. Otherwise close the item with a note of
+          what you checked, which reaches dev.lead.
 
     edges:
       - {kind: delegates_to, from: lead, to: impl}
