@@ -59,6 +59,29 @@ pub fn remove_tree(path: &Path) -> Result<(), DiskError> {
     }
 }
 
+/// Removes a file, or a folder with all in it. One that is already gone is no error.
+pub fn remove(path: &Path) -> Result<(), DiskError> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => remove_tree(path),
+        found => match found.and_then(|_| fs::remove_file(path)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            result => result.at("remove", path),
+        },
+    }
+}
+
+/// What is in a folder, in order of name. A folder that is not there has nothing in it.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, DiskError> {
+    let mut paths: Vec<_> = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Vec::new()
+        }
+        listed => listed.at("list", folder)?.flatten().map(|entry| entry.path()).collect(),
+    };
+    paths.sort();
+    Ok(paths)
+}
+
 /// Makes the names in a folder survive a power cut.
 pub fn sync_dir(path: &Path) -> Result<(), DiskError> {
     File::open(path).and_then(|folder| folder.sync_all()).at("sync", path)

@@ -103,6 +103,28 @@ impl Home {
         self.root.join("backups")
     }
 
+    /// Databases that a recovery has replaced.
+    pub fn databases_aside(&self) -> PathBuf {
+        self.root.join("aside")
+    }
+
+    /// What a recovery needs besides a backup and the vault.
+    pub fn rosters(&self) -> PathBuf {
+        self.root.join("rosters")
+    }
+
+    pub fn rig_rosters(&self, rig: &RigName) -> PathBuf {
+        self.rosters().join(rig.as_str())
+    }
+
+    pub fn roster(&self, rig: &RigName) -> PathBuf {
+        self.rig_rosters(rig).join("team")
+    }
+
+    pub fn occupancy(&self, address: &Address) -> PathBuf {
+        self.rig_rosters(&address.rig).join(address.seat.as_str())
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }
@@ -145,6 +167,11 @@ impl Home {
 
     pub fn vault(&self, token: &Token) -> PathBuf {
         self.vaults().join(token.as_str())
+    }
+
+    /// The damaged files that repairs of this conversation have replaced.
+    pub fn vault_aside(&self, token: &Token) -> PathBuf {
+        self.vault(token).join("aside")
     }
 
     pub fn receipts(&self) -> PathBuf {

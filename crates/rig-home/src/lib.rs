@@ -10,7 +10,8 @@ mod seal;
 pub use config::ConfigError;
 pub use crash::crash_point;
 pub use durable::{
-    At, DiskError, create_private_dir, remove_tree, sync_dir, write_atomic, write_durable,
+    At, DiskError, create_private_dir, entries, remove, remove_tree, sync_dir, write_atomic,
+    write_durable,
 };
 pub use layout::{Home, HomeError};
 pub use lock::Lock;

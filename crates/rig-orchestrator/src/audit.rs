@@ -24,7 +24,12 @@ pub struct VerifiedReceipt {
     pub rig_name: RigName,
     pub logical_id: SeatId,
     pub problems: Vec<String>,
+    /// Its conversation was forgotten, and with it the packet and all that the receipt quoted.
+    pub forgotten: bool,
 }
+
+/// The caveat by which `rig state forget` marks a receipt.
+pub const FORGOTTEN: &str = "forgotten: its packet and all that it quoted were removed on request";
 
 pub enum PacketSource {
     Seat(Address),
@@ -60,7 +65,10 @@ impl Orchestrator {
                         .home
                         .seat_attempt(&Address::new(&attempt.rig, &receipt.seat), attempt.id);
                     let problems = self.problems_of(&folder, &receipt.digest, &mut answers)?;
+                    let is_marked = |it: rig_packet::Receipt| it.caveats == [FORGOTTEN];
                     receipts.push(VerifiedReceipt {
+                        forgotten: problems.is_empty()
+                            && rig_packet::read_receipt(&folder).is_ok_and(is_marked),
                         attempt_id: attempt.id,
                         rig_name: attempt.rig.clone(),
                         logical_id: receipt.seat,

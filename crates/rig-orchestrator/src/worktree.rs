@@ -35,7 +35,7 @@ fn branch_of(address: &Address) -> String {
 
 impl Orchestrator {
     /// The folder in the seat's worktree that answers to `cwd`, whether or not it exists yet.
-    pub(crate) fn worktree_cwd(&self, address: &Address, cwd: &Path) -> PathBuf {
+    pub fn worktree_cwd(&self, address: &Address, cwd: &Path) -> PathBuf {
         let within =
             git_root(cwd).and_then(|root| cwd.strip_prefix(root).ok()).unwrap_or(Path::new(""));
         self.home.worktree(address).join(within).components().collect()

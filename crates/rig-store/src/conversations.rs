@@ -91,6 +91,7 @@ impl Store {
 
     pub fn set_occupant(&self, address: &Address, token: &Token) -> Result<()> {
         self.transaction(|| {
+            self.keep_occupancy(address, token)?;
             self.update_seat(address, "occupant", Text(token))?;
             self.execute(
                 "UPDATE occupancies SET was_running = (token = ?1)

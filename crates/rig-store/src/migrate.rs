@@ -27,7 +27,7 @@ impl Store {
     pub(crate) fn migrate(&self) -> Result<()> {
         match self.version()? as usize {
             current if current == STEPS.len() => return Ok(()),
-            0 => self.use_wal()?,
+            0 => self.refuse_if_lost().and_then(|()| self.use_wal())?,
             _ => drop(self.back_up()?),
         }
         self.exclusively(|| {

@@ -39,7 +39,7 @@ impl Definition {
         Self::of_json(&to_json(seat).unwrap_or_default())
     }
 
-    fn of_json(json: &str) -> Self {
+    pub(crate) fn of_json(json: &str) -> Self {
         Self(blake3::hash(json.as_bytes()).to_hex()[..32].to_owned())
     }
 }
@@ -134,6 +134,7 @@ impl Store {
 
     /// Deletes the rig with every row that belongs to it.
     pub fn delete_rig(&self, rig: &RigName) -> Result<()> {
+        rig_home::remove(&self.home.rig_rosters(rig))?;
         self.execute("DELETE FROM rigs WHERE name = ?", [Text(rig)]).map(drop)
     }
 }

@@ -175,7 +175,9 @@ impl Store {
     }
 
     pub fn delete_seat(&self, address: &Address) -> Result<()> {
-        self.execute("DELETE FROM seats WHERE rig = ? AND id = ?", key(address)).map(drop)
+        self.execute("DELETE FROM seats WHERE rig = ? AND id = ?", key(address))?;
+        rig_home::remove(&self.home.occupancy(address))?;
+        self.keep_roster(&address.rig)
     }
 
     pub(crate) fn update_seat(

@@ -260,6 +260,12 @@ impl Show for Verification {
             self.receipts.len() - faulty.len(),
             rig_model::counted(self.receipts.len(), "receipt")
         ));
+        let forgotten = self.receipts.iter().filter(|receipt| receipt.forgotten).count();
+        if forgotten > 0 {
+            page.line(format!(
+                "{forgotten} of them forgotten: no packet or copy is left to check."
+            ));
+        }
     }
 
     fn needs_a_person(&self) -> bool {

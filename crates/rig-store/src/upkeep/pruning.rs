@@ -1,0 +1,124 @@
+//! Finds and deletes the rows that are beyond a bound. Nothing is written unless there are any.
+
+use std::collections::BTreeSet;
+
+use rig_model::{Address, AttemptId, RigName, SnapshotId, Token};
+use rusqlite::params;
+
+use crate::column::{Columns, Json, Text};
+use crate::seats::key;
+use crate::{Result, Store};
+
+impl Store {
+    /// Keeps the newest `keep` of each kind, and the newest good one. Gives how many went.
+    pub fn prune_snapshots(&self, rig: &RigName, keep: u32) -> Result<usize> {
+        let mut old = self.rows(
+            "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY kind ORDER BY id DESC) AS age
+                             FROM snapshots WHERE rig = ?) WHERE age > ?",
+            params![Text(rig), keep],
+            |row| row.get(0).map(SnapshotId),
+        )?;
+        if !old.is_empty() {
+            let good = self.newest_good_snapshot(rig)?.0.map(|snapshot| snapshot.id);
+            old.retain(|id| Some(*id) != good);
+        }
+        self.delete_by_id("snapshots", &old)
+    }
+
+    /// Deletes those that are older than a good one.
+    pub fn prune_corrupt_snapshots(&self, rig: &RigName) -> Result<usize> {
+        let older = self.snapshots(rig)?.into_iter().skip_while(|it| it.content.is_none());
+        let corrupt: Vec<_> = older.filter(|it| it.content.is_none()).map(|it| it.id).collect();
+        self.delete_by_id("snapshots", &corrupt)
+    }
+
+    /// Up to `most` of those before the newest `keep`, but none that holds a standing receipt.
+    pub fn old_attempts(&self, rig: &RigName, keep: u32, most: u32) -> Result<Vec<AttemptId>> {
+        self.rows(
+            "SELECT id FROM attempts WHERE rig = ?1
+             AND id <= (SELECT id FROM attempts WHERE rig = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)
+             AND id NOT IN (SELECT settled ->> 'attempt' FROM seats WHERE rig = ?1 AND settled NOT NULL)
+             ORDER BY id LIMIT ?3",
+            params![Text(rig), keep, most],
+            |row| row.get(0).map(AttemptId),
+        )
+    }
+
+    pub fn delete_attempts(&self, attempts: &[AttemptId]) -> Result<usize> {
+        self.delete_by_id("attempts", attempts)
+    }
+
+    pub fn prune_events(&self, keep: u32) -> Result<usize> {
+        const OLD: &str = "FROM events WHERE id <= (SELECT max(id) FROM events) - ?";
+        match self.row(&format!("SELECT 1 {OLD} LIMIT 1"), [keep], |_| Ok(()))? {
+            Some(()) => self.execute(&format!("DELETE {OLD}"), [keep]),
+            None => Ok(0),
+        }
+    }
+
+    /// Deletes the definitions that no seat, launch or snapshot names.
+    pub fn prune_definitions(&self) -> Result<usize> {
+        const UNUSED: &str =
+            "FROM definitions WHERE CASE WHEN hash IN (SELECT definition FROM seats) THEN 0
+             ELSE NOT EXISTS (SELECT 1 FROM seats WHERE instr(launch, hash))
+              AND NOT EXISTS (SELECT 1 FROM snapshots WHERE instr(content, hash)) END";
+        match self.row(&format!("SELECT 1 {UNUSED} LIMIT 1"), [], |_| Ok(()))? {
+            Some(()) => self.execute(&format!("DELETE {UNUSED}"), []),
+            None => Ok(0),
+        }
+    }
+
+    /// The conversations that are not among the newest `keep` former ones of any seat, and that no
+    /// occupant, launch, snapshot or receipt names. Those of removed seats count as one seat's.
+    pub fn old_conversations(&self, keep: u32) -> Result<Vec<Token>> {
+        self.rows(
+            "WITH ranked AS (
+                 SELECT token, row_number() OVER (PARTITION BY rig, seat ORDER BY recorded_at DESC) AS age
+                 FROM conversations LEFT JOIN occupancies USING (token)
+                 WHERE token NOT IN (SELECT occupant FROM seats WHERE occupant NOT NULL)),
+             old AS MATERIALIZED (SELECT token FROM ranked GROUP BY token HAVING min(age) > ?)
+             SELECT token FROM old
+             WHERE NOT EXISTS (SELECT 1 FROM occupancies JOIN seats ON seats.rig = occupancies.rig AND id = seat
+                               WHERE token = old.token AND (occupant IS NULL OR instr(launch, token)))
+             AND token NOT IN (SELECT token FROM receipts WHERE token NOT NULL)
+             AND NOT EXISTS (SELECT 1 FROM snapshots WHERE instr(content, token))",
+            [keep],
+            |row| row.text(0),
+        )
+    }
+
+    /// Every conversation that the seat has had.
+    pub fn conversations_of(&self, address: &Address) -> Result<BTreeSet<Token>> {
+        let sql = "SELECT token FROM occupancies WHERE rig = ? AND seat = ?";
+        Ok(self.rows(sql, key(address), |row| row.text(0))?.into_iter().collect())
+    }
+
+    /// Drops what was noted around the seat's last launch, which may quote its conversation.
+    pub fn delete_launch_notes(&self, address: &Address) -> Result<()> {
+        let sql =
+            "UPDATE seats SET launch_notes = NULL, surroundings = NULL WHERE rig = ? AND id = ?";
+        self.execute(sql, key(address)).map(drop)
+    }
+
+    /// Moves a receipt's digest on, but only from `old`: an edited receipt stays an edited one.
+    pub fn replace_digest(&self, old: &str, new: &str) -> Result<()> {
+        self.execute("UPDATE receipts SET digest = ? WHERE digest = ?", [new, old]).map(drop)
+    }
+
+    /// Gives the disk the pages that deleted rows left free.
+    pub fn compact(&self) -> Result<()> {
+        let free = self.row("PRAGMA freelist_count", [], |row| row.get::<_, i64>(0))?;
+        if free > Some(0) {
+            self.batch("VACUUM")?;
+        }
+        self.row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).map(drop)
+    }
+
+    fn delete_by_id(&self, table: &'static str, values: &[impl serde::Serialize]) -> Result<usize> {
+        if values.is_empty() {
+            return Ok(0);
+        }
+        let sql = format!("DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))");
+        self.execute(&sql, [Json(values)])
+    }
+}

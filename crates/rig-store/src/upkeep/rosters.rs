@@ -1,0 +1,155 @@
+//! What a recovery needs and a backup may be too old for, in small files beside the database:
+//! each rig's team, and each seat's occupant.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use rig_home::{Home, Sealed, crash_point, create_private_dir, remove, write_durable};
+use rig_model::{Address, RigName, Seat, Team, Token};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::column::{Columns, to_json};
+use crate::seats::key;
+use crate::{Place, Result, RigOptions, Store};
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Roster {
+    /// A hash of all but the environment, which is sealed anew by every `up`. It comes first, so
+    /// that an unchanged roster is told by its first bytes.
+    stamp: String,
+    /// With the seats that were dropped from the spec.
+    pub team: Team,
+    pub seats: Vec<RosterSeat>,
+    pub options: RigOptions,
+    pub should_run: bool,
+    pub environment: Option<Sealed>,
+}
+
+/// In the order of the team's seats.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RosterSeat {
+    pub is_dropped: bool,
+    pub is_parked: bool,
+    pub has_run: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Occupancy {
+    pub occupant: Token,
+    /// All that the seat has had.
+    pub conversations: Vec<PastConversation>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PastConversation {
+    pub token: Token,
+    pub runtime: String,
+    pub place: Place,
+}
+
+/// A file is its content on one line, and on the next the format and the content's hash.
+fn sealed(json: &str) -> String {
+    format!("{json}\n{FORMAT} {}\n", blake3::hash(json.as_bytes()))
+}
+
+/// `None` if it is gone, damaged or in another format.
+fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let text = fs::read_to_string(path).ok()?;
+    serde_json::from_str(text.lines().next().filter(|json| sealed(json) == text)?).ok()
+}
+
+impl Roster {
+    pub fn read(home: &Home, rig: &RigName) -> Option<Self> {
+        read(&home.roster(rig)).filter(|roster: &Self| roster.team.name == *rig)
+    }
+}
+
+impl Occupancy {
+    pub fn read(home: &Home, address: &Address) -> Option<Self> {
+        read(&home.occupancy(address))
+    }
+}
+
+impl Store {
+    /// Writes the rig's roster, unless it says the same already.
+    pub fn keep_roster(&self, name: &RigName) -> Result<()> {
+        let Some(rig) = self.rig(name)? else { return Ok(()) };
+        let records = self.seats(Some(name))?;
+        let seats: Vec<_> = records
+            .iter()
+            .map(|it| RosterSeat {
+                is_dropped: it.is_dropped,
+                is_parked: it.is_parked,
+                has_run: it.has_run,
+            })
+            .collect();
+        let definitions: Vec<_> = records.iter().map(|seat| &seat.definition).collect();
+        let environment = self.environment(name)?;
+        let facts =
+            (&rig.spec_path, &rig.edges, &rig.options, rig.should_run, &seats, &definitions);
+        let length = environment.as_ref().map(|sealed| sealed.0.len());
+        let stamp = blake3::hash(self.checked(to_json(&(facts, length)))?.as_bytes()).to_string();
+
+        let (path, opening) = (self.home.roster(name), format!(r#"{{"stamp":"{stamp}""#));
+        let mut found = vec![0; opening.len()];
+        let was_read = File::open(&path).and_then(|mut file| file.read_exact(&mut found)).is_ok();
+        if was_read && found == opening.as_bytes() {
+            return Ok(());
+        }
+        let resolved = definitions.into_iter().map(|it| self.definition(it));
+        let resolved = resolved.collect::<Result<Vec<Seat>>>()?;
+        let team =
+            Team { name: rig.name, spec_path: rig.spec_path, seats: resolved, edges: rig.edges };
+        let (options, should_run) = (rig.options, rig.should_run);
+        let roster = Roster { stamp, team, seats, options, should_run, environment };
+        create_private_dir(&self.home.rig_rosters(name))?;
+        Ok(write_durable(&path, sealed(&self.checked(to_json(&roster))?).as_bytes())?)
+    }
+
+    /// Called before the database says so: the file is never the one that is behind.
+    pub(crate) fn keep_occupancy(&self, address: &Address, occupant: &Token) -> Result<()> {
+        let conversations = self.rows(
+            "SELECT token, runtime, place FROM occupancies JOIN conversations USING (token)
+             WHERE rig = ? AND seat = ? ORDER BY token",
+            key(address),
+            |row| {
+                Ok(PastConversation {
+                    token: row.text(0)?,
+                    runtime: row.get(1)?,
+                    place: row.json(2)?,
+                })
+            },
+        )?;
+        let occupancy = Occupancy { occupant: occupant.clone(), conversations };
+        let (path, text) =
+            (self.home.occupancy(address), sealed(&self.checked(to_json(&occupancy))?));
+        if fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            return Ok(());
+        }
+        // On a full disk, no word of the occupant is better than an old one.
+        create_private_dir(&self.home.rig_rosters(&address.rig))
+            .and_then(|()| write_durable(&path, text.as_bytes()))
+            .or_else(|_| remove(&path))?;
+        crash_point("roster.occupant_written");
+        Ok(())
+    }
+
+    /// Writes again whatever of a rig's roster is damaged or gone.
+    pub fn mend_roster(&self, rig: &RigName) -> Result<()> {
+        if Roster::read(&self.home, rig).is_none() {
+            remove(&self.home.roster(rig))?;
+        }
+        self.keep_roster(rig)?;
+        self.transaction(|| {
+            let seats = self.seats(Some(rig))?;
+            let mut occupied = seats.iter().filter_map(|it| Some((it, it.occupant.as_ref()?)));
+            occupied.try_for_each(|(seat, token)| self.keep_occupancy(&seat.address, token))
+        })
+    }
+}
