@@ -9,6 +9,7 @@ mod dashboard;
 mod everyday;
 mod faults;
 mod host;
+mod keeping;
 mod mail;
 mod restore;
 mod teams;

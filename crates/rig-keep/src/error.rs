@@ -1,0 +1,104 @@
+use std::path::PathBuf;
+
+use rig_model::{Explain, RigName, Token};
+
+#[derive(Debug, thiserror::Error)]
+pub enum KeepError {
+    #[error("{} exists already", .0.display())]
+    FileExists(PathBuf),
+    #[error("{} is not an archive that `rig export` wrote", .0.display())]
+    NotAnArchive(PathBuf),
+    #[error("the archive is cut or altered: {0}")]
+    ArchiveDamaged(String),
+    #[error("the archive has a path that leads out of its folder: {0:?}")]
+    ArchiveEscapes(String),
+    #[error("the archive was written by a newer rig ({0})")]
+    ArchiveNewer(String),
+    #[error("there is already a rig named {0}")]
+    NameTaken(RigName),
+    #[error("conversation {0} exists here too, and differs from the archive's")]
+    ConversationDiffers(Token),
+    #[error("no folder of the archive is in {}", old.display())]
+    MappingUnused { old: PathBuf, project: PathBuf },
+    #[error("conversation {0} is open")]
+    ConversationOpen(Token),
+    #[error("rig keeps nothing of conversation {0}")]
+    ConversationNotFound(Token),
+    #[error("another command is still {0}")]
+    Busy(String),
+    #[error("the drill was interrupted")]
+    Interrupted,
+    #[error("HOME is not set, so the runtimes have nowhere to keep conversations")]
+    NoHome,
+    /// The error of another crate, which explains itself.
+    #[error("{0}")]
+    Caused(Box<dyn Explain + Send + Sync>),
+}
+
+/// What another crate can fail with.
+pub trait Cause: Explain + Send + Sync + 'static {}
+
+impl Cause for rig_history::HistoryError {}
+impl Cause for rig_home::ConfigError {}
+impl Cause for rig_home::DiskError {}
+impl Cause for rig_host::TmuxError {}
+impl Cause for rig_orchestrator::Error {}
+impl Cause for rig_seat::SeatError {}
+impl Cause for rig_store::StoreError {}
+
+impl<E: Cause> From<E> for KeepError {
+    fn from(cause: E) -> Self {
+        Self::Caused(Box::new(cause))
+    }
+}
+
+impl Explain for KeepError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::FileExists(_) => "file_exists",
+            Self::NotAnArchive(_) | Self::ArchiveDamaged(_) => "archive_damaged",
+            Self::ArchiveEscapes(_) => "archive_unsafe",
+            Self::ArchiveNewer(_) => "archive_newer",
+            Self::NameTaken(_) => "rig_name_taken",
+            Self::ConversationDiffers(_) => "conversation_differs",
+            Self::MappingUnused { .. } => "invalid_argument",
+            Self::ConversationOpen(_) => "conversation_in_use",
+            Self::ConversationNotFound(_) => "conversation_not_found",
+            Self::Busy(_) => "rig_busy",
+            Self::Interrupted => "interrupted",
+            Self::NoHome => "no_home",
+            Self::Caused(cause) => cause.code(),
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::FileExists(_) => "Name another file, or replace this one with `--force`.".into(),
+            Self::NotAnArchive(_) | Self::ArchiveDamaged(_) => {
+                "Nothing was written. Copy the archive again, or make a new one with `rig export`."
+                    .into()
+            }
+            Self::ArchiveEscapes(_) => "Nothing was written. Do not trust this archive.".into(),
+            Self::ArchiveNewer(_) => "Upgrade rig. Nothing was written.".into(),
+            Self::NameTaken(name) => format!(
+                "Import it beside that one with `--name {name}-2`, or give that one up with `rig down {name} --delete`."
+            ),
+            Self::ConversationDiffers(token) => format!(
+                "Nothing was written. To take the archive's, run `rig state forget {token}` and move the runtime's own transcript away."
+            ),
+            Self::MappingUnused { project, .. } => {
+                format!("The project was in {0}: try `--map {0}=NEW`.", project.display())
+            }
+            Self::ConversationOpen(_) => {
+                "Stop its seat with `rig down --seat SEAT`, or quit the agent that has it.".into()
+            }
+            Self::ConversationNotFound(_) => {
+                "`rig ps --nodes --json` and `rig discover` give tokens.".into()
+            }
+            Self::Busy(_) => "Let it finish, then run this command again.".into(),
+            Self::Interrupted => "Its copies were removed, and nothing else was touched.".into(),
+            Self::NoHome => "Set HOME, then run the command again.".into(),
+            Self::Caused(cause) => cause.hint(),
+        }
+    }
+}

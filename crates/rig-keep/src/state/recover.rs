@@ -1,0 +1,180 @@
+//! Puts a lost database together from its newest sound backup, the rosters and the launchers' files.
+//!
+//! A backup's word on who sits in a seat is never taken: the seat may have moved on since.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rig_home::{Home, entries};
+use rig_host::process::presence;
+use rig_model::{
+    AttemptId, Check, Checks, Dilemma, Outcome, Presence, RigName, SnapshotId, Token, counted,
+};
+use rig_orchestrator::agent_of;
+use rig_orchestrator::retention::numbered;
+use rig_seat::RunDir;
+use rig_store::upkeep::{Draft, Occupancy, Roster};
+use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::names_in;
+use crate::Result;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Recovery {
+    /// What was wrong with the database.
+    pub cause: String,
+    /// The folder that holds it now, with its log. Null if it was missing.
+    pub kept_aside: Option<PathBuf>,
+    /// When the backup that was used was taken. Null if there was no sound one.
+    #[schemars(with = "Option<String>")]
+    pub backup_taken_at: Option<Timestamp>,
+    pub rigs: Vec<RigName>,
+    /// What did not come back.
+    pub missing: Vec<String>,
+}
+
+pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
+    let draft = Draft::begin(home)?;
+    let mut missing = vec![match draft.backup {
+        Some(taken) => format!("snapshots, journal, mail, queue items and secrets are as they were at {taken:.0}"),
+        None => "there was no sound backup, so snapshots, journal, mail, queue items and secrets are gone".to_owned(),
+    }];
+    missing.extend(
+        draft.skipped.iter().map(|it| format!("the backup {} is damaged too", it.display())),
+    );
+    draft.store.transaction(|| {
+        let last_attempt = renumber(home, &draft, &mut missing)?;
+        restore_rigs(home, &draft, &mut missing)?;
+        for seat in draft.store.seats(None)? {
+            restore_launch(home, &draft, &seat)?;
+            missing.extend(restore_occupant(home, &draft, &seat, last_attempt)?);
+        }
+        Ok::<_, crate::KeepError>(())
+    })?;
+    let rigs = draft.store.rigs()?.into_iter().map(|rig| rig.name).collect();
+    Ok(Recovery {
+        cause,
+        backup_taken_at: draft.backup,
+        rigs,
+        missing,
+        kept_aside: draft.install()?,
+    })
+}
+
+/// Keeps new attempts and snapshots clear of the numbers in receipts. Gives the last attempt's.
+fn renumber(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<AttemptId> {
+    let (mut attempt, mut snapshot, mut unlisted) = (AttemptId(0), SnapshotId(0), 0);
+    for rig in entries(&home.receipts())? {
+        for (number, folder) in numbered(&rig)? {
+            attempt = attempt.max(AttemptId(number));
+            if draft.store.attempt(AttemptId(number))?.is_none() {
+                unlisted += 1;
+                let used = entries(&folder)?
+                    .into_iter()
+                    .find_map(|it| rig_packet::read_receipt(&it).ok()?.snapshot.id);
+                snapshot = used.map_or(snapshot, |used| used.max(snapshot));
+            }
+        }
+    }
+    draft.number_after(attempt, snapshot)?;
+    if unlisted > 0 {
+        let (attempts, folder) = (counted(unlisted, "attempt"), home.receipts());
+        missing.push(format!(
+            "the receipts of {attempts} are in {}, but can no longer be listed or verified",
+            folder.display()
+        ));
+    }
+    Ok(attempt)
+}
+
+fn restore_rigs(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<()> {
+    let mut names = names_in::<RigName>(&home.rosters())?;
+    names.extend(draft.store.rigs()?.into_iter().map(|rig| rig.name));
+    names.sort();
+    names.dedup();
+    for name in names {
+        match (Roster::read(home, &name), draft.store.rig(&name)?) {
+            (Some(roster), _) => draft.apply(&roster)?,
+            (None, Some(_)) => missing.push(format!("{name} has no sound roster, so its stored spec is the backup's")),
+            (None, None) => missing.push(format!(
+                "{name} is in no backup and has no sound roster: give each seat its conversation with `rig up SPEC --resume SEAT=TOKEN`"
+            )),
+        }
+    }
+    Ok(())
+}
+
+fn restore_launch(home: &Home, draft: &Draft, seat: &SeatRecord) -> Result<()> {
+    let launch = RunDir::of(home, &seat.address).launch().map(|file| file.record);
+    if launch != seat.launch {
+        draft.clear_launch(&seat.address)?;
+        let notes = LaunchNotes::new(Check::unknown("its launch was lost with the database"));
+        launch
+            .iter()
+            .try_for_each(|launch| draft.store.set_launch(&seat.address, launch, &notes))?;
+    }
+    Ok(())
+}
+
+/// Gives what is missing, if the occupant cannot be told.
+fn restore_occupant(
+    home: &Home,
+    draft: &Draft,
+    seat: &SeatRecord,
+    attempt: AttemptId,
+) -> Result<Option<String>> {
+    let (store, address) = (&draft.store, &seat.address);
+    let occupancy = Occupancy::read(home, address);
+    for past in occupancy.iter().flat_map(|it| &it.conversations) {
+        store.add_conversation(address, &past.token, &past.runtime, &past.place)?;
+    }
+    let mut noted = occupancy.map(|it| it.occupant);
+    // A launcher cannot note a new occupant while the database is broken, but shows it here.
+    let status = RunDir::of(home, address).status();
+    let is_live = status.as_ref().is_some_and(|it| presence(&it.launcher) == Presence::Running);
+    let shown = status.and_then(|status| status.token);
+    if is_live
+        && let (None, Some(token), Some(launch)) =
+            (&noted, &shown, RunDir::of(home, address).launch())
+        && let LaunchRecord { purpose, runtime, place: Some(place), .. } = launch.record
+        && (matches!(purpose, Purpose::Fresh { .. }) || purpose.token() == Some(token))
+    {
+        store.add_conversation(address, token, &runtime, &place)?;
+        noted = Some(token.clone());
+    }
+    let may_have_had_one = seat.occupant.is_some()
+        || shown.is_some()
+        || seat.has_run && agent_of(&seat.runtime).is_some();
+    match &noted {
+        Some(noted) if shown.as_ref().is_none_or(|shown| shown == noted) => {
+            return Ok(store.set_occupant(address, noted).map(|()| None)?);
+        }
+        None if !may_have_had_one => return Ok(None),
+        _ => {}
+    }
+    let mut known = store.conversations_of(address)?;
+    known.extend([noted, shown, seat.occupant.clone()].into_iter().flatten());
+    let known: Vec<_> = known.iter().map(Token::as_str).collect();
+    let detail = format!(
+        "which conversation it holds was lost with the database; it has had: {}",
+        if known.is_empty() { "none that is known".to_owned() } else { known.join(", ") }
+    );
+    draft.clear_occupant(address)?;
+    let checks = Checks::not_launched(Check::unknown("no conversation was examined"));
+    let outcome = Outcome::awaiting_decision(Dilemma::OccupantAmbiguous, &detail, None, checks);
+    let settled = Settled {
+        attempt,
+        launch: None,
+        standing: outcome.standing().clone(),
+        token: None,
+        is_first_launch: false,
+    };
+    store.set_settled(address, &settled, outcome.checks())?;
+    Ok(Some(format!(
+        "{address}: {detail}. Choose with `rig up {} --resume {}=TOKEN`",
+        address.rig, address.seat
+    )))
+}
