@@ -1,8 +1,22 @@
-//! The ways in which one seat can be brought up. Each is offered only if its plan would work.
+//! What stands in a seat's way, and the ways to bring it up: those whose plan would work.
 
 use rig_model::{Address, Dialog, Env, Occupant, Token, choose_occupant};
+use rig_seat::Ending;
 
-use crate::{Error, Intent, Orchestrator, PlannedNode, Target, UpRequest};
+use crate::{Error, Intent, Orchestrator, PlannedNode, SeatStatus, Target, UpRequest};
+
+impl SeatStatus {
+    /// What its last attempt or launch ran into, if anything.
+    pub fn problem(&self) -> Option<String> {
+        match (&self.ending, self.record.settled.as_ref().map(|settled| &settled.standing)) {
+            (_, Some(standing)) if standing.status.needs_a_person() => {
+                Some(standing.detail.clone())
+            }
+            (Some(Ending::Exited(exit)), _) => Some(format!("it {exit}")),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Way {

@@ -80,13 +80,7 @@ impl Show for Vec<RigStatus> {
 }
 
 fn note(seat: &SeatStatus) -> Cell {
-    let standing = seat.record.settled.as_ref().map(|settled| &settled.standing);
-    let problem = match (&seat.ending, standing) {
-        (_, Some(standing)) if standing.status.needs_a_person() => Some(standing.detail.clone()),
-        (Some(rig_seat::Ending::Exited(exit)), _) => Some(format!("it {exit}")),
-        _ => None,
-    };
-    let notes: Vec<_> = problem.into_iter().chain(seat.warnings.iter().cloned()).collect();
+    let notes: Vec<_> = seat.problem().into_iter().chain(seat.warnings.iter().cloned()).collect();
     match seat.recorded_messages {
         _ if !notes.is_empty() => Cell::toned(notes.join("\n"), Tone::Warning),
         0 => Cell::plain(""),

@@ -1,14 +1,20 @@
 //! `tui`.
 
-use crate::context::{Context, Outcome};
+use crate::context::{Context, Done, Outcome};
 use crate::failure::Failure;
 
-/// Open the dashboard
+/// Open the dashboard: every seat live, with those that need you first
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  rig tui    Press ? for the keys, and q to quit")]
 pub(crate) struct Tui {}
 
 impl Tui {
-    pub(crate) fn run(self, _context: &Context) -> Outcome {
-        Err(Failure::new("unavailable", "there is no dashboard yet", "Use `rig ps`."))
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        if context.json {
+            let hint = "`rig ps --nodes --json` lists the same seats.";
+            return Err(Failure::new("usage", "the dashboard has no JSON form", hint));
+        }
+        rig_tui::run(context.home()?, context.env.clone())?;
+        Ok(Done::Well)
     }
 }

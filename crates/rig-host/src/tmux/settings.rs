@@ -19,7 +19,8 @@ const OPTIONS: &[(&str, &str)] = &[
     // Keys, colours and the mouse, as in a bare terminal.
     ("default-terminal", "tmux-256color"),
     ("terminal-features[90]", "*:RGB:extkeys:focus"),
-    ("extended-keys", "on"),
+    // Not `on`: Codex asks for them in a way that tmux does not know, and would lose Shift+Enter.
+    ("extended-keys", "always"),
     ("extended-keys-format", "csi-u"),
     ("escape-time", "0"),
     ("focus-events", "on"),

@@ -12,6 +12,7 @@ use crate::builder::{Builder, paragraphs, text};
 use crate::resources::OWN_SERVER;
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, Transcripts, hook};
 
+const TRUE_COLOUR_IN_TMUX: &str = "CLAUDE_CODE_TMUX_TRUECOLOR";
 const HOOKS: [&str; 5] =
     ["SessionStart", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"];
 
@@ -94,7 +95,12 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
             builder.push(["--resume", &resume_target(request, token, file)])
         }
     }
-    builder.finish()
+    let mut launch = builder.finish()?;
+    // In tmux it keeps to 256 colours unless told that more will get through.
+    if request.env.get(TRUE_COLOUR_IN_TMUX).is_none() {
+        launch.env.set(TRUE_COLOUR_IN_TMUX, "1");
+    }
+    Ok(launch)
 }
 
 fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(), LaunchError> {

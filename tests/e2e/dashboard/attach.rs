@@ -1,0 +1,76 @@
+//! `rig attach` from inside another tmux.
+
+use rig_lab::eventually;
+
+use super::Desk;
+
+const SHIFT_ENTER: &str = "\x1b[13;2u";
+
+#[test]
+fn a_team_is_entered_left_and_entered_again_from_a_tmux_with_the_same_prefix() {
+    let lab = crate::lab();
+    lab.spec(&[
+        "id: a, runtime: terminal, command: echo first seat; cat",
+        "id: b, runtime: terminal, command: echo second seat; cat",
+    ]);
+    lab.up();
+    let own_tmux = format!("tmux -u -f /dev/null -S {}/tmp/own", lab.root().display());
+    let inside = "$rig attach team; echo left once; read go; tmux set prefix C-a; $rig attach dev.b; \
+                  $rig attach dev.b --shell";
+    let desk = Desk::open(&lab, &format!("{own_tmux} new \"{inside}\""));
+    desk.line_with(&["first seat"]);
+    desk.line_with(&["dev-a@team running", "1 dev.a", "2 dev.b", "Ctrl-b Ctrl-b d: leave"]);
+    desk.pane.press(&["C-b", "C-b", "n"]);
+    desk.line_with(&["second seat"]);
+    desk.pane.press(&["C-b", "C-b", "d"]);
+    desk.line_with(&["left once"]);
+    assert_eq!(lab.seat("dev.b")["state"], "idle");
+
+    desk.pane.press(&["Enter"]);
+    desk.line_with(&["dev-b@team running", "  Ctrl-b d: leave"]);
+    desk.pane.press(&["C-d"]);
+    desk.line_with(&["dev-b@team exited"]);
+    desk.pane.press(&["C-b", "d"]);
+    desk.line_with(&["dev-b@team running"]);
+    desk.type_in("echo \"in $RIG_SEAT\"\r");
+    desk.line_with(&["in dev-b@team"]);
+}
+
+#[test]
+fn the_mouse_true_colour_and_shift_enter_pass_through() {
+    let lab = crate::lab();
+    let probe =
+        r"stty raw -echo; printf '\033[?1000h\033[?1006h\033[38;2;1;2;3mready'; exec cat -v";
+    lab.write("probe.sh", probe);
+    lab.spec(&["id: a, runtime: terminal, command: sh probe.sh"]);
+    lab.up();
+    let desk = Desk::open(&lab, "$rig attach dev.a");
+    desk.line_with(&["ready"]);
+    assert!(desk.painted().contains("38;2;1;2;3m"), "{:?}", desk.painted());
+    assert_eq!(desk.tmux(&["display", "-p", "#{mouse_any_flag}"]), "1\n");
+    desk.type_in(&format!("\x1b[<0;5;3M\x1b[<0;5;3m\x1b[<64;7;4M{SHIFT_ENTER}"));
+    desk.line_with(&["^[[<0;5;3M^[[<0;5;3m^[[<64;7;4M^[[13;2u"]);
+}
+
+#[test]
+fn shift_enter_starts_a_new_line_in_the_real_runtimes() {
+    let mut lab = crate::lab();
+    lab.set_env("COLORTERM", "truecolor");
+    lab.spec(&["id: a, runtime: claude-code", "id: b, runtime: codex"]);
+    lab.up();
+    let desk = Desk::open(&lab, "$rig attach");
+    for seat in ["a", "b"] {
+        desk.line_with(&[&format!("dev-{seat}@team idle")]);
+        eventually("it draws in true colour", || desk.painted().contains("8;2;"));
+        desk.type_in(&format!("upper-{seat}"));
+        desk.line_with(&[&format!("upper-{seat}")]);
+        desk.type_in(SHIFT_ENTER);
+        desk.type_in(&format!("lower-{seat}"));
+        desk.line_with(&[&format!("lower-{seat}")]);
+        // Pasted, since Codex takes an Enter that closely follows typed keys for a part of them.
+        let sent = lab.pane(&format!("dev.{seat}")).prompt(&format!("-end-{seat}"));
+        let prompt = sent.request.prompt();
+        assert!(prompt.contains(&format!("upper-{seat}\nlower-{seat}")), "{prompt:?}");
+        desk.pane.press(&["C-b", "n"]);
+    }
+}
