@@ -104,6 +104,33 @@ fn a_failed_seat_can_be_mended_in_a_shell_and_reconciled() {
     lab.crash();
     lab.up().expect_seat(A, "resumed");
     assert_eq!(lab.truth(A), ["the first turn", "a turn in the shell's runtime"]);
+
+    // A shell in the place of a seat that had resumed is not that seat, still running.
+    lab.crash();
+    lab.json(&["attach", A, "--shell"]).ok();
+    lab.json(&["up"]).exits(1).expect_seat(A, "attention_required/unverified");
+}
+
+#[test]
+fn a_transcript_cut_between_its_check_and_its_loading_is_not_resumed() {
+    let lab = crate::lab();
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up();
+    lab.say(A, "the first turn");
+    let (transcript, length) =
+        (lab.seat(A).transcript(), lab.seat(A).transcript().metadata().unwrap().len());
+    lab.say(A, "the second turn");
+    lab.down();
+    let cut =
+        format!("dd if=/dev/null of='{}' bs=1 seek={length} 2>/dev/null", transcript.display());
+    lab.stand_in("claude", &format!("{cut}; exec \"$real\" \"$@\""));
+    let run = lab.json(&["up"]).exits(1);
+    run.expect_seat(A, "attention_required/unverified");
+    assert_eq!(run.receipt(A)["checks"]["history"]["result"], "failed");
+
+    lab.reinstall("claude");
+    lab.json(&["up", "--restart", A]).ok().expect_seat(A, "resumed");
+    assert_eq!(lab.truth(A), ["the first turn", "the second turn"]);
 }
 
 #[test]

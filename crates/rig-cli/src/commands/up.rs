@@ -244,9 +244,17 @@ impl Show for Started {
     }
 }
 
+/// News that several seats have, such as a new commit in their repository, is shown once.
+fn shared_changes(report: &Report) -> Vec<&String> {
+    let mut changes: Vec<_> = report.nodes.iter().flat_map(|node| &node.changes).collect();
+    changes.sort();
+    changes.chunk_by(PartialEq::eq).filter_map(|same| same.get(1).copied()).collect()
+}
+
 impl Show for Report {
     fn show(&self, page: &mut Page) {
         page.warnings(&self.warnings);
+        let shared = shared_changes(self);
         let mut table = Table::new(["SEAT", "RUNTIME", "OUTCOME", "DETAIL"]);
         for node in &self.nodes {
             let reason = node
@@ -261,7 +269,12 @@ impl Show for Report {
                 node.detail,
                 kept.unwrap_or_default()
             );
-            detail.extend(node.changes.iter().map(|change| format!("\n! {change}")));
+            detail.extend(
+                node.changes
+                    .iter()
+                    .filter(|it| !shared.contains(it))
+                    .map(|change| format!("\n! {change}")),
+            );
             table.row([
                 Cell::plain(&node.logical_id),
                 Cell::plain(&node.runtime),
@@ -271,6 +284,13 @@ impl Show for Report {
             node.choices.iter().for_each(|choice| page.next(&choice.command, &choice.effect));
         }
         page.table(table);
+        for change in shared {
+            let seats = self.nodes.iter().filter(|node| node.changes.contains(change)).count();
+            page.cells([
+                Cell::toned(format!("! {}: ", counted(seats, "seat")), Tone::Warning),
+                Cell::plain(change),
+            ]);
+        }
         page.gap();
         let waiting = self.nodes.iter().filter(|node| node.status.needs_a_person()).count();
         let result =

@@ -9,6 +9,7 @@ use rig_store::{ConversationRecord, Place};
 
 use super::case::Case;
 use super::plan::Step;
+use super::recheck::Ending;
 use crate::environment::Environments;
 use crate::survey::Life;
 use crate::{Error, Orchestrator, agent_of, place_of};
@@ -20,6 +21,8 @@ pub(super) struct History {
     pub record: Option<ConversationRecord>,
     pub had_baseline: bool,
     pub finding: Finding,
+    /// How the file that passed ended, to tell whether it is still that file once it is loaded.
+    pub ending: Option<Ending>,
 }
 
 /// A conversation that is about to be read.
@@ -75,10 +78,11 @@ impl Orchestrator {
         };
         let place = match &record {
             Some(record) => Some(record.place.clone()),
-            None => place_of(
-                agent,
-                &environments.for_seat(&self.home, &case.address, &case.seat.env, None)?,
-            ),
+            None => {
+                // A secret that is not set fails this seat alone, when its launch is drafted.
+                let env = environments.for_seat(&self.home, &case.address, &case.seat.env, None);
+                place_of(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
+            }
         };
         let Some(place) = place else { return Ok(None) };
         let conversation = rig_seat::conversation(&self.home, agent, token, &place.config_dir);
@@ -136,7 +140,8 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
         case.step = ask(Dilemma::ConversationInUse, detail);
     }
     let had_baseline = !baseline.is_empty();
-    case.history = Some(History { conversation, place, record, had_baseline, finding });
+    let ending = Ending::of(&finding);
+    case.history = Some(History { conversation, place, record, had_baseline, finding, ending });
 }
 
 /// One conversation never has two processes, even if two seats were last in it.

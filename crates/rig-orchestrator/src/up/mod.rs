@@ -9,6 +9,7 @@ mod examine;
 mod plan;
 mod prepare;
 mod preview;
+mod recheck;
 mod report;
 mod shell;
 mod target;

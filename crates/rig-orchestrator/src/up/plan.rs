@@ -78,7 +78,9 @@ impl Facts<'_> {
     }
 
     fn last_reason(&self) -> Option<&str> {
-        self.record?.standing_of_launch()?.reason.as_deref()
+        let record =
+            self.record.filter(|it| it.launch.as_ref().is_some_and(|launch| !launch.is_shell))?;
+        record.standing_of_launch()?.reason.as_deref()
     }
 }
 
@@ -91,10 +93,7 @@ pub(crate) fn choose(facts: &Facts<'_>) -> Step {
 }
 
 fn for_live_seat(facts: &Facts<'_>) -> Step {
-    let is_settled = facts.record.is_some_and(|record| {
-        record.standing_of_launch().is_some()
-            || record.launch.as_ref().is_some_and(|launch| launch.is_shell)
-    });
+    let is_settled = facts.record.and_then(SeatRecord::standing_of_launch).is_some();
     let can_now_answer = facts.is_trusted && facts.last_reason() == Some(Dialog::Trust.as_str());
     if is_settled && !can_now_answer { Step::Keep } else { Step::Finish }
 }

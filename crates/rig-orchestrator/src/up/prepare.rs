@@ -86,6 +86,7 @@ impl Orchestrator {
             })?;
             case.findings.repairs = repairs;
             history.finding = history.conversation.check(&baseline)?;
+            history.ending = super::recheck::Ending::of(&history.finding);
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! A shell in a dead seat's pane, with the seat's folder and environment, for mending it by hand.
 
 use rig_host::NewPane;
-use rig_model::{Address, Check, Env, FreshReason, Seat};
+use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, Seat, Status};
 use rig_runtime::{Conversation, LaunchRequest};
 use rig_seat::launcher_argv;
-use rig_store::{LaunchNotes, Purpose};
+use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
 
 use super::prepare::Draft;
 use super::{Target, UpRequest};
@@ -35,8 +35,9 @@ impl Orchestrator {
         case.cwd =
             case.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&case.cwd).to_owned();
 
-        let purpose = match (case.step.conversation(), &record.launch) {
-            (_, Some(launch)) if record.standing_of_launch().is_some() => launch.purpose.clone(),
+        let is_unmended = record.standing_of_launch().is_some_and(|it| it.status.needs_a_person());
+        let purpose = match (&record.occupant, &record.launch) {
+            (_, Some(launch)) if is_unmended => launch.purpose.clone(),
             (Some(token), _) => Purpose::Resume { token: token.clone() },
             (None, _) => Purpose::Fresh { because: FreshReason::Requested, token: None },
         };
@@ -81,11 +82,7 @@ impl Orchestrator {
         self.home.link_program()?;
         let launch =
             self.write_launch(&self.key()?, &case, Draft { launch, env, purpose, place }, true)?;
-        self.store.set_launch(
-            address,
-            &launch,
-            &LaunchNotes::new(Check::unknown("a person started it by hand")),
-        )?;
+        self.record_shell(&record, &launch)?;
         let (argv, replaces) =
             (launcher_argv(&self.home, address, &launch.id), seen.pane.map(|pane| pane.id));
         let opened = self
@@ -93,5 +90,27 @@ impl Orchestrator {
             .open(&[NewPane { address: address.clone(), launch: launch.id, argv, replaces }])
             .pop();
         Ok(opened.ok_or_else(|| Error::NoPane(address.clone()))??)
+    }
+
+    /// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
+    fn record_shell(&self, seat: &SeatRecord, launch: &LaunchRecord) -> Result<(), Error> {
+        let settled = seat.settled.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
+        let history = Check::unknown("a person starts its runtime by hand");
+        let failure = self.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
+        let outcome = failure.unwrap_or_else(|| {
+            Outcome::unverified(
+                "a shell is open in its pane",
+                Checks::not_launched(history.clone()),
+            )
+        });
+        let settled = Settled {
+            launch: Some(launch.id.clone()),
+            standing: outcome.standing().clone(),
+            ..settled
+        };
+        Ok(self.store.transaction(|| {
+            self.store.set_launch(&seat.address, launch, &LaunchNotes::new(history))?;
+            self.store.set_settled(&seat.address, &settled, outcome.checks())
+        })?)
     }
 }

@@ -245,7 +245,10 @@ impl Orchestrator {
 
     fn settle(&self, attempt: &Attempt<'_>, case: &mut Case, pane: &PaneRef, verdict: Verdict) {
         match verdict {
-            Verdict::Read(reading) => case.conclude_live(attempt, *reading),
+            Verdict::Read(reading) => {
+                self.recheck_history(case);
+                case.conclude_live(attempt, *reading);
+            }
             Verdict::Ended(ending) => {
                 case.findings.last_screen = self.tmux.capture(pane, LAST_SCREEN_LINES).ok();
                 let lost = || Ending::NotStarted {
