@@ -20,6 +20,7 @@ use crate::{MailError, Reason, Recipient};
 
 /// No runtime leaves more characters of a paste in its input area than this.
 const MOST_ERASED: usize = 1200;
+const KEYS_PER_CALL: usize = 400;
 
 // A draft, a dialog and a paste show in no file, so the pane is looked at: the longer nothing has
 // happened, the less often.
@@ -151,9 +152,14 @@ impl<'a> Courier<'a> {
             return Ok(());
         };
         // There is none after an upgrade, when this process has become the new binary.
-        let flight = self.flight.get_or_insert_with(|| {
-            Flight::new(String::new(), false, Stage::Entered, Instant::now())
-        });
+        let flight = self
+            .flight
+            .get_or_insert_with(|| Flight::new(String::new(), false, Stage::Taken, Instant::now()));
+        if out.iter().all(|message| message.status == MessageStatus::Queued)
+            && flight.stage != Stage::Unsubmitted
+        {
+            flight.stage = Stage::Taken;
+        }
         let view = flight.view(agent.sending(), &round.sight);
         let step = flight.next(view, Instant::now());
         match step {
@@ -168,7 +174,9 @@ impl<'a> Courier<'a> {
             }
             Move::Erase => {
                 let count = (flight.text.chars().count() + 2).min(MOST_ERASED);
-                self.tmux.send_keys(round.pane, &vec!["BSpace"; count])?;
+                for keys in vec!["BSpace"; count].chunks(KEYS_PER_CALL) {
+                    self.tmux.send_keys(round.pane, keys)?;
+                }
             }
             Move::TakeBack | Move::Fail(_) => drop(prompt_file.map(fs::remove_file)),
             Move::Wait | Move::Typed => {}
@@ -227,11 +235,16 @@ impl<'a> Courier<'a> {
         crash_point("mail.claimed");
         self.last_progress = Instant::now();
 
+        let longest = self.recipient.agent().and_then(|agent| agent.sending().longest_prompt);
+        if longest.is_some_and(|longest| text.chars().count() >= longest) {
+            let refused = |it| (it, marked(it, MessageStatus::Failed, Some(Reason::TooLong)));
+            return self.save(round.store, batch.iter().map(refused));
+        }
         let is_raw = first.kind == MessageKind::Raw;
         let is_command = first.kind == MessageKind::SlashCommand;
         if let Some(file) = self.prompt_file().filter(|_| !is_command) {
             let written = write_atomic(&file, text.as_bytes());
-            self.flight = Some(Flight::new(text, false, Stage::Entered, Instant::now()));
+            self.flight = Some(Flight::new(text, false, Stage::Taken, Instant::now()));
             return Ok(written?);
         }
         match self.tmux.paste(round.pane, &text, is_raw) {

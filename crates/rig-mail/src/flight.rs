@@ -27,6 +27,8 @@ pub(crate) enum Stage {
     /// The input area is a person's now, and no key of ours may touch it.
     Unsubmitted,
     Entered,
+    /// It has left the input area, so whatever is there now is not ours.
+    Taken,
     /// The runtime would not take it, so it was deleted from the input area.
     Erased,
 }
@@ -36,6 +38,9 @@ pub(crate) enum Stage {
 pub(crate) enum View {
     /// Idle, with an empty input area.
     AtRest,
+    /// Busy, with an empty input area.
+    Working,
+    Dialog,
     /// Our text alone, and Enter is safe.
     Ours {
         is_busy: bool,
@@ -79,7 +84,8 @@ impl Flight {
     pub(crate) fn view(&self, sending: &Sending, sight: &Sight) -> View {
         let is_busy = sight.is_busy;
         let is_draft = sight.obstacle == Some(Reason::Draft);
-        let is_ours = is_draft && sending.shows_only(&sight.screen, &self.text);
+        let is_ours =
+            is_draft && self.stage != Stage::Taken && sending.shows_only(&sight.screen, &self.text);
         let was_tried = matches!(self.stage, Stage::Entered | Stage::Erased);
         if self.is_command && was_tried && sending.refuses(&sight.screen, &self.text) {
             View::Refused { is_still_there: is_ours }
@@ -92,7 +98,11 @@ impl Flight {
         } else if sight.is_at_rest() {
             View::AtRest
         } else {
-            View::Other
+            match sight.obstacle {
+                None => View::Working,
+                Some(Reason::Dialog) => View::Dialog,
+                Some(_) => View::Other,
+            }
         }
     }
 
@@ -117,16 +127,18 @@ impl Flight {
             (Stage::Entered, View::Ours { is_busy: false }) if lasted > STUCK => {
                 (Stage::Erased, Move::Erase)
             }
-            (Stage::Entered, View::AtRest | View::Draft { .. } | View::Other)
-                if self.is_command && lasted > COMMAND_EFFECT =>
-            {
-                (self.stage, Move::Typed)
+            (Stage::Entered, View::Ours { .. }) => (self.stage, Move::Wait),
+            (Stage::Entered, _) if self.is_command => {
+                (self.stage, if lasted > COMMAND_EFFECT { Move::Typed } else { Move::Wait })
             }
+            // The Enter may have gone to the dialog, leaving our text behind it.
+            (Stage::Entered, View::Dialog) => (Stage::Pasted, Move::Wait),
+            (Stage::Entered, View::AtRest | View::Working) => (Stage::Taken, Move::Wait),
             // Esc puts a queued prompt back in the input area.
-            (Stage::Entered, View::Draft { is_busy: false }) if lasted > STUCK => {
+            (Stage::Entered | Stage::Taken, View::Draft { is_busy: false }) if lasted > STUCK => {
                 (Stage::Unsubmitted, Move::Wait)
             }
-            (Stage::Entered, View::AtRest) if lasted > VANISHED => {
+            (Stage::Taken, View::AtRest) if lasted > VANISHED => {
                 (self.stage, Move::Fail(Reason::NotRecorded))
             }
             (Stage::Erased, View::Refused { is_still_there: false }) => {
@@ -183,6 +195,13 @@ mod tests {
         );
         let lost = Move::Fail(Reason::NotRecorded);
         assert_eq!(moves(false, &[(OURS, 1), (View::AtRest, 30)]), [Move::Enter, lost]);
+    }
+
+    #[test]
+    fn text_that_a_dialog_covered_is_entered_once_the_dialog_has_gone() {
+        let mut flight = Flight::new(String::new(), false, Stage::Pasted, Instant::now());
+        let moves = [OURS, View::Dialog, OURS].map(|view| flight.next(view, Instant::now()));
+        assert_eq!(moves, [Move::Enter, Move::Wait, Move::Enter]);
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Recipient<'_> {
             None => Some(Reason::Starting),
             Some(standing) if standing.status.needs_a_person() => Some(Reason::NeedsAttention),
             Some(_) if seat.is_parked || !should_run => Some(Reason::Stopped),
-            // What a person mended by hand leaves a shell behind it, but an agent's process is checked.
+            // An agent that was mended by hand is told from its shell by its process.
             Some(_) if self.launch.is_shell && self.agent().is_none() => {
                 Some(Reason::NeedsAttention)
             }

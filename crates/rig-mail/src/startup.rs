@@ -1,6 +1,6 @@
 //! Turns a launch's start-up steps into messages, and closes those of the launch before it.
 
-use rig_model::{Address, FreshReason, Occasion, StartupStep};
+use rig_model::{Address, Occasion, StartupStep};
 use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, NewMessage};
 use rig_store::{LaunchRecord, Purpose, Store};
 
@@ -22,11 +22,7 @@ pub fn post_startup(
     // A terminal is always launched afresh, so its first run is what counts as its fresh start.
     let is_restore = match launch.purpose {
         Purpose::Resume { .. } => true,
-        Purpose::Fresh { because, .. } => {
-            !is_agent
-                && because != FreshReason::Requested
-                && store.seat(to)?.is_some_and(|seat| seat.has_run)
-        }
+        Purpose::Fresh { .. } => !is_agent && store.seat(to)?.is_some_and(|seat| seat.has_run),
     };
     let occasion = if is_restore { Occasion::Restore } else { Occasion::FreshStart };
     let due: Vec<_> = names(steps)

@@ -1,6 +1,6 @@
 //! How a prompt is given to a runtime, and how to tell that its input area holds only that.
 
-use rig_host::Screen;
+use rig_host::{Line, Screen};
 
 use crate::screen::{Frame, Words};
 
@@ -16,6 +16,8 @@ pub struct Sending {
     /// A file in the seat's folder that the runtime takes a prompt from and then removes, so that
     /// no key is pressed. Slash commands are typed all the same.
     pub prompt_file: Option<&'static str>,
+    /// In characters, where the runtime has a limit of its own.
+    pub longest_prompt: Option<usize>,
     pub(crate) prompt_mark: Option<char>,
     /// What stands before the name of a slash command that it does not have.
     pub(crate) unknown_command: Option<&'static str>,
@@ -31,14 +33,17 @@ impl Sending {
         if self.prompt_mark.is_some_and(|mark| shown.starts_with(mark)) {
             shown.remove(0);
         }
+        // Claude Code shows a command's parameters after it, beyond the cursor's own cell.
+        let is_hinted = |line: &Line| line.text.contains(&format!("{pasted} "));
+        if pasted.starts_with('/')
+            && shown.starts_with('/')
+            && frame.inside.first().is_some_and(is_hinted)
+        {
+            return shown.starts_with(&bare(pasted));
+        }
         let pasted = bare(pasted);
         if shown.to_lowercase().starts_with(PASTE_LABEL) {
             return shown.find(']') == Some(shown.len() - 1);
-        }
-        // Claude Code draws its cursor over the first letter of a command's hint.
-        if shown.strip_prefix(&pasted).is_some_and(|rest| rest.chars().count() == 1) {
-            let last = frame.inside.last();
-            return last.is_some_and(|line| line.text.len() > line.undimmed.len());
         }
         let head: String = pasted.chars().take(END).collect();
         let tail_start = pasted.char_indices().nth_back(END - 1).map_or(0, |(at, _)| at);
@@ -85,7 +90,7 @@ mod tests {
 
     #[test]
     fn a_commands_hint_is_not_a_draft() {
-        assert!(shows_only("/compact <\x1b[2moptional instructions>\x1b[0m", "/compact "));
+        assert!(shows_only("/compact  <optional instructions>", "/compact "));
         assert!(!shows_only("/compact x", "/compact "));
     }
 }

@@ -18,6 +18,8 @@ use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
 const WHILE_STARTING: Duration = Duration::from_millis(250);
 const WHILE_WORKING: Duration = Duration::from_secs(1);
 const WHILE_IDLE: Duration = Duration::from_secs(20);
+/// A title follows the files that change with it, so it is read again: soon, then ever later.
+const TITLE_LAG: Duration = Duration::from_millis(50);
 /// A runtime that has shown nothing for this long is waiting for a person.
 const START_UP: Duration = Duration::from_secs(30);
 
@@ -37,6 +39,8 @@ pub(crate) struct Follower<'a> {
     /// Whether the runtime has shown the conversation that it was launched for.
     has_arrived: bool,
     shown_state: Option<SeatState>,
+    reads_title: bool,
+    changed_at: Instant,
 }
 
 struct Followed {
@@ -78,6 +82,8 @@ impl<'a> Follower<'a> {
             former_folders: Vec::new(),
             has_arrived: false,
             shown_state: None,
+            reads_title: false,
+            changed_at: Instant::now(),
         };
         // Followed from the start, so that turns are kept even if the runtime never shows its token.
         if let Some(token) = launch.record.purpose.token().filter(|_| !launch.record.is_shell) {
@@ -119,11 +125,20 @@ impl<'a> Follower<'a> {
         folders
     }
 
+    pub(crate) fn saw_change(&mut self) {
+        self.changed_at = Instant::now();
+    }
+
     pub(crate) fn patience(&self, status: &LiveStatus) -> Duration {
-        match status.state {
+        let usual = match status.state {
             SeatState::Starting if self.began.elapsed() < START_UP => WHILE_STARTING,
             SeatState::Idle if status.trouble.is_none() => WHILE_IDLE,
             _ => WHILE_WORKING,
+        };
+        if self.reads_title {
+            usual.min(TITLE_LAG.max(self.changed_at.elapsed() * 2))
+        } else {
+            usual
         }
     }
 
@@ -137,6 +152,7 @@ impl<'a> Follower<'a> {
         if let Identity::NeedsTitle { .. } = seen.identity
             && let Some(screen) = pane.as_ref().and_then(|pane| self.tmux.screen(pane).ok())
         {
+            self.reads_title = true;
             seen = self.agent.observe(&Running { title: Some(&screen.title), ..running });
         }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rig_home::{Home, Key, Lock};
 use rig_host::process::{self, Table};
-use rig_host::{Signal, Waiter};
+use rig_host::{Signal, Waiter, Wake};
 use rig_mail::{Courier, Recipient};
 use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, ProcessId, SeatState};
 use rig_store::{EventKind, NewEvent, Store};
@@ -171,13 +171,26 @@ impl<'a> Launcher<'a> {
     }
 
     fn supervise(&mut self, mut follower: Option<Follower<'_>>) -> Ending {
+        let (mut follow_at, mut deliver_at) = (Some(Instant::now()), Some(Instant::now()));
+        let is_due = |at: Option<Instant>| at.is_some_and(|at| at <= Instant::now());
         let ending = loop {
             if let Some(exit) = self.child_exit() {
                 break Ending::Exited(exit);
             }
-            let patience = follower.as_mut().map(|follower| self.follow(follower));
-            let patience = patience.into_iter().chain(self.deliver()).min();
-            let signals = self.waiter.wait(patience).map(|wake| wake.signals).unwrap_or_default();
+            if is_due(follow_at) {
+                follow_at = follower.as_mut().map(|it| self.follow(it)).map(after);
+            }
+            if is_due(deliver_at) {
+                deliver_at = self.deliver().map(after);
+            }
+            let next = follow_at.into_iter().chain(deliver_at).min();
+            let patience = next.map(|at| at.saturating_duration_since(Instant::now()));
+            let Wake { signals, changed } = self.waiter.wait(patience).unwrap_or_default();
+            // Not for SIGCHLD: each call to tmux ends in one, and would bring on the next call.
+            if changed || signals.contains(&Signal::Nudge) {
+                follower.iter_mut().for_each(Follower::saw_change);
+                (follow_at, deliver_at) = (Some(Instant::now()), Some(Instant::now()));
+            }
             if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
                 follower.iter_mut().for_each(|follower| follower.before_stop(&self.status));
                 self.stop_child();
@@ -286,6 +299,10 @@ impl<'a> Launcher<'a> {
             tracing::warn!(%error, "the exit is not in the journal");
         }
     }
+}
+
+fn after(pause: Duration) -> Instant {
+    Instant::now() + pause
 }
 
 fn signal_all(processes: &[ProcessId], signal: Signal) {

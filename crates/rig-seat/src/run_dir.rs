@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const NUDGE: &str = "nudge";
+const REMOVAL_RETRIES: usize = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -81,7 +82,9 @@ impl RunDir {
         files: &[File],
         context: Option<&str>,
     ) -> Result<(), DiskError> {
-        remove_tree(&self.0)?;
+        // A sender may nudge the folder while it is being emptied.
+        (0..REMOVAL_RETRIES)
+            .fold(remove_tree(&self.0), |tried, _| tried.or_else(|_| remove_tree(&self.0)))?;
         create_private_dir(&self.0)?;
         for file in files {
             let path = self.0.join(&file.path);

@@ -46,8 +46,31 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
     let to_all = lab.json(&["broadcast", "-1 for that", "--pod", "dev", "--wait", "90"]).ok();
     assert_eq!(to_all.json()["skipped"], json!([{"to": "dev-sh@team", "reason": "terminal"}]));
     assert_eq!(results(to_all), ["delivered"; 2]);
+    lab.write("large.txt", "x".repeat(1 << 20));
+    let to_codex = lab.json(&["send", "dev.b", "--file", "large.txt", "--wait", "90"]);
+    assert_eq!(fate(&to_codex.exits(1).json()), "failed/too_long");
     lab.json(&["down", "--seat", "dev.b"]).ok();
     let from_a = lab.command(&["broadcast", "hello", "--json"]).env("RIG_SEAT", "dev-a@team");
     assert_eq!(results(from_a.run().exits(1)), ["held/stopped"]);
-    assert_eq!(inbox(&lab)[2]["from"], "dev-a@team");
+    assert_eq!(inbox(&lab)[3]["from"], "dev-a@team");
+}
+
+#[test]
+fn a_launcher_does_not_wake_itself_by_calling_tmux() {
+    let lab = crate::lab();
+    let calls = lab.write("calls", "");
+    let count = format!("[ -z \"$TMUX_PANE\" ] || echo >> {}", calls.display());
+    lab.stand_in("tmux", &format!("{count}\nexec \"$real\" \"$@\""));
+    lab.team(Runtime::Codex, &["a"]);
+    lab.up();
+    send(&lab, "only", "hello").ok();
+    let mut last = (String::new(), std::time::Instant::now());
+    eventually("the launcher has left tmux alone for two seconds", || {
+        let calls = lab.read("calls");
+        if calls != last.0 {
+            last = (calls, std::time::Instant::now());
+        }
+        last.1.elapsed().as_secs() >= 2
+    });
+    assert!(!last.0.is_empty());
 }

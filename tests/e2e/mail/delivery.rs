@@ -73,6 +73,8 @@ fn a_seat_that_is_not_free_gets_it_later(runtime: Runtime) {
     lab.tmux(row.text("tmuxSocket").as_ref(), &scroll_back).run().ok();
     assert_eq!(fate(&send(&lab, "scrolled", "sent while scrolled").ok().json()), "delivered");
 
+    // Pi is sent no keys, so it stays scrolled back.
+    lab.tmux(row.text("tmuxSocket").as_ref(), &[&scroll_back[..], &["-q"]].concat()).run().ok();
     lab.wait_state(A, "idle");
     pane.paste("zebra");
     pane.wait_for("zebra");
@@ -123,4 +125,31 @@ fn a_key_pressed_just_before_the_paste_is_never_submitted() {
         assert_once_in_order(&heard(&lab), &["; touch ran #"]);
         assert!(!lab.project().join("ran").exists());
     }
+}
+
+#[test]
+fn an_approval_that_opens_under_the_enter_is_not_answered() {
+    let lab = crate::lab();
+    watch_typing(&lab);
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up();
+    lab.prompt(A, "HOLD: turn ASK: touch approved");
+    lab.wait_state(A, "busy");
+    // The launcher is told that its Enter has gone in, and it goes in once the dialog is open.
+    let late = r#"(until "$real" -S "$socket" capture-pane -pt "$TMUX_PANE" | grep -q 'Do you want to'
+do sleep 0.05; done
+printf '%s\n' "$script" | "$real" "$@"; touch "${socket}.entered") >/dev/null 2>&1 &
+echo found; exit"#;
+    interfere(&lab, "before-enter", late);
+    post(&lab, "raced", "sent under a dialog");
+    eventually("Enter is due", || lab.root().join("before-enter.done").exists());
+    lab.model().release("turn");
+    let entered = format!("{}.entered", lab.seat(A).text("tmuxSocket"));
+    eventually("Enter is pressed", || std::fs::remove_file(&entered).is_ok());
+
+    lab.pane(A).wait_for("Do you want to");
+    lab.pane(A).press(&["Escape"]);
+    wait_fate(&lab, "raced", "delivered");
+    assert_once_in_order(&heard(&lab), &["sent under a dialog"]);
+    assert!(!lab.project().join("approved").exists());
 }

@@ -9,7 +9,7 @@ use rig_lab::{Lab, Role, Run, Runtime, eventually};
 use serde_json::{Value, json};
 
 const A: &str = "dev.a";
-const SHELL: &str = "id: sh, runtime: terminal, args: [-i]";
+const SHELL: &str = "id: sh, runtime: terminal";
 
 /// A running rig with the one seat [`A`].
 fn lab_of(runtime: Runtime) -> Lab {

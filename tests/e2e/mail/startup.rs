@@ -28,6 +28,9 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
         action("send_text", "Welcome back.", "idempotent: true, applies_on: [restore]"),
     ];
     let mut expected = vec!["delivered", "delivered", "typed"];
+    // Claude Code draws a hint behind a command that has no argument.
+    actions.push(action("slash_command", runtime.pick(["/color", "/status", "/session"]), ONCE));
+    expected.push("typed");
     // Pi takes a command that it does not have for a prompt.
     if runtime != Runtime::Pi {
         actions.push(action("slash_command", "/zzyzx", ONCE));
@@ -49,6 +52,12 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
     assert_eq!(prompts.matches("You keep the lighthouse.").count(), 2, "{prompts}");
     assert_once_in_order(&prompts, &["Light the lamp.", "Welcome back.", "Ordinary mail."]);
     assert!(!prompts.contains(command), "{prompts}");
+
+    lab.json(&["up", "--fresh", A]).ok();
+    expected.push("delivered");
+    wait_settled(&lab, &expected);
+    let prompts = lab.probe(A).request.texts(Role::User).join("\n");
+    assert!(prompts.contains("lighthouse") && !prompts.contains("Light the lamp."), "{prompts}");
 }
 
 #[test]
@@ -70,8 +79,4 @@ fn a_terminals_steps_are_typed_and_a_crash_repeats_none_that_must_run_once() {
     lab.up();
     wait_settled(&lab, &["failed/interrupted", "failed/missed", "typed"]);
     eventually("the step has run", || lab.read("log") == "once\nalways\n");
-
-    lab.json(&["up", "--fresh", "dev.sh"]).ok();
-    eventually("the steps have run", || lab.read("log").ends_with("fresh\n"));
-    assert_eq!(lab.read("log"), "once\nalways\nalways\nfresh\n");
 }

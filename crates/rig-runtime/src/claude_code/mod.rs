@@ -107,6 +107,7 @@ impl Agent for ClaudeCode {
         &Sending {
             queues_while_busy: true,
             prompt_file: None,
+            longest_prompt: None,
             prompt_mark: Some(screen::CURSOR),
             unknown_command: Some("Unknown command: "),
         }

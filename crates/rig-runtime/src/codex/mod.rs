@@ -104,6 +104,7 @@ impl Agent for Codex {
         &Sending {
             queues_while_busy: false,
             prompt_file: None,
+            longest_prompt: Some(1 << 20),
             prompt_mark: Some(screen::CURSORS[0]),
             unknown_command: Some("Unrecognized command '"),
         }

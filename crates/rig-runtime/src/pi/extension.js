@@ -30,6 +30,8 @@ export default function (pi) {
   let session;
   /** @type {(() => void) | undefined} */
   let stopWatching;
+  let isRunning = false;
+  let isWaiting = false;
 
   /** @param {Status} status */
   function report(status) {
@@ -52,7 +54,22 @@ export default function (pi) {
     });
   }
 
-  function takePrompt() {
+  /** @param {Context} context */
+  function takePrompt(context) {
+    if (isWaiting || !fs.existsSync(promptFile)) return;
+    // Pi queues a prompt during a run, but throws it away during a `/compact`.
+    const isCompacting = () => session && !isRunning && !context.isIdle();
+    if (isCompacting()) {
+      isWaiting = true;
+      const timer = setInterval(() => {
+        if (isCompacting()) return;
+        clearInterval(timer);
+        isWaiting = false;
+        report(isRunning ? "busy" : "idle");
+        if (session) takePrompt(context);
+      }, PROMPT_POLL_MS);
+      return report("busy");
+    }
     let prompt;
     try {
       prompt = fs.readFileSync(promptFile, "utf8");
@@ -68,7 +85,7 @@ export default function (pi) {
     if (context.mode !== "tui") return;
     session = describe(context);
     stopWatching?.();
-    stopWatching = onChange(runDir, takePrompt);
+    stopWatching = onChange(runDir, () => takePrompt(context));
     report("idle");
     // Pi rejects a bad definition by throwing, which at load would stop the whole seat.
     for (const [name, server] of Object.entries(launch.mcpServers)) {
@@ -85,8 +102,14 @@ export default function (pi) {
     stopWatching?.();
   });
 
-  pi.on("agent_start", () => report("busy"));
-  pi.on("agent_settled", () => report("idle"));
+  pi.on("agent_start", () => {
+    isRunning = true;
+    report("busy");
+  });
+  pi.on("agent_settled", () => {
+    isRunning = false;
+    report("idle");
+  });
   pi.on("ui_prompt_start", () => report("waiting"));
   pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
   pi.on("tool_call", (event) => hook("PreToolUse", event.toolCallId));

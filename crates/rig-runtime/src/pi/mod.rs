@@ -96,6 +96,7 @@ impl Agent for Pi {
         &Sending {
             queues_while_busy: true,
             prompt_file: Some("pi-prompt.txt"),
+            longest_prompt: None,
             prompt_mark: None,
             unknown_command: None,
         }
