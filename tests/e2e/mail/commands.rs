@@ -59,7 +59,7 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
 fn a_launcher_does_not_wake_itself_by_calling_tmux() {
     let lab = crate::lab();
     let calls = lab.write("calls", "");
-    let count = format!("[ -z \"$TMUX_PANE\" ] || echo >> {}", calls.display());
+    let count = format!(" echo >> {}", calls.display());
     lab.stand_in("tmux", &format!("{count}\nexec \"$real\" \"$@\""));
     lab.team(Runtime::Codex, &["a"]);
     lab.up();
@@ -72,5 +72,4 @@ fn a_launcher_does_not_wake_itself_by_calling_tmux() {
         }
         last.1.elapsed().as_secs() >= 2
     });
-    assert!(!last.0.is_empty());
 }

@@ -117,7 +117,7 @@ fn a_key_pressed_just_before_the_paste_is_never_submitted() {
         watch_typing(&lab);
         lab.team(runtime, &["a"]);
         lab.up();
-        interfere(&lab, "before-paste", r#""$real" -S "$socket" send-keys -t "$TMUX_PANE" '!'"#);
+        interfere(&lab, "before-paste", r#""$real" -S "$socket" send-keys '!'"#);
         post(&lab, "raced", "; touch ran #");
         wait_fate(&lab, "raced", "held/unsubmitted");
         lab.pane(A).press(&["BSpace"; 150]);
@@ -136,7 +136,7 @@ fn an_approval_that_opens_under_the_enter_is_not_answered() {
     lab.prompt(A, "HOLD: turn ASK: touch approved");
     lab.wait_state(A, "busy");
     // The launcher is told that its Enter has gone in, and it goes in once the dialog is open.
-    let late = r#"(until "$real" -S "$socket" capture-pane -pt "$TMUX_PANE" | grep -q 'Do you want to'
+    let late = r#"(until "$real" -S "$socket" capture-pane -p | grep -q 'Do you want to'
 do sleep 0.05; done
 printf '%s\n' "$script" | "$real" "$@"; touch "${socket}.entered") >/dev/null 2>&1 &
 echo found; exit"#;

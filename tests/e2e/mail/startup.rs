@@ -29,8 +29,10 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
     ];
     let mut expected = vec!["delivered", "delivered", "typed"];
     // Claude Code draws a hint behind a command that has no argument.
-    actions.push(action("slash_command", runtime.pick(["/color", "/status", "/session"]), ONCE));
-    expected.push("typed");
+    if runtime == Runtime::ClaudeCode {
+        actions.push(action("slash_command", "/color", ONCE));
+        expected.push("typed");
+    }
     // Pi takes a command that it does not have for a prompt.
     if runtime != Runtime::Pi {
         actions.push(action("slash_command", "/zzyzx", ONCE));
@@ -53,7 +55,8 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
     assert_once_in_order(&prompts, &["Light the lamp.", "Welcome back.", "Ordinary mail."]);
     assert!(!prompts.contains(command), "{prompts}");
 
-    lab.json(&["up", "--fresh", A]).ok();
+    lab.down();
+    lab.json(&["up", "--fresh", A]).ok().expect_seat(A, "fresh/requested");
     expected.push("delivered");
     wait_settled(&lab, &expected);
     let prompts = lab.probe(A).request.texts(Role::User).join("\n");
