@@ -1,1 +1,45 @@
-//! Supervision, alerts and metrics.
+//! Looks after rigs with nobody there: supervision, alerts, metrics and secrets. Nothing else
+//! depends on a running daemon, and no seat depends on it at all.
+
+mod alerts;
+mod clock;
+mod config;
+mod control;
+mod environment;
+mod error;
+pub mod events;
+mod health;
+mod jobs;
+mod log;
+mod lookout;
+mod metrics;
+mod run;
+pub mod secrets;
+pub mod service;
+mod status;
+mod supervise;
+mod vitals;
+
+use rig_home::Home;
+use rig_host::Tmux;
+use rig_orchestrator::Orchestrator;
+use rig_store::Store;
+
+pub use config::{Loopback, check_config};
+pub use control::{Started, Stopped, start, stop};
+pub use error::Error;
+pub use health::Health;
+pub use jobs::{Job, Task};
+pub use run::run;
+pub use status::{DaemonStatus, Supervision, status};
+
+/// For one piece of work, and never held over idle time: the database may be recovered or migrated.
+fn open(home: &Home) -> Result<Orchestrator, Error> {
+    let store = Store::open_existing(home)?;
+    Ok(Orchestrator { home: home.clone(), store, tmux: Tmux::new(home) })
+}
+
+/// Text in which neither XML nor Slack finds a tag.
+fn without_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

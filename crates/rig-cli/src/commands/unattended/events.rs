@@ -1,0 +1,76 @@
+//! `events`.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use jiff::tz::TimeZone;
+use rig_daemon::events::Reader;
+use rig_model::printable;
+use rig_store::Event;
+
+use crate::context::{Context, Done, Outcome, chosen_rig};
+use crate::output::{Cell, Page, Show, Table, Tone, written};
+
+/// Show what has happened to rigs and seats, oldest first
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  rig events\n  rig events --follow --json --last 0")]
+pub(crate) struct Events {
+    /// Keep printing events as they come; with --json, one line each
+    #[arg(short, long)]
+    follow: bool,
+    /// Only this rig's events
+    #[arg(long, value_name = "NAME")]
+    rig: Option<String>,
+    /// Start with the newest N events
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    last: u32,
+    /// Start after the event that has this id
+    #[arg(long, value_name = "ID", conflicts_with = "last")]
+    after: Option<u32>,
+}
+
+impl Events {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        let rigs = context.rigs()?;
+        let rig = chosen_rig(&rigs, self.rig.as_deref())?;
+        let mut reader = match self.after {
+            Some(id) => Reader::after(rig, id.into()),
+            None => Reader::from_newest(&rigs.store, rig, self.last)?,
+        };
+        if !self.follow {
+            return context.reply(&reader.read_to_end(&rigs.store)?);
+        }
+        drop(rigs);
+        let failure =
+            reader.follow(&context.home()?, |event| match print_line(event, context.json) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(error) => ControlFlow::Break(error),
+            })?;
+        written(Err(failure)).map(|()| Done::Well)
+    }
+}
+
+fn print_line(event: &Event, as_json: bool) -> io::Result<()> {
+    let line = if as_json { serde_json::to_string(event)? } else { columns(event).join("  ") };
+    writeln!(io::stdout(), "{}", if as_json { line.as_str().into() } else { printable(&line) })
+}
+
+fn columns(event: &Event) -> [String; 4] {
+    let time = event.at.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string();
+    let reason = event.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let subject = event.subject().unwrap_or_else(|| "-".to_owned());
+    [time, subject, format!("{}{reason}", event.kind), event.detail.replace('\n', " ")]
+}
+
+impl Show for Vec<Event> {
+    fn show(&self, page: &mut Page) {
+        if self.is_empty() {
+            return page.line("No events.");
+        }
+        let mut table = Table::new(["TIME", "ABOUT", "EVENT", "DETAIL"]);
+        for [time, subject, kind, detail] in self.iter().map(columns) {
+            table.row([Cell::toned(time, Tone::Quiet), subject.into(), kind.into(), detail.into()]);
+        }
+        page.table(table);
+    }
+}

@@ -1,0 +1,69 @@
+//! The daemon's own variables. Seats get theirs from the store, so it needs next to none, and it
+//! takes only those listed: whoever starts it may be a seat or an agent, with secrets of its own.
+
+use std::path::Path;
+use std::process::Command;
+
+use rig_home::Home;
+use rig_model::Env;
+
+use crate::Loopback;
+
+/// Enough to find tmux, and for an alert to reach a desktop or pass a proxy.
+const KEPT: &[&str] = &[
+    "ALL_PROXY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "HOME",
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "LANG",
+    "LC_ALL",
+    "LOGNAME",
+    "NO_PROXY",
+    "PATH",
+    "RIG_CRASH_AT",
+    "RIG_CRASH_LOG",
+    "TMPDIR",
+    "TZ",
+    "USER",
+    "WAYLAND_DISPLAY",
+    "XDG_RUNTIME_DIR",
+    crate::clock::SPEED_VARIABLE,
+];
+const SYSTEM_FOLDERS: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/// What a process needs to find this home, its key and tmux, from any folder.
+pub(crate) fn essentials(home: &Home, caller: &Env) -> Env {
+    let mut folders = Vec::new();
+    for folder in caller.get("PATH").unwrap_or_default().split(':').chain(SYSTEM_FOLDERS) {
+        if folder.starts_with('/') && !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    let mut env = Env::default();
+    env.set("PATH", folders.join(":"));
+    env.set("RIG_HOME", home.root().to_string_lossy());
+    env.set("XDG_CONFIG_HOME", home.config_base().to_string_lossy());
+    env
+}
+
+pub(crate) fn of_daemon(home: &Home, caller: &Env) -> Env {
+    let mut env = caller.clone();
+    env.0.retain(|name, _| KEPT.contains(&name.to_uppercase().as_str()));
+    env.overlay(&essentials(home, caller));
+    env
+}
+
+/// The arguments of `rig daemon VERB`.
+pub(crate) fn arguments(verb: &str, metrics: Option<Loopback>) -> Vec<String> {
+    let flag = metrics.map(|address| format!("--metrics={address}"));
+    ["daemon".to_owned(), verb.to_owned()].into_iter().chain(flag).collect()
+}
+
+/// It runs in `/`, so that it keeps no disk from being unmounted.
+pub(crate) fn command(program: &Path, env: &Env) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().envs(&env.0).current_dir("/");
+    command
+}

@@ -1,0 +1,76 @@
+//! The daemon's log: a few files of a bounded size.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use rig_home::{Home, create_private_dir};
+use rig_model::printable;
+use rig_store::Event;
+use tracing_subscriber::fmt::writer::MakeWriterExt;
+
+const LARGEST_FILE: u64 = 10_000_000;
+const OLDER_FILES: u32 = 3;
+
+pub(crate) fn path(home: &Home) -> PathBuf {
+    home.logs().join("daemon.log")
+}
+
+/// Logs to the file and to stderr, unless `--verbose` has already sent the log to stderr alone.
+pub(crate) fn start(home: &Home) {
+    // A daemon that cannot log still supervises.
+    let _ = create_private_dir(&home.logs());
+    let file = Mutex::new(Rotating { path: path(home), largest: LARGEST_FILE });
+    let format = tracing_subscriber::fmt().with_target(false).log_internal_errors(false);
+    let _ = format.with_writer(file.and(io::stderr)).try_init();
+}
+
+pub(crate) fn event(event: &Event) {
+    let words = [event.subject(), Some(event.kind.clone()), event.reason.clone()];
+    let head = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    tracing::info!("{head}: {}", printable(&event.detail).replace('\n', " "));
+}
+
+/// Opened for each line, so that the file may be removed or moved at any time.
+struct Rotating {
+    path: PathBuf,
+    largest: u64,
+}
+
+impl Rotating {
+    fn aged(&self, age: u32) -> PathBuf {
+        if age == 0 { self.path.clone() } else { self.path.with_added_extension(age.to_string()) }
+    }
+}
+
+impl Write for Rotating {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        if self.path.metadata().is_ok_and(|file| file.len() + line.len() as u64 > self.largest) {
+            for age in (0..OLDER_FILES).rev().filter(|age| self.aged(*age).exists()) {
+                fs::rename(self.aged(age), self.aged(age + 1))?;
+            }
+        }
+        File::options().create(true).append(true).mode(0o600).open(&self.path)?.write(line)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_newest_lines_are_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut log = Rotating { path: folder.path().join("daemon.log"), largest: 7 };
+        (10..99).for_each(|number| log.write_all(format!("{number}\n").as_bytes()).unwrap());
+        let kept = [3, 2, 1, 0].map(|age| fs::read_to_string(log.aged(age)).unwrap());
+        assert_eq!(kept, ["92\n93\n", "94\n95\n", "96\n97\n", "98\n"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), kept.len());
+    }
+}

@@ -1,0 +1,85 @@
+//! A launchd agent. It has not been run on macOS.
+
+use std::path::{Path, PathBuf};
+
+use rig_model::Env;
+
+use super::{Manager, ask, user_id};
+use crate::Error;
+
+pub(super) struct Launchd;
+
+impl Manager for Launchd {
+    fn path(&self, name: &str, user_home: &Path, _config_base: &Path) -> PathBuf {
+        user_home.join(format!("Library/LaunchAgents/{name}.plist"))
+    }
+
+    fn text(&self, name: &str, argv: &[String], env: &Env) -> String {
+        let arguments: String = argv.iter().map(|word| format!("    {}\n", string(word))).collect();
+        let variable =
+            |(name, value): (_, &String)| format!("    <key>{name}</key>{}\n", string(value));
+        let variables: String = env.0.iter().map(variable).collect();
+        format!(
+            r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>{name}</string>
+  <key>ProgramArguments</key>
+  <array>
+{arguments}  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+{variables}  </dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <!-- The seats that it starts must outlive it, and must not be throttled as background work. -->
+  <key>AbandonProcessGroup</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+"#
+        )
+    }
+
+    fn enable(&self, path: &Path) -> Result<(), Error> {
+        ask("launchctl", &["enable", &target(path)]).map(drop)
+    }
+
+    fn start(&self, path: &Path) -> Result<(), Error> {
+        // It fails where no earlier version is loaded.
+        let _ = self.disable(path);
+        ask("launchctl", &["bootstrap", &domain(), &path.to_string_lossy()]).map(drop)
+    }
+
+    fn disable(&self, path: &Path) -> Result<(), Error> {
+        ask("launchctl", &["bootout", &target(path)]).map(drop)
+    }
+
+    fn caveat(&self) -> Option<String> {
+        Some("launchd starts the daemon when you log in, not at boot".to_owned())
+    }
+}
+
+fn domain() -> String {
+    format!("gui/{}", user_id())
+}
+
+fn target(path: &Path) -> String {
+    format!("{}/{}", domain(), path.file_stem().unwrap_or_default().display())
+}
+
+fn string(text: &str) -> String {
+    format!("<string>{}</string>", crate::without_markup(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_agent_abandons_its_seats_and_keeps_a_path_as_text() {
+        let text = Launchd.text("rig-1", &["/a&b/</string>".into()], &Env::default());
+        assert!(text.contains("<string>/a&amp;b/&lt;/string&gt;</string>"), "{text}");
+        assert!(text.contains("<key>AbandonProcessGroup</key><true/>"), "{text}");
+    }
+}

@@ -1,0 +1,147 @@
+//! How the daemon is doing, and what it has left undone. It changes nothing.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rig_home::Home;
+use rig_model::{Address, Env, RigName, SeatId};
+use rig_store::supervision::{Channel, Phase, Withheld};
+use rig_store::{Event, Store};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::alerts::{Settings, is_given_up};
+use crate::run::HEARTBEAT;
+use crate::vitals::{self, Vitals};
+use crate::{Error, Health, log, service, supervise};
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DaemonStatus {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub version: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub heartbeat_at: Option<Timestamp>,
+    /// As of that heartbeat.
+    pub uptime_seconds: Option<u64>,
+    /// Where it serves metrics.
+    pub metrics: Option<SocketAddr>,
+    /// The file that starts it at boot, if one is installed.
+    pub service_path: Option<PathBuf>,
+    pub log_path: PathBuf,
+    pub health: Vec<Health>,
+    /// The seats that have died lately, or are left dead.
+    pub seats: Vec<Supervised>,
+    pub alert_channels: Vec<Channel>,
+    pub unsent_alerts: Vec<Unsent>,
+    pub warnings: Vec<String>,
+}
+
+rig_model::words! {
+    pub enum Supervision {
+        Waiting = "waiting",
+        Restarted = "restarted",
+        Withheld = "withheld",
+        GivenUp = "given_up",
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Supervised {
+    pub rig_name: RigName,
+    pub logical_id: SeatId,
+    pub supervision: Supervision,
+    /// Since it last ran stably, with the one that it waits for.
+    pub restarts: u32,
+    /// An open set of words.
+    pub reason: Option<&'static str>,
+    pub detail: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Unsent {
+    pub event: Event,
+    pub channel: Channel,
+    pub tries: u32,
+    /// False while it will be tried again.
+    pub given_up: bool,
+    pub problem: Option<String>,
+}
+
+impl DaemonStatus {
+    pub fn needs_a_person(&self) -> bool {
+        !self.running
+            || self.health.iter().any(Health::has_failed)
+            || self.seats.iter().any(|seat| seat.supervision == Supervision::GivenUp)
+    }
+
+    fn add_stored(&mut self, store: &Store) -> Result<(), Error> {
+        for (address, streak) in store.streaks()? {
+            let (supervision, reason) = match streak.phase {
+                Phase::Restarted if streak.restarts == 0 => continue,
+                Phase::Restarted => (Supervision::Restarted, None),
+                Phase::Waiting(cause) => (Supervision::Waiting, Some(cause.as_str())),
+                Phase::Left(why @ Withheld::CrashLoop) => {
+                    (Supervision::GivenUp, Some(why.as_str()))
+                }
+                Phase::Left(why) => (Supervision::Withheld, Some(why.as_str())),
+            };
+            let (detail, restarts) = (supervise::describe(&address, &streak), streak.restarts);
+            let Address { rig: rig_name, seat: logical_id } = address;
+            self.seats.push(Supervised {
+                rig_name,
+                logical_id,
+                supervision,
+                restarts,
+                reason,
+                detail,
+            });
+        }
+        self.unsent_alerts.extend(store.deliveries()?.into_iter().map(|delivery| Unsent {
+            given_up: is_given_up(&delivery),
+            event: delivery.event,
+            channel: delivery.channel,
+            tries: delivery.tries,
+            problem: delivery.problem,
+        }));
+        Ok(())
+    }
+}
+
+/// Answers even where the database or the config file cannot be read.
+pub fn status(home: &Home, caller: &Env) -> DaemonStatus {
+    let (daemon, vitals) = (vitals::daemon(home), Vitals::read(home));
+    let mut status = DaemonStatus {
+        running: daemon.is_some(),
+        pid: daemon.map(|daemon| daemon.pid),
+        version: vitals.as_ref().map(|it| it.version.clone()),
+        heartbeat_at: vitals.as_ref().map(|it| it.heartbeat_at),
+        uptime_seconds: vitals.as_ref().map(|it| it.uptime_seconds),
+        metrics: vitals.as_ref().and_then(|it| it.metrics),
+        service_path: service::installed(home, caller),
+        log_path: log::path(home),
+        health: vitals.map(|it| it.health).unwrap_or_default(),
+        seats: Vec::new(),
+        alert_channels: Vec::new(),
+        unsent_alerts: Vec::new(),
+        warnings: Vec::new(),
+    };
+    if status.heartbeat_at.is_some_and(|at| at + HEARTBEAT * 3 < Timestamp::now()) {
+        status
+            .warnings
+            .push("its heartbeat is overdue: it is stuck, or the clock has jumped".into());
+    }
+    match Settings::read(home) {
+        Ok(settings) => status.alert_channels = settings.channels(),
+        Err(error) => status.warnings.push(format!("alerts wait until this is mended: {error}")),
+    }
+    let store = Store::open_or_empty(home).map_err(Error::from);
+    if let Err(error) = store.and_then(|store| status.add_stored(&store)) {
+        status.warnings.push(error.explained());
+    }
+    status
+}
