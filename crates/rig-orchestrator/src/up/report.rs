@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rig_home::crash_point;
 use rig_model::{
-    Address, AttemptId, Dialog, Dilemma, Outcome, RigName, RigResult, SeatId, SnapshotId, Standing,
+    Address, AttemptId, Checks, Dialog, Dilemma, Outcome, RigName, RigResult, SeatId, SnapshotId, Standing,
     Status, Token,
 };
 use rig_packet::{
@@ -100,9 +100,11 @@ impl Orchestrator {
             let mut receipts = Vec::new();
             for ((case, outcome), digest) in concluded.iter().zip(digests) {
                 // What a pane printed may hold a secret.
-                let mut standing = outcome.standing().clone();
-                standing.detail = redactor.redact(&standing.detail).into_owned();
-                self.record_outcome(attempt.id, case, &standing, outcome)?;
+                let (mut standing, mut checks) = (outcome.standing().clone(), outcome.checks().clone());
+                for text in [&mut standing.detail, &mut checks.process.detail, &mut checks.ready.detail] {
+                    *text = redactor.redact(text).into_owned();
+                }
+                self.record_outcome(attempt.id, case, &standing, &checks)?;
                 let (seat, token) = (case.address.seat.clone(), case.token().cloned());
                 receipts.push(ReceiptRecord {
                     seat,
@@ -184,7 +186,7 @@ impl Orchestrator {
         attempt: AttemptId,
         case: &Case,
         standing: &Standing,
-        outcome: &Outcome,
+        checks: &Checks,
     ) -> Result<(), Error> {
         let Case { address, is_first_launch, .. } = case;
         if is_out_of_sight(case) {
@@ -203,7 +205,7 @@ impl Orchestrator {
         let (token, is_first_launch) = (case.token().cloned(), *is_first_launch);
         let settled =
             Settled { attempt, launch, standing: standing.clone(), token, is_first_launch };
-        self.store.set_settled(address, &settled, outcome.checks())?;
+        self.store.set_settled(address, &settled, checks)?;
 
         // The launcher does this too, but the token must be on disk before it is reported.
         if let (Status::Fresh, Some((launch, _)), Some(token)) =
