@@ -35,7 +35,10 @@ fn a_planted_secret_is_in_no_file_output_or_process_listing() {
     said.push(lab.read("../home/alerts"));
     lab.json(&["daemon", "stop"]).ok();
     lab.down();
-    // EXPORT
+    lab.json(&["export", "team", "team.rig"]).ok();
+    let export = lab.read("team.rig");
+    assert!(export.contains("${secret:DB}"), "the export's spec cannot be searched");
+    said.push(export);
     said.extend(
         files_under(&lab.rig_home()).iter().map(|path| format!("{path:?} {}", lab.read(path))),
     );

@@ -47,7 +47,9 @@ fn a_seat_that_exits_at_once_backs_off_across_daemons_and_is_given_up_on() {
         scheduled.iter().map(|it| it["detail"].as_str().unwrap().split(' ').nth(4).unwrap());
     assert_eq!(waits.collect::<Vec<_>>(), ["1", "2", "4", "8", "16", "32", "60", "60"]);
     let at = |event: &Value| event["at"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
-    let waited = at(&event(&lab, A, "restart_begun", 2)).duration_since(at(&scheduled[1]));
+    let mut begun = events(&lab, A, "restart_begun");
+    begun.retain(|event| event["reason"] == "crash");
+    let waited = at(&begun[1]).duration_since(at(&scheduled[1]));
     assert!(waited.as_millis() > 1000, "the second restart came after {waited:?}");
 
     let_pass(&lab, 120);

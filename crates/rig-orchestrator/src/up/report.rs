@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rig_home::crash_point;
 use rig_model::{
-    Address, AttemptId, Checks, Dialog, Dilemma, Outcome, RigName, RigResult, SeatId, SnapshotId, Standing,
-    Status, Token,
+    Address, AttemptId, Checks, Dialog, Dilemma, Outcome, RigName, RigResult, SeatId, SnapshotId,
+    Standing, Status, Token,
 };
 use rig_packet::{
     Action, Ancestor, Baseline, Packet, PaneEvidence, Receipt, Redactor, SnapshotUsed, Source,
@@ -100,8 +100,11 @@ impl Orchestrator {
             let mut receipts = Vec::new();
             for ((case, outcome), digest) in concluded.iter().zip(digests) {
                 // What a pane printed may hold a secret.
-                let (mut standing, mut checks) = (outcome.standing().clone(), outcome.checks().clone());
-                for text in [&mut standing.detail, &mut checks.process.detail, &mut checks.ready.detail] {
+                let (mut standing, mut checks) =
+                    (outcome.standing().clone(), outcome.checks().clone());
+                for text in
+                    [&mut standing.detail, &mut checks.process.detail, &mut checks.ready.detail]
+                {
                     *text = redactor.redact(text).into_owned();
                 }
                 self.record_outcome(attempt.id, case, &standing, &checks)?;
