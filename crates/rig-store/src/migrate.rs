@@ -1,5 +1,7 @@
 //! The database's format, as steps from each version to the next.
 
+use std::sync::LazyLock;
+
 use rig_home::crash_point;
 
 use crate::{Result, Store, StoreError};
@@ -12,11 +14,23 @@ const STEPS: &[&str] = &[concat!(
     include_str!("schema/supervision.sql"),
 )];
 
+fn steps() -> impl Iterator<Item = &'static str> {
+    STEPS.iter().copied().chain(rehearsed_step())
+}
+
+/// A debug build takes one more step from `PROGRAM.sql`, so that a copy can play the next release.
+fn rehearsed_step() -> Option<&'static str> {
+    static STEP: LazyLock<Option<String>> = LazyLock::new(|| {
+        std::fs::read_to_string(std::env::current_exe().ok()?.with_extension("sql")).ok()
+    });
+    if cfg!(debug_assertions) { STEP.as_deref() } else { None }
+}
+
 impl Store {
     /// The database's format, unless it is newer than this program knows.
     pub fn version(&self) -> Result<u32> {
         let found = self.row("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0);
-        let known = STEPS.len() as u32;
+        let known = steps().count() as u32;
         if found > known {
             Err(StoreError::Newer { path: self.path.clone(), found, known })
         } else {
@@ -26,13 +40,19 @@ impl Store {
 
     pub(crate) fn migrate(&self) -> Result<()> {
         match self.version()? as usize {
-            current if current == STEPS.len() => return Ok(()),
+            current if current == steps().count() => return Ok(()),
             0 => self.refuse_if_lost().and_then(|()| self.use_wal())?,
-            _ => drop(self.back_up()?),
+            _ => {
+                self.back_up()?;
+                crash_point("migration.backed_up");
+                // Running launchers must find a program that can read what this leaves.
+                self.home.link_program()?;
+                crash_point("migration.linked");
+            }
         }
         self.exclusively(|| {
             // Read again under the write lock: another process may have been first.
-            for (step, reached) in STEPS.iter().zip(1..).skip(self.version()? as usize) {
+            for (step, reached) in steps().zip(1..).skip(self.version()? as usize) {
                 self.batch(step)?;
                 self.batch(&format!("PRAGMA user_version = {reached}"))?;
                 crash_point("migration.stepped");
