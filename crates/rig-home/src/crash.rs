@@ -2,24 +2,46 @@
 
 /// Marks a durable step. A release build compiles this to nothing.
 ///
-/// In a debug build, `RIG_CRASH_AT=name` makes the process SIGKILL itself here, and
-/// `RIG_CRASH_LOG=file` lists every point that is passed.
+/// In a debug build, `RIG_CRASH_AT=name` makes the process SIGKILL itself here. Launchers get no
+/// variables, and are running before a test chooses its point, so there is also a folder beside
+/// the state, `$RIG_HOME.crash`. Where it exists, its file `passed` lists every point that any
+/// process passes, and a file with a point's name kills only the first to get there, which leaves
+/// its process id in `victim`.
 #[inline]
 pub fn crash_point(name: &'static str) {
     #[cfg(debug_assertions)]
-    {
-        use std::io::Write;
+    debug::pass(name);
+    let _ = name;
+}
 
-        use rustix::process::{Signal, getpid, kill_process};
+#[cfg(debug_assertions)]
+mod debug {
+    use std::io::Write;
+    use std::path::PathBuf;
+    use std::{env, fs};
 
-        if let Some(log) = std::env::var_os("RIG_CRASH_LOG")
-            && let Ok(mut log) = std::fs::File::options().create(true).append(true).open(log)
-        {
-            let _ = log.write_all(format!("{name}\n").as_bytes());
-        }
-        if std::env::var("RIG_CRASH_AT").is_ok_and(|wanted| wanted == name) {
+    use rustix::process::{Signal, getpid, kill_process};
+
+    pub(super) fn pass(name: &str) {
+        let is_armed = folder().is_some_and(|folder| {
+            let log = fs::File::options().create(true).append(true).open(folder.join("passed"));
+            log.and_then(|mut log| log.write_all(format!("{name}\n").as_bytes())).is_ok()
+                && fs::remove_file(folder.join(name)).is_ok()
+                && fs::write(folder.join("victim"), std::process::id().to_string()).is_ok()
+        });
+        if is_armed || env::var("RIG_CRASH_AT").is_ok_and(|wanted| wanted == name) {
             let _ = kill_process(getpid(), Signal::KILL);
         }
     }
-    let _ = name;
+
+    fn folder() -> Option<PathBuf> {
+        // A launcher is called as `$RIG_HOME/bin/rig`.
+        let called_from = || {
+            let program = PathBuf::from(env::args_os().next()?);
+            Some(program.ancestors().nth(2).filter(|_| program.ends_with("bin/rig"))?.into())
+        };
+        let mut folder = env::var_os("RIG_HOME").or_else(called_from)?;
+        folder.push(".crash");
+        Some(folder.into())
+    }
 }

@@ -113,6 +113,7 @@ fn create_key(path: &Path) -> Result<(), DiskError> {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(draft, "{}", hex::encode(random::<KEY_LENGTH>()?))?;
         draft.as_file().sync_all()?;
+        crate::crash_point("key.drafted");
         match draft.persist_noclobber(path) {
             // Losing the race to another first command leaves its key, which serves as well.
             Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(lost.error),

@@ -17,6 +17,7 @@ mod snapshot;
 mod status;
 mod stop;
 mod survey;
+mod unsaved;
 mod up;
 pub mod work;
 mod worktree;

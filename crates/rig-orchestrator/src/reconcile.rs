@@ -90,6 +90,7 @@ impl Orchestrator {
             checks,
             loss,
         };
+        rig_packet::sweep(&self.home.attempt(&address.rig, settled.attempt))?;
         rig_packet::append_reconciliation(
             &self.home.seat_attempt(address, settled.attempt),
             &entry,

@@ -55,6 +55,7 @@ impl Orchestrator {
         rig: &RigName,
         kind: SnapshotKind,
     ) -> Result<SnapshotReport, Error> {
+        self.save_unsaved_occupants(rig)?;
         let mut warnings = Vec::new();
         for seat in self.store.seats(Some(rig))? {
             if let Some(record) = self.occupant_record(&seat)?

@@ -118,7 +118,11 @@ impl Orchestrator {
         let launch = record.launch.as_ref().filter(|_| live.state.is_running());
         let runtime = launch.map_or(&record.runtime, |launch| &launch.runtime).clone();
         let agent = agent_of(conversation.as_ref().map_or(&runtime, |it| &it.runtime));
-        let restore_outcome = record.settled.as_ref().map(|settled| settled.standing.status);
+        // The outcome of an earlier launch says nothing of one that has yet to be checked.
+        let is_unchecked =
+            launch.is_some_and(|it| !it.is_shell) && record.standing_of_launch().is_none();
+        let settled = record.settled.as_ref().filter(|_| !is_unchecked);
+        let restore_outcome = settled.map(|settled| settled.standing.status);
         let warnings = warnings(&record, &seen, conversation.as_ref(), live.state);
         let is_meant_to_run = live.state != SeatState::Stopped;
         let is_stalled = conversation
@@ -316,10 +320,11 @@ fn summarise(record: RigRecord, seats: Vec<SeatStatus>) -> RigStatus {
         }
         _ => RigState::Partial,
     };
+    let is_checked = count(|it| it.restore_outcome.is_none() && it.record.settled.is_some()) == 0;
     RigStatus {
         rig_name: record.name.clone(),
         status,
-        rig_result: standing_result(seats.iter().map(|seat| &seat.record)),
+        rig_result: standing_result(seats.iter().map(|seat| &seat.record)).filter(|_| is_checked),
         node_count: seats.len(),
         running_count,
         attention_count: count(|seat| seat.needs_attention),

@@ -20,6 +20,7 @@ impl Orchestrator {
     /// Stops these seats and all that they started. Their dead panes stay.
     pub(crate) fn stop(&self, seats: &[(&SeatRecord, &Seen)]) -> Result<(), Error> {
         let running = seats.iter().filter(|(_, seen)| seen.launcher_runs());
+        running.clone().for_each(|(seat, _)| RunDir::of(&self.home, &seat.address).mark_stopping());
         let launchers: Vec<_> =
             running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
         signal_all(&launchers, Signal::Terminate);

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use rig_history::{Baseline, Conversation, HistoryError, Recorder};
 use rig_home::{Home, Lock, crash_point};
-use rig_model::Token;
+use rig_model::{Address, Token};
 use rig_runtime::Agent;
-use rig_store::{Store, StoreError};
+use rig_store::{EventKind, NewEvent, Store, StoreError};
 
 use crate::SeatError;
 
@@ -34,9 +34,21 @@ pub(crate) fn lock_vault(home: &Home, token: &Token) -> Result<Lock, SeatError> 
 }
 
 pub(crate) fn save(store: &Store, token: &Token, baseline: &Baseline) -> Result<(), StoreError> {
-    crash_point("vault.written");
+    crash_point("baseline.unsaved");
     let (main_file, divergence) = (baseline.main_file(), baseline.divergence());
     store.set_baseline(token, baseline, baseline.tally(), main_file, divergence.as_deref())
+}
+
+/// Makes a conversation that is on record the seat's occupant, and journals the change.
+pub fn occupy(store: &Store, address: &Address, token: &Token) -> Result<(), StoreError> {
+    crash_point("occupant.unsaved");
+    store.transaction(|| {
+        let before = store.seat(address)?.and_then(|seat| seat.occupant);
+        store.set_occupant(address, token)?;
+        let Some(before) = before.filter(|before| before != token) else { return Ok(()) };
+        let detail = format!("from conversation {before} to {token}");
+        store.journal(NewEvent::of_seat(EventKind::OccupantChanged, address, None, &detail))
+    })
 }
 
 /// Lets `change` write to a conversation's vault or files, and stores the baseline that it leaves.

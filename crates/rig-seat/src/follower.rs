@@ -8,9 +8,9 @@ use rig_home::Lock;
 use rig_host::{PaneRef, Tmux};
 use rig_model::{Env, SeatState, Token};
 use rig_runtime::{Activity, Agent, Identity, Running};
-use rig_store::{EventKind, NewEvent, Place, Purpose, Store, StoreError};
+use rig_store::{Place, Purpose, Store, StoreError};
 
-use crate::archive::{conversation, lock_vault, save};
+use crate::archive::{conversation, lock_vault, occupy, save};
 use crate::witness::Witness;
 use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
 
@@ -67,8 +67,13 @@ impl LazyStore<'_> {
 }
 
 impl<'a> Follower<'a> {
-    /// `None` for a seat that has no conversation.
-    pub(crate) fn new(launch: &'a LaunchFile, folder: &'a RunDir, env: &Env) -> Option<Self> {
+    /// `None` for a seat that has no conversation. After an upgrade it goes on from `status`.
+    pub(crate) fn new(
+        launch: &'a LaunchFile,
+        folder: &'a RunDir,
+        env: &Env,
+        status: &LiveStatus,
+    ) -> Option<Self> {
         let mut follower = Self {
             launch,
             folder,
@@ -80,13 +85,14 @@ impl<'a> Follower<'a> {
             current: None,
             former: Vec::new(),
             former_folders: Vec::new(),
-            has_arrived: false,
+            has_arrived: status.unsaved_occupant.is_some(),
             shown_state: None,
             reads_title: false,
             changed_at: Instant::now(),
         };
         // Followed from the start, so that turns are kept even if the runtime never shows its token.
-        if let Some(token) = launch.record.purpose.token().filter(|_| !launch.record.is_shell) {
+        let launched_for = launch.record.purpose.token().filter(|_| !launch.record.is_shell);
+        if let Some(token) = status.token.as_ref().or(launched_for) {
             follower.switch_to(token.clone());
         }
         Some(follower)
@@ -95,6 +101,12 @@ impl<'a> Follower<'a> {
     /// False if another launcher has the conversation that this launch is for.
     pub(crate) fn has_claim(&self) -> bool {
         self.current.as_ref().is_none_or(|followed| followed.claim.is_some())
+    }
+
+    /// The conversation that should be the seat's occupant on record, and is not yet.
+    pub(crate) fn unsaved_occupant(&self) -> Option<Token> {
+        let followed = self.current.as_ref()?;
+        followed.is_due(self.has_arrived).then(|| followed.token.clone())
     }
 
     fn switch_to(&mut self, token: Token) {
@@ -217,11 +229,9 @@ impl<'a> Follower<'a> {
                 store.get()?.set_was_busy(&followed.token)?;
                 followed.was_busy = true;
             }
-            // A runtime that came up blank in place of a resume must not displace the real occupant.
-            let is_used = followed.was_busy
-                || followed.baseline.as_ref().is_some_and(|it| it.tally().prompts > 0);
-            if !followed.is_occupant && (self.has_arrived || is_used) {
-                followed.occupy(launch, store.get()?)?;
+            if followed.is_due(self.has_arrived) {
+                occupy(store.get()?, &launch.address, &followed.token)?;
+                followed.is_occupant = true;
             }
         }
         while let Some(left) = self.former.last_mut() {
@@ -242,6 +252,13 @@ pub fn state_of(activity: Activity) -> SeatState {
 }
 
 impl Followed {
+    /// A runtime that came up blank in place of a resume must not displace the real occupant.
+    fn is_due(&self, has_arrived: bool) -> bool {
+        let is_used =
+            self.was_busy || self.baseline.as_ref().is_some_and(|it| it.tally().prompts > 0);
+        !self.is_occupant && (has_arrived || is_used)
+    }
+
     fn record(
         &mut self,
         launch: &LaunchFile,
@@ -279,26 +296,5 @@ impl Followed {
             self.is_saved = true;
         }
         Ok(grew)
-    }
-
-    fn occupy(&mut self, launch: &LaunchFile, store: &Store) -> Result<(), StoreError> {
-        store.transaction(|| {
-            let before = store.seat(&launch.address)?.and_then(|seat| seat.occupant);
-            store.set_occupant(&launch.address, &self.token)?;
-            match before.filter(|before| *before != self.token) {
-                Some(before) => {
-                    let detail = format!("from conversation {before} to {}", self.token);
-                    store.journal(NewEvent::of_seat(
-                        EventKind::OccupantChanged,
-                        &launch.address,
-                        None,
-                        &detail,
-                    ))
-                }
-                None => Ok(()),
-            }
-        })?;
-        self.is_occupant = true;
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rig_home::{Home, Key, Lock};
+use rig_home::{Home, Key, Lock, crash_point};
 use rig_host::process::{self, Table};
 use rig_host::{Signal, Waiter, Wake};
 use rig_mail::{Courier, Recipient};
@@ -25,7 +25,7 @@ const RUNTIME_GRACE: Duration = Duration::from_secs(4);
 const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
 /// The last launcher may still be on its way out.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
-const MAIL_RETRY: Duration = Duration::from_secs(1);
+const RETRY: Duration = Duration::from_secs(1);
 /// What tmux sets in a pane, and the runtime needs to drive its terminal.
 const PANE_VARIABLES: &[&str] =
     &["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
@@ -92,6 +92,7 @@ impl<'a> Launcher<'a> {
                 child: None,
                 runtime: None,
                 token: None,
+                unsaved_occupant: None,
                 state: SeatState::Starting,
                 trouble: None,
                 ending: None,
@@ -126,11 +127,12 @@ impl<'a> Launcher<'a> {
         let LaunchFile { home, record, argv, env, .. } = self.launch;
         let env = Key::load(home).and_then(|key| key.open::<Env>(env));
         if self.status.child.is_some() {
-            return Ok(Follower::new(self.launch, self.folder, &env.unwrap_or_default()));
+            let env = env.unwrap_or_default();
+            return Ok(Follower::new(self.launch, self.folder, &env, &self.status));
         }
         let env =
             env.map_err(|error| (Fault::LaunchError, format!("{error}. {}", error.hint())))?;
-        let follower = Follower::new(self.launch, self.folder, &env);
+        let follower = Follower::new(self.launch, self.folder, &env, &self.status);
         if follower.as_ref().is_some_and(|follower| !follower.has_claim()) {
             return Err((
                 Fault::LaunchRefused,
@@ -162,6 +164,7 @@ impl<'a> Launcher<'a> {
             };
             (fault, format!("cannot run {program}: {error}"))
         })?;
+        crash_point("launcher.spawned");
         self.status.child = process::identify(self.child_pid);
         if follower.is_none() {
             (self.status.runtime, self.status.state) = (self.status.child.clone(), SeatState::Idle);
@@ -183,7 +186,9 @@ impl<'a> Launcher<'a> {
             if is_due(deliver_at) {
                 deliver_at = self.deliver().map(after);
             }
-            let next = follow_at.into_iter().chain(deliver_at).min();
+            self.publish();
+            let retry_at = (self.published.as_ref() != Some(&self.status)).then(|| after(RETRY));
+            let next = follow_at.into_iter().chain(deliver_at).chain(retry_at).min();
             let patience = next.map(|at| at.saturating_duration_since(Instant::now()));
             let Wake { signals, changed } = self.waiter.wait(patience).unwrap_or_default();
             // Not for SIGCHLD: each call to tmux ends in one, and would bring on the next call.
@@ -199,6 +204,7 @@ impl<'a> Launcher<'a> {
         };
         // First, since a shutdown may not leave time for the rest.
         follower.iter_mut().for_each(Follower::finish);
+        crash_point("launcher.finished");
         self.end_leftovers();
         ending
     }
@@ -208,12 +214,14 @@ impl<'a> Launcher<'a> {
         let watched = follower.folders();
         self.waiter.watch(&watched);
         follower.observe(&mut self.status);
+        self.status.unsaved_occupant = follower.unsaved_occupant();
         self.publish();
 
         let kept = follower.keep_record(&self.status);
         if kept.as_ref().is_err_and(|error| error.code() == "database_newer") {
             self.become_newer_binary();
         }
+        self.status.unsaved_occupant = follower.unsaved_occupant();
         self.status.trouble = kept.err().map(|error| error.to_string());
         self.publish();
         // What changed in a folder that was not yet watched would go unnoticed.
@@ -231,7 +239,7 @@ impl<'a> Launcher<'a> {
             if error.code() == "database_newer" {
                 self.become_newer_binary();
             }
-            Some(MAIL_RETRY)
+            Some(RETRY)
         })
     }
 
@@ -279,7 +287,7 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    /// A write that fails, as on a full disk, is tried again at the next change.
+    /// A write that fails, as on a full disk, is tried again in the next round.
     fn publish(&mut self) {
         if self.published.as_ref() != Some(&self.status)
             && self.folder.set_status(&self.status).is_ok()

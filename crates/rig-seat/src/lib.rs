@@ -9,7 +9,7 @@ mod marks;
 mod run_dir;
 mod witness;
 
-pub use archive::{amend, conversation, record};
+pub use archive::{amend, conversation, occupy, record};
 pub use error::SeatError;
 pub use follower::state_of;
 pub use hook::{RUN_DIR_VARIABLE, take_hook};

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 const NUDGE: &str = "nudge";
 const REMOVAL_RETRIES: usize = 8;
+const STATUS: &str = "status.json";
+const STOPPING: &str = "stopping";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +41,9 @@ pub struct LiveStatus {
     pub runtime: Option<ProcessId>,
     /// The conversation that the runtime last showed.
     pub token: Option<Token>,
+    /// A conversation that is the seat's occupant, while the database does not say so yet.
+    #[serde(default)]
+    pub unsaved_occupant: Option<Token>,
     pub state: SeatState,
     /// Why turns are not getting on record, while they are not.
     pub trouble: Option<String>,
@@ -97,11 +102,15 @@ impl RunDir {
         if let Some(context) = context {
             write_atomic(&self.context(), context.as_bytes())?;
         }
+        // Keeps room for the launcher's word, should the disk fill up before that.
+        let status = self.0.join(STATUS);
+        let room = fs::File::options().write(true).create_new(true).mode(0o600).open(&status);
+        room.and_then(|mut room| room.write_all(b" ")).at("write", &status)?;
         self.write("launch.json", launch)
     }
 
     pub fn status(&self) -> Option<LiveStatus> {
-        self.read("status.json")
+        self.read(STATUS)
     }
 
     /// Makes the seat's launcher look at its mail, now or as soon as it starts.
@@ -120,8 +129,27 @@ impl RunDir {
         fs::remove_file(self.0.join(NUDGE)).is_ok()
     }
 
-    pub(crate) fn set_status(&self, status: &LiveStatus) -> Result<(), DiskError> {
-        self.write("status.json", status)
+    /// Only for the seat's launcher, or for a command once that has gone.
+    pub fn set_status(&self, status: &LiveStatus) -> Result<(), DiskError> {
+        self.write(STATUS, status).or_else(|error| self.overwrite_status(status).or(Err(error)))
+    }
+
+    /// A full disk has no room for a new file, but has in the block that the old one holds.
+    fn overwrite_status(&self, status: &LiveStatus) -> std::io::Result<()> {
+        let mut file = fs::File::options().write(true).open(self.0.join(STATUS))?;
+        let mut bytes = serde_json::to_vec(status)?;
+        bytes.resize(bytes.len().max(file.metadata()?.len() as usize), b' ');
+        file.write_all(&bytes)
+    }
+
+    /// Notes that the launcher is about to be told to stop, in case the teller is killed.
+    pub fn mark_stopping(&self) {
+        // A stop goes ahead even where nothing can be written.
+        let _ = fs::File::create(self.0.join(STOPPING));
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.0.join(STOPPING).exists()
     }
 
     pub fn launch(&self) -> Option<LaunchFile> {

@@ -63,6 +63,8 @@ impl Purpose {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LaunchNotes {
+    /// `None` for a launch by hand.
+    pub attempt: Option<AttemptId>,
     pub argv: Vec<String>,
     pub history: Check,
     pub repairs: Vec<Repair>,
@@ -75,7 +77,16 @@ pub struct LaunchNotes {
 impl LaunchNotes {
     pub fn new(history: Check) -> Self {
         let (argv, repairs, accepted_loss, boundaries, in_flight, unheard) = Default::default();
-        Self { argv, history, repairs, accepted_loss, boundaries, in_flight, unheard }
+        Self {
+            attempt: None,
+            argv,
+            history,
+            repairs,
+            accepted_loss,
+            boundaries,
+            in_flight,
+            unheard,
+        }
     }
 }
 

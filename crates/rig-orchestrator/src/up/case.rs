@@ -19,6 +19,7 @@ use super::plan::{self, Choice, Facts, Step};
 use super::target::Goal;
 use crate::find::pick_seat;
 use crate::survey::{Life, Seen};
+use crate::unsaved::unsaved_occupant;
 use crate::{Error, Orchestrator, agent_of};
 
 pub(super) struct Case {
@@ -138,6 +139,9 @@ impl Orchestrator {
         {
             // The database is older than what is running, as after its recovery from a backup.
             record.launch = RunDir::of(&self.home, &address).launch().map(|file| file.record);
+        }
+        if let (Some(record), Some(status)) = (&mut record, &seen.status) {
+            record.occupant = unsaved_occupant(record, status).or(record.occupant.take());
         }
         let saved = goal
             .snapshot

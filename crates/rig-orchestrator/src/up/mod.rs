@@ -21,6 +21,7 @@ use jiff::Timestamp;
 use rig_home::crash_point;
 use rig_host::process;
 use rig_model::{AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
+use rig_seat::RunDir;
 use rig_store::SnapshotKind;
 
 use self::case::Case;
@@ -36,6 +37,8 @@ use crate::{Error, Orchestrator};
 
 /// How long a launched seat has to prove itself.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// How far back to look for drafts: the attempt that would have removed them may be killed too.
+const SWEPT_ATTEMPTS: u32 = 16;
 
 #[derive(Debug, Clone)]
 pub struct UpRequest {
@@ -125,7 +128,8 @@ impl Orchestrator {
         self.home.link_program()?;
 
         let mut cases = self.cases(&goal, request)?;
-        if self.stop_for_restart(&cases)? {
+        let has_stopped = self.stop_for_restart(&cases)?;
+        if self.save_unsaved_occupants(rig)? || has_stopped {
             cases = self.cases(&goal, request)?;
         }
         let has_work = cases.iter().any(|case| case.step != Step::Keep);
@@ -209,12 +213,17 @@ impl Orchestrator {
         }
     }
 
-    /// Returns whether any seat was stopped.
+    /// Also sees through a stop that a killed command began. Returns whether any seat was stopped.
     fn stop_for_restart(&self, cases: &[Case]) -> Result<bool, Error> {
-        let restarting =
-            cases.iter().filter(|case| case.choice.restart && case.seen.life() == Life::Alive);
+        let restarting = cases.iter().filter(|case| {
+            case.seen.life() == Life::Alive
+                && (case.choice.restart || RunDir::of(&self.home, &case.address).is_stopping())
+        });
         let seats: Vec<_> =
             restarting.filter_map(|case| Some((case.record.as_ref()?, &case.seen))).collect();
+        if seats.is_empty() {
+            return Ok(false);
+        }
         let this = process::current();
         let runs_in = |seen: &crate::survey::Seen| {
             seen.status.as_ref().is_some_and(|it| process::descends_from(&this, &it.launcher))
@@ -225,10 +234,10 @@ impl Orchestrator {
             return Err(Error::bad_choice(problem, "Run the command from another terminal."));
         }
         self.stop(&seats)?;
-        Ok(!seats.is_empty())
+        Ok(true)
     }
 
-    /// Ends what dead seats left running, and removes what the last attempt left half written.
+    /// Ends what dead seats left running, and removes what killed attempts left half written.
     fn clear_up_after_crash(
         &self,
         rig: &RigName,
@@ -244,7 +253,7 @@ impl Orchestrator {
         }
         let earlier = self
             .store
-            .attempts(rig, 2)?
+            .attempts(rig, SWEPT_ATTEMPTS)?
             .into_iter()
             .filter(|it| it.id != current && it.finished_at.is_none());
         Ok(earlier

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rig_home::Key;
-use rig_model::{Env, Explain, Fault, FreshReason, Occasion, Outcome, Presence, RestorePolicy};
+use rig_home::{Key, crash_point};
+use rig_model::{
+    Env, Explain, Fault, FreshReason, Loss, Occasion, Outcome, Presence, RestorePolicy,
+};
 use rig_runtime::{Conversation, Launch, LaunchError, LaunchRequest};
 use rig_seat::{LaunchFile, RunDir, file_mark, git_root, git_state};
 use rig_store::{
@@ -72,7 +74,40 @@ impl Orchestrator {
                 }
             }
         }
-        self.store.transaction(|| cases.iter().try_for_each(|case| self.record_launch(case)))
+        crash_point("up.laid_out");
+        self.store.transaction(|| cases.iter().try_for_each(|case| self.record_launch(case)))?;
+        cases.iter().try_for_each(|case| self.accept_loss(case))
+    }
+
+    /// Only after the launch is on record with its loss, since no later check will find that.
+    fn accept_loss(&self, case: &Case) -> Result<(), Error> {
+        if let (Step::Resume(token), Some(history), Some(_)) =
+            (&case.step, &case.history, &case.launch)
+            && history.loss().is_some()
+        {
+            crash_point("up.loss_noted");
+            rig_seat::amend(&self.home, &self.store, token, |baseline| {
+                history.conversation.accept_loss(baseline)
+            })?;
+            crash_point("up.loss_accepted");
+        }
+        Ok(())
+    }
+
+    /// The last launch's repairs and loss in the same conversation, as far as no receipt tells of them.
+    fn untold(&self, case: &Case) -> Result<Option<LaunchNotes>, Error> {
+        let (Step::Resume(token), Some(record)) = (&case.step, &case.record) else {
+            return Ok(None);
+        };
+        let is_same = record.launch.as_ref().is_some_and(|it| it.purpose.token() == Some(token));
+        let notes = if is_same { self.store.launch_notes(&case.address)? } else { None };
+        let Some(mut notes) = notes else { return Ok(None) };
+        if let Some(told) = record.settled.as_ref().filter(|it| Some(it.attempt) >= notes.attempt) {
+            notes.repairs.clear();
+            // An outcome carries the loss only where the seat came up.
+            notes.accepted_loss.take_if(|_| !told.standing.status.needs_a_person());
+        }
+        Ok(Some(notes))
     }
 
     /// Puts back what the vault holds, and runs check 1 again.
@@ -196,7 +231,13 @@ impl Orchestrator {
                 format!("its folder {} does not exist", missing.display()),
             )));
         }
-        let (note, unheard) = self.note(attempt, case)?;
+        let mut loss = case.history.as_ref().and_then(|history| history.loss().cloned());
+        if let Some(untold) = self.untold(case)? {
+            case.findings.repairs.splice(..0, untold.repairs);
+            loss = loss.or(untold.accepted_loss);
+        }
+        let loss = loss.filter(|_| matches!(case.step, Step::Resume(_)));
+        let (note, unheard) = self.note(attempt, case, loss.as_ref())?;
         let draft = match self.draft(attempt.goal, attempt.environments, case, note.as_deref()) {
             Ok(draft) => draft,
             Err(refusal) => return Ok(Err(refusal)),
@@ -204,25 +245,13 @@ impl Orchestrator {
         let mut notes = LaunchNotes {
             argv: draft.launch.argv.clone(),
             unheard,
+            attempt: Some(attempt.id),
             ..LaunchNotes::new(case.history_check())
         };
         (notes.repairs, notes.boundaries) =
             (case.findings.repairs.clone(), case.findings.boundaries.clone());
         notes.in_flight = case.findings.in_flight.clone();
-        if let (Step::Resume(token), Some(history)) = (&case.step, &mut case.history)
-            && let Some(loss) = history.loss().cloned()
-        {
-            self.store.add_conversation(
-                &case.address,
-                token,
-                &case.seat.runtime,
-                &history.place,
-            )?;
-            rig_seat::amend(&self.home, &self.store, token, |baseline| {
-                history.conversation.accept_loss(baseline)
-            })?;
-            notes.accepted_loss = Some(loss);
-        }
+        notes.accepted_loss = loss;
         case.findings.warnings.extend(draft.launch.warnings.iter().cloned());
         case.launch = Some((self.write_launch(attempt.key, case, draft, false)?, notes));
         Ok(Ok(()))
@@ -233,6 +262,7 @@ impl Orchestrator {
         &self,
         attempt: &Attempt<'_>,
         case: &Case,
+        loss: Option<&Loss>,
     ) -> Result<(Option<String>, Option<Unheard>), Error> {
         let history = case.history.as_ref();
         match (&case.step, history) {
@@ -249,9 +279,7 @@ impl Orchestrator {
                 let mut news = earlier
                     .filter(|it| is_same && it.prompts == prompts)
                     .map_or_else(Vec::new, |it| it.news);
-                let lost = history
-                    .loss()
-                    .map(|loss| format!("part of this conversation was lost ({loss})"));
+                let lost = loss.map(|loss| format!("part of this conversation was lost ({loss})"));
                 let latest = briefing::news(&case.findings.boundaries, &case.findings.in_flight)
                     .into_iter()
                     .chain(lost);

@@ -213,6 +213,14 @@ impl Orchestrator {
                 self.store.set_parked(&Address::new(&goal.team.name, &seat.id), is_left_out)?;
             }
         }
+        // A restore that is killed, or needs a decision, is finished by a plain `up`.
+        for saved in goal.snapshot.iter().flat_map(|(_, snapshot)| &snapshot.seats) {
+            if let Some(token) = &saved.occupant
+                && self.store.conversation(token)?.is_some()
+            {
+                self.store.set_occupant(&Address::new(&goal.team.name, &saved.id), token)?;
+            }
+        }
         Ok(())
     }
 
