@@ -1,0 +1,217 @@
+//! A rig of two scripted agents and a terminal. The agents keep notes of what they really hold.
+
+use std::fs;
+use std::io::Write;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rig_lab::{Lab, Run, Seat, eventually, files_under};
+
+use super::{AGENTS, checkout};
+
+const SCRIPT: &str = "tests/e2e/faults/stand-in.sh";
+const MEMBERS: [&str; 3] = [
+    "id: a, runtime: claude-code",
+    "id: b, runtime: claude-code",
+    "id: sh, runtime: terminal, command: \
+     'exec 9>~/agents/sh.lock; flock -n 9 || echo sh >>~/agents/doubles; exec cat >>~/agents/typed'",
+];
+
+pub(super) struct Team {
+    lab: Lab,
+    pub spec: String,
+    turns: AtomicUsize,
+}
+
+/// What a seat's agent holds, or held when it ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Mind {
+    pub pid: u32,
+    pub token: String,
+    pub prompts: Vec<String>,
+}
+
+impl Mind {
+    /// Its process may be long gone, and the number another's.
+    pub(super) fn is_alive(&self) -> bool {
+        fs::read_to_string(format!("/proc/{}/cmdline", self.pid))
+            .is_ok_and(|it| it.contains(SCRIPT))
+    }
+}
+
+impl Deref for Team {
+    type Target = Lab;
+
+    fn deref(&self) -> &Lab {
+        &self.lab
+    }
+}
+
+impl Team {
+    /// Not yet launched. Its spec goes in `project`.
+    pub(super) fn new(lab: Lab, project: &Path) -> Self {
+        let script = checkout().join(SCRIPT);
+        lab.stand_in("claude", &format!("exec bash '{}' \"$@\"", script.display()));
+        let spec = project.join("rig.yaml").display().to_string();
+        lab.spec_at(&spec, "team", &MEMBERS);
+        let team = Self { lab, spec, turns: AtomicUsize::new(0) };
+        fs::create_dir_all(team.notes()).unwrap();
+        team
+    }
+
+    /// Launched, with a turn of each agent on record.
+    pub(super) fn running_in(lab: Lab) -> Self {
+        let project = lab.project();
+        let team = Self::new(lab, &project);
+        team.up();
+        team.all_say();
+        team
+    }
+
+    pub(super) fn running() -> Self {
+        Self::running_in(crate::lab())
+    }
+
+    fn user_home(&self) -> &Path {
+        Path::new(&self.variables()["HOME"])
+    }
+
+    pub(super) fn notes(&self) -> PathBuf {
+        self.user_home().join("agents")
+    }
+
+    pub(super) fn note(&self, seat: &str, kind: &str) -> PathBuf {
+        self.notes().join(format!("{}.{kind}", seat.replace('.', "-")))
+    }
+
+    pub(super) fn mind(&self, seat: &str) -> Option<Mind> {
+        let lines = lines_of(&self.note(seat, "mind"));
+        let (head, prompts) = lines.split_first()?;
+        let (pid, token) = head.split_once(' ')?;
+        Some(Mind { pid: pid.parse().ok()?, token: token.to_owned(), prompts: prompts.to_vec() })
+    }
+
+    #[track_caller]
+    pub(super) fn token(&self, seat: &str) -> String {
+        self.mind(seat).unwrap().token
+    }
+
+    /// Every prompt that a conversation was ever given.
+    pub(super) fn heard(&self, token: &str) -> Vec<String> {
+        lines_of(&self.note(token, "heard"))
+    }
+
+    /// For a test that has itself destroyed every copy of a turn.
+    pub(super) fn write_off(&self, token: &str, prompt: &str) {
+        let kept = self.heard(token).into_iter().filter(|it| it != prompt);
+        fs::write(self.note(token, "heard"), kept.map(|it| it + "\n").collect::<String>()).unwrap();
+    }
+
+    pub(super) fn transcripts(&self) -> Vec<PathBuf> {
+        files_under(&self.user_home().join(".claude/projects"))
+    }
+
+    pub(super) fn transcript(&self, seat: &str) -> PathBuf {
+        let name = format!("{}.jsonl", self.token(seat));
+        self.transcripts().into_iter().find(|file| file.ends_with(&name)).unwrap()
+    }
+
+    pub(super) fn new_prompt(&self) -> String {
+        format!("turn {} of {}.", self.turns.fetch_add(1, Ordering::Relaxed), std::process::id())
+    }
+
+    /// Types a line, with no help from `rig` or tmux.
+    pub(super) fn type_in(&self, seat: &str, line: &str) {
+        let pipe = fs::File::options().read(true).write(true).open(self.note(seat, "in"));
+        pipe.unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+
+    /// Gives a new prompt, and waits only for the agent to have it.
+    #[track_caller]
+    pub(super) fn tell(&self, seat: &str) -> String {
+        let prompt = self.new_prompt();
+        self.type_in(seat, &prompt);
+        eventually(&format!("{seat} has {prompt:?}"), || self.remembers(seat, &prompt));
+        prompt
+    }
+
+    pub(super) fn remembers(&self, seat: &str, text: &str) -> bool {
+        self.mind(seat).is_some_and(|mind| mind.prompts.iter().any(|it| it.contains(text)))
+    }
+
+    /// A whole turn, which `rig` has confirmed.
+    #[track_caller]
+    pub(super) fn say(&self, seat: &str) -> String {
+        let prompt = self.tell(seat);
+        self.wait_for_record(&[seat]);
+        prompt
+    }
+
+    #[track_caller]
+    pub(super) fn all_say(&self) {
+        self.tell_all();
+        self.wait_for_record(&AGENTS);
+    }
+
+    #[track_caller]
+    pub(super) fn tell_all(&self) {
+        for seat in AGENTS {
+            self.tell(seat);
+        }
+    }
+
+    #[track_caller]
+    pub(super) fn wait_for_record(&self, seats: &[&str]) {
+        eventually(&format!("{seats:?} have all their turns on record"), || {
+            let mut rows = self.seats();
+            rows.retain(|row| seats.contains(&row.text("logicalId")));
+            rows.len() == seats.len() && rows.iter().all(|row| self.is_on_record(row))
+        });
+    }
+
+    /// Waits for the agent to get a message, and for `rig` to know. It must have it only once.
+    #[track_caller]
+    pub(super) fn assert_delivered(&self, seat: &str, texts: &[String]) {
+        eventually("no message is waiting", || {
+            let inbox = self.json(&["inbox", seat]).json()["messages"].take();
+            inbox.as_array().unwrap().iter().all(|message| message["status"] == "delivered")
+        });
+        for text in texts {
+            eventually(&format!("{seat} has {text:?}"), || self.remembers(seat, text));
+            let all = self.mind(seat).unwrap().prompts.concat();
+            assert_eq!(all.matches(text).count(), 1, "{text:?} in {all}");
+        }
+    }
+
+    pub(super) fn is_on_record(&self, row: &Seat) -> bool {
+        let written = row["transcriptPath"].as_str().map(|file| lines_of(Path::new(file)).len());
+        row.state() == "idle"
+            && row["resumeToken"] == self.token(row.text("logicalId"))
+            && written == Some(row.recorded_messages() as usize)
+    }
+
+    /// Leaves the seat's conversation for a new one.
+    #[track_caller]
+    pub(super) fn clear(&self, seat: &str) {
+        let old = self.token(seat);
+        self.type_in(seat, "/clear");
+        eventually("the agent has a new conversation", || self.token(seat) != old);
+    }
+
+    /// `rig up` from any folder, whatever comes of it.
+    #[track_caller]
+    pub(super) fn try_up(&self) -> Run {
+        self.json(&["up", &self.spec])
+    }
+
+    pub(super) fn database(&self) -> rusqlite::Connection {
+        let database = rusqlite::Connection::open(self.rig_home().join("rig.db")).unwrap();
+        database.busy_timeout(rig_lab::PATIENCE).unwrap();
+        database
+    }
+}
+
+pub(super) fn lines_of(file: &Path) -> Vec<String> {
+    fs::read_to_string(file).unwrap_or_default().lines().map(str::to_owned).collect()
+}
