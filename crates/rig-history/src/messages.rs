@@ -23,7 +23,7 @@ impl Conversation {
     }
 
     /// The messages that the model should be sent in full: all, or those that the last compaction
-    /// kept and those since. Its summary is among them, as a message of the user's.
+    /// kept and those since. Its summary comes first, as a message of the user's.
     pub fn context(
         &self,
         baseline: &Baseline,
@@ -32,11 +32,17 @@ impl Conversation {
         let lineage = self.readable_lineage(baseline)?;
         let branch = lineage.read()?.branch;
         let (compaction, first) = branch.compaction.unwrap_or_default();
-        lineage.each_fact(&branch, first, |number, fact| match fact {
+        // It is written after the messages that were kept, and sent before them.
+        if branch.compaction.is_some() {
+            lineage.each_fact(&branch, compaction, |_, fact| match fact {
+                Fact::Summary(text) if !text.is_empty() => {
+                    sink(Message { role: Role::User, text, timestamp: None })
+                }
+                _ => Ok(()),
+            })?;
+        }
+        lineage.each_fact(&branch, first, |_, fact| match fact {
             Fact::Message(message) => sink(message),
-            Fact::Summary(text) if number >= compaction && !text.is_empty() => {
-                sink(Message { role: Role::User, text, timestamp: None })
-            }
             _ => Ok(()),
         })
     }

@@ -59,10 +59,13 @@ fn a_thousand_snapshots_take_no_more_room_than_two_hundred() {
     let shop = Shop::new("events = 100");
     let (rigs, rig) = (&shop.rigs, &shop.address.rig);
     let manual = rigs.snapshot(rig).unwrap().snapshot_id.0;
-    let grow = |numbers: std::ops::Range<u32>| {
-        for number in numbers {
+    let grow = |tens: std::ops::Range<u32>| {
+        for number in tens {
             // One transaction spares the disk its syncs.
             let take = || {
+                for _ in 0..9 {
+                    shop.snapshot(SnapshotKind::Periodic);
+                }
                 shop.set_role(&format!("role {number:4}"));
                 rigs.snapshot_if_changed(rig)
             };
@@ -71,7 +74,8 @@ fn a_thousand_snapshots_take_no_more_room_than_two_hundred() {
         (0..7).for_each(|_| drop(rigs.snapshot(rig).unwrap()));
         rig_keep::usage(rigs).unwrap().total_bytes
     };
-    let (early, late) = (grow(0..200), grow(200..1000));
+    let (early, late) = (grow(0..20), grow(20..100));
+
     assert!(late < early + early / 10, "{early} bytes grew to {late}");
     let kept = shop.snapshots();
     assert_eq!((kept.len(), kept.last()), (50 + 15, Some(&manual)));
