@@ -100,7 +100,7 @@ impl Queue<'_> {
                 return Ok(Change::repeat(successor));
             }
             let progress = step.apply(&item, self.actor, note.is_some(), now)?;
-            let closes = item.progress.state.is_open() && !progress.state.is_open();
+            let closes = matches!(step, Move::Close { .. } | Move::Handoff { .. });
             if !closes && self.store.transitions(id)?.len() >= MOST_TRANSITIONS {
                 return Err(QueueError::HistoryFull(item.id));
             }
@@ -197,4 +197,39 @@ fn successor_of(item: &Item, owner: &Address) -> Item {
 fn now() -> Timestamp {
     let now = Timestamp::now();
     now.round(jiff::Unit::Millisecond).unwrap_or(now)
+}
+
+#[cfg(test)]
+mod tests {
+    use rig_model::{Explain, Team};
+
+    use super::*;
+
+    #[test]
+    fn a_full_queue_or_history_refuses_more_but_lets_an_item_close() {
+        let home = rig_home::Home::new("/nowhere/state".into(), "/nowhere/config".into());
+        let store = Store::open_or_empty(&home).unwrap();
+        let owner = Address::new(&"shop".parse().unwrap(), &"dev.a".parse().unwrap());
+        let (name, spec_path) = (owner.rig.clone(), "/shop".into());
+        let team = Team { name, spec_path, seats: Vec::new(), edges: Vec::new() };
+        store.save_team(&team, &Default::default()).unwrap();
+        let queue = Queue { store: &store, actor: None };
+        let (id, source, summary, priority, tags) = Default::default();
+        let new = NewItem { id, owner, source, body: "Mend it".into(), summary, priority, tags };
+
+        let first = queue.create(&new).unwrap().item;
+        let entry = queue.entry(&first, None);
+        for number in 1..MOST_OPEN {
+            store.add_item(&Item { id: number.to_string(), ..first.clone() }, &entry).unwrap();
+        }
+        for _ in 1..MOST_TRANSITIONS {
+            store.move_item(&first.id, &first.progress, &entry).unwrap();
+        }
+        assert_eq!(queue.create(&new).unwrap_err().code(), "queue_full");
+        assert_eq!(queue.apply(&first.id, &Move::Claim, None).unwrap_err().code(), "queue_full");
+
+        let cancel = Move::Close { state: ItemState::Canceled, reason: None, target: None };
+        assert!(queue.apply(&first.id, &cancel, Some("Too much")).is_ok());
+        assert!(queue.create(&new).is_ok());
+    }
 }
