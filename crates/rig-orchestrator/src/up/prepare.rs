@@ -353,7 +353,7 @@ impl Orchestrator {
             is_trusted: goal.options.is_trusted,
             run_dir: &self.home.seat_run(address),
             rig: &self.home.program(),
-            serves_mcp: crate::work::SERVES_MCP,
+            serves_mcp: true,
         };
         let launch = runtime.launch(&request).map_err(|error| match error {
             LaunchError::ProgramMissing { .. } => (Fault::ProgramMissing, error.to_string()),

@@ -10,8 +10,6 @@ pub use whoami::{Identity, Member, Relation, Relations};
 
 use crate::Error;
 
-pub(crate) const SERVES_MCP: bool = true;
-
 impl From<QueueError> for Error {
     fn from(cause: QueueError) -> Self {
         Self::Caused(Box::new(cause))
