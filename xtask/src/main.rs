@@ -1,6 +1,7 @@
 //! Project chores, run as `cargo xtask`.
 
 mod dist;
+mod picture;
 mod samples;
 mod setup;
 mod shell;
@@ -26,6 +27,8 @@ enum Chore {
     },
     /// Pack a release archive for this machine's platform
     Dist(dist::Dist),
+    /// Draw the README's picture from a run of the demo
+    Picture,
     /// Install the pinned agent CLIs into .cache, and the tools that the tests need
     Setup {
         /// Only what the demo needs
@@ -53,6 +56,7 @@ fn main() -> Result<()> {
         }
         Chore::Dist(dist) => dist.run(root),
         Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
+        Chore::Picture => picture::run(root),
         Chore::Samples => samples::run(root),
         Chore::Test { arguments } => {
             cache.set_up(Purpose::Tests)?;
