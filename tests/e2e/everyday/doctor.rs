@@ -105,4 +105,6 @@ fn damaged_state_is_named_and_left_as_it_is() {
     fs::write(lab.rig_home().join("rig.db"), "not a database, though long enough".repeat(9))
         .unwrap();
     expect(&doctor(1), "database", "problem", "rig state rebuild");
+    fs::remove_file(lab.rig_home().join("rig.db")).unwrap();
+    expect(&doctor(1), "database", "problem", "missing");
 }

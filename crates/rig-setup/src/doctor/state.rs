@@ -5,6 +5,8 @@ use std::path::Path;
 
 use rig_home::{At, Home, Key};
 use rig_model::{Team, counted};
+use rig_orchestrator::retention::Bounds;
+use rig_store::upkeep::{Health, health};
 use rig_store::{RigRecord, Store, StoreError};
 use rustix::fs::{Access, access};
 use serde::de::IgnoredAny;
@@ -46,9 +48,13 @@ pub(super) fn stored(home: &Home) -> Stored {
 fn read(home: &Home) -> Result<Stored, StoreError> {
     let path = home.database();
     let Some(store) = Store::open_to_look(home)? else {
+        if let Health::Broken(detail) = health(home)? {
+            return Err(StoreError::Corrupt { path, detail });
+        }
         let step = if path.exists() { "bring up to date" } else { "create" };
         return Ok(Stored::unread(DATABASE.ok(format!("`rig up` will {step} {}", path.display()))));
     };
+    store.verify()?;
     let rigs = store.rigs()?;
     let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
     Ok(Stored { findings: vec![database, key(home, &store)?], rigs })
@@ -72,7 +78,7 @@ fn key(home: &Home, store: &Store) -> Result<Finding, StoreError> {
 
 pub(super) fn config(home: &Home) -> Finding {
     let path = home.config_file();
-    match home.config::<IgnoredAny>("daemon") {
+    match Bounds::of(home) {
         Err(error) => CONFIG.failed(&error),
         Ok(_) if path.exists() => CONFIG.ok(path.display()),
         Ok(_) => CONFIG.ok(format!("the defaults; there is no {}", path.display())),
