@@ -89,7 +89,7 @@ impl Orchestrator {
         let records = self.store.seats(only)?;
         let seen = self.glance(&records);
         let mut seats = records.into_iter().zip(seen).peekable();
-        let mut rigs = Vec::new();
+        let (mut rigs, mut mail) = (Vec::new(), self.mail_warnings(only)?);
         for rig in
             self.store.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name))
         {
@@ -97,9 +97,12 @@ impl Orchestrator {
             while seats.next_if(|(seat, _)| seat.address.rig < rig.name).is_some() {}
             let own =
                 std::iter::from_fn(|| seats.next_if(|(seat, _)| seat.address.rig == rig.name));
-            let own = own
+            let mut own = own
                 .map(|(seat, seen)| self.seat_status(&rig, seat, seen))
-                .collect::<Result<_, _>>()?;
+                .collect::<Result<Vec<_>, _>>()?;
+            for seat in &mut own {
+                seat.warnings.extend(mail.remove(seat.address()).unwrap_or_default());
+            }
             rigs.push(summarise(rig, own));
         }
         Ok(rigs)

@@ -51,7 +51,7 @@ fn it_follows_the_team_and_keeps_to_the_selected_seat() {
     let edges = "[{kind: delegates_to, from: dev.a, to: dev.b}]";
     lab.write(
         "rig.yaml",
-        &format!("name: team\npods: [{{id: dev, members: [{members}]}}]\nedges: {edges}\n"),
+        format!("name: team\npods: [{{id: dev, members: [{members}]}}]\nedges: {edges}\n"),
     );
     lab.up();
     let desk = Desk::open(&lab, "NO_COLOR=1 $rig tui");

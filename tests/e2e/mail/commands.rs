@@ -53,6 +53,7 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
     let from_a = lab.command(&["broadcast", "hello", "--json"]).env("RIG_SEAT", "dev-a@team");
     assert_eq!(results(from_a.run().exits(1)), ["held/stopped"]);
     assert_eq!(inbox(&lab)[3]["from"], "dev-a@team");
+    assert!(lab.seat("dev.b")["warnings"].to_string().contains("1 message held"));
 }
 
 #[test]
