@@ -72,6 +72,9 @@ fn a_thousand_snapshots_take_no_more_room_than_two_hundred() {
             assert!(rigs.store.transaction(take).unwrap().unwrap().warnings.is_empty());
         }
         (0..7).for_each(|_| drop(rigs.snapshot(rig).unwrap()));
+        // SQLite's log fills to a fixed size of its own, whatever is kept.
+        let database = rusqlite::Connection::open(rigs.home.database()).unwrap();
+        database.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
         rig_keep::usage(rigs).unwrap().total_bytes
     };
     let (early, late) = (grow(0..20), grow(20..100));
