@@ -92,7 +92,7 @@ while (($#)); do
   shift
 done
 
-[[ -d $project ]] || mkdir -p "$project" "${entry%/*}"
+[[ -d $project && -d ${entry%/*} ]] || mkdir -p "$project" "${entry%/*}"
 [[ -p $seat.in ]] || mkfifo "$seat.in"
 stty -echo -icanon
 exec 3<>"$seat.in"
