@@ -154,6 +154,8 @@ impl Model {
 #[test]
 fn sixteen_commands_at_once_keep_to_the_model() {
     let (team, mut random) = (Team::running(), seeded());
+    // The one snapshot that every `restore` names must outlast all the others.
+    team.write(team.home().join(".config/rig/config.toml"), "[retention]\nsnapshots = 1000000\n");
     let snapshot = team.down().json()["snapshotId"].to_string();
     let mut model = Model { tokens: AGENTS.map(|seat| team.token(seat)), running: [false; 3] };
     let mut letters = Vec::new();
