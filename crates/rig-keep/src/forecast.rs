@@ -113,6 +113,7 @@ fn of_rig(rigs: &Orchestrator, rig: &RigStatus, caller: &Env) -> Result<Vec<Seat
     let Some(first) = seats.first() else { return Ok(Vec::new()) };
     let caller = rigs.store.environment(&rig.rig_name)?.is_none().then_some(caller);
     let plan = rigs.plan(&UpRequest {
+        supposes_crash: true,
         restart: seats.iter().map(|seat| seat.logical_id.to_string()).collect(),
         // This target, unlike the stored rig, also plans the seats that were stopped on purpose.
         ..UpRequest::new(Target::Seat(first.address().clone()), caller.cloned())

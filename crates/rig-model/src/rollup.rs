@@ -16,7 +16,7 @@ pub struct SeatResult {
     pub status: Status,
     pub is_agent: bool,
     pub has_loss: bool,
-    /// A first launch restores nothing, so it does not count.
+    /// A first launch restores nothing, so it counts only for whether anything is alive.
     pub is_first_launch: bool,
 }
 
@@ -40,8 +40,8 @@ impl SeatResult {
 pub fn rollup(seats: &[SeatResult]) -> Option<RigResult> {
     let restored = || seats.iter().filter(|seat| !seat.is_first_launch);
     restored().next()?;
-    let has_agents = restored().any(|seat| seat.is_agent);
-    Some(if !restored().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents)) {
+    let has_agents = seats.iter().any(|seat| seat.is_agent);
+    Some(if !seats.iter().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents)) {
         RigResult::Failed
     } else if restored().all(SeatResult::is_whole) {
         RigResult::FullyRestored
@@ -91,10 +91,14 @@ mod tests {
         }
 
         #[test]
-        fn first_launches_and_order_change_nothing(seats in any_rig(), added in any_seat()) {
-            let added = SeatResult { is_first_launch: true, ..added };
+        fn a_healthy_first_launch_neither_spoils_a_restore_nor_completes_one(seats in any_rig()) {
+            let added = SeatResult { status: Status::Fresh, is_agent: true, has_loss: false, is_first_launch: true };
             let grown: Vec<_> = seats.iter().rev().copied().chain([added]).collect();
-            prop_assert_eq!(rollup(&grown), rollup(&seats));
+            let expected = rollup(&seats).map(|result| match result {
+                RigResult::Failed => RigResult::PartiallyRestored,
+                other => other,
+            });
+            prop_assert_eq!(rollup(&grown), expected);
             prop_assert_eq!(rollup(&[added]), None);
         }
     }

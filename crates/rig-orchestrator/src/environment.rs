@@ -174,6 +174,14 @@ impl Environments {
         Ok(env)
     }
 
+    /// Whether the spec or `--env` says where a new conversation goes, as a caller's variables may not.
+    pub(crate) fn moves(&self, place: &Place, spec: &Env) -> bool {
+        let is_set = |name: &String| {
+            spec.0.contains_key(name) || self.remembered.overrides.0.contains_key(name)
+        };
+        place.variables.keys().any(is_set)
+    }
+
     fn fill(&self, template: &str) -> Result<String, SecretMissing> {
         let (mut filled, mut rest) = (String::new(), template);
         while let Some((before, after)) = rest.split_once(SECRET_OPENING)

@@ -137,6 +137,14 @@ impl Orchestrator {
                 return Ok(Reading::blank(Check::failed("the seat has no live pane")));
             };
             let Some(agent) = live.and_then(|(launch, _)| agent_of(&launch.runtime)) else {
+                if live.is_some_and(|(launch, _)| launch.is_shell) {
+                    let process =
+                        Check::failed("the pane holds a repair shell, and not the seat's command");
+                    return Ok(Reading {
+                        process,
+                        ..Reading::blank(Check::passed("its pane is alive"))
+                    });
+                }
                 let unreadable =
                     |error: std::io::Error| Reading::blank(Check::unknown(error.to_string()));
                 return Ok(Table::scan().map_or_else(unreadable, |table| {

@@ -309,7 +309,12 @@ pub(crate) fn standing_result<'a>(
             is_first_launch: settled.is_first_launch,
         })
     };
-    rollup(&seats.filter(|seat| !seat.is_dropped).filter_map(result).collect::<Vec<_>>())
+    rollup(
+        &seats
+            .filter(|seat| !seat.is_dropped && !seat.is_parked)
+            .filter_map(result)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn summarise(record: RigRecord, seats: Vec<SeatStatus>) -> RigStatus {

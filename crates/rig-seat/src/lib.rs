@@ -14,7 +14,7 @@ pub use error::SeatError;
 pub use follower::state_of;
 pub use hook::{RUN_DIR_VARIABLE, take_hook};
 pub use launcher::{launcher_argv, run_launcher};
-pub use marks::{file_mark, git, git_root, git_state};
+pub use marks::{GIT_PATIENCE, file_mark, git, git_root, git_state};
 pub use run_dir::{Ending, LaunchFile, LiveStatus, RunDir};
 
 /// Set in every seat to its launch id, so that a launch's orphans can be told from strangers.

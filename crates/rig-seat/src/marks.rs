@@ -12,7 +12,8 @@ use rig_store::{FileMark, GitState};
 
 /// A larger file is compared by its size and times alone.
 const LARGEST_HASHED: u64 = 64 << 20;
-const STATUS_DEADLINE: Duration = Duration::from_secs(3);
+/// How long git may take where nothing else is waiting for it.
+pub const GIT_PATIENCE: Duration = Duration::from_secs(3);
 
 /// `None` if the file cannot be read. It is hashed only if it may differ from `known`.
 pub fn file_mark(path: &Path, known: Option<&FileMark>) -> Option<FileMark> {
@@ -51,7 +52,7 @@ pub fn git(root: &Path) -> Command {
 }
 
 /// `env` is the seat's, which says where git and its config are.
-pub fn git_state(root: &Path, env: &rig_model::Env) -> Option<GitState> {
+pub fn git_state(root: &Path, env: &rig_model::Env, patience: Duration) -> Option<GitState> {
     let mut status = git(root);
     status.args(["status", "--porcelain=v2", "--branch", "--no-ahead-behind"]);
     status.envs(
@@ -59,7 +60,7 @@ pub fn git_state(root: &Path, env: &rig_model::Env) -> Option<GitState> {
             .into_iter()
             .filter_map(|name| Some((name, env.get(name)?))),
     );
-    let output = process::run_with_deadline(status, &[], STATUS_DEADLINE).ok()?;
+    let output = process::run_with_deadline(status, &[], patience).ok()?;
     output.status.success().then(|| read_git_status(&String::from_utf8_lossy(&output.stdout)))?
 }
 

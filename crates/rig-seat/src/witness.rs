@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::mem;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rig_host::process::{Entry, Table};
 use rig_model::{Env, ProcessId};
@@ -12,6 +13,9 @@ use rig_store::{NamedProcess, Store, StoreError, Surroundings};
 use crate::follower::LazyStore;
 use crate::hook::spooled_since;
 use crate::{LaunchFile, LiveStatus, RunDir, SeatError, file_mark, git_root, git_state};
+
+/// Nothing is recorded while git runs. A repository too slow for this is marked when the seat stops.
+const BETWEEN_TURNS: Duration = Duration::from_millis(300);
 
 pub(crate) struct Witness<'a> {
     launch: &'a LaunchFile,
@@ -74,7 +78,7 @@ impl<'a> Witness<'a> {
             self.mark_files(store.get()?)?;
         }
         if turn_ended || is_first {
-            self.mark_git(store.get()?)?;
+            self.mark_git(store.get()?, BETWEEN_TURNS)?;
         }
         Ok(self.save(store, is_first)?)
     }
@@ -83,7 +87,7 @@ impl<'a> Witness<'a> {
         if self.has_marked {
             self.save(store, false)?;
             self.mark_files(store.get()?)?;
-            self.mark_git(store.get()?)?;
+            self.mark_git(store.get()?, crate::GIT_PATIENCE)?;
         }
         Ok(())
     }
@@ -129,9 +133,9 @@ impl<'a> Witness<'a> {
         Ok(())
     }
 
-    fn mark_git(&self, store: &Store) -> Result<(), StoreError> {
+    fn mark_git(&self, store: &Store, patience: Duration) -> Result<(), StoreError> {
         let Some(root) = git_root(&self.launch.record.cwd) else { return Ok(()) };
-        git_state(root, &self.env)
+        git_state(root, &self.env, patience)
             .map_or(Ok(()), |state| store.set_git_mark(&self.launch.address.rig, root, &state))
     }
 }

@@ -78,8 +78,8 @@ impl Store {
     ) -> Result<()> {
         self.transaction(|| {
             self.execute(
-                "INSERT OR IGNORE INTO conversations (token, runtime, place, recorded_at) VALUES (?, ?, ?, ?)",
-                params![Text(token), runtime, Json(place), Time::now()],
+                "INSERT OR IGNORE INTO conversations (token, rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)",
+                params![Text(token), Text(&address.rig), runtime, Json(place), Time::now()],
             )?;
             self.execute(
                 "INSERT OR IGNORE INTO occupancies (rig, seat, token) SELECT rig, id, ? FROM seats WHERE rig = ? AND id = ?",
@@ -143,7 +143,8 @@ impl Store {
 
     /// The conversations that no seat but those of this rig has had.
     pub fn conversations_only_of(&self, rig: &rig_model::RigName) -> Result<Vec<Token>> {
-        let sql = "SELECT token FROM occupancies GROUP BY token HAVING min(rig = ?)";
+        let sql = "SELECT token FROM conversations LEFT JOIN occupancies USING (token)
+                   GROUP BY token HAVING min(coalesce(occupancies.rig, conversations.rig) = ?)";
         self.rows(sql, [Text(rig)], |row| row.text(0))
     }
 

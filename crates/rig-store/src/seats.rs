@@ -41,6 +41,8 @@ pub struct LaunchRecord {
     pub place: Option<Place>,
     /// Whether the pane holds a shell for a person to mend the seat in.
     pub is_shell: bool,
+    /// The conversation whose place a fresh one takes.
+    pub replaces: Option<Token>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,12 +74,15 @@ pub struct LaunchNotes {
     pub boundaries: Vec<Boundary>,
     pub in_flight: Vec<InFlight>,
     pub unheard: Option<Unheard>,
+    /// The packet that a fresh conversation was pointed at.
+    pub handover: Option<PathBuf>,
 }
 
 impl LaunchNotes {
     pub fn new(history: Check) -> Self {
         let (argv, repairs, accepted_loss, boundaries, in_flight, unheard) = Default::default();
         Self {
+            handover: None,
             attempt: None,
             argv,
             history,

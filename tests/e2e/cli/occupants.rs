@@ -61,6 +61,9 @@ fn the_occupant_is_never_guessed_and_never_rewound() {
         (lab.seat(A).token(), lab.json(&["snapshot"]).ok().json()["snapshotId"].to_string());
     lab.say(A, "after the snapshot");
     lab.json(&["up", "--restart", A, "--fresh", A]).ok().expect_seat(A, "fresh/requested");
+    lab.down();
+    lab.up().expect_seat(A, "fresh/never_used");
+    lab.json(&["up", "--restart", A, "--resume", "dev.a=mistyped"]).refused("invalid_argument");
     let told = lab.say(A, "in the new one");
     assert!(told.request.context.contains("you do not have its memory"));
     let new = lab.seat(A).token();

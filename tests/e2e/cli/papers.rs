@@ -70,6 +70,8 @@ fn papers_hold_no_key_and_an_edit_to_them_is_detected() {
         .for_each(|file| fs::write(file, &fs::read(file).unwrap()[..20]).unwrap());
     assert!(problems(1).to_string().contains("vault"));
 
+    lab.spec(&["id: sh, runtime: terminal"]);
+    lab.json(&["remove", A]).ok();
     lab.json(&["down", "--delete"]).ok();
     assert!(!vault.exists() && !Path::new(receipt).exists() && transcript.exists());
     assert_eq!(lab.json(&["ps"]).ok().json(), json!([]));
@@ -131,6 +133,16 @@ fn a_transcript_cut_between_its_check_and_its_loading_is_not_resumed() {
     lab.reinstall("claude");
     lab.json(&["up", "--restart", A]).ok().expect_seat(A, "resumed");
     assert_eq!(lab.truth(A), ["the first turn", "the second turn"]);
+}
+
+#[test]
+fn a_repair_shell_does_not_pass_for_a_terminals_command() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: terminal, command: exit 3"]);
+    lab.json(&["up"]).exits(1);
+    lab.json(&["attach", A, "--shell"]).ok();
+    assert_eq!(lab.json(&["reconcile", A]).exits(1).json()["reason"], "fg_process_not_runtime");
+    assert!(lab.json(&["up"]).exits(1).json()["warnings"].to_string().contains("a shell is open"));
 }
 
 #[test]

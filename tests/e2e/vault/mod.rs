@@ -16,11 +16,11 @@ fn boundary(run: &Run, owner: &str) -> (String, String) {
     (text("state"), text("detail"))
 }
 
-/// The marks of files and git follow a turn onto the record.
+/// The marks of files follow a turn onto the record.
 fn wait_for_marks(lab: &Lab, file: &str) {
     let hash = blake3::hash(lab.read(file).as_bytes()).to_string();
     let database = rusqlite::Connection::open(lab.rig_home().join("rig.db")).unwrap();
-    let sql = "SELECT (SELECT count(*) FROM file_marks WHERE instr(mark, ?)) AND (SELECT count(*) FROM git_marks)";
+    let sql = "SELECT count(*) FROM file_marks WHERE instr(mark, ?)";
     eventually("the file is marked", || {
         database.query_row(sql, [&hash], |row| row.get(0)).unwrap()
     });

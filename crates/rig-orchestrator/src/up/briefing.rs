@@ -70,7 +70,7 @@ fn relation(kind: EdgeKind) -> (&'static str, &'static str) {
 pub(crate) fn fresh_note(packet: &Path, checkpoint: &[Message]) -> String {
     let mut note = format!(
         "[rig] This is a new conversation. This seat had an earlier one, and you do not have its memory: do not act \
-         as if you did. What is known of it is in {}. Read that before you go on with its work.",
+         as if you did. What is known of it is in {}, or else in this seat's newest packet beside that. Read that before you go on with its work.",
         packet.join("restore-instructions.md").display()
     );
     let mut room = MOST_CHECKPOINT;

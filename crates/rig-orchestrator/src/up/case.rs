@@ -244,7 +244,11 @@ fn choices(goal: &Goal, request: &UpRequest) -> Result<BTreeMap<SeatId, Choice>,
         .accept_loss
         .iter()
         .try_for_each(|seat| note(seat, &|choice| choice.accept_loss = true))?;
-    request.restart.iter().try_for_each(|seat| note(seat, &|choice| choice.restart = true))?;
+    request.restart.iter().try_for_each(|seat| {
+        note(seat, &|choice| {
+            (choice.restart, choice.overrides_policy) = (true, !request.supposes_crash);
+        })
+    })?;
     request.resume.iter().try_for_each(|(seat, token)| {
         note(seat, &|choice| {
             (choice.resume, choice.is_vouched_for) = (Some(token.clone()), !request.is_adoption);

@@ -64,7 +64,7 @@ impl Orchestrator {
     fn locate(&self, case: &Case, environments: &Environments) -> Result<Option<Located>, Error> {
         let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
         let token = match &case.step {
-            Step::Finish => launch.and_then(|launch| launch.purpose.token()),
+            Step::Finish => launch.and_then(|it| it.replaces.as_ref().or(it.purpose.token())),
             step => step
                 .conversation()
                 .or(case.record.as_ref().and_then(|record| record.occupant.as_ref())),

@@ -55,6 +55,8 @@ pub struct UpRequest {
     pub resume: Vec<(String, Token)>,
     /// `--resume` is offered as the answer to a doubt about who holds a conversation. An adoption is no such answer.
     pub is_adoption: bool,
+    /// For a plan only: the seats in `restart` are taken to have crashed instead.
+    pub supposes_crash: bool,
     /// Launches no seat but these. Live ones are reported all the same.
     pub only: Option<Vec<SeatId>>,
     pub timeout: Duration,
@@ -75,6 +77,7 @@ impl UpRequest {
             resume,
             is_adoption,
             only,
+            supposes_crash: false,
             timeout: DEFAULT_TIMEOUT,
         }
     }
@@ -128,6 +131,7 @@ impl Orchestrator {
         self.home.link_program()?;
 
         let mut cases = self.cases(&goal, request)?;
+        self.refuse_vain_restart(request, &cases)?;
         let has_stopped = self.stop_for_restart(&cases)?;
         if self.save_unsaved_occupants(rig)? || has_stopped {
             cases = self.cases(&goal, request)?;
@@ -203,14 +207,44 @@ impl Orchestrator {
             only: Some(vec![address.seat.clone()]),
             ..UpRequest::new(Target::Seat(address.clone()), Some(caller))
         };
-        let plan = self.plan(&request)?;
-        match plan.nodes.iter().find(|node| node.logical_id == address.seat) {
-            Some(node) if node.intent != Intent::Resume => Err(Error::bad_choice(
+        match self.hindrance(&request, &[&address.seat])? {
+            Some(node) => Err(Error::bad_choice(
                 format!("{address} cannot take conversation {token}: {}", node.detail),
                 "Nothing was changed. `rig discover` lists the conversations of a folder, and whether each is open.",
             )),
-            _ => self.up(&request, progress),
+            None => self.up(&request, progress),
         }
+    }
+
+    /// The plan for the first of `seats` that would not be launched.
+    fn hindrance(
+        &self,
+        request: &UpRequest,
+        seats: &[&SeatId],
+    ) -> Result<Option<PlannedNode>, Error> {
+        let launches = |node: &PlannedNode| matches!(node.intent, Intent::Fresh | Intent::Resume);
+        Ok(self
+            .plan(request)?
+            .nodes
+            .into_iter()
+            .find(|node| seats.contains(&&node.logical_id) && !launches(node)))
+    }
+
+    /// A running seat is not stopped for a restart that would launch nothing.
+    fn refuse_vain_restart(&self, request: &UpRequest, cases: &[Case]) -> Result<(), Error> {
+        let running =
+            cases.iter().filter(|case| case.choice.restart && case.seen.life() == Life::Alive);
+        let seats: Vec<_> = running.map(|case| &case.address.seat).collect();
+        let hindrance = if seats.is_empty() { None } else { self.hindrance(request, &seats)? };
+        hindrance.map_or(Ok(()), |node| {
+            Err(Error::bad_choice(
+                format!("{} would not come back: {}", node.logical_id, node.detail),
+                format!(
+                    "It was left running. To stop it all the same, run `rig down --seat {}`.",
+                    node.logical_id
+                ),
+            ))
+        })
     }
 
     /// Also sees through a stop that a killed command began. Returns whether any seat was stopped.

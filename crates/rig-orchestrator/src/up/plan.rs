@@ -15,6 +15,8 @@ pub(crate) struct Choice {
     pub fresh: bool,
     pub accept_loss: bool,
     pub restart: bool,
+    /// A restart is not a restore, so the restore policy does not cost it its conversation.
+    pub overrides_policy: bool,
     pub resume: Option<Token>,
     /// Whether the person vouches that no process that we cannot see into has it open.
     pub is_vouched_for: bool,
@@ -70,6 +72,12 @@ impl Facts<'_> {
             && !self.record.is_some_and(|it| it.has_run)
     }
 
+    /// Whether the last launch left this conversation for one whose token only its runtime knew.
+    fn was_replaced_unseen(&self, token: &Token) -> bool {
+        let launch = self.record.and_then(|record| record.launch.as_ref());
+        launch.is_some_and(|it| it.replaces.as_ref() == Some(token) && it.purpose.token().is_none())
+    }
+
     fn is_still_undecided(&self) -> bool {
         let settled = self.record.and_then(|record| record.settled.as_ref());
         settled.is_some_and(|it| {
@@ -118,8 +126,9 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
     if let Some(token) = &facts.choice.resume {
         return resume(token);
     }
-    let wants_to_resume =
-        !facts.choice.fresh && facts.seat.restore_policy == RestorePolicy::ResumeIfPossible;
+    let may_resume = facts.choice.overrides_policy
+        || facts.seat.restore_policy == RestorePolicy::ResumeIfPossible;
+    let wants_to_resume = may_resume && !facts.choice.fresh;
     // It may have been worked in, so calling it unused would be a guess.
     let ran_unidentified =
         facts.is_agent && (facts.last_reason() == Some(UNVERIFIED) || facts.is_still_undecided());
@@ -129,6 +138,17 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
             "its last launch never showed which conversation it held".to_owned(),
             Vec::new(),
         ),
+        Occupant::Is(token)
+            if wants_to_resume && ran_unidentified && facts.was_replaced_unseen(token) =>
+        {
+            ask(
+                Dilemma::OccupantAmbiguous,
+                format!(
+                    "its last launch began a conversation in place of {token}, and never showed which"
+                ),
+                vec![token.clone()],
+            )
+        }
         _ if facts.is_first_launch() => fresh(FreshReason::FirstLaunch),
         _ if facts.choice.fresh => fresh(FreshReason::Requested),
         Occupant::None if !facts.is_agent => fresh(FreshReason::Terminal),
@@ -213,6 +233,10 @@ mod tests {
         );
         let forgetful = Seat { restore_policy: RestorePolicy::RelaunchFresh, ..plain };
         assert_eq!(step(&forgetful, &none, |_| ()), replaced(FreshReason::Policy));
+        assert_eq!(
+            step(&forgetful, &Choice { overrides_policy: true, ..none }, |_| ()),
+            Step::Resume(token("old"))
+        );
     }
 
     #[test]
@@ -242,6 +266,7 @@ mod tests {
             fresh: true,
             accept_loss: true,
             restart: true,
+            overrides_policy: true,
             is_vouched_for: true,
             resume: Some(token("b")),
         };

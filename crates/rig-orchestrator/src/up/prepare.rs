@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rig_history::Condition;
 use rig_home::{Key, crash_point};
 use rig_model::{
     Env, Explain, Fault, FreshReason, Loss, Occasion, Outcome, Presence, RestorePolicy,
@@ -19,6 +20,7 @@ use super::plan::Step;
 use super::target::Goal;
 use super::{Attempt, briefing};
 use crate::environment::Environments;
+use crate::survey::Life;
 use crate::{Error, Orchestrator, agent_of, place_of};
 
 /// Why one seat cannot be launched.
@@ -54,6 +56,10 @@ impl Orchestrator {
             match case.step.clone() {
                 Step::Keep => self.keep(case)?,
                 Step::Finish => self.take_over(case)?,
+                Step::Leave(why) if case.seen.life() == Life::Dead => {
+                    case.outcome =
+                        Some(Outcome::failed(Fault::LaunchError, why, case.unlaunched_checks()));
+                }
                 Step::Leave(why) => {
                     case.outcome = Some(Outcome::unverified(why, case.unlaunched_checks()))
                 }
@@ -150,7 +156,9 @@ impl Orchestrator {
         let root = git_root(&case.cwd);
         let git_then =
             root.map(|root| self.store.git_mark(&case.address.rig, root)).transpose()?.flatten();
-        let ask_git = |root: &Path| git_state(root, environments.remembered.inherited());
+        let ask_git = |root: &Path| {
+            git_state(root, environments.remembered.inherited(), rig_seat::GIT_PATIENCE)
+        };
         let git_now = root.and_then(|root| {
             marks.git.entry(root.to_owned()).or_insert_with(|| ask_git(root)).as_ref()
         });
@@ -237,7 +245,8 @@ impl Orchestrator {
             loss = loss.or(untold.accepted_loss);
         }
         let loss = loss.filter(|_| matches!(case.step, Step::Resume(_)));
-        let (note, unheard) = self.note(attempt, case, loss.as_ref())?;
+        let handover = self.handover(attempt, case)?;
+        let (note, unheard) = self.note(case, loss.as_ref(), handover.as_deref())?;
         let draft = match self.draft(attempt.goal, attempt.environments, case, note.as_deref()) {
             Ok(draft) => draft,
             Err(refusal) => return Ok(Err(refusal)),
@@ -245,6 +254,7 @@ impl Orchestrator {
         let mut notes = LaunchNotes {
             argv: draft.launch.argv.clone(),
             unheard,
+            handover,
             attempt: Some(attempt.id),
             ..LaunchNotes::new(case.history_check())
         };
@@ -257,12 +267,22 @@ impl Orchestrator {
         Ok(Ok(()))
     }
 
+    /// The packet of the conversation that a fresh one stands in for, past any that were never used.
+    fn handover(&self, attempt: &Attempt<'_>, case: &Case) -> Result<Option<PathBuf>, Error> {
+        let Step::Fresh { replaces, .. } = &case.step else { return Ok(None) };
+        if case.history.as_ref().is_some_and(|it| it.finding.condition == Condition::NeverUsed) {
+            return Ok(self.store.launch_notes(&case.address)?.and_then(|notes| notes.handover));
+        }
+        let folder = self.home.seat_attempt(&case.address, attempt.id);
+        Ok(replaces.as_ref().map(|_| rig_packet::packet_path(&folder)))
+    }
+
     /// What the model is to be told, and the news in that.
     fn note(
         &self,
-        attempt: &Attempt<'_>,
         case: &Case,
         loss: Option<&Loss>,
+        handover: Option<&Path>,
     ) -> Result<(Option<String>, Option<Unheard>), Error> {
         let history = case.history.as_ref();
         match (&case.step, history) {
@@ -286,15 +306,12 @@ impl Orchestrator {
                 news.extend(latest.filter(|item| !news.contains(item)).collect::<Vec<_>>());
                 Ok((briefing::resume_note(&news), Some(Unheard { news, prompts })))
             }
-            (Step::Fresh { replaces: Some(_), .. }, _) => {
-                let packet =
-                    rig_packet::packet_path(&self.home.seat_attempt(&case.address, attempt.id));
+            _ => {
                 let primed =
                     history.filter(|_| case.seat.restore_policy == RestorePolicy::CheckpointOnly);
                 let checkpoint = primed.map_or(&[][..], |history| &history.finding.digest.latest);
-                Ok((Some(briefing::fresh_note(&packet, checkpoint)), None))
+                Ok((handover.map(|packet| briefing::fresh_note(packet, checkpoint)), None))
             }
-            _ => Ok((None, None)),
         }
     }
 
@@ -321,7 +338,10 @@ impl Orchestrator {
             ),
             _ => return Err(refused("it is not to be launched".to_owned())),
         };
-        let pinned = resumed.map(|history| &history.place);
+        let last = case.record.as_ref().and_then(|record| record.launch.as_ref());
+        let usual = last.filter(|it| it.runtime == seat.runtime).and_then(|it| it.place.as_ref());
+        let usual = usual.filter(|place| !environments.moves(place, &seat.env));
+        let pinned = resumed.map(|history| &history.place).or(usual);
         let mut env = environments
             .for_seat(&self.home, address, &seat.env, pinned)
             .map_err(|missing| refused(format!("{missing}. {}", missing.hint())))?;
@@ -383,6 +403,11 @@ impl Orchestrator {
                 purpose,
                 place,
                 is_shell,
+                replaces: case
+                    .step
+                    .conversation()
+                    .filter(|_| !is_shell && matches!(case.step, Step::Fresh { .. }))
+                    .cloned(),
             },
             argv: launch.argv,
             env: key.seal(&env)?,

@@ -113,12 +113,19 @@ impl Orchestrator {
                     format!("its folder {} does not exist", case.seat.cwd.display()),
                 )
             };
+            let lacks_repository = case.seat.worktree
+                && !case.cwd.is_dir()
+                && rig_seat::git_root(&case.seat.cwd).is_none();
             let has_folder = case.cwd.is_dir() || case.seat.cwd.is_dir();
             match has_folder
                 .then_some(())
                 .ok_or_else(missing)
                 .and_then(|()| self.draft(goal, environments, case, None))
             {
+                Ok(_) if lacks_repository => {
+                    (intent, reason) = (Intent::Fail, Some(Fault::LaunchError.as_str()));
+                    detail = "`worktree: true` needs a git repository".to_owned();
+                }
                 Ok(draft) => case.findings.warnings.extend(draft.launch.warnings),
                 Err((fault, why)) => {
                     (intent, reason, detail) = (Intent::Fail, Some(fault.as_str()), why)

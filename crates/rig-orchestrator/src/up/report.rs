@@ -343,7 +343,12 @@ impl Orchestrator {
             match launch.filter(|_| case.step == Step::Keep) {
                 Some(launch)
                     if launch.is_shell
-                        && case.seen.status.as_ref().is_some_and(|it| it.runtime.is_none()) =>
+                        && (launch.place.is_none()
+                            || case
+                                .seen
+                                .status
+                                .as_ref()
+                                .is_some_and(|it| it.runtime.is_none())) =>
                 {
                     warnings.push(format!("{seat}: a shell is open in its pane; exit that, or run `rig up {rig} --restart {seat}`"));
                 }
@@ -399,12 +404,18 @@ fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
     let address @ Address { rig, seat } = &case.address;
     let remedy = |command: String, effect: &str| Remedy { command, effect: effect.to_owned() };
     let up = |flags: String, effect: &str| remedy(format!("rig up {rig}{flags}"), effect);
+    // Without this, a repeated command would go back to the seat's former occupant.
+    let again = case
+        .choice
+        .resume
+        .as_ref()
+        .map_or_else(String::new, |token| format!(" --resume {seat}={token}"));
     let is = |reason: &str| standing.reason.as_deref() == Some(reason);
     let mut remedies = Vec::new();
     match standing.status {
         Status::AwaitingDecision => {
             if is(Dilemma::ConversationInUse.as_str()) {
-                remedies.push(up(String::new(), "resume it, once the other process has ended"));
+                remedies.push(up(again.clone(), "resume it, once the other process has ended"));
             }
             if let Step::Ask { candidates, .. } = &case.step {
                 remedies.extend(candidates.iter().map(|token| {
@@ -414,7 +425,8 @@ fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
             if !is(Dilemma::ConversationInUse.as_str())
                 && case.history.as_ref().is_some_and(|it| it.can_accept_loss())
             {
-                remedies.push(up(format!(" --accept-loss {seat}"), "resume with what survives"));
+                remedies
+                    .push(up(format!("{again} --accept-loss {seat}"), "resume with what survives"));
             }
             remedies.push(up(
                 format!(" --fresh {seat}"),
@@ -422,7 +434,7 @@ fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
             ));
         }
         Status::AttentionRequired if matches!(case.step, Step::Leave(_)) => {
-            remedies.push(up(String::new(), "try again"))
+            remedies.push(up(again.clone(), "try again"))
         }
         Status::AttentionRequired => {
             if is(Dialog::Trust.as_str()) {
@@ -435,7 +447,7 @@ fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
             if case.findings.last_screen.is_some() {
                 remedies.push(remedy(format!("rig capture {address}"), "read its last screen"));
             }
-            remedies.push(up(String::new(), "try again, once that is mended"));
+            remedies.push(up(again.clone(), "try again, once that is mended"));
         }
         Status::Resumed | Status::Fresh | Status::OperatorRecovered => {}
     }

@@ -29,6 +29,8 @@ const TERMINAL_SETTLING: Duration = Duration::from_millis(500);
 const KEY_PATIENCE: Duration = Duration::from_secs(2);
 const MOST_ANSWERS: u8 = 5;
 const LAST_SCREEN_LINES: usize = 40;
+/// For a launcher to say how its runtime ended.
+const LAST_WORD: Duration = Duration::from_secs(4);
 
 /// How many agents may be starting at once. Terminals cost too little to count.
 fn agent_slots() -> usize {
@@ -98,8 +100,15 @@ impl Orchestrator {
         // One that came up early may have ended while the others were starting.
         for watch in done {
             let case = &mut cases[watch.index];
-            let ending = self.status_of(case).and_then(|status| status.ending);
-            if ending.is_some() && case.findings.reading.is_some() {
+            let has_ended = |status: &LiveStatus| {
+                let mut processes = status.child.iter().chain([&status.launcher]);
+                processes.any(|it| process::presence(it) == Presence::Gone)
+            };
+            if let Some(status) = self.status_of(case).filter(has_ended)
+                && case.findings.reading.is_some()
+            {
+                process::wait_until_gone(&[status.launcher], LAST_WORD);
+                let ending = self.status_of(case).and_then(|status| status.ending);
                 self.settle(attempt, case, &watch.pane, Verdict::Ended(ending));
             }
         }

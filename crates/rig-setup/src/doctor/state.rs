@@ -78,10 +78,10 @@ fn key(home: &Home, store: &Store) -> Result<Finding, StoreError> {
 
 pub(super) fn config(home: &Home) -> Finding {
     let path = home.config_file();
-    match Bounds::of(home) {
+    match Bounds::of(home).and_then(|_| rig_daemon::check_config(home)) {
         Err(error) => CONFIG.failed(&error),
-        Ok(_) if path.exists() => CONFIG.ok(path.display()),
-        Ok(_) => CONFIG.ok(format!("the defaults; there is no {}", path.display())),
+        Ok(()) if path.exists() => CONFIG.ok(path.display()),
+        Ok(()) => CONFIG.ok(format!("the defaults; there is no {}", path.display())),
     }
 }
 

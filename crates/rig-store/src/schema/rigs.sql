@@ -35,6 +35,8 @@ CREATE TABLE seats (
 
 CREATE TABLE conversations (
     token       TEXT PRIMARY KEY,
+    -- The rig that had it first, which answers for it once no seat does.
+    rig         TEXT,
     runtime     TEXT NOT NULL,
     place       TEXT NOT NULL,
     baseline    TEXT,

@@ -10,7 +10,7 @@ pub(crate) enum Command {
     /// Serve MCP on stdin and stdout. Every agent seat is given this at launch
     #[command(after_help = "\
 Examples:
-  claude mcp add rig -- rig mcp serve    Reach the team from an agent of your own")]
+  rig mcp serve    As a stdio server of an agent of your own, to reach the team from it")]
     Serve,
     /// Answer one call for the server, with its arguments as JSON on stdin
     #[command(hide = true)]
