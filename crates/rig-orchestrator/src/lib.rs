@@ -42,6 +42,7 @@ pub use look::*;
 pub use reconcile::*;
 pub use snapshot::*;
 pub use status::*;
+pub use survey::PaneQuery;
 pub use up::*;
 
 /// Long enough for another command to bring a large team up.

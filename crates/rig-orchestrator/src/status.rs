@@ -11,7 +11,7 @@ use rig_store::{ConversationRecord, RigRecord, SeatRecord};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::survey::{Life, Seen};
+use crate::survey::{Life, PaneQuery, Seen};
 use crate::{Error, Orchestrator, agent_of};
 
 rig_model::words! {
@@ -86,8 +86,17 @@ impl SeatStatus {
 impl Orchestrator {
     /// Every rig, or the one named, with its seats.
     pub fn status(&self, only: Option<&RigName>) -> Result<Vec<RigStatus>, Error> {
+        self.status_after(None, only)
+    }
+
+    /// As [`Orchestrator::status`], for a caller that may have asked tmux already.
+    pub fn status_after(
+        &self,
+        asked: Option<PaneQuery>,
+        only: Option<&RigName>,
+    ) -> Result<Vec<RigStatus>, Error> {
         let records = self.store.seats(only)?;
-        let seen = self.glance(&records);
+        let seen = self.glance_after(asked, &records);
         let mut seats = records.into_iter().zip(seen).peekable();
         let (mut rigs, mut mail) = (Vec::new(), self.mail_warnings(only)?);
         for rig in

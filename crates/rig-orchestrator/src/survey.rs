@@ -1,9 +1,11 @@
 //! Whether each seat is alive, from its launcher's word, the process table and one tmux query.
 
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use rig_home::Home;
 use rig_host::process::presence;
-use rig_host::{Pane, TmuxError};
+use rig_host::{Pane, Tmux, TmuxError};
 use rig_model::Presence;
 use rig_seat::{LiveStatus, RunDir};
 use rig_store::SeatRecord;
@@ -65,9 +67,24 @@ impl Seen {
     }
 }
 
+/// A question to tmux about its panes. The answer takes longer than all else in a look, so a
+/// caller may ask before it opens the database.
+pub struct PaneQuery(JoinHandle<Result<Vec<Pane>, TmuxError>>);
+
+impl PaneQuery {
+    pub fn start(home: &Home) -> Self {
+        let tmux = Tmux::new(home);
+        Self(std::thread::spawn(move || tmux.survey()))
+    }
+}
+
 impl Orchestrator {
     /// One look at each of `seats`, in order. It waits for nothing.
     pub(crate) fn glance(&self, seats: &[SeatRecord]) -> Vec<Seen> {
+        self.glance_after(None, seats)
+    }
+
+    pub(crate) fn glance_after(&self, asked: Option<PaneQuery>, seats: &[SeatRecord]) -> Vec<Seen> {
         let read = |seat: &SeatRecord| {
             let status = RunDir::of(&self.home, &seat.address).status();
             let launcher = status.as_ref().map(|status| presence(&status.launcher));
@@ -81,13 +98,9 @@ impl Orchestrator {
         if seats.is_empty() {
             return Vec::new();
         }
-        let tmux = &self.tmux;
-        let (panes, mut seen) = std::thread::scope(|scope| {
-            let asking = scope.spawn(|| tmux.survey());
-            let seen: Vec<_> = seats.iter().map(read).collect();
-            (asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), seen)
-        });
-        match panes {
+        let PaneQuery(asking) = asked.unwrap_or_else(|| PaneQuery::start(&self.home));
+        let mut seen: Vec<_> = seats.iter().map(read).collect();
+        match asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
             Ok(mut panes) => {
                 // Last wins, so that a live pane is never hidden by a dead one.
                 panes.sort_by_key(|pane| !pane.is_dead);

@@ -1,7 +1,7 @@
 //! `ps`.
 
 use rig_model::SeatState;
-use rig_orchestrator::{RigStatus, SeatStatus};
+use rig_orchestrator::{PaneQuery, RigStatus, SeatStatus};
 
 use crate::context::{Context, Done, Outcome, chosen_rig};
 use crate::output::{self, Cell, Page, Show, Table, Tone};
@@ -20,8 +20,10 @@ pub(crate) struct Ps {
 
 impl Ps {
     pub(crate) fn run(self, context: &Context) -> Outcome {
+        let asked = PaneQuery::start(&context.home()?);
         let rigs = context.rigs()?;
-        let status = rigs.status(chosen_rig(&rigs, self.rig.as_deref())?.as_ref())?;
+        let only = chosen_rig(&rigs, self.rig.as_deref())?;
+        let status = rigs.status_after(Some(asked), only.as_ref())?;
         if self.nodes && context.json {
             output::print_json(&status.iter().flat_map(|rig| &rig.seats).collect::<Vec<_>>())?;
             return Ok(Done::Well);
