@@ -73,14 +73,20 @@ impl Lines {
     }
 
     /// Reads no further than `length`, and gives the hash if a line ends there.
-    pub(crate) fn hash_at(mut self, length: u64) -> Result<Option<[u8; 32]>> {
+    pub(crate) fn hash_at(self, length: u64) -> Result<Option<[u8; 32]>> {
+        let extent = self.extent_to(length)?;
+        Ok((extent.length == length).then_some(extent.hash))
+    }
+
+    /// Of the lines that begin before `length`.
+    pub(crate) fn extent_to(mut self, length: u64) -> Result<Extent> {
         let mut extent = Extent::default();
         while extent.length < length
             && let Some(line) = self.next()?
         {
             extent.push(line);
         }
-        Ok((extent.length == length).then_some(extent.hash))
+        Ok(extent)
     }
 }
 

@@ -6,8 +6,9 @@ use crate::compare::{Comparison, compare};
 use crate::conversation::Part;
 use crate::lineage::Lineage;
 use crate::lines::Extent;
+use crate::pack::Pack;
 use crate::reading::{Reader, Reading};
-use crate::vault::{Ledger, sound_packs};
+use crate::vault::{Held, Ledger, sound_packs};
 use crate::{Baseline, Conversation, Result};
 
 /// How one part compares with its record.
@@ -40,23 +41,23 @@ impl Conversation {
         let (mut reader, mut standings) = (Reader::new(self.format), Vec::new());
         for source in &mut best.sources {
             let editions = ledger.editions(&source.part.id);
-            let recorded = editions.first().map(|held| &held.edition.extent);
-            let (mut found, mut length) = (Extent::default(), 0);
             let mut is_reachable = source.part.limit.is_none() && source.part.live.is_some();
-            source.each_line(self.format, &mut |line| {
-                if recorded.is_some_and(|recorded| length < recorded.length) {
-                    found.push(line);
-                }
-                length += line.len() as u64;
-                is_reachable |= source.part.limit == Some(length);
-                if source.part.limit.is_none_or(|limit| length <= limit) {
-                    reader.push(line);
-                }
-                Ok(())
-            })?;
+            let (read, verified) = std::thread::scope(|scope| {
+                // Hashing takes half as long as parsing, and needs nothing from it.
+                let verifying = scope.spawn(|| verify(&source.part, editions));
+                let mut length = 0;
+                let read = source.each_line(self.format, &mut |line| {
+                    length += line.len() as u64;
+                    is_reachable |= source.part.limit == Some(length);
+                    if source.part.limit.is_none_or(|limit| length <= limit) {
+                        reader.push(line);
+                    }
+                    Ok(())
+                });
+                (read, verifying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            });
+            let (is_as_recorded, packs) = read.and(verified)?;
             reader.end_file();
-            let is_as_recorded = editions.len() < 2 && recorded.is_none_or(|it| *it == found);
-            let packs = sound_packs(editions)?;
             standings.push(Standing {
                 is_as_recorded,
                 is_vault_sound: packs.is_some(),
@@ -72,6 +73,19 @@ impl Conversation {
             self.format.grammar().has_header && on_disk.token.as_ref() != Some(&self.token);
         Ok(Survey { ledger, standings, best, on_disk, comparison, is_another_conversation })
     }
+}
+
+/// Whether a part begins with its recorded bytes, and its packs if they are all sound.
+fn verify(part: &Part, editions: &[Held]) -> Result<(bool, Option<Vec<Pack>>)> {
+    let is_as_recorded = match (editions, &part.live) {
+        ([], _) => true,
+        ([Held { edition, .. }], Some(live)) => {
+            live.lines()?.extent_to(edition.extent.length)? == edition.extent
+        }
+        ([Held { edition, .. }], None) => edition.extent == Extent::default(),
+        _ => false,
+    };
+    Ok((is_as_recorded, sound_packs(editions)?))
 }
 
 impl Survey {
