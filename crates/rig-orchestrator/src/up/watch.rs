@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rig_home::crash_point;
 use rig_host::process::{self, Table};
 use rig_host::{NewPane, PaneRef, Screen};
-use rig_model::{Check, CheckResult, Dialog, Fault, Presence};
+use rig_model::{Check, CheckResult, Dialog, Fault, Presence, SeatState, Token};
 use rig_packet::Action;
 use rig_probe::{Reading, Subject};
 use rig_runtime::{Agent, Running};
@@ -21,21 +21,20 @@ use crate::{Orchestrator, agent_of};
 /// Between readings of the launchers' status files, which cost next to nothing.
 const ROUND: Duration = Duration::from_millis(5);
 /// Between looks at a pane whose runtime has shown itself, and at one that may be at a dialog.
-const CLOSE_WATCH: Duration = Duration::from_millis(40);
+/// Each look takes CPU time from the agents, so a crowd stretches these as it does their starts.
+const CLOSE_WATCH: Duration = Duration::from_millis(25);
 const SLOW_WATCH: Duration = Duration::from_millis(400);
 /// A terminal's command that is still working by then has not failed at once.
 const TERMINAL_SETTLING: Duration = Duration::from_millis(500);
 /// A dialog that has not moved by then did not get its keys.
 const KEY_PATIENCE: Duration = Duration::from_secs(2);
+/// How many agents may be starting at once.
+const AGENTS_PER_CORE: usize = 4;
+const FEWEST_SLOTS: usize = 12;
 const MOST_ANSWERS: u8 = 5;
 const LAST_SCREEN_LINES: usize = 40;
 /// For a launcher to say how its runtime ended.
 const LAST_WORD: Duration = Duration::from_secs(4);
-
-/// How many agents may be starting at once. Terminals cost too little to count.
-fn agent_slots() -> usize {
-    (std::thread::available_parallelism().map_or(1, usize::from) * 4).max(12)
-}
 
 pub(super) enum Verdict {
     /// Nothing more is to be learned by waiting: it is ready, at a dialog, or out of time.
@@ -49,9 +48,29 @@ struct Watch {
     agent: Option<&'static dyn Agent>,
     opened: Instant,
     looked: Instant,
+    /// What the launcher said at the last look.
+    said: (Option<Token>, SeatState),
     answers: u8,
     /// The screen that was last answered, and when.
     answered: Option<(Screen, Instant)>,
+}
+
+impl Watch {
+    /// Whether to look at the pane now. `crowd` is how many agents are starting on each core.
+    fn take_turn(&mut self, status: Option<&LiveStatus>, crowd: u32) -> bool {
+        let says = status.map_or((None, SeatState::Starting), |it| (it.token.clone(), it.state));
+        let pause = match says {
+            (_, SeatState::Idle) if says != self.said => Duration::ZERO,
+            (Some(_), _) => CLOSE_WATCH * crowd,
+            (None, _) if self.answered.is_some() => SLOW_WATCH,
+            (None, _) => SLOW_WATCH * crowd,
+        };
+        let is_due = self.looked.elapsed() >= pause;
+        if is_due {
+            (self.looked, self.said) = (Instant::now(), says);
+        }
+        is_due
+    }
 }
 
 impl Orchestrator {
@@ -70,9 +89,12 @@ impl Orchestrator {
         }
 
         let (mut watches, mut done): (Vec<Watch>, Vec<Watch>) = Default::default();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Terminals cost too little to count.
+        let agents = |watches: &[Watch]| watches.iter().filter(|it| it.agent.is_some()).count();
         while !(waiting.is_empty() && watches.is_empty()) {
-            let mut slots = agent_slots()
-                .saturating_sub(watches.iter().filter(|watch| watch.agent.is_some()).count());
+            let mut slots =
+                (cores * AGENTS_PER_CORE).max(FEWEST_SLOTS).saturating_sub(agents(&watches));
             let mut fits = |index: &usize| {
                 slots
                     .checked_sub(cases[*index].is_agent().into())
@@ -88,9 +110,10 @@ impl Orchestrator {
                 .any(|watch| watch.agent.is_none())
                 .then(Table::scan)
                 .and_then(Result::ok);
+            let crowd = agents(&watches).div_ceil(cores).max(1) as u32;
             done.extend(watches.extract_if(.., |watch| {
                 let case = &mut cases[watch.index];
-                let verdict = self.poll(attempt, case, watch, table.as_ref());
+                let verdict = self.poll(attempt, case, watch, table.as_ref(), crowd);
                 verdict.map(|verdict| self.settle(attempt, case, &watch.pane, verdict)).is_some()
             }));
             if !watches.is_empty() {
@@ -157,6 +180,7 @@ impl Orchestrator {
                         agent,
                         opened: now,
                         looked: now,
+                        said: (None, SeatState::Starting),
                         answers: 0,
                         answered: None,
                     });
@@ -178,6 +202,7 @@ impl Orchestrator {
         case: &Case,
         watch: &mut Watch,
         table: Option<&Table>,
+        crowd: u32,
     ) -> Option<Verdict> {
         let (launch, _) = case.launch.as_ref()?;
         let status = self.status_of(case);
@@ -185,12 +210,7 @@ impl Orchestrator {
             return Some(Verdict::Ended(Some(ending)));
         }
         let is_late = watch.opened.elapsed() >= attempt.timeout;
-        let has_shown_itself = status.as_ref().is_some_and(|status| status.token.is_some());
-        let is_due = is_late
-            || watch.looked.elapsed() >= if has_shown_itself { CLOSE_WATCH } else { SLOW_WATCH };
-        if is_due {
-            watch.looked = Instant::now();
-        }
+        let is_due = watch.take_turn(status.as_ref(), crowd) || is_late;
         let run_dir = RunDir::of(&self.home, &case.address);
         let subject = status
             .as_ref()

@@ -127,10 +127,19 @@ pub fn become_subreaper() -> io::Result<()> {
 pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
     // `syncfs` also waits for what other programs wrote, which only many files make up for.
     const FEW: usize = 32;
-    match paths {
-        [first, ..] if paths.len() > FEW => Ok(rustix::fs::syncfs(File::open(first)?)?),
-        _ => paths.iter().try_for_each(|path| File::open(path)?.sync_all()),
+    const PER_THREAD: usize = 4;
+    if paths.len() > FEW {
+        return Ok(rustix::fs::syncfs(File::open(&paths[0])?)?);
     }
+    // The disk takes one flush for all the syncs that are waiting.
+    let sync = |share: &[PathBuf]| share.iter().try_for_each(|path| File::open(path)?.sync_all());
+    std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            paths.chunks(PER_THREAD).map(|it| scope.spawn(move || sync(it))).collect();
+        threads
+            .into_iter()
+            .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 pub(crate) struct FolderWatch {
