@@ -1,16 +1,18 @@
 //! Rows on the real agent CLIs, which talk to the stub model.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
-use rig_lab::{Invocation, Lab, Runtime, Seat};
-use serde_json::json;
+use rig_lab::{Invocation, Lab, Runtime, Seat, files_under};
+use serde_json::{Value, json};
 
 use crate::figure::{Figure, Pair};
 use crate::timing::{
-    in_turn, percentile, program, samples, timed, timed_restore, timed_rig, wait_closely,
+    in_turn, medians, percentile, program, samples, timed, timed_restore, timed_rig, wait_closely,
 };
 use crate::transcript::Tail;
 use crate::{bare, usage};
@@ -35,21 +37,55 @@ fn name(runtime: Runtime) -> &'static str {
 }
 
 pub(crate) fn restore(rig: &Path, runtime: Runtime, seats: usize, rounds: usize) -> Vec<Figure> {
-    let pair = restores(&running(rig, &vec![runtime; seats]), runtime, rounds);
-    let work = format!("Verified restore of {seats} {} seats", name(runtime));
-    vec![Figure::ratio(work, pair).at_most(1.15)]
+    let lab = running(rig, &vec![runtime; seats]);
+    let least = least_commands(&lab, runtime);
+    lab.crash();
+    let equipped = commands_of_rig(&lab);
+    let [work, floor, equipped] = medians(rounds, || {
+        let work = restore_and_crash(&lab, seats);
+        let floor = bare::agents(&lab, runtime, &least, || true);
+        let known = registered(&lab);
+        let have_reported = || {
+            runtime != Runtime::ClaudeCode || registered(&lab).difference(&known).count() == seats
+        };
+        [work, floor, bare::agents(&lab, runtime, &equipped, have_reported)]
+    });
+    let name = format!("Verified restore of {seats} {} seats", name(runtime));
+    vec![
+        Figure::ratio(name, Pair { work, floor }).at_most(1.15),
+        Figure::ratio("The same, against the equipped floor", Pair { work, floor: equipped }),
+    ]
 }
 
-/// Every seat's conversation is resumed by `rig` and bare in turn, after a SIGKILL of everything.
-pub(crate) fn restores(lab: &Lab, runtime: Runtime, rounds: usize) -> Pair {
-    let tokens: Vec<_> = lab.seats().iter().map(Seat::token).collect();
-    lab.crash();
-    let work = || {
-        let took = timed_restore(lab, tokens.len(), "resumed");
-        lab.crash();
-        took
+pub(crate) fn least_commands(lab: &Lab, runtime: Runtime) -> Vec<String> {
+    lab.seats().iter().map(|seat| bare::resume(runtime, &seat.token())).collect()
+}
+
+/// What `rig` runs to resume each seat, with its role, hooks and MCP server.
+fn commands_of_rig(lab: &Lab) -> Vec<String> {
+    let restore = lab.up();
+    let command = |seat: &Seat| {
+        let argv = restore.receipt(seat.text("logicalId"))["argv"].take();
+        let words = argv.as_array().into_iter().flatten().filter_map(Value::as_str);
+        let line = shlex::try_join(words).expect("no argument holds a NUL");
+        format!("RIG_SEAT={} exec {line}", seat.text("canonicalSessionName"))
     };
-    in_turn(rounds, work, || bare::agents(lab, runtime, &tokens, LAST_WORD))
+    let commands = lab.seats().iter().map(command).collect();
+    lab.crash();
+    commands
+}
+
+/// The entries in which Claude Code processes have said that they take input.
+fn registered(lab: &Lab) -> BTreeSet<PathBuf> {
+    let has_status =
+        |file: &PathBuf| fs::read_to_string(file).is_ok_and(|it| it.contains(r#""status""#));
+    files_under(&lab.home().join(".claude/sessions")).into_iter().filter(has_status).collect()
+}
+
+pub(crate) fn restore_and_crash(lab: &Lab, seats: usize) -> Duration {
+    let took = timed_restore(lab, seats, "resumed");
+    lab.crash();
+    took
 }
 
 pub(crate) fn hook(rig: &Path) -> Vec<Figure> {

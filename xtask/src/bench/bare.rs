@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use rig_lab::{Invocation, Lab, PATIENCE, Runtime};
 
-use crate::timing::{program, timed};
+use crate::agents::LAST_WORD;
+use crate::timing::{program, timed, wait_closely};
 
 /// The size of a seat's pane.
 const SIZE: &str = "-x160 -y48";
@@ -34,18 +35,27 @@ pub(crate) fn terminals(lab: &Lab, command: &str, seats: usize) -> Duration {
     took
 }
 
-/// Until each agent has drawn its prompt, and `last_word` of the conversation that it resumes.
-/// tmux's control mode passes on what they draw, so the floor pays for no polling.
-pub(crate) fn agents(lab: &Lab, runtime: Runtime, tokens: &[String], last_word: &str) -> Duration {
-    let (resume, prompt) = match runtime {
-        // It draws its input line long before it reads it. Its title says when it does.
-        Runtime::Codex => (
-            r#"codex --no-daemon -c check_for_update_on_startup=false -c "tui.terminal_title=[\"run-state\"]" resume"#,
-            "Ready",
-        ),
-        _ => ("claude --resume", "❯"),
+/// The least that resumes a conversation.
+pub(crate) fn resume(runtime: Runtime, token: &str) -> String {
+    let codex = r#"codex --no-daemon -c check_for_update_on_startup=false -c 'tui.terminal_title=["run-state"]' resume"#;
+    format!("exec {} {token}", runtime.pick(["claude --resume", codex, "pi --session"]))
+}
+
+/// Until each agent has drawn its prompt, and the last word of the conversation that it resumes;
+/// and then until `is_ready`. tmux's control mode passes on what they draw, so nothing polls a pane.
+pub(crate) fn agents(
+    lab: &Lab,
+    runtime: Runtime,
+    commands: &[String],
+    is_ready: impl Fn() -> bool,
+) -> Duration {
+    // Codex draws its input line long before it reads it. Its title says when it does.
+    let prompt = runtime.pick(["❯", "Ready", "stub-model"]);
+    let window = |(number, command)| {
+        let file = lab.write(format!("../tmp/bare-{number}.sh"), command);
+        format!("new-window -d /bin/sh {}", file.display())
     };
-    let windows = tokens.iter().map(|token| format!("new-window -d 'exec {resume} {token}'"));
+    let windows = commands.iter().enumerate().map(window);
     let session = format!("new-session {SIZE} sleep 3600 ; source-file {}", script(lab, windows));
     let words: Vec<_> = ["-C"].into_iter().chain(session.split(' ')).collect();
     let mut command = tmux(lab, &words).into_command();
@@ -55,20 +65,20 @@ pub(crate) fn agents(lab: &Lab, runtime: Runtime, tokens: &[String], last_word: 
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("tmux starts");
     let events = BufReader::new(client.stdout.take().expect("its output is a pipe"));
     let (ready, readiness) = mpsc::channel();
-    let signs = [prompt, last_word].map(str::to_owned);
+    let signs = [prompt, LAST_WORD];
     std::thread::spawn(move || {
-        each_pane_showing(events, &signs, || ready.send(began.elapsed()).unwrap_or_default())
+        each_pane_showing(events, &signs, || ready.send(()).unwrap_or_default())
     });
-    let times =
-        tokens.iter().map(|_| readiness.recv_timeout(PATIENCE).expect("a bare agent starts"));
-    let took = times.max().unwrap_or_default();
+    commands.iter().for_each(|_| readiness.recv_timeout(PATIENCE).expect("a bare agent starts"));
+    wait_closely("the bare agents are ready", Duration::from_millis(2), is_ready);
+    let took = began.elapsed();
     lab.crash();
     client.wait().expect("the client was ours");
     took
 }
 
 /// Calls `found` once for each pane that has drawn all the signs.
-fn each_pane_showing(events: impl BufRead, signs: &[String], found: impl Fn()) {
+fn each_pane_showing(events: impl BufRead, signs: &[&str], found: impl Fn()) {
     let mut drawn = BTreeMap::<Vec<u8>, Option<Vec<u8>>>::new();
     for event in events.split(b'\n').map_while(Result::ok) {
         let words: Vec<_> = event.splitn(3, |byte| *byte == b' ').collect();

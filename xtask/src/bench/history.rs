@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use rig_lab::{Lab, Runtime, Seat};
 
 use crate::figure::{Figure, Pair, Unit, milliseconds};
-use crate::timing::{assert_all, medians, timed_rig, wait_closely};
+use crate::timing::{assert_all, in_turn, medians, timed_rig, wait_closely};
 use crate::transcript::Author;
-use crate::{agents, usage};
+use crate::{agents, bare, usage};
 
 const MB: u64 = 1_000_000;
 const SEAT: &str = "dev.a0";
@@ -74,7 +74,11 @@ impl Conversation {
 
 pub(crate) fn growth(rig: &Path) -> Vec<Figure> {
     let [small, large] = [10 * MB, 100 * MB].map(|bytes| {
-        agents::restores(&Conversation::of_size(rig, bytes).lab, Runtime::ClaudeCode, 5)
+        let lab = Conversation::of_size(rig, bytes).lab;
+        let command = agents::least_commands(&lab, Runtime::ClaudeCode);
+        lab.crash();
+        let floor = || bare::agents(&lab, Runtime::ClaudeCode, &command, || true);
+        in_turn(5, || agents::restore_and_crash(&lab, 1), floor)
     });
     vec![Figure::growth("Restore 100 MB of history, against 10 MB", small, large).at_most(1.3)]
 }

@@ -31,7 +31,7 @@ const ROWS: &[Row] = &[
     ("ps", |it| terminals::ps(&it.rig)),
     ("plan", |it| terminals::plan(&it.rig)),
     ("seats", |it| terminals::growth(&it.rig)),
-    ("claude-4", |it| agents::restore(&it.rig, ClaudeCode, 4, 7)),
+    ("claude-4", |it| agents::restore(&it.rig, ClaudeCode, 4, 5)),
     ("claude-12", |it| agents::restore(&it.rig, ClaudeCode, 12, 3)),
     ("codex-4", |it| agents::restore(&it.rig, Codex, 4, 5)),
     ("hook", |it| agents::hook(&it.rig)),
