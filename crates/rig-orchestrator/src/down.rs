@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use rig_home::{crash_point, remove_tree};
-use rig_host::process;
 use rig_model::{Address, RigName, SeatId, SeatState, SnapshotId};
 use rig_store::{EventKind, NewEvent, SeatRecord, SnapshotKind};
 use schemars::JsonSchema;
@@ -62,14 +61,10 @@ impl Orchestrator {
         crash_point("down.intent_recorded");
 
         // The seat that this command runs in goes last, since the command goes with it.
-        let this = process::current();
-        let is_own = |seen: &Seen| {
-            seen.status.as_ref().is_some_and(|it| process::descends_from(&this, &it.launcher))
-        };
         let is_in_a_seat = std::env::var_os(rig_seat::LAUNCH_VARIABLE).is_some();
         let own = seen
             .iter()
-            .position(|seen| is_in_a_seat && is_own(seen))
+            .position(|seen| is_in_a_seat && seen.runs_this_command())
             .map(|at| (seats.remove(at), seen.remove(at)));
 
         let cut_off = self.wait_for_turns(&seats, &seen, request.wait)?;

@@ -177,6 +177,7 @@ impl Orchestrator {
         let without_process = |state| Live { state, pid: None, token: None };
         let is_over = seen.tmux_failure().is_none() && seen.child_is_gone;
         let is_wanted = rig_should_run && !record.is_parked && !record.is_dropped;
+        let ended = if is_wanted { SeatState::Exited } else { SeatState::Stopped };
         let status = match (seen.life(), &seen.status) {
             (Life::Alive, Some(status)) => status,
             (Life::Unknown(_), None)
@@ -188,20 +189,10 @@ impl Orchestrator {
             (Life::Unknown(_), Some(status))
                 if seen.tmux_failure().is_none() && status.ending.is_some() =>
             {
-                return without_process(if is_wanted {
-                    SeatState::Exited
-                } else {
-                    SeatState::Stopped
-                });
+                return without_process(ended);
             }
             (Life::Unknown(_), _) if !is_over => return without_process(SeatState::Unknown),
-            _ => {
-                return without_process(if is_wanted {
-                    SeatState::Exited
-                } else {
-                    SeatState::Stopped
-                });
-            }
+            _ => return without_process(ended),
         };
         let launch = record.launch.as_ref();
         let agent =

@@ -23,7 +23,7 @@ impl Orchestrator {
         running.clone().for_each(|(seat, _)| RunDir::of(&self.home, &seat.address).mark_stopping());
         let launchers: Vec<_> =
             running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
-        signal_all(&launchers, Signal::Terminate);
+        process::signal_all(&launchers, Signal::Terminate);
         tracing::debug!(launchers = launchers.len(), "asked to stop");
         crash_point("down.signalled");
         let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
@@ -72,19 +72,12 @@ impl Orchestrator {
 pub(crate) fn end(processes: &[ProcessId]) -> Result<(), Error> {
     let mut left = processes.to_vec();
     for signals in [[Signal::Terminate, Signal::Hangup], [Signal::Kill, Signal::Continue]] {
-        signals.into_iter().for_each(|signal| signal_all(&left, signal));
+        signals.into_iter().for_each(|signal| process::signal_all(&left, signal));
         left = process::wait_until_gone(&left, ORPHAN_GRACE);
     }
     if left.is_empty() {
         Ok(())
     } else {
         Err(Error::Unstoppable(left.iter().map(|it| it.pid.to_string()).collect()))
-    }
-}
-
-fn signal_all(processes: &[ProcessId], signal: Signal) {
-    for target in processes {
-        // One that cannot be signalled is found still there afterwards.
-        let _ = process::signal(target, signal);
     }
 }

@@ -4,7 +4,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rig_home::Home;
-use rig_host::process::presence;
+use rig_host::process::{current, descends_from, presence};
 use rig_host::{Pane, Tmux, TmuxError};
 use rig_model::Presence;
 use rig_seat::{LiveStatus, RunDir};
@@ -40,6 +40,10 @@ impl Seen {
 
     pub(crate) fn launcher_runs(&self) -> bool {
         self.launcher == Some(Presence::Running)
+    }
+
+    pub(crate) fn runs_this_command(&self) -> bool {
+        self.status.as_ref().is_some_and(|it| descends_from(&current(), &it.launcher))
     }
 
     pub(crate) fn tmux_failure(&self) -> Option<&TmuxError> {

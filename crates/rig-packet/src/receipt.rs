@@ -21,10 +21,12 @@ const NOT_SHOWN: [&str; 2] = [
 
 rig_model::words! {
     /// What the attempt did to the seat.
+    #[derive(Default)]
     pub enum Action {
         Launched = "launched",
         /// It was alive, and was left alone.
         Kept = "kept",
+        #[default]
         None = "none",
     }
 }

@@ -12,7 +12,7 @@ use rig_home::{Home, Key, Lock, crash_point};
 use rig_host::process::{self, Table};
 use rig_host::{Signal, Waiter, Wake};
 use rig_mail::{Courier, Recipient};
-use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, ProcessId, SeatState};
+use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, SeatState};
 use rig_store::{EventKind, NewEvent, Store};
 
 use crate::follower::Follower;
@@ -266,7 +266,7 @@ impl<'a> Launcher<'a> {
         let mut targets: Vec<_> =
             self.status.runtime.iter().chain(&self.status.child).cloned().collect();
         targets.dedup();
-        signal_all(&targets, signal);
+        process::signal_all(&targets, signal);
         process::wait_until_gone(&targets, RUNTIME_GRACE);
     }
 
@@ -281,7 +281,7 @@ impl<'a> Launcher<'a> {
                 .iter()
                 .map(|entry| entry.id.clone())
                 .collect();
-            signal_all(&left, signal);
+            process::signal_all(&left, signal);
             process::wait_until_gone(&left, LEFTOVER_GRACE);
             signal = Signal::Kill;
         }
@@ -311,13 +311,6 @@ impl<'a> Launcher<'a> {
 
 fn after(pause: Duration) -> Instant {
     Instant::now() + pause
-}
-
-fn signal_all(processes: &[ProcessId], signal: Signal) {
-    for target in processes {
-        // One that cannot be signalled is found still there afterwards.
-        let _ = process::signal(target, signal);
-    }
 }
 
 fn program_file(home: &Home) -> Option<(u64, i64)> {

@@ -22,7 +22,7 @@ pub use inspect::{
     with_variable_among, working_directory,
 };
 pub use os::{become_subreaper, sync_files};
-pub use signal::{Signal, signal, wait_until_gone};
+pub use signal::{Signal, signal, signal_all, wait_until_gone};
 pub use table::{Entry, Table};
 pub use waiter::{Waiter, Wake};
 

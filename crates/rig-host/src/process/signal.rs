@@ -58,6 +58,13 @@ pub fn signal(process: &ProcessId, signal: Signal) -> io::Result<bool> {
     }
 }
 
+/// One that cannot be signalled is still there when its end is waited for.
+pub fn signal_all(processes: &[ProcessId], to_send: Signal) {
+    for process in processes {
+        let _ = signal(process, to_send);
+    }
+}
+
 /// Gives those that are not known to be gone after `patience`.
 pub fn wait_until_gone(processes: &[ProcessId], patience: Duration) -> Vec<ProcessId> {
     let asked = Instant::now();

@@ -40,6 +40,7 @@ pub(super) struct Case {
 }
 
 /// What the attempt learned on the way, for the receipt.
+#[derive(Default)]
 pub(super) struct Findings {
     pub action: Action,
     pub repairs: Vec<Repair>,
@@ -179,28 +180,14 @@ impl Orchestrator {
                 seat.id
             ));
         }
-        let (repairs, boundaries, in_flight, former_version, reading, last_screen, exit, elapsed) =
-            Default::default();
-        let (action, pane) = (Action::None, seen.live_pane().map(|pane| pane.id));
+        let pane = seen.live_pane().map(|pane| pane.id);
         Ok(Case {
             cwd: if seat.worktree {
                 self.worktree_cwd(&address, &seat.cwd)
             } else {
                 seat.cwd.clone()
             },
-            findings: Findings {
-                action,
-                repairs,
-                boundaries,
-                in_flight,
-                former_version,
-                pane,
-                reading,
-                last_screen,
-                exit,
-                elapsed,
-                warnings,
-            },
+            findings: Findings { pane, warnings, ..Findings::default() },
             address,
             seat: seat.clone(),
             record,

@@ -1,17 +1,24 @@
 //! Making a rig run. Each step has a file: `target` finds the team, `plan` and `examine` decide,
-//! `prepare` mends and lays out, `watch` launches and probes, `conclude` judges, `report` tells.
+//! `prepare` mends and lays out, `watch` launches and probes, `conclude` judges, `publish` records.
 
 mod boundaries;
 mod briefing;
 mod case;
 mod conclude;
+mod draft;
 mod examine;
+mod news;
+mod papers;
 mod plan;
 mod prepare;
 mod preview;
+mod publish;
 mod recheck;
+mod remedies;
 mod report;
+mod restart;
 mod shell;
+mod surroundings;
 mod target;
 mod watch;
 
@@ -21,13 +28,13 @@ use jiff::Timestamp;
 use rig_home::crash_point;
 use rig_host::process;
 use rig_model::{AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
-use rig_seat::RunDir;
 use rig_store::SnapshotKind;
 
 use self::case::Case;
 use self::plan::Step;
 pub use self::preview::{Change, Intent, Plan, PlannedNode};
-pub use self::report::{NodeReport, Remedy, Report};
+pub use self::remedies::Remedy;
+pub use self::report::{NodeReport, Report};
 use self::target::Goal;
 pub use self::target::{Target, with_spec_options};
 pub(crate) use self::{conclude::fresh_detail, examine::loss_of, watch::subject};
@@ -64,19 +71,17 @@ pub struct UpRequest {
 
 impl UpRequest {
     pub fn new(target: Target, caller: Option<Env>) -> Self {
-        let (overrides, trust, fresh, accept_loss, restart, resume, is_adoption, only) =
-            Default::default();
         Self {
             target,
             caller,
-            overrides,
-            trust,
-            fresh,
-            accept_loss,
-            restart,
-            resume,
-            is_adoption,
-            only,
+            overrides: Env::default(),
+            trust: false,
+            fresh: Vec::new(),
+            accept_loss: Vec::new(),
+            restart: Vec::new(),
+            resume: Vec::new(),
+            is_adoption: false,
+            only: None,
             supposes_crash: false,
             timeout: DEFAULT_TIMEOUT,
         }
@@ -189,86 +194,6 @@ impl Orchestrator {
             .filter(|rig| rig.should_run)
             .map(|rig| rig.name)
             .collect())
-    }
-
-    /// Makes a conversation the seat's occupant. A live seat is stopped only if the conversation can be resumed.
-    pub fn adopt(
-        &self,
-        address: &rig_model::Address,
-        token: &Token,
-        caller: Env,
-        progress: OnProgress<'_>,
-    ) -> Result<Report, Error> {
-        let seat = address.seat.to_string();
-        let request = UpRequest {
-            resume: vec![(seat.clone(), token.clone())],
-            restart: vec![seat],
-            is_adoption: true,
-            only: Some(vec![address.seat.clone()]),
-            ..UpRequest::new(Target::Seat(address.clone()), Some(caller))
-        };
-        match self.hindrance(&request, &[&address.seat])? {
-            Some(node) => Err(Error::bad_choice(
-                format!("{address} cannot take conversation {token}: {}", node.detail),
-                "Nothing was changed. `rig discover` lists the conversations of a folder, and whether each is open.",
-            )),
-            None => self.up(&request, progress),
-        }
-    }
-
-    /// The plan for the first of `seats` that would not be launched.
-    fn hindrance(
-        &self,
-        request: &UpRequest,
-        seats: &[&SeatId],
-    ) -> Result<Option<PlannedNode>, Error> {
-        let launches = |node: &PlannedNode| matches!(node.intent, Intent::Fresh | Intent::Resume);
-        Ok(self
-            .plan(request)?
-            .nodes
-            .into_iter()
-            .find(|node| seats.contains(&&node.logical_id) && !launches(node)))
-    }
-
-    /// A running seat is not stopped for a restart that would launch nothing.
-    fn refuse_vain_restart(&self, request: &UpRequest, cases: &[Case]) -> Result<(), Error> {
-        let running =
-            cases.iter().filter(|case| case.choice.restart && case.seen.life() == Life::Alive);
-        let seats: Vec<_> = running.map(|case| &case.address.seat).collect();
-        let hindrance = if seats.is_empty() { None } else { self.hindrance(request, &seats)? };
-        hindrance.map_or(Ok(()), |node| {
-            Err(Error::bad_choice(
-                format!("{} would not come back: {}", node.logical_id, node.detail),
-                format!(
-                    "It was left running. To stop it all the same, run `rig down --seat {}`.",
-                    node.logical_id
-                ),
-            ))
-        })
-    }
-
-    /// Also sees through a stop that a killed command began. Returns whether any seat was stopped.
-    fn stop_for_restart(&self, cases: &[Case]) -> Result<bool, Error> {
-        let restarting = cases.iter().filter(|case| {
-            case.seen.life() == Life::Alive
-                && (case.choice.restart || RunDir::of(&self.home, &case.address).is_stopping())
-        });
-        let seats: Vec<_> =
-            restarting.filter_map(|case| Some((case.record.as_ref()?, &case.seen))).collect();
-        if seats.is_empty() {
-            return Ok(false);
-        }
-        let this = process::current();
-        let runs_in = |seen: &crate::survey::Seen| {
-            seen.status.as_ref().is_some_and(|it| process::descends_from(&this, &it.launcher))
-        };
-        if let Some((own, _)) = seats.iter().find(|(_, seen)| runs_in(seen)) {
-            let problem =
-                format!("{} cannot restart itself: this command would end with it", own.address);
-            return Err(Error::bad_choice(problem, "Run the command from another terminal."));
-        }
-        self.stop(&seats)?;
-        Ok(true)
     }
 
     /// Ends what dead seats left running, and removes what killed attempts left half written.

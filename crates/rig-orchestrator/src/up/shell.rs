@@ -6,7 +6,7 @@ use rig_runtime::{Conversation, LaunchRequest};
 use rig_seat::launcher_argv;
 use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
 
-use super::prepare::Draft;
+use super::draft::Draft;
 use super::{Target, UpRequest};
 use crate::survey::Life;
 use crate::{Error, Orchestrator, agent_of, place_of};

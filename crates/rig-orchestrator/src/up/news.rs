@@ -1,0 +1,82 @@
+//! What the model and the receipt have yet to be told, however many launches ago it happened.
+
+use std::path::{Path, PathBuf};
+
+use rig_history::Condition;
+use rig_model::{Loss, RestorePolicy};
+use rig_store::{LaunchNotes, Unheard};
+
+use super::case::Case;
+use super::plan::Step;
+use super::{Attempt, briefing};
+use crate::{Error, Orchestrator};
+
+impl Orchestrator {
+    /// The last launch's repairs and loss in the same conversation, as far as no receipt tells of them.
+    pub(super) fn untold(&self, case: &Case) -> Result<Option<LaunchNotes>, Error> {
+        let (Step::Resume(token), Some(record)) = (&case.step, &case.record) else {
+            return Ok(None);
+        };
+        let is_same = record.launch.as_ref().is_some_and(|it| it.purpose.token() == Some(token));
+        let notes = if is_same { self.store.launch_notes(&case.address)? } else { None };
+        let Some(mut notes) = notes else { return Ok(None) };
+        if let Some(told) = record.settled.as_ref().filter(|it| Some(it.attempt) >= notes.attempt) {
+            notes.repairs.clear();
+            // An outcome carries the loss only where the seat came up.
+            notes.accepted_loss.take_if(|_| !told.standing.status.needs_a_person());
+        }
+        Ok(Some(notes))
+    }
+
+    /// The packet of the conversation that a fresh one stands in for, past any that were never used.
+    pub(super) fn handover(
+        &self,
+        attempt: &Attempt<'_>,
+        case: &Case,
+    ) -> Result<Option<PathBuf>, Error> {
+        let Step::Fresh { replaces, .. } = &case.step else { return Ok(None) };
+        if case.history.as_ref().is_some_and(|it| it.finding.condition == Condition::NeverUsed) {
+            return Ok(self.store.launch_notes(&case.address)?.and_then(|notes| notes.handover));
+        }
+        let folder = self.home.seat_attempt(&case.address, attempt.id);
+        Ok(replaces.as_ref().map(|_| rig_packet::packet_path(&folder)))
+    }
+
+    /// What the model is to be told, and the news in that.
+    pub(super) fn note(
+        &self,
+        case: &Case,
+        loss: Option<&Loss>,
+        handover: Option<&Path>,
+    ) -> Result<(Option<String>, Option<Unheard>), Error> {
+        let history = case.history.as_ref();
+        match (&case.step, history) {
+            (Step::Resume(token), Some(history)) => {
+                let prompts = history.record.as_ref().map_or(0, |record| record.tally.prompts);
+                let is_same = case
+                    .record
+                    .iter()
+                    .flat_map(|it| &it.launch)
+                    .any(|it| it.purpose.token() == Some(token));
+                // With no prompt since the last restore, the model has yet to hear that restore's news.
+                let earlier =
+                    self.store.launch_notes(&case.address)?.and_then(|notes| notes.unheard);
+                let mut news = earlier
+                    .filter(|it| is_same && it.prompts == prompts)
+                    .map_or_else(Vec::new, |it| it.news);
+                let lost = loss.map(|loss| format!("part of this conversation was lost ({loss})"));
+                let latest = briefing::news(&case.findings.boundaries, &case.findings.in_flight)
+                    .into_iter()
+                    .chain(lost);
+                news.extend(latest.filter(|item| !news.contains(item)).collect::<Vec<_>>());
+                Ok((briefing::resume_note(&news), Some(Unheard { news, prompts })))
+            }
+            _ => {
+                let primed =
+                    history.filter(|_| case.seat.restore_policy == RestorePolicy::CheckpointOnly);
+                let checkpoint = primed.map_or(&[][..], |history| &history.finding.digest.latest);
+                Ok((handover.map(|packet| briefing::fresh_note(packet, checkpoint)), None))
+            }
+        }
+    }
+}
