@@ -3,6 +3,7 @@
 mod doctor;
 mod getting_started;
 mod init;
+mod manual;
 mod output;
 mod shell;
 
