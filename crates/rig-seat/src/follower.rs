@@ -266,16 +266,14 @@ impl Followed {
         store: &mut LazyStore<'_>,
     ) -> Result<bool, SeatError> {
         let _lock = lock_vault(&launch.home, &self.token)?;
+        let enrol = |store: &Store| {
+            store.add_conversation(&launch.address, &self.token, &launch.record.runtime, place)
+        };
         let baseline = match &mut self.baseline {
             Some(baseline) => baseline,
             unread @ None => {
                 let store = store.get()?;
-                store.add_conversation(
-                    &launch.address,
-                    &self.token,
-                    &launch.record.runtime,
-                    place,
-                )?;
+                enrol(store)?;
                 unread.insert(store.baseline(&self.token)?)
             }
         };
@@ -285,12 +283,7 @@ impl Followed {
             let store = store.get()?;
             store.transaction(|| {
                 // Its row is missing if the database has been recovered from an older backup.
-                store.add_conversation(
-                    &launch.address,
-                    &self.token,
-                    &launch.record.runtime,
-                    place,
-                )?;
+                enrol(store)?;
                 save(store, &self.token, baseline)
             })?;
             self.is_saved = true;

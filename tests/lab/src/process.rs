@@ -28,6 +28,8 @@ impl Process {
 }
 
 pub fn signal(pid: u32, signal: Signal) {
+    // An orphan's parent is the system's first process, which no test has started.
+    assert!(pid > 1, "process {pid} is not of this lab");
     if let Some(pid) = i32::try_from(pid).ok().and_then(Pid::from_raw) {
         let _ = kill_process(pid, signal);
     }
