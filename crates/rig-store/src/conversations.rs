@@ -78,7 +78,7 @@ impl Store {
     ) -> Result<()> {
         self.transaction(|| {
             self.execute(
-                "INSERT OR IGNORE INTO conversations (token, rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR IGNORE INTO conversations (token, first_rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)",
                 params![Text(token), Text(&address.rig), runtime, Json(place), Time::now()],
             )?;
             self.execute(
@@ -144,7 +144,7 @@ impl Store {
     /// The conversations that no seat but those of this rig has had.
     pub fn conversations_only_of(&self, rig: &rig_model::RigName) -> Result<Vec<Token>> {
         let sql = "SELECT token FROM conversations LEFT JOIN occupancies USING (token)
-                   GROUP BY token HAVING min(coalesce(occupancies.rig, conversations.rig) = ?)";
+                   GROUP BY token HAVING min(coalesce(rig, first_rig) = ?)";
         self.rows(sql, [Text(rig)], |row| row.text(0))
     }
 

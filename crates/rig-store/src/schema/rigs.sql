@@ -35,8 +35,8 @@ CREATE TABLE seats (
 
 CREATE TABLE conversations (
     token       TEXT PRIMARY KEY,
-    -- The rig that had it first, which answers for it once no seat does.
-    rig         TEXT,
+    -- Answers for the conversation once no seat does.
+    first_rig   TEXT,
     runtime     TEXT NOT NULL,
     place       TEXT NOT NULL,
     baseline    TEXT,
