@@ -118,7 +118,9 @@ impl Team {
     }
 
     pub(super) fn new_prompt(&self) -> String {
-        format!("turn {} of {}.", self.turns.fetch_add(1, Ordering::Relaxed), std::process::id())
+        // A stored home brings the prompts of another lab.
+        let lab = self.root().file_name().unwrap().to_string_lossy();
+        format!("turn {} of {lab}.", self.turns.fetch_add(1, Ordering::Relaxed))
     }
 
     /// Types a line, with no help from `rig` or tmux.

@@ -110,5 +110,15 @@ fn a_locked_seat_cannot_write_and_one_that_cannot_be_locked_is_not_launched() {
         let answered = lab.say(seat, &format!("RUN: touch by-{seat}"));
         assert!(answered.request.body.contains(&format!("touch by-{seat}")));
         assert!(!lab.project().join(format!("by-{seat}")).exists());
+        lab.say(seat, &format!("WRITE: {} text", lab.project().join("written").display()));
+        assert!(!lab.project().join("written").exists());
     }
+
+    let rules = "claude_permissions: {allow: ['Bash(touch:*)']}";
+    lab.spec(&[format!(
+        "id: claude, runtime: claude-code, permission_policy: 'builtin:locked', {rules}"
+    )]);
+    lab.json(&["up", "--restart", "dev.claude"]).expect_seat("dev.claude", "resumed");
+    lab.say("dev.claude", "RUN: touch granted");
+    assert!(lab.project().join("granted").exists());
 }

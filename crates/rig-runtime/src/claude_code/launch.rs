@@ -16,6 +16,9 @@ const TRUE_COLOUR_IN_TMUX: &str = "CLAUDE_CODE_TMUX_TRUECOLOR";
 const HOOKS: [&str; 5] =
     ["SessionStart", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"];
 
+/// The built-in tools that can change a file.
+const WRITERS: [&str; 5] = ["Bash", "Edit", "Monitor", "NotebookEdit", "Write"];
+
 /// Claude Code swaps a hook's context for a preview and a path once it is longer than this.
 const MAX_CONTEXT: usize = 10_000;
 
@@ -119,6 +122,13 @@ fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(),
         builder.push(["--permission-mode", mode]);
         if let Policy::Rules(rules) = policy {
             settings.merge(json!({"permissions": rules}));
+        }
+        if *policy == Policy::Builtin(Builtin::Locked) {
+            // The mode alone yields to any "always allow" in the user's own settings.
+            let granted = asked.rules.iter().flat_map(|rules| &rules.allow);
+            let granted: Vec<_> = granted.filter_map(|rule| rule.split('(').next()).collect();
+            let denied: Vec<_> = WRITERS.iter().filter(|tool| !granted.contains(tool)).collect();
+            settings.merge(json!({"permissions": {"deny": denied}}));
         }
     }
     if let Some(rules) = &asked.rules {
