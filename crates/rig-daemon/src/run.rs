@@ -23,8 +23,6 @@ use crate::{Error, Health, Loopback, Task, environment, health, log};
 
 /// Also the longest time between two surveys.
 pub(crate) const HEARTBEAT: Duration = Duration::from_secs(30);
-/// A launcher reports a state a moment before it records the turn that goes with it.
-const SECOND_LOOK: Duration = Duration::from_secs(2);
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
 const TRIAL_PATIENCE: Duration = Duration::from_secs(10);
 /// Holds the pid of a daemon whose environment has been cleared.
@@ -108,21 +106,19 @@ impl<'a> Daemon<'a> {
 
     fn serve(mut self) -> Result<(), Error> {
         let (mut next_beat, mut next_survey) = (Duration::ZERO, Duration::ZERO);
-        let mut second_look = None;
         while self.home.root().exists() {
             let now = self.clock.now();
             if now >= next_beat {
                 self.beat(now);
                 next_beat = now + HEARTBEAT;
             }
-            if second_look.take_if(|at| now >= *at).is_some() || now >= next_survey {
+            if now >= next_survey {
                 self.lookout.glance(self.home);
                 next_survey = self.survey_or_log(now, next_beat);
             }
             self.become_newer_binary();
 
-            let timeout =
-                self.clock.until(second_look.map_or(next_survey, |at| next_survey.min(at)));
+            let timeout = self.clock.until(next_survey);
             let news = self.lookout.wait(self.home, timeout).map_err(Error::system("wait"))?;
             if news.must_stop {
                 break;
@@ -130,9 +126,6 @@ impl<'a> Daemon<'a> {
             let ended = self.supervisor.jobs.collect();
             for (_, took) in ended.iter().filter(|(task, _)| *task == Task::Restore) {
                 self.board.figures().count_recovery(*took);
-            }
-            if news.of_seats {
-                second_look = Some(self.clock.now() + SECOND_LOOK);
             }
             if news.is_nudged {
                 next_beat = Duration::ZERO;

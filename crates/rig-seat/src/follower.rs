@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rig_history::{Baseline, Recorder};
 use rig_home::Lock;
 use rig_host::{PaneRef, Tmux};
-use rig_model::{Env, SeatState, Token};
+use rig_model::{Env, SeatState, Token, TurnError};
 use rig_runtime::{Activity, Agent, Identity, Running};
 use rig_store::{Place, Purpose, Store, StoreError};
 
@@ -107,6 +107,10 @@ impl<'a> Follower<'a> {
     pub(crate) fn unsaved_occupant(&self) -> Option<Token> {
         let followed = self.current.as_ref()?;
         followed.is_due(self.has_arrived).then(|| followed.token.clone())
+    }
+
+    pub(crate) fn last_error(&self) -> Option<TurnError> {
+        self.current.as_ref()?.baseline.as_ref()?.tally().last_error
     }
 
     fn switch_to(&mut self, token: Token) {

@@ -94,6 +94,7 @@ impl<'a> Launcher<'a> {
                 token: None,
                 unsaved_occupant: None,
                 state: SeatState::Starting,
+                last_error: None,
                 trouble: None,
                 ending: None,
             });
@@ -222,6 +223,7 @@ impl<'a> Launcher<'a> {
             self.become_newer_binary();
         }
         self.status.unsaved_occupant = follower.unsaved_occupant();
+        self.status.last_error = follower.last_error();
         self.status.trouble = kept.err().map(|error| error.to_string());
         self.publish();
         // What changed in a folder that was not yet watched would go unnoticed.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rig_home::{At, DiskError, Home, Sealed, create_private_dir, remove_tree, write_atomic};
 use rig_host::{Signal, process};
-use rig_model::{Address, Exit, Fault, File, LaunchId, ProcessId, SeatState, Token};
+use rig_model::{Address, Exit, Fault, File, LaunchId, ProcessId, SeatState, Token, TurnError};
 use rig_store::LaunchRecord;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,9 @@ pub struct LiveStatus {
     #[serde(default)]
     pub unsaved_occupant: Option<Token>,
     pub state: SeatState,
+    /// Of the last turn on record. A turn can fail too quickly for `state` to show it.
+    #[serde(default)]
+    pub last_error: Option<TurnError>,
     /// Why turns are not getting on record, while they are not.
     pub trouble: Option<String>,
     /// Written last, when nothing of the launch is left.

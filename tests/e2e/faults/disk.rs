@@ -46,8 +46,8 @@ fn on_a_disk_of_its_own(test: fn(&Disk)) {
         shell(&lab, r#"mkdir "$RIG_HOME" && mount -t tmpfs -o size=8m,mode=700 state "$RIG_HOME""#);
     } else {
         // Past the harness, which shows nothing of a test that passes.
-        writeln!(std::io::stderr(), "{name}: no mount namespace, so only commands are hindered")
-            .unwrap();
+        let notice = format!("{name}: no mount namespace, so only commands are hindered\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     test(&Disk { team: Team::running_in(lab), is_mounted });
 }
