@@ -56,7 +56,12 @@ impl Orchestrator {
             let Some(launch) = &seat.launch else { continue };
             match RunDir::of(&self.home, &seat.address).status() {
                 Some(status) if status.ending.is_some() || status.launcher.boot != this.boot => {}
-                _ => launches.push(launch.id.as_str()),
+                status => {
+                    launches.push(launch.id.as_str());
+                    // A process that is in the middle of dying shows no variables, but holds its files.
+                    found
+                        .extend(status.into_iter().flat_map(|it| [it.child, it.runtime]).flatten());
+                }
             }
         }
         if !launches.is_empty() {
@@ -64,6 +69,8 @@ impl Orchestrator {
                 process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default(),
             );
         }
+        found.sort_by_key(|process| process.pid);
+        found.dedup();
         found
     }
 }

@@ -1,6 +1,6 @@
 //! A pid alone names nothing.
 
-use rig_lab::is_alive;
+use rig_lab::{Signal, eventually, is_alive, signal};
 use serde_json::{Value, json};
 
 use super::*;
@@ -28,4 +28,24 @@ fn a_reused_pid_is_neither_counted_nor_signalled() {
         assert!(is_alive(stranger), "`rig {command}` killed it");
     }
     assert_launches(&lab, "team", 2);
+}
+
+#[test]
+fn what_outlives_its_launcher_is_ended_even_if_it_shows_no_variables() {
+    let lab = crate::lab();
+    lab.spec(&[r#"id: sh, runtime: terminal, command: 'trap "" HUP; exec env -i sleep 3600'"#]);
+    lab.up();
+    let (launcher, orphan) = (lab.pane(SEAT).pid(), lab.seat(SEAT).pid());
+    eventually("its variables are gone", || {
+        lab.processes().iter().any(|it| it.pid == orphan && it.command == "sleep 3600")
+    });
+    signal(launcher, Signal::KILL);
+    lab.wait_state(SEAT, "exited");
+
+    let outlived = is_alive(orphan);
+    lab.up();
+    let remains = is_alive(orphan);
+    // Nothing marks it as the lab's any more.
+    remains.then(|| signal(orphan, Signal::KILL));
+    assert!(outlived && !remains);
 }
