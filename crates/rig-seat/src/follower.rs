@@ -17,9 +17,10 @@ use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
 // Changes in the watched folders drive the work. These timers only catch what no file shows.
 const WHILE_STARTING: Duration = Duration::from_millis(250);
 const WHILE_WORKING: Duration = Duration::from_secs(1);
-const WHILE_IDLE: Duration = Duration::from_secs(20);
+const WHILE_IDLE: Duration = Duration::from_secs(60);
 /// A title follows the files that change with it, so it is read again: soon, then ever later.
-const TITLE_LAG: Duration = Duration::from_millis(50);
+const SHORTEST_TITLE_LAG: Duration = Duration::from_millis(50);
+const LONGEST_TITLE_LAG: Duration = Duration::from_secs(3);
 /// A runtime that has shown nothing for this long is waiting for a person.
 const START_UP: Duration = Duration::from_secs(30);
 
@@ -151,8 +152,9 @@ impl<'a> Follower<'a> {
             SeatState::Idle if status.trouble.is_none() => WHILE_IDLE,
             _ => WHILE_WORKING,
         };
-        if self.reads_title {
-            usual.min(TITLE_LAG.max(self.changed_at.elapsed() * 2))
+        let quiet = self.changed_at.elapsed();
+        if self.reads_title && quiet < LONGEST_TITLE_LAG {
+            usual.min(SHORTEST_TITLE_LAG.max(quiet * 2))
         } else {
             usual
         }

@@ -10,8 +10,8 @@ use crate::figure::{Figure, Unit};
 use crate::timing::wait_closely;
 use crate::{agents, terminals, usage};
 
-/// As long as the daemon's heartbeat, and longer than a launcher's timer.
-const WINDOW: Duration = Duration::from_secs(30);
+/// As long as the slowest timer of the daemon and the launchers.
+const WINDOW: Duration = Duration::from_secs(60);
 const SEATS: usize = 50;
 
 struct Resting {
