@@ -90,6 +90,19 @@ pub(crate) fn chosen_rig(
     Ok(typed.map(|name| rigs.find_rig(Some(name))).transpose()?.map(|rig| rig.name))
 }
 
+/// Parses free text, which may start with `-`. A lone word like `--stdin` is a mistyped flag.
+pub(crate) fn prose(text: &str) -> Result<String, &'static str> {
+    let name = text.strip_prefix("--").unwrap_or_default();
+    let is_flag_like = name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace);
+    if is_flag_like && std::env::args_os().take_while(|word| word != "--").any(|word| word == text)
+    {
+        return Err(
+            "it looks like a flag. To mean it as text, put `--` before a message, or join a value to its flag with `=`",
+        );
+    }
+    Ok(text.to_owned())
+}
+
 /// Parses a flag's value in seconds, of at most a day.
 pub(crate) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));

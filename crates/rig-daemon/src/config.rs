@@ -35,7 +35,7 @@ pub fn check_config(home: &Home) -> Result<(), ConfigError> {
 
 /// An address that only this machine can reach.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(try_from = "Written")]
 pub struct Loopback(pub(crate) SocketAddr);
 
 impl FromStr for Loopback {
@@ -53,11 +53,21 @@ impl FromStr for Loopback {
     }
 }
 
-impl TryFrom<String> for Loopback {
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a port, or a loopback address such as \"127.0.0.1:9464\"")]
+enum Written {
+    Port(u16),
+    Text(String),
+}
+
+impl TryFrom<Written> for Loopback {
     type Error = &'static str;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        match written {
+            Written::Port(port) => Ok(Self((Ipv4Addr::LOCALHOST, port).into())),
+            Written::Text(text) => text.parse(),
+        }
     }
 }
 
@@ -76,6 +86,7 @@ mod tests {
         for text in ["9464", "localhost:9464", "127.0.0.1:9464"] {
             assert_eq!(text.parse::<Loopback>().unwrap().to_string(), "127.0.0.1:9464");
         }
+        assert_eq!(serde_json::from_str::<Loopback>("9464").ok(), "9464".parse().ok());
         assert!("[::1]:9464".parse::<Loopback>().is_ok());
         for text in ["0.0.0.0:9464", "[::]:9464", "192.0.2.1:9464", ":9464", "host:9464", ""] {
             assert!(text.parse::<Loopback>().is_err(), "{text}");

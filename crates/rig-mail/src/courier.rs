@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rig_history::Delivery;
 use rig_home::{crash_point, write_atomic};
 use rig_host::{PaneRef, Tmux, TmuxError};
-use rig_model::ProcessId;
+use rig_model::{Address, ProcessId, Token};
 use rig_store::Store;
 use rig_store::mail::{MessageKind, MessageRecord, MessageStatus};
 
@@ -16,7 +16,7 @@ use crate::flight::{Flight, Move, Stage};
 use crate::handover::Handover;
 use crate::reason::marked;
 use crate::recipient::Sight;
-use crate::{MailError, Reason, Recipient};
+use crate::{MailError, Reason, Recipient, bounce};
 
 /// No runtime leaves more characters of a paste in its input area than this.
 const MOST_ERASED: usize = 1200;
@@ -36,6 +36,10 @@ pub struct Courier<'a> {
     last_progress: Instant,
     /// Set when tmux would not type, so that it is not asked again at once.
     refused_at: Option<Instant>,
+    /// Set when a shared prompt was rejected, so that only the message at fault fails.
+    sends_singly: bool,
+    /// Senders who have been written to about a failure, and not yet woken.
+    bounced_to: Vec<Address>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,11 +60,24 @@ struct Round<'r> {
 impl<'a> Courier<'a> {
     pub fn new(recipient: Recipient<'a>) -> Self {
         let (tmux, last_progress) = (Tmux::new(recipient.home), Instant::now());
-        Self { recipient, tmux, mail: Mail::None, flight: None, last_progress, refused_at: None }
+        Self {
+            recipient,
+            tmux,
+            mail: Mail::None,
+            flight: None,
+            last_progress,
+            refused_at: None,
+            sends_singly: false,
+            bounced_to: Vec::new(),
+        }
     }
 
     pub fn expect_mail(&mut self) {
         (self.mail, self.last_progress) = (Mail::Expected, Instant::now());
+    }
+
+    pub fn take_senders_to_wake(&mut self) -> Vec<Address> {
+        std::mem::take(&mut self.bounced_to)
     }
 
     /// Takes the mail one step on. Gives how soon to call again, if any is left.
@@ -68,6 +85,7 @@ impl<'a> Courier<'a> {
         &mut self,
         child: &ProcessId,
         runtime: Option<&ProcessId>,
+        shown: Option<&Token>,
     ) -> Result<Option<Duration>, MailError> {
         let Recipient { home, address, launch, .. } = self.recipient;
         let Some(pane) = PaneRef::own(&launch.id).filter(|_| self.mail != Mail::None) else {
@@ -77,12 +95,12 @@ impl<'a> Courier<'a> {
         let read = || store.waiting_messages(address);
         let waiting = if self.mail == Mail::Expected { store.transaction(read) } else { read() }?;
         if waiting.is_empty() {
-            (self.mail, self.flight) = (Mail::None, None);
+            (self.mail, self.flight, self.sends_singly) = (Mail::None, None, false);
             return Ok(None);
         }
         self.mail = Mail::Waiting;
 
-        let bar = self.recipient.bar(&store)?;
+        let bar = self.recipient.bar(&store, shown)?;
         // What is under way when a seat is told to stop is still followed to its end.
         if bar.is_none() || self.flight.is_some() {
             let sight = self.recipient.look(&self.tmux, &pane, child, runtime);
@@ -161,7 +179,13 @@ impl<'a> Courier<'a> {
             flight.stage = Stage::Taken;
         }
         let view = flight.view(agent.sending(), &round.sight);
-        let step = flight.next(view, Instant::now());
+        let step = match flight.next(view, Instant::now()) {
+            Move::Fail(Reason::Rejected) if out.len() > 1 => {
+                self.sends_singly = true;
+                Move::TakeBack
+            }
+            step => step,
+        };
         match step {
             Move::Enter => {
                 crash_point("mail.pasted");
@@ -226,6 +250,7 @@ impl<'a> Courier<'a> {
     /// Hands over the first of `unsent`, with those behind it that can share its prompt.
     fn send(&mut self, round: &Round<'_>, unsent: &[MessageRecord]) -> Result<(), MailError> {
         let Some(first) = unsent.first() else { return Ok(()) };
+        let unsent = if self.sends_singly { &unsent[..1] } else { unsent };
         let Recipient { home, launch, .. } = self.recipient;
         let handover = Handover::new(home, &launch.id, round.sight.conversation.as_ref())?;
         let (batch, text) = round.store.transaction(|| handover.claim(round.store, unsent))?;
@@ -275,7 +300,13 @@ impl<'a> Courier<'a> {
         let changed: Vec<_> = changes.into_iter().filter(|(was, now)| *was != now).collect();
         if !changed.is_empty() {
             store.transaction(|| {
-                changed.iter().try_for_each(|(_, it)| store.update_message(it).map(drop))
+                for (_, message) in &changed {
+                    if store.update_message(message)? && message.status == MessageStatus::Failed {
+                        let why = Reason::of(message).map_or("", Reason::meaning);
+                        self.bounced_to.extend(bounce(store, message, why)?);
+                    }
+                }
+                Ok::<_, MailError>(())
             })?;
             self.last_progress = Instant::now();
             // Senders look again on a timer too.

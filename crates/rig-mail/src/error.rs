@@ -19,6 +19,8 @@ pub enum MailError {
     Unreadable { origin: String, source: std::io::Error },
     #[error("{0:?} is not a valid message id")]
     BadId(String),
+    #[error("{to} has a message {id:?} already, from {sender}")]
+    IdTaken { id: String, to: Address, sender: String },
     #[error("{0} is a terminal, which would run a message as a command")]
     NeedsRaw(Address),
     #[error("{0} is an agent, and only a terminal seat takes raw text")]
@@ -27,7 +29,7 @@ pub enum MailError {
     NoRecipient(String),
     #[error("there is no message {id:?}")]
     NotFound { id: String },
-    #[error("message {id} cannot be cancelled: it is {}", match status { MessageStatus::Held => "being sent", other => other.as_str() })]
+    #[error("message {id} cannot be canceled: it is {}", match status { MessageStatus::Held => "being sent", other => other.as_str() })]
     TooLate { id: String, status: MessageStatus },
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -47,6 +49,7 @@ impl Explain for MailError {
             Self::NotText { .. } => "message_not_text",
             Self::Unreadable { .. } => "message_unreadable",
             Self::BadId(_) => "invalid_message_id",
+            Self::IdTaken { .. } => "message_id_taken",
             Self::NeedsRaw(_) => "seat_is_terminal",
             Self::NotTerminal(_) => "seat_not_terminal",
             Self::NoRecipient(_) => "no_recipient",
@@ -68,6 +71,7 @@ impl Explain for MailError {
             Self::BadId(_) => {
                 "Use up to 128 letters, digits, `-`, `_`, `.`, `:`, `/`, `@` and `#`.".into()
             }
+            Self::IdTaken { .. } => "Nothing was sent. Choose another id, or give none.".into(),
             Self::NeedsRaw(to) => format!("To type it there, use `rig send {to} --raw`."),
             Self::NotTerminal(_) => "Leave out `--raw`.".into(),
             Self::NoRecipient(_) => "`rig ps` lists the seats and their pods.".into(),

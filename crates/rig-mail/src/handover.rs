@@ -55,7 +55,7 @@ impl Handover {
         serde_json::from_value(message.handover.clone()?).ok()
     }
 
-    /// Records the handover of the first messages that nobody has cancelled, and gives their text.
+    /// Records the handover of the first messages that nobody has canceled, and gives their text.
     pub(crate) fn claim(
         &self,
         store: &Store,

@@ -1,5 +1,6 @@
 //! Messages between seats: storing them, and proving their delivery.
 
+mod bounce;
 mod courier;
 mod envelope;
 mod error;
@@ -11,6 +12,7 @@ mod recipient;
 mod startup;
 mod text;
 
+pub use bounce::bounce;
 pub use courier::Courier;
 pub use error::MailError;
 pub use post::{Letter, Posted, Sender, new_id, post};

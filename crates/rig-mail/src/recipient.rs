@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rig_home::Home;
 use rig_host::{PaneRef, Screen, Tmux, process};
-use rig_model::{Address, ProcessId};
+use rig_model::{Address, ProcessId, Token};
 use rig_runtime::{Activity, Agent, Identity, Input, Running};
 use rig_store::{LaunchRecord, Store, StoreError};
 
@@ -40,8 +40,12 @@ impl Recipient<'_> {
         rig_runtime::named(&self.launch.runtime)?.agent()
     }
 
-    /// Why this launch may not be sent anything, going by the record.
-    pub(crate) fn bar(&self, store: &Store) -> Result<Option<Reason>, StoreError> {
+    /// Why this launch may not be sent anything, going by the record and the conversation shown.
+    pub(crate) fn bar(
+        &self,
+        store: &Store,
+        shown: Option<&Token>,
+    ) -> Result<Option<Reason>, StoreError> {
         let is_this_launch = |it: &LaunchRecord| it.id == self.launch.id;
         let seat = store.seat(self.address)?;
         let Some(seat) = seat.filter(|seat| seat.launch.as_ref().is_some_and(is_this_launch))
@@ -53,7 +57,9 @@ impl Recipient<'_> {
         Ok(match seat.standing_of_launch() {
             None if self.launch.is_shell => Some(Reason::NeedsAttention),
             None => Some(Reason::Starting),
-            Some(standing) if standing.status.needs_a_person() => Some(Reason::NeedsAttention),
+            Some(standing) if !self.launch.takes_mail(standing, shown) => {
+                Some(Reason::NeedsAttention)
+            }
             Some(_) if seat.is_parked || !should_run => Some(Reason::Stopped),
             // An agent that was mended by hand is told from its shell by its process.
             Some(_) if self.launch.is_shell && self.agent().is_none() => {

@@ -20,7 +20,8 @@ pub fn read_text(input: impl Read, origin: &str) -> Result<String, MailError> {
     }
 }
 
-/// Line ends become line feeds, and every other control character but the tab is spelt out.
+/// Line ends become line feeds, and every other control character but the tab is spelt out. So are
+/// those that steer the direction of text, for which Claude Code would hold the prompt back.
 pub(crate) fn visible(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let mut shown = String::with_capacity(text.len());
@@ -29,6 +30,13 @@ pub(crate) fn visible(text: &str) -> String {
             '\r' => shown.push('\n'),
             '\n' | '\t' => shown.push(character),
             _ if character.is_control() => shown += &format!("\\x{:02x}", character as u32),
+            '\u{61c}'
+            | '\u{200e}'
+            | '\u{200f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}' => {
+                shown.extend(character.escape_unicode());
+            }
             _ => shown.push(character),
         }
     }

@@ -163,6 +163,7 @@ impl Orchestrator {
         let resume_token = self.existing_seat(address)?.occupant;
         let mut warnings: Vec<_> = self.release_worktree(address).err().into_iter().collect();
         warnings.extend(self.store.transaction(|| {
+            let mut lost = self.bounce_mail(address)?;
             self.store.delete_seat(address)?;
             self.store.journal(NewEvent::of_seat(
                 EventKind::SeatRemoved,
@@ -170,7 +171,8 @@ impl Orchestrator {
                 None,
                 "by `rig remove`",
             ))?;
-            self.orphan_work(address)
+            lost.extend(self.orphan_work(address)?);
+            Ok::<_, Error>(lost)
         })?);
         remove_tree(&self.home.seat_run(address))?;
         Ok(RemoveReport {

@@ -49,14 +49,23 @@ impl Remembered {
         &self.inherited
     }
 
-    fn absorb(&mut self, caller: Option<&Env>, overrides: &Env) {
+    fn absorb(&mut self, caller: Option<&Env>) {
         // A seat's variables, its secrets among them, are its own and not for its teammates.
         let caller =
             caller.filter(|caller| caller.get("RIG_SEAT").is_none() || self.inherited.0.is_empty());
         let heritable =
             caller.into_iter().flat_map(|caller| &caller.0).filter(|(name, _)| is_heritable(name));
         self.inherited.0.extend(heritable.map(|(name, value)| (name.clone(), value.clone())));
-        self.overrides.overlay(overrides);
+    }
+
+    /// Applies `--env` and `--unset`. Returns whether they changed anything.
+    pub(crate) fn change(&mut self, set: &Env, unset: &[String]) -> bool {
+        let before = self.clone();
+        for variables in [&mut self.inherited, &mut self.overrides] {
+            variables.0.retain(|name, _| !unset.contains(name));
+        }
+        self.overrides.overlay(set);
+        *self != before
     }
 }
 
@@ -69,9 +78,17 @@ fn is_heritable(name: &str) -> bool {
         })
 }
 
+/// The names in each `${secret:NAME}`.
+pub fn secrets_in(template: &str) -> impl Iterator<Item = &str> {
+    template.split(SECRET_OPENING).skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
 /// A rig's variables and the user's secrets, unsealed for one command.
+#[derive(Default)]
 pub(crate) struct Environments {
     pub remembered: Remembered,
+    /// By `--env` or `--unset`.
+    pub is_changed: bool,
     secrets: BTreeMap<String, String>,
 }
 
@@ -91,18 +108,16 @@ impl Orchestrator {
         &self,
         rig: &RigName,
         caller: Option<&Env>,
-        overrides: &Env,
     ) -> Result<Environments, Error> {
         let mut environments = self.unseal(Some(rig))?;
-        environments.remembered.absorb(caller, overrides);
+        environments.remembered.absorb(caller);
         Ok(environments)
     }
 
     fn unseal(&self, rig: Option<&RigName>) -> Result<Environments, Error> {
         let stored = rig.map(|rig| self.store.environment(rig)).transpose()?.flatten();
         let secrets = self.store.secrets()?;
-        let mut environments =
-            Environments { remembered: Remembered::default(), secrets: BTreeMap::new() };
+        let mut environments = Environments::default();
         if stored.is_some() || !secrets.is_empty() {
             let key = Key::load(&self.home)?;
             environments.remembered =
@@ -134,7 +149,7 @@ impl Orchestrator {
         caller: Option<&Env>,
     ) -> Result<Env, Error> {
         let seat = self.store.definition(&record.definition)?;
-        let environments = self.environments(&record.address.rig, caller, &Env::default())?;
+        let environments = self.environments(&record.address.rig, caller)?;
         let place = record.launch.as_ref().and_then(|launch| launch.place.as_ref());
         Ok(environments.for_seat(&self.home, &record.address, &seat.env, place)?)
     }
@@ -232,20 +247,16 @@ mod tests {
         let home = Home::new("/state".into(), "/config".into());
         let address = Address::new(&"shop".parse().unwrap(), &"dev.a".parse().unwrap());
         let secrets = [("DB".to_owned(), "${secret:DB}!".to_owned())].into();
-        Environments { remembered, secrets }.for_seat(&home, &address, spec, place)
+        Environments { remembered, secrets, is_changed: false }
+            .for_seat(&home, &address, spec, place)
     }
 
     #[test]
     fn the_caller_lies_over_what_is_stored_but_cannot_move_the_conversation() {
         let mut remembered = Remembered::default();
-        remembered.absorb(
-            Some(&env(&[("OLD", "1"), ("BOTH", "1"), ("TMUX", "x")])),
-            &env(&[("FLAG", "1")]),
-        );
-        remembered.absorb(
-            Some(&env(&[("BOTH", "2"), ("FLAG", "2"), ("CONFIG", "/new")])),
-            &Env::default(),
-        );
+        remembered.absorb(Some(&env(&[("OLD", "1"), ("BOTH", "1"), ("TMUX", "x")])));
+        remembered.change(&env(&[("FLAG", "1")]), &[]);
+        remembered.absorb(Some(&env(&[("BOTH", "2"), ("FLAG", "2"), ("CONFIG", "/new")])));
         let place =
             Place { config_dir: "/old".into(), variables: [("CONFIG".to_owned(), None)].into() };
 
@@ -257,9 +268,8 @@ mod tests {
     #[test]
     fn a_command_typed_in_a_seat_does_not_spread_that_seats_variables() {
         let mut remembered = Remembered::default();
-        remembered.absorb(Some(&env(&[("A", "1")])), &Env::default());
-        remembered
-            .absorb(Some(&env(&[("RIG_SEAT", "dev-a@shop"), ("DB", "hunter2")])), &Env::default());
+        remembered.absorb(Some(&env(&[("A", "1")])));
+        remembered.absorb(Some(&env(&[("RIG_SEAT", "dev-a@shop"), ("DB", "hunter2")])));
         assert_eq!(remembered.inherited, env(&[("A", "1")]));
     }
 

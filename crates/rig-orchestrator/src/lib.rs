@@ -35,6 +35,7 @@ pub use choices::*;
 pub use discover::Found;
 pub use down::*;
 pub use environment::place_of;
+pub use environment::secrets_in;
 pub use error::Error;
 pub use find::Scope;
 pub use inspect::*;

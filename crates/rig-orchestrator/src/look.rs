@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rig_history::{Baseline, Conversation};
 use rig_host::{Pane, process};
 use rig_model::{
-    Address, AttemptId, Env, Presence, RigName, RigResult, SeatId, SnapshotId, Status, Token,
+    Address, AttemptId, Presence, RigName, RigResult, SeatId, SnapshotId, Status, Token,
 };
 use rig_packet::Redactor;
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
@@ -132,7 +132,7 @@ impl Orchestrator {
 
     /// Hides the user's secrets, and the credentials that the rig was launched with.
     pub fn redactor(&self, rig: &RigName) -> Result<Redactor, Error> {
-        Ok(Redactor::new(self.environments(rig, None, &Env::default())?.hidden_values()))
+        Ok(Redactor::new(self.environments(rig, None)?.hidden_values()))
     }
 
     /// The newest attempts of one rig or of all, newest first.

@@ -236,7 +236,11 @@ impl<'a> Launcher<'a> {
             self.courier.expect_mail();
         }
         let (child, runtime) = (self.status.child.as_ref()?, self.status.runtime.as_ref());
-        self.courier.round(child, runtime).unwrap_or_else(|error| {
+        let next = self.courier.round(child, runtime, self.status.token.as_ref());
+        for sender in self.courier.take_senders_to_wake() {
+            RunDir::of(&self.launch.home, &sender).nudge();
+        }
+        next.unwrap_or_else(|error| {
             tracing::warn!(%error, "mail is not going out");
             if error.code() == "database_newer" {
                 self.become_newer_binary();

@@ -62,7 +62,8 @@ impl Explain for Invalid {
 
     fn hint(&self) -> String {
         if self.is_missing {
-            "Give the path of a spec, or of a folder that holds a rig.yaml.".to_owned()
+            "`rig init` writes a rig.yaml here. Or give the path of a spec, or of its folder."
+                .to_owned()
         } else {
             "Nothing was changed. Fix the spec; `rig spec validate FILE` checks it.".to_owned()
         }

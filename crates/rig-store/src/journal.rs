@@ -23,6 +23,8 @@ rig_model::words! {
         AttemptFinished = "attempt_finished",
         RigStopped = "rig_stopped",
         SnapshotTaken = "snapshot_taken",
+        /// The seat is its recipient.
+        MessageFailed = "message_failed",
         SeatCrashed = "seat_crashed",
         SeatNeedsInput = "seat_needs_input",
         SeatLoginLost = "seat_login_lost",

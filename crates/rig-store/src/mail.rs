@@ -34,7 +34,7 @@ rig_model::words! {
         Failed = "failed",
         /// It was typed and entered. Raw text and slash commands leave no prompt to prove more.
         Typed = "typed",
-        Cancelled = "cancelled",
+        Canceled = "canceled",
     }
 }
 
@@ -157,12 +157,16 @@ impl Store {
         Ok(self.rows(sql, [rig.map(Text)], count)?.into_iter().collect())
     }
 
-    /// What is not settled, and the start-up steps that failed in each seat's present launch.
+    /// What is not settled, the start-up steps that failed in each seat's present launch, and the
+    /// messages that have failed since the last one arrived.
     pub fn unarrived_messages(&self, rig: Option<&RigName>) -> Result<Vec<MessageRecord>> {
         let sql = format!(
             "{SELECT} WHERE settled_at IS NULL AND (?1 IS NULL OR rig = ?1) UNION ALL
              {SELECT} WHERE launch NOT NULL AND status = 'failed' AND (?1 IS NULL OR rig = ?1) AND launch =
-                 (SELECT seats.launch ->> 'id' FROM seats WHERE seats.rig = messages.rig AND seats.id = messages.seat)"
+                 (SELECT seats.launch ->> 'id' FROM seats WHERE seats.rig = messages.rig AND seats.id = messages.seat) UNION ALL
+             {SELECT} WHERE launch IS NULL AND status = 'failed' AND (?1 IS NULL OR rig = ?1) AND NOT EXISTS
+                 (SELECT 1 FROM messages AS later WHERE later.rig = messages.rig AND later.seat = messages.seat
+                  AND later.number > messages.number AND later.status IN ('delivered', 'typed'))"
         );
         self.rows(&sql, [rig.map(Text)], read)
     }

@@ -45,6 +45,14 @@ pub struct LaunchRecord {
     pub replaces: Option<Token>,
 }
 
+impl LaunchRecord {
+    /// A launch that stopped at a dialog does, once its runtime shows the right conversation.
+    pub fn takes_mail(&self, standing: &Standing, shown: Option<&Token>) -> bool {
+        let is_right = |shown| self.purpose.token().is_none_or(|wanted| wanted == shown);
+        !standing.status.needs_a_person() || (standing.is_dialog() && shown.is_some_and(is_right))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Purpose {

@@ -108,3 +108,12 @@ fn damaged_state_is_named_and_left_as_it_is() {
     fs::remove_file(lab.rig_home().join("rig.db")).unwrap();
     expect(&doctor(1), "database", "problem", "missing");
 }
+
+#[test]
+fn a_secret_that_the_spec_needs_is_asked_for() {
+    let lab = without_agents();
+    lab.spec(&["id: a, runtime: terminal, env: {KEY: '${secret:TOKEN}'}"]);
+    expect(&lab.json(&["doctor"]).exits(1), "spec", "problem", "rig secret set TOKEN");
+    lab.command(&["secret", "set", "TOKEN"]).stdin("made up").run().ok();
+    expect(&lab.json(&["doctor"]), "spec", "ok", "1 seat");
+}

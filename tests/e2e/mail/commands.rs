@@ -36,6 +36,7 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
         (["--id=a]b", "hello"], "invalid_message_id"),
         (["--raw", "hello"], "seat_not_terminal"),
         (["--wait=1", " \n"], "message_empty"),
+        (["--wait=1", "--stdin"], "usage"),
     ] {
         lab.json(&[&["send", A], &arguments[..]].concat()).refused(code);
     }

@@ -29,7 +29,7 @@ fn any_text_arrives_whole_and_nothing_runs(runtime: Runtime) {
     for (number, text) in texts.iter().enumerate() {
         assert_eq!(fate(&send(&lab, &format!("m{number}"), text).ok().json()), "delivered");
     }
-    lab.write("saved.txt", "\u{feff}saved\r\n\x1b[201~\r\n!touch ran\x03\r\n");
+    lab.write("saved.txt", "\u{feff}saved\r\n\x1b[201~\r\n!touch ran\x03\u{202e}\u{200f}\r\n");
     let from_seat = lab.command(&["send", A, "--file", "saved.txt", "--wait", "90"]);
     from_seat.env("RIG_SEAT", "dev-a@team").run().ok();
     let again = send(&lab, "m1", "another text").ok().json();
@@ -37,7 +37,7 @@ fn any_text_arrives_whole_and_nothing_runs(runtime: Runtime) {
 
     let heard = heard(&lab);
     let mut expected: Vec<_> = texts.iter().map(|text| format!("]\n{text}\n[")).collect();
-    expected.push("]\nsaved\n\\x1b[201~\n!touch ran\\x03\n[".to_owned());
+    expected.push("]\nsaved\n\\x1b[201~\n!touch ran\\x03\\u{202e}\\u{200f}\n[".to_owned());
     expected.push("MCP tool `send`, or run `rig send dev-a@team TEXT`".to_owned());
     assert_once_in_order(&heard, &expected);
     assert_once_in_order(&heard, &["message m1 from operator", " from dev-a@team, stamp"]);
@@ -84,7 +84,7 @@ fn a_seat_that_is_not_free_gets_it_later(runtime: Runtime) {
     post(&lab, "regret", "taken back");
     assert_eq!(
         fate(&lab.json(&["inbox", A, "--cancel", "regret"]).ok().json()["messages"][0]),
-        "cancelled"
+        "canceled"
     );
     let screen = pane.screen();
     assert!(screen.contains("zebra") && !screen.contains("over a draft"), "{screen}");
@@ -152,4 +152,19 @@ echo found; exit"#;
     wait_fate(&lab, "raced", "delivered");
     assert_once_in_order(&heard(&lab), &["sent under a dialog"]);
     assert!(!lab.project().join("approved").exists());
+}
+
+#[test]
+fn mail_goes_out_once_a_person_has_answered_the_dialog_of_a_launch() {
+    let lab = crate::lab();
+    lab.trust(&[]);
+    lab.team(Runtime::Codex, &["a"]);
+    lab.json(&["up"]).exits(1).expect_seat(A, "attention_required/trust_dialog");
+    assert_eq!(fate(&post(&lab, "early", "sent over a dialog").exits(1).json()), "held/dialog");
+    eventually("the dialog is answered", || {
+        let is_asking = lab.seat(A).state() == "needs_input";
+        is_asking.then(|| lab.pane(A).press(&["Enter"])).is_none()
+    });
+    wait_fate(&lab, "early", "delivered");
+    assert_once_in_order(&heard(&lab), &["sent over a dialog"]);
 }

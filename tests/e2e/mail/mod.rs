@@ -3,6 +3,7 @@
 mod commands;
 mod crashes;
 mod delivery;
+mod failures;
 mod startup;
 
 use rig_lab::{Lab, Role, Run, Runtime, eventually};

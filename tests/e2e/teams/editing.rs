@@ -1,6 +1,6 @@
 //! A spec that changes while its team runs.
 
-use rig_lab::is_alive;
+use rig_lab::{Runtime, eventually, is_alive};
 use serde_json::json;
 
 use super::*;
@@ -68,4 +68,43 @@ fn a_rig_outlives_its_spec_file() {
     let run = lab.json(&["up", "team"]).ok();
     run.expect_seat("dev.sh", "fresh/terminal");
     assert!(run.json()["warnings"].to_string().contains("stored copy"));
+}
+
+#[test]
+fn an_agent_that_has_become_a_terminal_is_asked_about_once() {
+    let lab = crate::lab();
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up();
+    lab.say(A, "the first turn");
+    lab.down();
+    lab.spec(&["id: a, runtime: terminal"]);
+    lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/runtime_changed");
+    lab.json(&["up", "--fresh", A]).ok();
+    lab.down();
+    lab.up().expect_seat(A, "fresh");
+
+    lab.down();
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up().expect_seat(A, "resumed");
+    assert_eq!(lab.truth(A), ["the first turn"]);
+}
+
+#[test]
+fn a_changed_variable_or_name_is_never_passed_over_in_silence() {
+    let lab = crate::lab();
+    let seat = [r#"id: a, runtime: terminal, command: 'echo "$OLD,$SET" >>seen; sleep 3600'"#];
+    lab.spec(&seat);
+    lab.write("seen", "");
+    lab.command(&["up", "--env", "SET=1"]).env("OLD", "stale").run().ok();
+    let warnings =
+        |flags: &[&str]| lab.json(&[&["up"], flags].concat()).ok().json()["warnings"].take();
+    assert_eq!(warnings(&["--env", "SET=1"]), json!([]));
+    for change in [["--env", "SET=2"], ["--unset", "OLD"]] {
+        assert!(warnings(&change).to_string().contains("--restart dev.a"));
+    }
+    assert_eq!(warnings(&["--restart", A]), json!([]));
+    eventually("it has the changes", || lab.read("seen") == "stale,1\n,2\n");
+
+    lab.spec_at("rig.yaml", "renamed", &seat);
+    assert!(warnings(&["--plan"]).to_string().contains("earlier name was team"));
 }

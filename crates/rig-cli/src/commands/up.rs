@@ -38,6 +38,9 @@ pub(crate) struct Up {
     /// Set a variable in every seat; remembered, encrypted
     #[arg(long, value_name = "K=V", value_parser = variable)]
     env: Vec<(String, String)>,
+    /// Forget a remembered variable. Your shell gives it again next time, if it has it
+    #[arg(long, value_name = "NAME")]
+    unset: Vec<String>,
     /// Say yes to each runtime's folder-trust question; remembered
     #[arg(long)]
     trust: bool,
@@ -124,6 +127,7 @@ impl Up {
         let overrides = Env(self.env.into_iter().collect());
         let request = UpRequest {
             overrides,
+            unset: self.unset,
             trust: self.trust,
             restart: self.restart,
             ..self.choices.request(target, context)

@@ -37,8 +37,9 @@ pub(super) fn of_outcome(seat: &SeatStatus) -> Option<Concern<'static>> {
         // Failing again in the same way is no news. Forgetting again is.
         let launch = settled.launch.as_ref().filter(|_| !status.needs_a_person());
         let state = [Some(status.as_str()), reason.as_deref(), launch.map(|it| it.as_str())];
+        let (detail, address) = (detail.trim_end_matches('.'), seat.address());
         let detail =
-            format!("it is {status}: {detail}. See `rig receipt show {}`.", seat.address());
+            format!("its outcome is {status}: {detail}. See `rig receipt show {address}`.");
         Trouble {
             state: state.map(Option::unwrap_or_default).join(" "),
             reason: Some(status.to_string()),

@@ -43,7 +43,7 @@ pub struct ImportedSeat {
     pub runtime: String,
     pub cwd: PathBuf,
     pub resume_token: Option<Token>,
-    pub messages: usize,
+    pub message_count: usize,
 }
 
 /// One conversation of the archive.
@@ -262,7 +262,7 @@ fn report(
             warnings.push(format!("the folder {} does not exist here yet", seat.cwd.display()));
         }
         nodes.push(ImportedSeat {
-            messages: rigs.occupant_record(&seat)?.map_or(0, |record| record.tally.messages),
+            message_count: rigs.occupant_record(&seat)?.map_or(0, |record| record.tally.messages),
             logical_id: seat.address.seat,
             runtime: seat.runtime,
             cwd: seat.cwd,

@@ -113,12 +113,12 @@ impl Orchestrator {
                 let (status, reason) = whereabouts.of(&message);
                 let is_handed_over = message.handover.is_some();
                 let is_in_runtime = is_handed_over && reason == Some(Reason::Sending);
-                if status != MessageStatus::Cancelled {
+                if status != MessageStatus::Canceled {
                     if status != MessageStatus::Held || is_in_runtime {
                         refusal = MailError::TooLate { id: id.into(), status };
                         continue;
                     }
-                    message.status = MessageStatus::Cancelled;
+                    message.status = MessageStatus::Canceled;
                     let doubt = reason.filter(|it| *it == Reason::Unsubmitted);
                     let doubt = doubt.or(is_handed_over.then_some(Reason::Interrupted));
                     message.reason = doubt.map(|it| it.to_string());
@@ -131,7 +131,7 @@ impl Orchestrator {
         })
     }
 
-    /// For each seat, a line on start-up steps that failed and one on mail that needs a person.
+    /// For each seat, a line for each way in which its mail has failed or needs a person.
     pub fn mail_warnings(
         &self,
         rig: Option<&RigName>,
@@ -169,15 +169,16 @@ impl Orchestrator {
         });
         let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_shell);
         let standing = seat.standing_of_launch();
+        let shown = status.as_ref().and_then(|status| status.token.as_ref());
+        let takes_mail =
+            |it| seat.launch.as_ref().is_some_and(|launch| launch.takes_mail(it, shown));
         let is_wanted = || {
             let should_run = self.existing_rig(&seat.address.rig)?.should_run;
             Ok::<_, Error>(should_run && !seat.is_parked && !seat.is_dropped)
         };
         Ok(Whereabouts::Away(match standing {
-            Some(it) if is_running && !it.status.needs_a_person() => {
-                return Ok(Whereabouts::Present);
-            }
-            Some(it) if is_running && it.is_dialog() => Reason::Dialog,
+            Some(it) if is_running && takes_mail(it) => return Ok(Whereabouts::Present),
+            Some(it) if is_running && it.is_dialog() && shown.is_none() => Reason::Dialog,
             _ if is_running && (is_shell || standing.is_some()) => Reason::NeedsAttention,
             _ if is_running => Reason::Starting,
             _ if !is_wanted()? => Reason::Stopped,

@@ -8,6 +8,7 @@ pub use rig_mail::{Letter, MAX_MESSAGE_BYTES, MailError, Posted, Reason, Sender,
 use rig_model::{Address, Seat};
 use rig_seat::RunDir;
 use rig_store::LaunchRecord;
+use rig_store::mail::MessageRecord;
 pub use rig_store::mail::{MessageKind, MessageStatus};
 pub use send::{Broadcast, Sent, Skipped};
 
@@ -36,6 +37,20 @@ impl Orchestrator {
         let Some(own_seat) = own_seat else { return Ok(Sender::Person) };
         let mut seats = self.store.seats(None)?.into_iter().map(|seat| seat.address);
         Ok(seats.find(|address| address.is_written(own_seat)).map_or(Sender::Person, Sender::Seat))
+    }
+
+    /// Called in the transaction that removes a seat. Gives a warning for each message that goes too.
+    pub(crate) fn bounce_mail(&self, to: &Address) -> Result<Vec<String>, Error> {
+        let mut warnings = Vec::new();
+        for message in self.store.waiting_messages(to)?.iter().filter(|it| it.launch.is_none()) {
+            let message = MessageRecord { reason: None, ..message.clone() };
+            if let Some(sender) = rig_mail::bounce(&self.store, &message, "the seat was removed")? {
+                RunDir::of(&self.home, &sender).nudge();
+            }
+            let MessageRecord { id, sender, preview, .. } = message;
+            warnings.push(format!("message {id} from {sender} was not delivered: {preview}"));
+        }
+        Ok(warnings)
     }
 
     /// Called once for each launch, in the transaction that records it, before its pane is opened.

@@ -34,7 +34,7 @@ pub struct Sent {
 impl Sent {
     pub fn needs_a_person(&self) -> bool {
         match self.status {
-            MessageStatus::Failed | MessageStatus::Cancelled => true,
+            MessageStatus::Failed | MessageStatus::Canceled => true,
             MessageStatus::Held => !self.reason.is_some_and(Reason::passes_by_itself),
             MessageStatus::Delivered | MessageStatus::Queued | MessageStatus::Typed => false,
         }
@@ -112,7 +112,8 @@ impl Orchestrator {
         wait: Option<Duration>,
     ) -> Result<Vec<Sent>, Error> {
         let id = letter.id.map_or_else(rig_mail::new_id, str::to_owned);
-        let post_all = || recipients.iter().map(|to| self.post(to, letter.with_id(&id))).collect();
+        let post_all =
+            || recipients.iter().map(|to| self.post_own(to, letter.with_id(&id))).collect();
         let posted: Vec<Posted> = self.store.transaction::<_, Error>(post_all)?;
         crash_point("mail.posted");
 
@@ -131,6 +132,17 @@ impl Orchestrator {
             {
                 return Ok(results);
             }
+        }
+    }
+
+    /// Only a message of the same sender can be a repeat.
+    fn post_own(&self, to: &Address, letter: Letter<'_>) -> Result<Posted, Error> {
+        let posted = self.post(to, letter)?;
+        match self.store.message(to, &posted.id)? {
+            Some(first) if first.sender != letter.from.to_string() => {
+                Err(MailError::IdTaken { id: first.id, to: first.to, sender: first.sender }.into())
+            }
+            _ => Ok(posted),
         }
     }
 

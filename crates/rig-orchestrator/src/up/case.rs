@@ -149,7 +149,11 @@ impl Orchestrator {
             .iter()
             .flat_map(|(_, snapshot)| &snapshot.seats)
             .find(|saved| saved.id == seat.id);
+        let is_agent = agent_of(&seat.runtime).is_some();
+        let launch = record.as_ref().and_then(|record| record.launch.as_ref());
         let occupant = match (saved, record.as_ref().and_then(|record| record.occupant.as_ref())) {
+            // A former agent's conversation stays on record, but a person has chosen the terminal.
+            _ if !is_agent && launch.is_some_and(|it| it.runtime == seat.runtime) => Occupant::None,
             (Some(saved), _) => choose_occupant(saved.occupant.as_ref(), &saved.candidates),
             (None, recorded) => choose_occupant(recorded, &self.store.candidates(&address)?),
         };
@@ -162,7 +166,7 @@ impl Orchestrator {
             wanted.map(|token| self.store.conversation(token)).transpose()?.flatten();
         let facts = Facts {
             seat,
-            is_agent: agent_of(&seat.runtime).is_some(),
+            is_agent,
             record: record.as_ref(),
             life: &life,
             occupant,

@@ -27,7 +27,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use rig_home::crash_point;
 use rig_host::process;
-use rig_model::{AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
+use rig_model::{Address, AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
 use rig_store::SnapshotKind;
 
 use self::case::Case;
@@ -54,6 +54,8 @@ pub struct UpRequest {
     pub caller: Option<Env>,
     /// From `--env`.
     pub overrides: Env,
+    /// Variables to forget, whether inherited or overridden.
+    pub unset: Vec<String>,
     pub trust: bool,
     /// Seats, here and below, are as typed.
     pub fresh: Vec<String>,
@@ -75,6 +77,7 @@ impl UpRequest {
             target,
             caller,
             overrides: Env::default(),
+            unset: Vec::new(),
             trust: false,
             fresh: Vec::new(),
             accept_loss: Vec::new(),
@@ -117,11 +120,18 @@ impl Orchestrator {
     /// What [`Orchestrator::up`] would do. It changes nothing.
     pub fn plan(&self, request: &UpRequest) -> Result<Plan, Error> {
         let goal = self.goal(request)?;
-        let environments =
-            self.environments(&goal.team.name, request.caller.as_ref(), &request.overrides)?;
+        let environments = self.environments_for(&goal.team.name, request)?;
         let mut cases = self.cases(&goal, request)?;
+        warn_of_stale_variables(&environments, &mut cases);
         self.examine(&mut cases, &environments)?;
         self.describe_plan(&goal, &environments, cases)
+    }
+
+    fn environments_for(&self, rig: &RigName, request: &UpRequest) -> Result<Environments, Error> {
+        let mut environments = self.environments(rig, request.caller.as_ref())?;
+        environments.is_changed =
+            environments.remembered.change(&request.overrides, &request.unset);
+        Ok(environments)
     }
 
     /// Launches, restores, or heals only the dead seats. Safe to repeat.
@@ -131,7 +141,7 @@ impl Orchestrator {
         let _lock = self.lock(&goal.team.name)?;
         let goal = self.confirm(goal, request)?;
         let rig = &goal.team.name;
-        let environments = self.environments(rig, request.caller.as_ref(), &request.overrides)?;
+        let environments = self.environments_for(rig, request)?;
         let key = self.key()?;
         self.home.link_program()?;
 
@@ -141,6 +151,7 @@ impl Orchestrator {
         if self.save_unsaved_occupants(rig)? || has_stopped {
             cases = self.cases(&goal, request)?;
         }
+        warn_of_stale_variables(&environments, &mut cases);
         let has_work = cases.iter().any(|case| case.step != Step::Keep);
         let recorded = self.store.transaction(|| {
             let restores =
@@ -218,5 +229,14 @@ impl Orchestrator {
         Ok(earlier
             .into_iter()
             .try_for_each(|attempt| rig_packet::sweep(&self.home.attempt(rig, attempt.id)))?)
+    }
+}
+
+fn warn_of_stale_variables(environments: &Environments, cases: &mut [Case]) {
+    for case in cases.iter_mut().filter(|case| environments.is_changed && case.step == Step::Keep) {
+        let Address { rig, seat } = &case.address;
+        case.findings.warnings.push(format!(
+            "it runs with the variables that it had; `rig up {rig} --restart {seat}` applies the change"
+        ));
     }
 }

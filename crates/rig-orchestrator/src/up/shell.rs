@@ -47,7 +47,7 @@ impl Orchestrator {
             .transpose()?
             .flatten()
             .map(|it| it.place);
-        let environments = self.environments(&address.rig, Some(&caller), &Env::default())?;
+        let environments = self.environments(&address.rig, Some(&caller))?;
         let env = environments.for_seat(&self.home, address, &case.seat.env, pinned.as_ref())?;
         let place = pinned.or_else(|| place_of(agent_of(&case.seat.runtime)?, &env));
 

@@ -150,10 +150,14 @@ impl Orchestrator {
             loaded = load(Some(&rig.name), options.cwd.as_deref())?;
         }
         let Loaded { team, warnings, .. } = loaded;
-        Ok(Goal {
-            warnings: warnings.iter().map(ToString::to_string).collect(),
-            ..Goal::new(team, options)
-        })
+        let mut warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+        if let Some(former) = of_path.first().filter(|_| known.is_none() && name.is_none()) {
+            warnings.push(format!(
+                "{} is a new rig, with new conversations: this spec's earlier name was {1}, and `rig up {1}` or `rig down {1}` still acts on that one",
+                team.name, former.name
+            ));
+        }
+        Ok(Goal { warnings, ..Goal::new(team, options) })
     }
 
     fn snapshot_goal(&self, id: SnapshotId) -> Result<Goal, Error> {
@@ -227,7 +231,7 @@ impl Orchestrator {
     /// Whether the spec, as it is on disk now, has this seat. One that cannot be read may.
     pub(crate) fn is_in_spec_file(&self, address: &Address) -> Result<bool, Error> {
         let rig = self.existing_rig(&address.rig)?;
-        let env = self.environments(&rig.name, None, &Env::default())?.remembered;
+        let env = self.environments(&rig.name, None)?.remembered;
         let loaded = with_spec_options(env.inherited(), Some(rig.name), None, |options| {
             rig_spec::load(&rig.spec_path, options)
         });

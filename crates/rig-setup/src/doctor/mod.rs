@@ -111,7 +111,7 @@ pub fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
 
     let mut checks = vec![tmux];
     checks.extend(runtimes::judge(&asked.wait(), &needs));
-    checks.extend(spec.findings(&stored.rigs, has_consent));
+    checks.extend(spec.findings(&stored, has_consent));
     checks.extend(stored.findings);
     checks.extend([config, disk]);
     Diagnosis {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use rig_model::{Env, Team, counted};
-use rig_orchestrator::{agent_of, with_spec_options};
+use rig_orchestrator::{agent_of, secrets_in, with_spec_options};
 use rig_store::RigRecord;
 
+use super::state::Stored;
 use super::{Check, Finding, Verdict};
 use crate::{SPEC_FILE, SPEC_FILES, agents};
 
@@ -66,7 +67,7 @@ impl Spec {
     }
 
     /// `has_consent`: the rig was brought up with `--trust` before.
-    pub(super) fn findings(&self, rigs: &[RigRecord], has_consent: bool) -> Vec<Finding> {
+    pub(super) fn findings(&self, stored: &Stored, has_consent: bool) -> Vec<Finding> {
         let trust = self.untrusted.as_ref().map(|questions| match questions.is_empty() {
             true => TRUST.ok("no runtime will ask about its folder"),
             false if has_consent => TRUST.ok("`--trust` is remembered for this rig"),
@@ -76,8 +77,18 @@ impl Spec {
                 "If you trust the code there, say so with `rig up --trust`.",
             ),
         });
-        let spec = self.name_clash(rigs).unwrap_or_else(|| self.finding.clone());
+        let problem =
+            self.name_clash(&stored.rigs).or_else(|| self.missing_secret(&stored.secrets));
+        let spec = problem.unwrap_or_else(|| self.finding.clone());
         [spec].into_iter().chain(trust).collect()
+    }
+
+    fn missing_secret(&self, set: &[String]) -> Option<Finding> {
+        let values = self.team.as_ref()?.seats.iter().flat_map(|seat| seat.env.0.values());
+        let name =
+            values.flat_map(|it| secrets_in(it)).find(|name| !set.iter().any(|it| it == name))?;
+        let remedy = format!("Set it with `rig secret set {name}`.");
+        Some(SPEC.found(Verdict::Problem, format!("the secret {name} is not set"), remedy))
     }
 
     fn name_clash(&self, rigs: &[RigRecord]) -> Option<Finding> {

@@ -25,11 +25,13 @@ const LITTLE_SPACE: u64 = 1024 * MIB;
 pub(super) struct Stored {
     pub findings: Vec<Finding>,
     pub rigs: Vec<RigRecord>,
+    /// Their names.
+    pub secrets: Vec<String>,
 }
 
 impl Stored {
     fn unread(finding: Finding) -> Self {
-        Self { findings: vec![finding], rigs: Vec::new() }
+        Self { findings: vec![finding], rigs: Vec::new(), secrets: Vec::new() }
     }
 
     pub(super) fn overdue() -> Self {
@@ -57,7 +59,8 @@ fn read(home: &Home) -> Result<Stored, StoreError> {
     store.verify()?;
     let rigs = store.rigs()?;
     let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
-    Ok(Stored { findings: vec![database, key(home, &store)?], rigs })
+    let secrets = store.secrets()?.into_iter().map(|(name, ..)| name).collect();
+    Ok(Stored { findings: vec![database, key(home, &store)?], rigs, secrets })
 }
 
 fn key(home: &Home, store: &Store) -> Result<Finding, StoreError> {

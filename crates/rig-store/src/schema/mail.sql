@@ -21,3 +21,4 @@ CREATE TABLE messages (
 ) STRICT;
 CREATE INDEX messages_waiting ON messages (rig, seat) WHERE settled_at IS NULL;
 CREATE INDEX messages_of_launches ON messages (rig, seat) WHERE launch NOT NULL;
+CREATE INDEX messages_failed ON messages (rig, seat) WHERE status = 'failed';

@@ -100,7 +100,7 @@ impl Show for Imported {
             table.row([
                 Cell::plain(&node.logical_id),
                 Cell::plain(&node.runtime),
-                Cell::maybe(node.resume_token.as_ref().map(|_| Cell::plain(node.messages))),
+                Cell::maybe(node.resume_token.as_ref().map(|_| Cell::plain(node.message_count))),
                 Cell::plain(node.cwd.display()),
             ]);
         }

@@ -32,7 +32,7 @@ impl Toned for MessageStatus {
             Self::Queued => Tone::Notable,
             Self::Held => Tone::Warning,
             Self::Failed => Tone::Bad,
-            Self::Cancelled => Tone::Quiet,
+            Self::Canceled => Tone::Quiet,
         }
     }
 }

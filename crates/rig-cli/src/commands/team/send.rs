@@ -6,7 +6,7 @@ use std::time::Duration;
 use rig_orchestrator::mail::{self, Letter, MailError, Sent, read_text};
 
 use super::suggest;
-use crate::context::{Context, Outcome, SeatArg, seconds};
+use crate::context::{Context, Outcome, SeatArg, prose, seconds};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 const STDIN: &str = "-";
@@ -14,7 +14,7 @@ const STDIN: &str = "-";
 #[derive(Debug, clap::Args)]
 struct Message {
     /// The message, or `-` to read it from standard input
-    #[arg(value_name = "TEXT", allow_hyphen_values = true, required_unless_present = "file")]
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = prose, required_unless_present = "file")]
     text: Option<String>,
     /// Read the message from a file
     #[arg(long, value_name = "FILE", conflicts_with = "text")]

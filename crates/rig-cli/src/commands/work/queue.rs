@@ -7,7 +7,7 @@ use rig_orchestrator::mail::{MailError, read_text};
 use rig_orchestrator::work::{ItemQuery, Move, NewItem, QueueError, Update};
 use rig_store::queue::{ClosureReason, ItemState, Priority};
 
-use crate::context::{Context, Outcome};
+use crate::context::{Context, Outcome, prose};
 use crate::failure::Failure;
 
 /// Work items, each with one owner and a history
@@ -73,6 +73,9 @@ Examples:
         /// The new owner
         #[arg(long, value_name = "SEAT")]
         to: String,
+        /// The rig that a bare pod.member belongs to
+        #[arg(long, value_name = "NAME")]
+        rig: Option<String>,
     },
 }
 
@@ -81,7 +84,7 @@ pub(crate) struct Which {
     /// The item
     id: String,
     /// Kept in its history, and sent to whoever is told
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = prose)]
     note: Option<String>,
 }
 
@@ -99,7 +102,7 @@ pub(crate) struct Create {
     #[arg(
         long,
         value_name = "TEXT",
-        allow_hyphen_values = true,
+        allow_hyphen_values = true, value_parser = prose,
         required_unless_present = "body_file"
     )]
     body: Option<String>,
@@ -107,7 +110,7 @@ pub(crate) struct Create {
     #[arg(long, value_name = "FILE", conflicts_with = "body")]
     body_file: Option<PathBuf>,
     /// One line for lists [default: the body's first]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = prose)]
     summary: Option<String>,
     /// routine, urgent or critical
     #[arg(long, default_value_t)]
@@ -121,6 +124,9 @@ pub(crate) struct Create {
     /// The seat to tell when it closes or blocks [default: the actor]
     #[arg(long, value_name = "SEAT")]
     source: Option<String>,
+    /// The rig that a bare pod.member belongs to
+    #[arg(long, value_name = "NAME")]
+    rig: Option<String>,
 }
 
 /// List open items, the most pressing first
@@ -134,7 +140,7 @@ pub(crate) struct List {
     #[arg(long, conflicts_with = "destination")]
     mine: bool,
     /// Only those that this seat owns
-    #[arg(long, value_name = "SEAT")]
+    #[arg(long, visible_alias = "to", value_name = "SEAT")]
     destination: Option<String>,
     /// Only those that this seat asked for
     #[arg(long, value_name = "SEAT")]
@@ -160,10 +166,23 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let rigs = context.rigs()?;
         let actor = rigs.sender(context.env.get("RIG_SEAT"))?;
-        let seat = |typed: &str| rigs.find_seat(typed, context.scope(None)).map(|it| it.address);
+        let seat = |typed: &str, rig: &Option<String>| {
+            rigs.find_seat(typed, context.scope(rig.as_deref())).map(|it| it.address)
+        };
         let (Which { id, note }, step) = match self {
-            Self::Create(Create { to, body, body_file, summary, priority, tags, id, source }) => {
-                let (owner, source) = (seat(&to)?, source.as_deref().map(seat).transpose()?);
+            Self::Create(Create {
+                to,
+                body,
+                body_file,
+                summary,
+                priority,
+                tags,
+                id,
+                source,
+                rig,
+            }) => {
+                let owner = seat(&to, &rig)?;
+                let source = source.map(|source| seat(&source, &rig)).transpose()?;
                 let body =
                     body_file.as_deref().map(read_body).transpose()?.or(body).unwrap_or_default();
                 let new = NewItem { id, owner, source, body, summary, priority, tags };
@@ -177,7 +196,7 @@ impl Command {
                 (which, Update { state, closure_reason, closure_target, blocked_on }.try_into()?)
             }
             Self::Block { which, on } => (which, Move::Block { on }),
-            Self::Handoff { which, to } => (which, Move::Handoff { to: seat(&to)? }),
+            Self::Handoff { which, to, rig } => (which, Move::Handoff { to: seat(&to, &rig)? }),
         };
         context.reply(&rigs.move_item(&actor, &id, &step, note.as_deref())?)
     }

@@ -1,0 +1,66 @@
+//! A message that does not arrive is never lost in silence.
+
+use super::*;
+
+const B: &str = "dev.b";
+
+fn send_as_a(lab: &Lab, arguments: &[&str]) -> Run {
+    let arguments = [&["send", B, "--json"], arguments].concat();
+    lab.command(&arguments).env("RIG_SEAT", "dev-a@team").run()
+}
+
+fn wait_until_told(lab: &Lab, text: &str) {
+    eventually(&format!("the sender hears {text:?}"), || {
+        lab.model().exchanges().iter().any(|it| it.request.body.contains(text))
+    });
+}
+
+#[test]
+fn its_sender_is_told_of_a_late_failure_and_of_a_removed_recipient() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: claude-code", "id: b, runtime: codex"]);
+    lab.up();
+    lab.json(&["down", "--seat", B]).ok();
+    lab.write("large.txt", "x".repeat(1 << 20));
+    let held = send_as_a(&lab, &["--file", "large.txt", "--id", "large"]);
+    assert_eq!(fate(&held.json()), "held/stopped");
+    lab.json(&["send", B, "another's text", "--id", "large"]).refused("message_id_taken");
+
+    lab.up();
+    wait_until_told(&lab, "Your message large to dev-b@team failed: it is longer than");
+    assert!(lab.rig(&["events"]).ok().stdout.contains("message_failed"));
+    let warns = || lab.seat(B)["warnings"].to_string().contains("1 message failed");
+    assert!(warns());
+    send_as_a(&lab, &["short", "--wait", "90"]).ok();
+    assert!(!warns());
+
+    lab.json(&["down", "--seat", B]).ok();
+    send_as_a(&lab, &["never read", "--id", "last"]).exits(1);
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    let removed = lab.json(&["remove", B]).ok().json();
+    assert_eq!(
+        removed["warnings"][0],
+        "message last from dev-a@team was not delivered: never read"
+    );
+    wait_until_told(&lab, "Your message last to dev-b@team failed: the seat was removed");
+}
+
+#[test]
+fn messages_whose_shared_prompt_is_rejected_go_again_one_by_one() {
+    let lab = crate::lab();
+    watch_typing(&lab);
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.up();
+    lab.down();
+    for id in ["one", "two"] {
+        post(&lab, id, &format!("text {id}")).exits(1);
+    }
+    // Claude Code holds back a prompt that has this character.
+    let spoil = r#""$real" -S "$socket" set-buffer "$(printf '\342\200\256')" \; paste-buffer -dp"#;
+    interfere(&lab, "before-enter", spoil);
+    lab.up();
+    wait_fate(&lab, "two", "delivered");
+    assert_once_in_order(&heard(&lab), &["text one", "text two"]);
+    let shares = |prompt: &str| prompt.contains("text one") && prompt.contains("text two");
+    assert!(!lab.model().exchanges().iter().any(|it| shares(it.request.prompt())));
+}
