@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_model::{Fingerprint, Tally, Token};
+use rig_model::{Fingerprint, Tally, Token, counted};
 use rig_runtime::{BaseFile, RecordId};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,25 @@ pub struct Baseline {
     /// The part that the runtime appends to.
     pub(crate) main: Option<Token>,
     pub(crate) divergence: Option<String>,
+    pub(crate) witnessed: Witnessed,
+}
+
+/// What only a live seat could show, and no file does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Witnessed {
+    /// Turns that were finished and not written, while the chain had `unwritten_after` records.
+    pub(crate) unwritten_turns: usize,
+    pub(crate) unwritten_after: usize,
+    /// From this record on, a second process may have written. A branch is then no rewind.
+    pub(crate) shared_from: Option<usize>,
+}
+
+impl Witnessed {
+    /// A later record either brings the missing turns, or breaks the chain and so shows the loss.
+    pub(crate) fn unwritten(&self, tally: &Tally) -> usize {
+        if tally.records == self.unwritten_after { self.unwritten_turns } else { 0 }
+    }
 }
 
 /// The copy of one file for as long as the file only grew. Each is one pack in the vault.
@@ -82,7 +101,23 @@ impl Baseline {
 
     /// How the runtime's files fell short of the record, when they were last looked at.
     pub fn divergence(&self) -> Option<String> {
-        self.divergence.clone()
+        match self.witnessed.unwritten(self.tally()) {
+            0 => self.divergence.as_ref().map(|how| format!("{how}; the vault keeps them")),
+            turns => {
+                Some(format!("{} could not be written, and would be lost", counted(turns, "turn")))
+            }
+        }
+    }
+
+    pub fn note_unwritten(&mut self, turns: usize) {
+        let (earlier, records) = (self.witnessed.unwritten(self.tally()), self.tally().records);
+        (self.witnessed.unwritten_turns, self.witnessed.unwritten_after) =
+            (earlier + turns, records);
+    }
+
+    /// Another process had the conversation open while it grew beyond this many records.
+    pub fn note_shared(&mut self, records: usize) {
+        self.witnessed.shared_from.get_or_insert(records);
     }
 
     fn main_edition(&self) -> Option<&Edition> {

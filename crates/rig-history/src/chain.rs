@@ -53,6 +53,8 @@ pub(crate) struct Branch {
     /// The last compaction, and the first record that the model is sent in full.
     pub(crate) compaction: Option<(usize, usize)>,
     pub(crate) faults: Vec<Fault>,
+    /// The newest prompt that is on another branch.
+    pub(crate) stray_prompt: Option<usize>,
 }
 
 impl Branch {
@@ -89,6 +91,12 @@ impl Chain {
     }
 
     pub(crate) fn branch(&self, is_linear: bool) -> Branch {
+        let branch = self.loaded(is_linear);
+        let is_stray = |record: &usize| self.marks[*record] & PROMPT != 0 && !branch.holds(*record);
+        Branch { stray_prompt: (0..self.len()).rfind(is_stray), ..branch }
+    }
+
+    fn loaded(&self, is_linear: bool) -> Branch {
         let Some(newest) = self.len().checked_sub(1) else { return Branch::default() };
         let branch = self.walk(newest, is_linear);
         let Some(pointer) = &self.pointer else { return branch };

@@ -55,8 +55,7 @@ impl Conversation {
         let digest = survey.best.digest(survey.expected())?;
         let is_vault_damaged =
             survey.standings.iter().any(|it| it.is_as_recorded && !it.is_vault_sound);
-        let is_mendable =
-            survey.new_faults(survey.expected()).any(|it| survey.expected().can_mend(it));
+        let is_mendable = survey.mendable_fault().is_some();
         Ok(Finding {
             check: survey.check(&condition, &caveats),
             is_repairable: condition != Condition::NeverUsed
@@ -95,6 +94,8 @@ impl Survey {
         let mut faults = self.new_faults(expected).peekable();
         (self.needs_putting_back() || faults.peek().is_some())
             && faults.all(|fault| expected.can_mend(fault))
+            && self.unwritten_turns() == 0
+            && !self.is_split()
             && self.beyond_help().is_none()
             && self
                 .best
@@ -140,6 +141,10 @@ impl Survey {
             _ if is_short || self.beyond_help().is_some() => changed.as_deref().unwrap_or_default(),
             _ if !self.can_open() => "the runtime cannot open what is left",
             Some(Fault::Gap { .. }) => "the chain of records is broken",
+            _ if self.is_split() => {
+                "two processes took turns in it, and only the branch of one would be loaded"
+            }
+            _ if self.unwritten_turns() > 0 => "the runtime did not write its last turns",
             Some(Fault::NoSummary { .. }) => "a compaction was cut off before its summary",
             Some(Fault::Misled { .. }) => "the runtime would load another branch than the newest",
             None if !has_record && on_disk.ends_in_corruption => "the last record does not parse",
@@ -167,7 +172,10 @@ impl Survey {
             detail.push_str(", and the vault's copy is damaged or gone");
         }
         let surviving_messages = if self.can_open() && !is_summary_lost { surviving } else { 0 };
-        Loss { surviving_messages, recorded_messages: recorded, detail }
+        // At least a reply for each turn, and a prompt for each but one that is open.
+        let unwritten =
+            (self.unwritten_turns() * 2).saturating_sub(self.expected().tally.turn_is_open.into());
+        Loss { surviving_messages, recorded_messages: recorded.map(|it| it + unwritten), detail }
     }
 
     fn caveats(&self) -> Vec<String> {

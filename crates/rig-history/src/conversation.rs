@@ -82,7 +82,8 @@ impl Conversation {
             divergence = Some(format!("{} {problem}", part.name()));
         }
         let main = parts.iter().rfind(|part| ledger.newest(&part.id).is_some());
-        Ok(Baseline { editions, main: main.map(|part| part.id.clone()), divergence })
+        let (main, witnessed) = (main.map(|part| part.id.clone()), ledger.witnessed);
+        Ok(Baseline { editions, main, divergence, witnessed })
     }
 
     /// The newest of the conversation's own parts, on disk or on record.

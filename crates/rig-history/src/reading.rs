@@ -15,6 +15,7 @@ const RECENT: usize = 2 * Digest::LATEST;
 const LONGEST_TEXT: usize = 100 << 10;
 
 pub(crate) fn count(tally: &mut Tally, record: &Record) {
+    tally.records += usize::from(record.link().is_some());
     for fact in &record.facts {
         match fact {
             Fact::Message(message) => {
@@ -178,6 +179,7 @@ impl Reader {
             latest: self.recent.into_iter().skip(older).map(|(_, message)| message).collect(),
             message_count: branch.message_count,
             is_compacted: branch.compaction.is_some(),
+            turn_is_open: self.found.tally.turn_is_open,
             ..self.found.digest
         };
         Reading { branch, digest, records: self.chain.len(), ..self.found }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rig_home::{At, crash_point, create_private_dir, sync_dir};
 use rig_model::{Repair, RepairKind, counted};
 
-use crate::baseline::{AcceptedLoss, Edition};
+use crate::baseline::{AcceptedLoss, Edition, Witnessed};
 use crate::chain::Fault;
 use crate::conversation::Part;
 use crate::copier::Copier;
@@ -38,8 +38,7 @@ impl Conversation {
             }
         }
         repairs.extend(self.put_back_side_files(parts.last())?);
-        let fault = survey.new_faults(survey.expected()).find(|it| survey.expected().can_mend(*it));
-        if let Some(fault) = fault.filter(|_| survey.beyond_help().is_none()) {
+        if let Some(fault) = survey.mendable_fault().filter(|_| survey.beyond_help().is_none()) {
             repairs.extend(self.mend(fault, &mut survey.ledger, &mut parts)?);
         }
         *baseline = self.baseline_of(&survey.ledger)?;
@@ -68,7 +67,20 @@ impl Conversation {
                 })?;
             }
         }
+        survey.ledger.witnessed = Witnessed::default();
         *baseline = self.baseline_of(&survey.ledger)?;
+        Ok(())
+    }
+
+    /// Moves the conversation's own files into the vault's `aside`, so that a repair writes them anew.
+    pub fn make_way(&self, baseline: &Baseline) -> Result<()> {
+        for part in self.parts(&self.ledger(baseline)?)? {
+            if let Some(live) = part.live.filter(|_| part.file.is_some_and(|file| self.owns(&file)))
+            {
+                self.set_aside(&live.path)?;
+                fs::remove_file(&live.path).at("remove", &live.path)?;
+            }
+        }
         Ok(())
     }
 

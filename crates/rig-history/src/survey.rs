@@ -109,6 +109,23 @@ impl Survey {
         reading.branch.faults.iter().copied().filter(is_new)
     }
 
+    pub(crate) fn unwritten_turns(&self) -> usize {
+        self.ledger.witnessed.unwritten(&self.expected().tally)
+    }
+
+    /// Whether two processes have taken turns, and those of one would not be loaded.
+    pub(crate) fn is_split(&self) -> bool {
+        let (shared, stray) =
+            (self.ledger.witnessed.shared_from, self.expected().branch.stray_prompt);
+        shared.is_some() && stray >= shared
+    }
+
+    /// The first fault that a repair may mend. Which of two processes' branches counts is not ours to say.
+    pub(crate) fn mendable_fault(&self) -> Option<Fault> {
+        let expected = self.expected();
+        self.new_faults(expected).find(|it| expected.can_mend(*it) && !self.is_split())
+    }
+
     pub(crate) fn can_open(&self) -> bool {
         self.standings.iter().all(|standing| standing.is_reachable)
             && self.on_disk.records > 0

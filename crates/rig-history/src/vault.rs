@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use rig_home::At;
 use rig_model::{Fingerprint, Token};
 
-use crate::baseline::Edition;
+use crate::baseline::{Edition, Witnessed};
 use crate::pack::Pack;
 use crate::{Baseline, Conversation, HistoryError, Result};
 
@@ -19,6 +19,7 @@ pub(crate) struct Ledger {
     pub(crate) parts: BTreeMap<Token, Vec<Held>>,
     /// A pack that is in use, of which neither the vault nor the baseline can say what it held.
     pub(crate) unreadable: Option<PathBuf>,
+    pub(crate) witnessed: Witnessed,
     last_number: u32,
 }
 
@@ -127,7 +128,12 @@ impl Conversation {
         numbers.sort();
         numbers.dedup();
         let last_number = numbers.last().map_or(0, |last| last.0);
-        let mut ledger = Ledger { parts: BTreeMap::new(), unreadable: None, last_number };
+        let mut ledger = Ledger {
+            parts: BTreeMap::new(),
+            unreadable: None,
+            witnessed: baseline.witnessed,
+            last_number,
+        };
         for (number, part) in numbers.into_iter().rev() {
             if ledger.editions(&part).first().is_some_and(|held| held.edition.stands_alone) {
                 continue;

@@ -84,7 +84,7 @@ impl Explain for KeepError {
                 "Import it beside that one with `--name {name}-2`, or give that one up with `rig down {name} --delete`."
             ),
             Self::ConversationDiffers(token) => format!(
-                "Nothing was written. To take the archive's, run `rig state forget {token}` and move the runtime's own transcript away."
+                "Nothing was written. To take the archive's, move the runtime's own transcript of it away, and run `rig state forget {token}` if rig keeps it."
             ),
             Self::MappingUnused { project, .. } => {
                 format!("The project was in {0}: try `--map {0}=NEW`.", project.display())

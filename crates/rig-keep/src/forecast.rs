@@ -260,7 +260,7 @@ fn of_recording(rigs: &Orchestrator, seat: &SeatStatus) -> Vec<Observation> {
         caveat(
             Topic::Recording,
             evidence,
-            format!("`rig up {rig} --restart {seat}` repairs its transcript."),
+            format!("See that its disk has room. `rig up {rig} --restart {seat}` then repairs what the vault holds."),
         )
     }));
     if seat.resume_token != seat.record.occupant {

@@ -44,6 +44,8 @@ crate::words! {
 pub struct Tally {
     pub prompts: usize,
     pub messages: usize,
+    /// Those that are links of the chain, of any kind.
+    pub records: usize,
     pub turn_is_open: bool,
     /// How the newest turn failed, if it did.
     pub last_error: Option<TurnError>,
@@ -61,6 +63,7 @@ pub struct Digest {
     /// All the messages of the live branch, those before a compaction included.
     pub message_count: usize,
     pub is_compacted: bool,
+    pub turn_is_open: bool,
     /// Absolute paths that the agent wrote or edited, and how often.
     pub touched_files: BTreeMap<PathBuf, usize>,
     /// Calls of the last turn that have no result, or only one that says they were cut off.

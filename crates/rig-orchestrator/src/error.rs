@@ -148,7 +148,10 @@ impl Explain for Error {
             Self::NotUpgradable { address, status: Status::AwaitingDecision } => {
                 format!("`rig up {}` prints its choices.", address.rig)
             }
-            Self::NotUpgradable { .. } => "Nothing needs doing.".into(),
+            Self::NotUpgradable { address, .. } => format!(
+                "There is nothing to prove. If it is not running, `rig up {}` brings it back.",
+                address.rig
+            ),
             Self::NoReceipt { address, .. } => {
                 format!("`rig receipt list --rig {}` lists what there is.", address.rig)
             }

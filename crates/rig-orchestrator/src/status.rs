@@ -278,9 +278,7 @@ fn warnings(
     }
     let Some(conversation) = conversation else { return warnings };
     if let Some(divergence) = &conversation.divergence {
-        warnings.push(format!(
-            "its turns are not reaching disk whole: {divergence}; the vault keeps them"
-        ));
+        warnings.push(format!("its turns are not reaching disk whole: {divergence}"));
     } else if conversation.is_unwritten() && state == SeatState::Idle {
         warnings.push(
             "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),

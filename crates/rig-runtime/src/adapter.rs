@@ -40,7 +40,12 @@ pub trait Agent: Sync {
     fn signal_folders(&self, config_dir: &Path) -> Vec<PathBuf>;
 
     /// Whether any process of this user has the conversation open.
-    fn holder(&self, config_dir: &Path, token: &Token) -> Holder;
+    fn holder(&self, config_dir: &Path, token: &Token) -> Holder {
+        self.holder_but(None, config_dir, token)
+    }
+
+    /// The same, leaving out the process with this pid.
+    fn holder_but(&self, own: Option<u32>, config_dir: &Path, token: &Token) -> Holder;
 
     /// Reads the input area only, never redrawn history.
     fn read_screen(&self, screen: &Screen) -> Input;
@@ -167,6 +172,10 @@ pub enum HookEvent {
     /// The runtime has a tool call's result.
     ToolFinished {
         call: String,
+    },
+    /// The model has finished a turn, whose last record is yet to be written.
+    TurnFinished {
+        token: Token,
     },
     /// Anything else that is worth waking the launcher for.
     Other,

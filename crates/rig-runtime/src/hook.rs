@@ -30,6 +30,7 @@ pub(crate) fn read(payload: &[u8]) -> Option<HookEvent> {
         "PostToolUse" | "PostToolUseFailure" => {
             HookEvent::ToolFinished { call: payload.tool_use_id? }
         }
+        "Stop" => HookEvent::TurnFinished { token: payload.session_id?.parse().ok()? },
         "PermissionRequest" => HookEvent::PermissionAsked,
         _ => HookEvent::Other,
     })

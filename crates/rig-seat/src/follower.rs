@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 use rig_history::{Baseline, Recorder};
 use rig_home::Lock;
 use rig_host::{PaneRef, Tmux};
-use rig_model::{Env, SeatState, Token, TurnError};
-use rig_runtime::{Activity, Agent, Identity, Running};
+use rig_model::{Env, SeatState, Tally, Token, TurnError};
+use rig_runtime::{Activity, Agent, Holder, HookEvent, Identity, Running};
 use rig_store::{Place, Purpose, Store, StoreError};
 
 use crate::archive::{conversation, lock_vault, occupy, save};
+use crate::hook::spooled_since;
+use crate::unwritten::Unwritten;
 use crate::witness::Witness;
 use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
 
@@ -42,6 +44,7 @@ pub(crate) struct Follower<'a> {
     shown_state: Option<SeatState>,
     reads_title: bool,
     changed_at: Instant,
+    hook_offset: u64,
 }
 
 struct Followed {
@@ -52,6 +55,7 @@ struct Followed {
     is_saved: bool,
     is_occupant: bool,
     was_busy: bool,
+    unwritten: Unwritten,
     /// Keeps another seat from being launched on it.
     claim: Option<Lock>,
 }
@@ -90,6 +94,8 @@ impl<'a> Follower<'a> {
             shown_state: None,
             reads_title: false,
             changed_at: Instant::now(),
+            // After an upgrade, the earlier calls have been seen to.
+            hook_offset: folder.hook_spool().metadata().map_or(0, |spool| spool.len()),
         };
         // Followed from the start, so that turns are kept even if the runtime never shows its token.
         let launched_for = launch.record.purpose.token().filter(|_| !launch.record.is_shell);
@@ -129,6 +135,7 @@ impl<'a> Follower<'a> {
             is_saved: true,
             is_occupant: false,
             was_busy: false,
+            unwritten: Unwritten::default(),
         });
     }
 
@@ -147,9 +154,10 @@ impl<'a> Follower<'a> {
     }
 
     pub(crate) fn patience(&self, status: &LiveStatus) -> Duration {
+        let awaits_record = self.current.as_ref().is_some_and(|it| it.unwritten.is_waiting());
         let usual = match status.state {
             SeatState::Starting if self.began.elapsed() < START_UP => WHILE_STARTING,
-            SeatState::Idle if status.trouble.is_none() => WHILE_IDLE,
+            SeatState::Idle if status.trouble.is_none() && !awaits_record => WHILE_IDLE,
             _ => WHILE_WORKING,
         };
         let quiet = self.changed_at.elapsed();
@@ -200,13 +208,44 @@ impl<'a> Follower<'a> {
 
     pub(crate) fn keep_record(&mut self, status: &LiveStatus) -> Result<(), SeatError> {
         let mut store = LazyStore(&self.launch.home, None);
+        let before =
+            self.current.as_ref().and_then(|it| Some(it.baseline.as_ref()?.tally().clone()));
         let grew = self.record(&mut store, status.state == SeatState::Busy)?;
+        if self.note_what_no_file_shows(status, before) {
+            self.record(&mut store, false)?;
+        }
         let is_working = self
             .current
             .iter()
             .flat_map(|it| &it.baseline)
             .any(|baseline| baseline.tally().turn_is_open);
         self.witness.keep_record(&mut store, status, grew, is_working)
+    }
+
+    /// Returns whether the baseline has something new to save.
+    fn note_what_no_file_shows(&mut self, status: &LiveStatus, before: Option<Tally>) -> bool {
+        let events = spooled_since(self.folder, &mut self.hook_offset);
+        let Some(Followed { token, baseline: Some(baseline), unwritten, is_saved, .. }) =
+            &mut self.current
+        else {
+            return false;
+        };
+        let finished = HookEvent::TurnFinished { token: token.clone() };
+        let calls = events.iter().filter(|event| **event == finished).count();
+        let is_idle = status.state == SeatState::Idle;
+        let turns = unwritten.see(baseline.tally(), calls, is_idle, Instant::now());
+        if turns > 0 {
+            baseline.note_unwritten(turns);
+            *is_saved = false;
+        }
+        if let Some(before) = before.filter(|before| before.prompts < baseline.tally().prompts)
+            && let Some(own) = &status.runtime
+            && self.agent.holder_but(Some(own.pid), &self.place.config_dir, token) != Holder::Nobody
+        {
+            baseline.note_shared(before.records);
+            *is_saved = false;
+        }
+        !*is_saved
     }
 
     /// Notes what only a live runtime can show.

@@ -7,6 +7,7 @@ mod hook;
 mod launcher;
 mod marks;
 mod run_dir;
+mod unwritten;
 mod witness;
 
 pub use archive::{amend, conversation, occupy, record};

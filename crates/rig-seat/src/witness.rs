@@ -103,7 +103,9 @@ impl<'a> Witness<'a> {
                 HookEvent::ToolFinished { call } => drop(self.seen.finished_calls.insert(call)),
                 // The hook for a call fires before its permission dialog, which may never be answered.
                 HookEvent::PermissionAsked => self.seen.started_calls.clear(),
-                HookEvent::SessionStarted { .. } | HookEvent::Other => {}
+                HookEvent::SessionStarted { .. }
+                | HookEvent::TurnFinished { .. }
+                | HookEvent::Other => {}
             }
         }
         if even_if_unchanged || self.seen != self.saved {

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::Write;
 use std::process::Command;
 
-use rig_lab::{Lab, Run, eventually};
+use rig_lab::{Lab, Run, Runtime, eventually};
 
 use super::team::Team;
 use super::{A, B};
@@ -27,7 +27,8 @@ fn in_namespace(program: impl AsRef<std::ffi::OsStr>) -> Command {
     unshare
 }
 
-fn on_a_disk_of_its_own(test: fn(&Disk)) {
+/// `test` is told whether it may mount.
+fn in_a_namespace(test: impl FnOnce(Lab, bool)) {
     let is_mounted = std::env::var_os(INSIDE).is_some();
     let can_mount = || {
         let probe = in_namespace("mount").args(["-t", "tmpfs", "probe", "/tmp"]).output();
@@ -41,15 +42,24 @@ fn on_a_disk_of_its_own(test: fn(&Disk)) {
         let printed = String::from_utf8_lossy(&output.stdout);
         return assert!(output.status.success() && printed.contains(" 1 passed"), "{printed}");
     }
-    let lab = crate::lab();
-    if is_mounted {
-        shell(&lab, r#"mkdir "$RIG_HOME" && mount -t tmpfs -o size=8m,mode=700 state "$RIG_HOME""#);
-    } else {
+    if !is_mounted {
         // Past the harness, which shows nothing of a test that passes.
-        let notice = format!("{name}: no mount namespace, so only commands are hindered\n");
+        let notice = format!("{name}: no mount namespace, so no disk is really full\n");
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
-    test(&Disk { team: Team::running_in(lab), is_mounted });
+    test(crate::lab(), is_mounted);
+}
+
+fn on_a_disk_of_its_own(test: fn(&Disk)) {
+    in_a_namespace(|lab, is_mounted| {
+        if is_mounted {
+            shell(
+                &lab,
+                r#"mkdir "$RIG_HOME" && mount -t tmpfs -o size=8m,mode=700 state "$RIG_HOME""#,
+            );
+        }
+        test(&Disk { team: Team::running_in(lab), is_mounted });
+    });
 }
 
 fn shell(lab: &Lab, script: &str) -> Run {
@@ -169,4 +179,58 @@ fn a_restore_that_runs_out_of_space_is_finished_by_the_next() {
         }
         team.assert_nothing_was_lost();
     });
+}
+
+/// Pi takes no prompt that it cannot write.
+mod a_turn_that_the_runtime_had_no_room_for_is_never_lost_in_silence {
+    use super::*;
+
+    #[test]
+    fn claude_code() {
+        in_a_namespace(|lab, is_mounted| {
+            if is_mounted {
+                run_out_of_room(&lab, Runtime::ClaudeCode);
+            }
+        });
+    }
+
+    #[test]
+    fn codex() {
+        in_a_namespace(|lab, is_mounted| {
+            if is_mounted {
+                run_out_of_room(&lab, Runtime::Codex);
+            }
+        });
+    }
+}
+
+fn run_out_of_room(lab: &Lab, runtime: Runtime) {
+    let folder = lab.home().join(runtime.transcript_folder());
+    shell(lab, &format!("mkdir -p {0} && mount -t tmpfs -o size=1m talk {0}", folder.display()));
+    lab.team(runtime, &["a", "b"]);
+    lab.up();
+    for seat in [A, B] {
+        lab.say(seat, "first comes the tulip");
+    }
+    let filler = folder.join("filler");
+    assert!(fs::write(&filler, vec![1; 1 << 20]).is_err());
+    for seat in [A, B] {
+        // Longer than what is left of the transcript's last page.
+        lab.pane(seat).paste(&"heron ".repeat(1000));
+        lab.pane(seat).press(&["Enter"]);
+        lab.seat_when(seat, "warns", |row| {
+            row["warnings"].to_string().contains("could not be written")
+        });
+    }
+    fs::remove_file(filler).unwrap();
+    lab.say(B, "third comes the anvil");
+    lab.crash();
+
+    let run = lab.json(&["up"]).exits(1);
+    run.expect_seat(A, "awaiting-decision/history_damaged");
+    // A runtime may make up for the write with its next turn.
+    let has_it = || lab.truth(B).iter().any(|prompt| prompt.contains("heron"));
+    assert!(run.node(B)["status"] == "awaiting-decision" || has_it(), "{run}");
+    lab.crash();
+    shell(lab, &format!("umount --lazy {}", folder.display()));
 }

@@ -110,6 +110,7 @@ fn carry(lab: &Lab, runtime: Runtime) {
     let folder = sent.request.texts(Role::ToolResult).pop().unwrap();
     assert!(folder.contains(other.project().to_str().unwrap()), "{folder}");
     other.down();
+    bring_home(&other, lab);
 
     // It has gone on here, which both this state and a new one beside it can see.
     let transcripts = contents(&other.home());
@@ -118,6 +119,21 @@ fn carry(lab: &Lab, runtime: Runtime) {
     other.set_env("RIG_HOME", other.root().join("second"));
     other.json(&["import", file]).refused("conversation_differs");
     assert!(transcripts == contents(&other.home()) && !other.rig_home().exists());
+}
+
+fn bring_home(away: &Lab, home: &Lab) {
+    let file = away.root().join("back.rig").display().to_string();
+    away.json(&["export", "team", &file]).ok();
+    home.write("rig.yaml", away.read("rig.yaml"));
+home.json(&["down", "--delete"]).ok();
+    let map = format!("{}={}", away.project().display(), home.project().display());
+    home.json(&["import", &file, "--map", &map]).ok();
+    home.up().expect_seat(A, "resumed");
+    let remembered = home.probe(A).request.texts(Role::User).join("\n");
+    assert!(
+        remembered.contains("RUN: pwd") && remembered.contains("pasted line 40"),
+        "{remembered}"
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod launches;
 mod normal_use;
 mod settings;
 mod stops;
+mod unseen;
 
 use rig_lab::{Lab, Run, Runtime};
 use serde_json::json;

@@ -132,9 +132,12 @@ impl Arrival<'_> {
         let token = &self.packed.token;
         let known = rigs.store.conversation(token)?.and_then(|record| rigs.conversation(&record));
         let is_new = known.is_none();
-        let here =
-            gist(&known.unwrap_or_else(|| self.local(&rigs.home)), &rigs.store.baseline(token)?)?;
-        if (here.is_some() || !is_new) && here != gist(&self.staged, &Baseline::default())? {
+        let local = known.unwrap_or_else(|| self.local(&rigs.home));
+        let here = gist(&local, &rigs.store.baseline(token)?, None)?;
+        // A transcript that no rig has may be behind the archive: the conversation is coming home.
+        let shared = here.filter(|_| is_new).map(|(messages, _)| messages);
+        if (here.is_some() || !is_new) && here != gist(&self.staged, &Baseline::default(), shared)?
+        {
             return Err(KeepError::ConversationDiffers(token.clone()));
         }
         if is_new && matches!(self.agent.holder(&self.place.config_dir, token), Holder::Process(_))
@@ -168,6 +171,10 @@ impl Arrival<'_> {
             return Ok(None);
         }
         let local = self.local(&rigs.home);
+        // Without the vault, which an import that was cut short may have left.
+        let on_disk = Conversation { vault: self.staged.config_dir.clone(), ..local.clone() };
+        let whole = |it| gist(it, &Baseline::default(), None);
+        let is_behind = whole(&on_disk)? != whole(&self.staged)?;
         if !local.vault.exists() && self.staged.vault.exists() {
             let draft = rigs.home.vaults().join(format!(".{token}"));
             remove_tree(&draft)?;
@@ -183,6 +190,9 @@ impl Arrival<'_> {
             } else {
                 seat.cwd.clone()
             };
+            if is_behind {
+                local.make_way(&baseline)?;
+            }
             local.repair(&mut baseline)?;
             local.rebind(&mut baseline, &cwd)?;
         }
@@ -190,14 +200,24 @@ impl Arrival<'_> {
     }
 }
 
-/// A hash of a conversation's messages, which unlike its bytes do not change when it is moved.
-fn gist(conversation: &Conversation, baseline: &Baseline) -> Result<Option<blake3::Hash>> {
-    let mut hasher = blake3::Hasher::new();
-    match conversation
-        .messages(baseline, |message| Ok(serde_json::to_writer(&mut hasher, &message)?))
-    {
+/// The number and hash of the first `most` messages, which unlike its bytes do not change when a
+/// conversation is moved.
+fn gist(
+    conversation: &Conversation,
+    baseline: &Baseline,
+    most: Option<usize>,
+) -> Result<Option<(usize, blake3::Hash)>> {
+    let (mut count, mut hasher) = (0, blake3::Hasher::new());
+    let read = conversation.messages(baseline, |message| {
+        if Some(count) != most {
+            count += 1;
+            serde_json::to_writer(&mut hasher, &message)?;
+        }
+        Ok(())
+    });
+    match read {
         Err(HistoryError::Missing(_)) => Ok(None),
-        read => Ok(read.map(|()| Some(hasher.finalize()))?),
+        read => Ok(read.map(|()| Some((count, hasher.finalize())))?),
     }
 }
 

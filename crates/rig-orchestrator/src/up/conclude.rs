@@ -104,6 +104,12 @@ impl Case {
         if digest.is_some_and(|digest| digest.is_compacted) {
             detail += ", the older ones as a summary";
         }
+        if self.history.as_ref().is_some_and(|history| !history.had_baseline) {
+            detail += ", with no record to compare them with";
+        }
+        if digest.is_some_and(|digest| digest.turn_is_open) {
+            detail += "; its last turn was cut off, and was not run again";
+        }
         detail.extend(
             self.findings.repairs.iter().map(|repair| format!("; repaired: {}", repair.detail)),
         );

@@ -51,8 +51,9 @@ impl Orchestrator {
             Baseline::None
         };
         // Of a live conversation, the file may hold bytes that the vault does not have yet.
+        let is_its_own = case.history.as_ref().map(|it| &it.conversation.token) == case.token();
         receipt.fingerprints = finding
-            .filter(|_| findings.action != Action::Kept)
+            .filter(|_| is_its_own && findings.action != Action::Kept)
             .map_or_else(Vec::new, |it| it.fingerprints.clone());
         receipt.runtime.clone_from(&case.seat.runtime);
         receipt.runtime_version =

@@ -99,7 +99,7 @@ impl Orchestrator {
                 (Intent::Fresh, Some(because.as_str()), fresh_detail(*because).to_owned())
             }
             Step::Resume(_) if needs_repair => {
-                (Intent::Resume, None, format!("after a repair from the vault: {history}"))
+                (Intent::Resume, None, format!("after a repair: {history}"))
             }
             Step::Resume(_) => (Intent::Resume, None, history),
             Step::Ask { dilemma, detail, .. } => {

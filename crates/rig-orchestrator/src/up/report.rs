@@ -85,13 +85,20 @@ impl Orchestrator {
             .filter(|it| it.owner != rig_model::Owner::Conversation)
             .cloned()
             .collect();
+        let occupant = case.record.as_ref().and_then(|record| record.occupant.as_ref());
+        let detail = match (&case.step, case.token(), occupant) {
+            (Step::Keep, Some(then), Some(now)) if then != now => {
+                format!("{}; it has since moved to conversation {now}", standing.detail)
+            }
+            _ => standing.detail.clone(),
+        };
         NodeReport {
             logical_id: case.address.seat.clone(),
             runtime: case.seat.runtime.clone(),
             choices: remedies(case, &standing),
             status: standing.status,
             reason: standing.reason,
-            detail: standing.detail,
+            detail,
             action: case.findings.action,
             resume_token: case.token().cloned(),
             receipt_path: rig_packet::receipt_path(&folder),

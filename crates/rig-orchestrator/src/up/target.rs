@@ -219,9 +219,7 @@ impl Orchestrator {
         }
         // A restore that is killed, or needs a decision, is finished by a plain `up`.
         for saved in goal.snapshot.iter().flat_map(|(_, snapshot)| &snapshot.seats) {
-            if let Some(token) = &saved.occupant
-                && self.store.conversation(token)?.is_some()
-            {
+            if let Some(token) = &saved.occupant {
                 self.store.set_occupant(&Address::new(&goal.team.name, &saved.id), token)?;
             }
         }

@@ -13,8 +13,14 @@ use crate::resources::OWN_SERVER;
 use crate::{Conversation, Launch, LaunchError, LaunchRequest, Transcripts, hook};
 
 const TRUE_COLOUR_IN_TMUX: &str = "CLAUDE_CODE_TMUX_TRUECOLOR";
-const HOOKS: [&str; 5] =
-    ["SessionStart", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"];
+const HOOKS: [&str; 6] = [
+    "SessionStart",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+];
 
 /// The built-in tools that can change a file.
 const WRITERS: [&str; 5] = ["Bash", "Edit", "Monitor", "NotebookEdit", "Write"];

@@ -95,8 +95,8 @@ impl Agent for ClaudeCode {
         vec![config_dir.join(registry::FOLDER)]
     }
 
-    fn holder(&self, config_dir: &Path, token: &Token) -> Holder {
-        registry::holder(config_dir, token)
+    fn holder_but(&self, own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+        registry::holder(own, config_dir, token)
     }
 
     fn read_screen(&self, screen: &Screen) -> Input {

@@ -83,7 +83,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     }
 }
 
-pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
     let folder = config_dir.join(FOLDER);
     let files = match fs::read_dir(&folder) {
         Ok(files) => files.flatten().map(|file| file.path()),
@@ -95,6 +95,7 @@ pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
         .filter_map(|file| Entry::read(&file))
         .find(|entry| {
             entry.session_id == *token
+                && Some(entry.pid) != own
                 && process::identify(entry.pid).is_some_and(|live| entry.is_of(&live))
         })
         .map_or(Holder::Nobody, |entry| Holder::Process(Some(entry.pid)))

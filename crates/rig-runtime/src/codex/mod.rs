@@ -92,8 +92,8 @@ impl Agent for Codex {
         vec![config_dir.join(thread::LOCKS)]
     }
 
-    fn holder(&self, config_dir: &Path, token: &Token) -> Holder {
-        thread::holder(config_dir, token)
+    fn holder_but(&self, own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+        thread::holder(own, config_dir, token)
     }
 
     fn read_screen(&self, screen: &Screen) -> Input {

@@ -134,12 +134,13 @@ fn version(process: &ProcessId) -> Option<String> {
     manifest["version"].as_str().map(str::to_owned)
 }
 
-pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
     let lock = config_dir.join(LOCKS).join(format!("{token}.lock"));
     match process::lock_holders(&lock) {
-        Ok(holders) => {
-            holders.first().map_or(Holder::Nobody, |holder| Holder::Process(Some(holder.pid)))
-        }
+        Ok(holders) => holders
+            .iter()
+            .find(|it| Some(it.pid) != own)
+            .map_or(Holder::Nobody, |holder| Holder::Process(Some(holder.pid))),
         Err(error) => Holder::Unknown(format!("cannot tell who holds {}: {error}", lock.display())),
     }
 }

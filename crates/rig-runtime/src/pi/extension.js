@@ -43,14 +43,14 @@ export default function (pi) {
   /**
    * Resolves whether or not the hook works: it must never hold up a tool.
    * @param {string} name
-   * @param {string} call
+   * @param {string} [call]
    * @returns {Promise<void>}
    */
   function hook(name, call) {
     return new Promise((resolve) => {
       const child = execFile(launch.rig, ["__hook"], { timeout: HOOK_TIMEOUT_MS }, () => resolve());
       child.stdin?.on("error", () => resolve());
-      child.stdin?.end(JSON.stringify({ hook_event_name: name, tool_use_id: call }));
+      child.stdin?.end(JSON.stringify({ hook_event_name: name, session_id: session?.sessionId, tool_use_id: call }));
     });
   }
 
@@ -113,6 +113,10 @@ export default function (pi) {
   pi.on("ui_prompt_start", () => report("waiting"));
   pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
   pi.on("tool_call", (event) => hook("PreToolUse", event.toolCallId));
+  // Pi writes a message only once this has returned.
+  pi.on("message_end", async ({ message }) => {
+    if (message.role === "assistant" && message.stopReason === "stop") await hook("Stop");
+  });
   pi.on("tool_result", (event) => hook("PostToolUse", event.toolCallId));
 }
 

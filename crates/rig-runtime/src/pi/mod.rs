@@ -84,8 +84,8 @@ impl Agent for Pi {
         Vec::new()
     }
 
-    fn holder(&self, config_dir: &Path, token: &Token) -> Holder {
-        report::holder(config_dir, token)
+    fn holder_but(&self, own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+        report::holder(own, config_dir, token)
     }
 
     fn read_screen(&self, screen: &Screen) -> Input {

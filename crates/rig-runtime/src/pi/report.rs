@@ -105,7 +105,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
 }
 
 /// A seat says which session it has. Of any other Pi we know only the folder that it started in.
-pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
     let table = match Table::scan() {
         Ok(table) => table,
         Err(error) => return Holder::Unknown(format!("cannot list processes: {error}")),
@@ -113,7 +113,8 @@ pub(super) fn holder(config_dir: &Path, token: &Token) -> Holder {
     let file = Format.files(config_dir, token).first().map(|file| config_dir.join(file));
     let folder = file.as_deref().and_then(recorded_cwd).map(|folder| real_path(&folder));
     let mut holder = Holder::Nobody;
-    for pi in table.entries().filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
+    let others = table.entries().filter(|entry| Some(entry.id.pid) != own);
+    for pi in others.filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
         let pid = pi.id.pid;
         let marks = process::open_files_where(&pi.id, |path| path.ends_with(LAUNCH_FILE))
             .unwrap_or_default();

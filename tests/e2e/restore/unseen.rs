@@ -1,0 +1,77 @@
+//! Losses that leave the transcript looking whole.
+
+use rig_lab::{Signal, eventually, is_alive, signal};
+
+use super::*;
+
+#[test]
+fn a_turn_taken_with_saving_switched_off_is_a_loss() {
+    let (lab, _) = lab_after(Runtime::ClaudeCode, &TURNS[..2]);
+    let switch = "CLAUDE_CODE_SKIP_PROMPT_HISTORY";
+    lab.json(&["up", "--restart", A, "--env", &format!("{switch}=1")]).ok();
+    lab.prompt(A, TURNS[2]);
+    lab.seat_when(A, "warns", |row| {
+        row["warnings"].to_string().contains("1 turn could not be written")
+    });
+    assert_eq!(lab.json(&["restore-check"]).exits(1).json()["verdict"], "not_restorable");
+    lab.down();
+    let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
+    assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+
+    lab.json(&["up", "--accept-loss", A, "--unset", switch])
+        .ok()
+        .expect_seat(A, "operator_recovered");
+    assert_eq!(lab.truth(A), TURNS[..2]);
+    lab.down();
+    lab.up().expect_seat(A, "resumed");
+}
+
+/// Codex locks its conversation, and so has no such case.
+#[test]
+fn a_turn_taken_by_a_second_process_leaves_the_branch_to_a_person() {
+    for runtime in [Runtime::ClaudeCode, Runtime::Pi] {
+        let (lab, _) = lab_after(runtime, &TURNS[..1]);
+        let by_hand = lab.by_hand(lab.seat(A).text("resumeCommand"));
+        by_hand.wait_for(TURNS[0]);
+        lab.say(A, TURNS[1]);
+        by_hand.prompt("a word on the side");
+        let transcript =
+            lab.seat_when(A, "has both branches", |row| row.recorded_messages() == 6).transcript();
+        let second = by_hand.pid();
+        signal(second, Signal::TERM);
+        eventually("the second process has ended", || !is_alive(second));
+        lab.down();
+
+        let before = lab.read(&transcript);
+        let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
+        assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+        assert_eq!(lab.read(&transcript), before);
+        lab.json(&["up", "--accept-loss", A]).ok().expect_seat(A, "operator_recovered");
+        assert_eq!(lab.truth(A).len(), 2);
+        lab.down();
+        lab.up().expect_seat(A, "resumed");
+    }
+}
+
+#[test]
+fn a_turn_cut_off_a_move_and_a_forgotten_record_are_named() {
+    let (lab, token) = lab_after(Runtime::ClaudeCode, &TURNS[..1]);
+    let says = |text: &str| {
+        let run = lab.up();
+        assert!(run.node(A)["detail"].as_str().unwrap().contains(text), "{run}");
+    };
+    lab.prompt(A, "HOLD: for ever");
+    lab.seat_when(A, "has the prompt on record", |row| row.recorded_messages() >= 3);
+    lab.crash();
+    says("its last turn was cut off");
+
+    lab.down();
+    lab.json(&["state", "forget", &token]).ok();
+    says("no record to compare");
+
+    start_new_conversation(&lab, Runtime::ClaudeCode, A);
+    lab.say(A, TURNS[1]);
+    says(&format!("has since moved to conversation {}", lab.seat(A).token()));
+    lab.json(&["up", "--restart", A, "--fresh", A]).ok();
+    lab.json(&["receipt", "verify", A]).ok();
+}
