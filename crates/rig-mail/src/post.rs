@@ -10,6 +10,7 @@ use crate::text::visible;
 use crate::{MAX_MESSAGE_BYTES, MailError};
 
 const MAX_ID_BYTES: usize = 128;
+const NOTICE: &str = "notice-";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Sender {
@@ -87,6 +88,15 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
 
 pub fn new_id() -> String {
     format!("m-{}", random_word())
+}
+
+/// For a message that `rig` words on a sender's behalf, about something that is kept elsewhere.
+pub fn new_notice_id() -> String {
+    format!("{NOTICE}{}", random_word())
+}
+
+pub fn is_notice(id: &str) -> bool {
+    id.starts_with(NOTICE)
 }
 
 fn checked_id(id: &str) -> Result<String, MailError> {

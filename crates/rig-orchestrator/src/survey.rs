@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rig_home::Home;
 use rig_host::process::{current, descends_from, presence};
 use rig_host::{Pane, Tmux, TmuxError};
-use rig_model::Presence;
+use rig_model::{Presence, ProcessId};
 use rig_seat::{LiveStatus, RunDir};
 use rig_store::SeatRecord;
 
@@ -43,7 +43,11 @@ impl Seen {
     }
 
     pub(crate) fn runs_this_command(&self) -> bool {
-        self.status.as_ref().is_some_and(|it| descends_from(&current(), &it.launcher))
+        self.runs(&current())
+    }
+
+    pub(crate) fn runs(&self, process: &ProcessId) -> bool {
+        self.status.as_ref().is_some_and(|it| descends_from(process, &it.launcher))
     }
 
     pub(crate) fn tmux_failure(&self) -> Option<&TmuxError> {

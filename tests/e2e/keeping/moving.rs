@@ -125,7 +125,7 @@ fn bring_home(away: &Lab, home: &Lab) {
     let file = away.root().join("back.rig").display().to_string();
     away.json(&["export", "team", &file]).ok();
     home.write("rig.yaml", away.read("rig.yaml"));
-home.json(&["down", "--delete"]).ok();
+    home.json(&["down", "--delete"]).ok();
     let map = format!("{}={}", away.project().display(), home.project().display());
     home.json(&["import", &file, "--map", &map]).ok();
     home.up().expect_seat(A, "resumed");

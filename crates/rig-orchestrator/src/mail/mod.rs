@@ -42,8 +42,10 @@ impl Orchestrator {
     /// Called in the transaction that removes a seat. Gives a warning for each message that goes too.
     pub(crate) fn bounce_mail(&self, to: &Address) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
-        for message in self.store.waiting_messages(to)?.iter().filter(|it| it.launch.is_none()) {
-            let message = MessageRecord { reason: None, ..message.clone() };
+        let mut waiting = self.store.waiting_messages(to)?;
+        waiting.retain(|it| it.launch.is_none() && !rig_mail::is_notice(&it.id));
+        for message in waiting {
+            let message = MessageRecord { reason: None, ..message };
             if let Some(sender) = rig_mail::bounce(&self.store, &message, "the seat was removed")? {
                 RunDir::of(&self.home, &sender).nudge();
             }

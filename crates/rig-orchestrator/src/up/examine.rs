@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rig_history::{Baseline, Condition, Conversation, Finding};
+use rig_host::process::identify;
 use rig_model::{Address, Dilemma, FreshReason, Loss, Token};
 use rig_runtime::{Agent, Holder};
 use rig_store::{ConversationRecord, Place};
@@ -121,6 +122,8 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
     };
     let in_use = match holder {
         Holder::Nobody => None,
+        // Its launcher may not have seen that yet.
+        Holder::Process(Some(pid)) if identify(pid).is_some_and(|it| case.seen.runs(&it)) => None,
         Holder::Process(Some(pid)) => {
             Some(format!("conversation {token} is open in process {pid}"))
         }

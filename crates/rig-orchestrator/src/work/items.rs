@@ -151,7 +151,8 @@ impl Orchestrator {
         let mut told = Vec::new();
         for Notice { to, text } in notices {
             if self.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
-                let posted = self.post(to, Letter { id, ..Letter::new(from, text) })?;
+                let id = id.map_or_else(rig_mail::new_notice_id, str::to_owned);
+                let posted = self.post(to, Letter::new(from, text).with_id(&id))?;
                 told.push(Told { to: to.to_string(), message_id: posted.id });
             }
         }
