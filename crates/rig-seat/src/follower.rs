@@ -169,7 +169,11 @@ impl<'a> Follower<'a> {
     }
 
     pub(crate) fn observe(&mut self, status: &mut LiveStatus) {
-        let Some(child) = &status.child else { return };
+        // Reading a title costs a call to tmux, and at rest it changes only along with a file.
+        let rests = status.state == SeatState::Idle && self.changed_at.elapsed() >= WHILE_IDLE;
+        let Some(child) = status.child.as_ref().filter(|_| !(rests && self.reads_title)) else {
+            return;
+        };
         let (config_dir, run_dir) = (self.place.config_dir.as_path(), self.folder.path());
         let running =
             Running { child, known: status.runtime.as_ref(), config_dir, run_dir, title: None };
