@@ -12,6 +12,8 @@ use crate::{agents, terminals, usage};
 
 /// As long as the slowest timer of the daemon and the launchers.
 const WINDOW: Duration = Duration::from_secs(60);
+/// A launcher looks at a pane a few more times after a turn. That is the turn's cost.
+const AFTERMATH: Duration = Duration::from_secs(10);
 const SEATS: usize = 50;
 
 struct Resting {
@@ -54,13 +56,19 @@ impl Resting {
     }
 }
 
+fn let_pass(time: Duration) {
+    let began = Instant::now();
+    wait_closely("the time has passed", Duration::from_millis(100), || began.elapsed() >= time);
+}
+
 pub(crate) fn cost(rig: &Path) -> Vec<Figure> {
     let rigs = [
         Resting::new("8 idle agent seats", agents::running(rig, &[ClaudeCode, Codex].repeat(4))),
         Resting::new("50 idle terminal seats", terminals::running(rig, SEATS)),
     ];
+    let_pass(AFTERMATH);
     let (began, before) = (Instant::now(), rigs.each_ref().map(Resting::cpu_time));
-    wait_closely("the window ends", Duration::from_millis(100), || began.elapsed() >= WINDOW);
+    let_pass(WINDOW);
     let share = |rig: &Resting, before| (rig.cpu_time() - before).div_duration_f64(began.elapsed());
     rigs.iter().zip(before).flat_map(|(rig, before)| rig.figures(share(rig, before))).collect()
 }
