@@ -121,8 +121,10 @@ impl<'a> Courier<'a> {
         waiting: Vec<MessageRecord>,
         bar: Option<Reason>,
     ) -> Result<(), MailError> {
-        let traced = waiting.iter().map(|message| self.trace(message, &round.sight));
+        // Newest first: the transcript grows meanwhile, and no message may seem to overtake another.
+        let traced = waiting.iter().rev().map(|message| self.trace(message, &round.sight));
         let mut now = traced.collect::<Result<Vec<_>, _>>()?;
+        now.reverse();
         self.steer(round, &mut now)?;
         let hold = bar.or_else(|| self.hold(&round.sight, &now));
         for message in now.iter_mut().filter(|message| is_unsent(message)) {
