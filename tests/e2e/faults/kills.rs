@@ -174,8 +174,11 @@ fn the_real_claude_code_outlives_a_kill_in_each_phase() {
     assert_resumed();
     assert_eq!(lab.truth(A), turns);
 
-    let (trap, agent) = (Trap::set(&lab, Some("baseline.unsaved")), lab.seat(A).pid());
-    lab.pane(A).submit("a turn that its launcher does not outlive");
+    // The launcher's death hangs the agent up, before or after it has written this turn's reply.
+    let agent = lab.seat(A).pid();
+    lab.prompt(A, "HOLD: last");
+    let trap = Trap::set(&lab, Some("baseline.unsaved"));
+    lab.model().release("last");
     eventually("the launcher is killed", || trap.has_sprung());
     trap.lift();
     assert_resumed();
