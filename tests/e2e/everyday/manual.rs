@@ -1,13 +1,9 @@
 //! What the manual points at is there.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rig_lab::files_under;
-
-fn checkout() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
+use rig_lab::{checkout, files_under};
 
 fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let mut files = files_under(&checkout().join(folder));

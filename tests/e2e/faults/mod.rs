@@ -16,16 +16,12 @@ mod teamwork;
 mod upgrade;
 mod upkeep;
 
-use std::path::{Path, PathBuf};
+use rig_lab::checkout;
 
 const A: &str = "dev.a";
 const B: &str = "dev.b";
 const AGENTS: [&str; 2] = [A, B];
 const TERMINAL: &str = "dev.sh";
-
-fn checkout() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
 
 /// A number that a variable can change, for a longer or different run.
 fn setting(variable: &str, usual: u64) -> u64 {

@@ -131,8 +131,7 @@ fn damage_is_found_and_what_can_be_made_again_is() {
 fn a_forgotten_conversation_is_gone_from_all_that_rig_keeps() {
     let (lab, token) = lab_after_a_turn();
     let transcript = lab.seat(A).transcript();
-    lab.prompt(A, "RUN: sleep 600 # tulip");
-    lab.seat_when(A, "has the call on record", |_| lab.read(&transcript).contains("tool_use"));
+    lab.leave_running(A, "sleep 600 # tulip");
     lab.down();
     lab.up().expect_seat(A, "resumed");
     lab.json(&["state", "forget", &token]).refused("conversation_in_use");

@@ -72,19 +72,7 @@ fn start_undoes_a_shutdown_but_not_a_down(runtime: Runtime) {
 
 fn a_call_in_flight_is_reported_and_not_run_again(runtime: Runtime) {
     let (lab, token) = lab_after(runtime, &TURNS[..1]);
-    let (prompt, marker) = ("RUN: touch marker; sleep 60", lab.project().join("marker"));
-    lab.prompt(A, prompt);
-    let transcript = lab.seat(A).transcript();
-    eventually("the command runs, and its call is on disk", || {
-        let is_call = |line: &str| line.contains("sleep 60") && !line.contains("RUN:");
-        let names_a_call = |line: &str| {
-            ["\"tool_use\"", "\"function_call\"", "\"toolCall\""]
-                .iter()
-                .any(|kind| line.contains(kind))
-        };
-        marker.exists()
-            && lab.read(&transcript).lines().any(|line| is_call(line) && names_a_call(line))
-    });
+    let (prompt, marker) = (lab.leave_running(A, "sleep 60"), lab.project().join("marker"));
     lab.crash();
     std::fs::remove_file(&marker).unwrap();
 
@@ -98,6 +86,6 @@ fn a_call_in_flight_is_reported_and_not_run_again(runtime: Runtime) {
     for answer in ["started", "received", "effectObserved"] {
         assert!(call[answer] == "yes" || call[answer] == "unknown", "{answer} in {call:#}");
     }
-    assert_eq!(lab.truth(A), [TURNS[0], prompt]);
+    assert_eq!(lab.truth(A), [TURNS[0], &prompt]);
     assert!(!marker.exists());
 }

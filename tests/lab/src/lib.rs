@@ -33,4 +33,4 @@ pub use rig_stub_model::{Exchange, Request, Role, StubModel};
 pub use runtime::Runtime;
 pub use seat::Seat;
 pub use wait::{PATIENCE, eventually, eventually_some};
-pub use world::{Lab, files_under};
+pub use world::{Lab, checkout, files_under};

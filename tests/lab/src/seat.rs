@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Exchange, Lab, Role, eventually_some};
+use crate::{Exchange, Lab, Role, eventually, eventually_some};
 
 /// How the prompts of [`Lab::truth`] begin.
 const PROBE: &str = "probe number";
@@ -126,6 +126,34 @@ impl Lab {
                 && row.has_on_disk(last.reply.as_deref().unwrap_or_default())
         });
         last
+    }
+
+    /// Has the agent run `touch marker; COMMAND`, and returns the prompt once the command runs and
+    /// its call is in the transcript.
+    #[track_caller]
+    pub fn leave_running(&self, seat: &str, command: &str) -> String {
+        let prompt = format!("RUN: touch marker; {command}");
+        self.prompt(seat, &prompt);
+        let transcript = self.seat(seat).transcript();
+        let is_call = |line: &str| {
+            let kinds = [r#""tool_use""#, r#""function_call""#, r#""toolCall""#];
+            line.contains(command)
+                && !line.contains("RUN:")
+                && kinds.iter().any(|kind| line.contains(kind))
+        };
+        eventually("the command runs, and its call is on disk", || {
+            self.project().join("marker").exists() && self.read(&transcript).lines().any(is_call)
+        });
+        prompt
+    }
+
+    /// A runtime may drop a key that comes as its dialog opens, so Enter is pressed until it closes.
+    #[track_caller]
+    pub fn answer_dialog(&self, seat: &str) {
+        eventually("the dialog is answered", || {
+            let is_asking = self.seat(seat).state() == "needs_input";
+            is_asking.then(|| self.pane(seat).press(&["Enter"])).is_none()
+        });
     }
 
     /// What the model is sent on the seat's next prompt. It costs the seat a turn.

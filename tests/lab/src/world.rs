@@ -194,7 +194,7 @@ impl Drop for Lab {
 }
 
 /// The root of the source tree.
-pub(crate) fn checkout() -> PathBuf {
+pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
