@@ -32,6 +32,10 @@ pub(crate) struct Witnessed {
 }
 
 impl Witnessed {
+    pub(crate) fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// A later record either brings the missing turns, or breaks the chain and so shows the loss.
     pub(crate) fn unwritten(&self, tally: &Tally) -> usize {
         if tally.records == self.unwritten_after { self.unwritten_turns } else { 0 }
@@ -55,6 +59,9 @@ pub(crate) struct Edition {
     /// Of the conversation up to here, with its earlier parts and editions.
     pub(crate) tally: Tally,
     pub(crate) accepted: Option<AcceptedLoss>,
+    /// Counts only in the vault's latest edition.
+    #[serde(default, skip_serializing_if = "Witnessed::is_nothing")]
+    pub(crate) witnessed: Witnessed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

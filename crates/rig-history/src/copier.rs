@@ -96,6 +96,7 @@ impl Copier<'_> {
             base: last.and_then(|last| last.base.clone()),
             tally,
             accepted: last.and_then(|last| last.accepted.clone()),
+            witnessed: self.ledger.witnessed,
         })
     }
 

@@ -130,6 +130,7 @@ impl Recorder {
         for end in 0..parts.len() {
             self.copy_part(&mut ledger, &parts[..=end])?;
         }
+        ledger.keep_witnessed()?;
         self.open.retain(|id, _| parts.iter().any(|part| part.id == *id));
         let mut files = Stamps::new();
         for part in &parts {

@@ -58,6 +58,7 @@ impl Conversation {
         let faults = survey.on_disk.branch.faults.iter().map(|fault| fault.id()).collect();
         let mut accepted = Some(AcceptedLoss { detail: loss.to_string(), faults });
         let parts: Vec<_> = survey.parts().cloned().collect();
+        survey.ledger.witnessed = Witnessed::default();
         // The main part goes first: a kill must not leave a loss in the baseline without its caveat.
         for end in (0..parts.len()).rev() {
             if accepted.is_some() || !survey.standings[end].is_as_recorded {
@@ -67,7 +68,6 @@ impl Conversation {
                 })?;
             }
         }
-        survey.ledger.witnessed = Witnessed::default();
         *baseline = self.baseline_of(&survey.ledger)?;
         Ok(())
     }
@@ -88,10 +88,12 @@ impl Conversation {
     pub fn rebind(&self, baseline: &mut Baseline, cwd: &Path) -> Result<()> {
         let mut survey = self.survey(baseline)?;
         let is_in_place = survey.on_disk.folder.as_deref() == Some(cwd);
-        // A new baseline must never cover up a loss.
+        // A new baseline must never cover up a loss. One that was witnessed is carried over.
+        let witnessed = std::mem::take(&mut survey.ledger.witnessed);
         if is_in_place || survey.condition() != Condition::Intact {
             return Ok(());
         }
+        survey.ledger.witnessed = witnessed;
         let mut parts: Vec<_> = survey.parts().cloned().collect();
         let Some(live) = parts.last().and_then(|main| main.live.clone()) else { return Ok(()) };
         let mut lines = live.lines()?;

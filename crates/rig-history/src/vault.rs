@@ -8,7 +8,7 @@ use rig_home::At;
 use rig_model::{Fingerprint, Token};
 
 use crate::baseline::{Edition, Witnessed};
-use crate::pack::Pack;
+use crate::pack::{Pack, PackWriter};
 use crate::{Baseline, Conversation, HistoryError, Result};
 
 /// The baseline and the vault together. Either may be ahead: the vault after a crash before the
@@ -52,6 +52,22 @@ impl Ledger {
         let editions = self.parts.entry(edition.part.clone()).or_default();
         editions.retain(|held| !edition.stands_alone && held.edition.number != edition.number);
         editions.push(Held { edition, pack: Some(pack) });
+    }
+
+    /// Writes what was witnessed to the vault, where it outlives the database and travels in an
+    /// export.
+    pub(crate) fn keep_witnessed(&mut self) -> Result<()> {
+        let Some(Held { edition, pack: Some(pack) }) = self.latest() else { return Ok(()) };
+        if edition.witnessed != self.witnessed {
+            let edition = Edition { witnessed: self.witnessed, ..edition.clone() };
+            let pack = PackWriter::append(pack)?.finish(&edition)?;
+            self.enter(edition, pack);
+        }
+        Ok(())
+    }
+
+    fn latest(&self) -> Option<&Held> {
+        self.parts.values().flatten().max_by_key(|held| held.edition.number)
     }
 }
 
@@ -155,6 +171,9 @@ impl Conversation {
                 }
             };
             ledger.parts.entry(part).or_default().insert(0, held);
+        }
+        if ledger.witnessed.is_nothing() {
+            ledger.witnessed = ledger.latest().map(|it| it.edition.witnessed).unwrap_or_default();
         }
         Ok(ledger)
     }

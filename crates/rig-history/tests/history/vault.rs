@@ -128,6 +128,26 @@ fn the_vault_alone_gives_the_baseline_back() {
 }
 
 #[test]
+fn the_vault_alone_knows_of_an_unwritten_turn_until_its_loss_is_accepted() {
+    for sample in [CLAUDE, CODEX_FORK, PI] {
+        let mut desk = Desk::recorded(sample);
+        desk.baseline.note_unwritten(1);
+        desk.record();
+        let loss = desk.loss();
+        desk.baseline = desk.conversation.rebuild().unwrap();
+        assert_eq!(desk.loss(), loss);
+        desk.conversation.rebind(&mut desk.baseline, Path::new("/srv/new")).unwrap();
+        desk.baseline = Baseline::default();
+        assert_eq!(desk.loss(), loss);
+        assert_eq!(desk.text().contains("/srv/new"), sample.runtime == "pi");
+
+        desk.conversation.accept_loss(&mut desk.baseline).unwrap();
+        desk.baseline = desk.conversation.rebuild().unwrap();
+        desk.assert_intact();
+    }
+}
+
+#[test]
 fn a_damaged_vault_is_never_restored_from_and_is_made_anew_from_an_intact_file() {
     let damages: [fn(&mut Vec<u8>); 4] = [
         |pack| pack[600] ^= 1,
