@@ -12,8 +12,8 @@ use rig_store::SeatRecord;
 use crate::survey::Seen;
 use crate::{Error, Orchestrator};
 
-/// More than a launcher gives its runtime and the runtime's leftovers together.
-const LAUNCHER_GRACE: Duration = Duration::from_secs(10);
+/// More than a launcher gives its last turn, its runtime and the runtime's leftovers together.
+const LAUNCHER_GRACE: Duration = Duration::from_secs(13);
 const ORPHAN_GRACE: Duration = Duration::from_secs(2);
 
 impl Orchestrator {

@@ -11,7 +11,7 @@ use rig_runtime::{Activity, Agent, Holder, HookEvent, Identity, Running};
 use rig_store::{Place, Purpose, Store, StoreError};
 
 use crate::archive::{conversation, lock_vault, occupy, save};
-use crate::hook::spooled_since;
+use crate::hook::{spooled_length, spooled_since};
 use crate::unwritten::Unwritten;
 use crate::witness::Witness;
 use crate::{LaunchFile, LiveStatus, RunDir, SeatError};
@@ -95,7 +95,7 @@ impl<'a> Follower<'a> {
             reads_title: false,
             changed_at: Instant::now(),
             // After an upgrade, the earlier calls have been seen to.
-            hook_offset: folder.hook_spool().metadata().map_or(0, |spool| spool.len()),
+            hook_offset: spooled_length(folder),
         };
         // Followed from the start, so that turns are kept even if the runtime never shows its token.
         let launched_for = launch.record.purpose.token().filter(|_| !launch.record.is_shell);
@@ -153,11 +153,16 @@ impl<'a> Follower<'a> {
         self.changed_at = Instant::now();
     }
 
+    /// Whether a turn may have ended that the transcript has yet to show.
+    pub(crate) fn awaits_record(&self) -> bool {
+        self.current.as_ref().is_some_and(|it| it.unwritten.is_waiting())
+            || spooled_length(self.folder) > self.hook_offset
+    }
+
     pub(crate) fn patience(&self, status: &LiveStatus) -> Duration {
-        let awaits_record = self.current.as_ref().is_some_and(|it| it.unwritten.is_waiting());
         let usual = match status.state {
             SeatState::Starting if self.began.elapsed() < START_UP => WHILE_STARTING,
-            SeatState::Idle if status.trouble.is_none() && !awaits_record => WHILE_IDLE,
+            SeatState::Idle if status.trouble.is_none() && !self.awaits_record() => WHILE_IDLE,
             _ => WHILE_WORKING,
         };
         let quiet = self.changed_at.elapsed();

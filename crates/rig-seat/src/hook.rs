@@ -39,6 +39,10 @@ fn spool(folder: &RunDir, event: &HookEvent) -> Option<()> {
         .ok()
 }
 
+pub(crate) fn spooled_length(folder: &RunDir) -> u64 {
+    folder.hook_spool().metadata().map_or(0, |spool| spool.len())
+}
+
 /// The events spooled after `offset`, which is moved past them.
 pub(crate) fn spooled_since(folder: &RunDir, offset: &mut u64) -> Vec<HookEvent> {
     use std::io::{Seek, SeekFrom};

@@ -12,19 +12,22 @@ use rig_home::{Home, Key, Lock, crash_point};
 use rig_host::process::{self, Table};
 use rig_host::{Signal, Waiter, Wake};
 use rig_mail::{Courier, Recipient};
-use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, SeatState};
+use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, Presence, SeatState};
 use rig_store::{EventKind, NewEvent, Store};
 
 use crate::follower::Follower;
 use crate::hook::RUN_DIR_VARIABLE;
 use crate::{Ending, LAUNCH_VARIABLE, LaunchFile, LiveStatus, RunDir};
 
+/// How long a stop waits for a turn that has just ended to reach the transcript, or to be missed.
+const LAST_TURN_GRACE: Duration = Duration::from_secs(3);
 /// How long the runtime has to save its state and go, once asked to.
 const RUNTIME_GRACE: Duration = Duration::from_secs(4);
 /// How long what it left behind has, first after SIGTERM and then after SIGKILL.
 const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
 /// The last launcher may still be on its way out.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_TURN_POLL: Duration = Duration::from_millis(100);
 const RETRY: Duration = Duration::from_secs(1);
 /// What tmux sets in a pane, and the runtime needs to drive its terminal.
 const PANE_VARIABLES: &[&str] =
@@ -198,7 +201,10 @@ impl<'a> Launcher<'a> {
                 (follow_at, deliver_at) = (Some(Instant::now()), Some(Instant::now()));
             }
             if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
-                follower.iter_mut().for_each(|follower| follower.before_stop(&self.status));
+                if let Some(follower) = &mut follower {
+                    self.await_last_turn(follower);
+                    follower.before_stop(&self.status);
+                }
                 self.stop_child();
                 break Ending::Stopped;
             }
@@ -208,6 +214,20 @@ impl<'a> Launcher<'a> {
         crash_point("launcher.finished");
         self.end_leftovers();
         ending
+    }
+
+    /// Once the runtime has gone, a turn that it never wrote would leave no trace.
+    fn await_last_turn(&mut self, follower: &mut Follower<'_>) {
+        let give_up = after(LAST_TURN_GRACE);
+        let is_running = |status: &LiveStatus| {
+            status.runtime.as_ref().is_some_and(|it| process::presence(it) != Presence::Gone)
+        };
+        while follower.awaits_record() && is_running(&self.status) && Instant::now() < give_up {
+            self.follow(follower);
+            if follower.awaits_record() {
+                let _ = self.waiter.wait(Some(LAST_TURN_POLL));
+            }
+        }
     }
 
     /// One round of recording. Gives how long to wait if nothing changes.

@@ -4,23 +4,45 @@ use rig_lab::{Signal, eventually, is_alive, signal};
 
 use super::*;
 
+/// Two turns on record, and a third that the model has answered with saving switched off.
+fn lab_after_an_unsaved_turn() -> Lab {
+    let (lab, _) = lab_after(Runtime::ClaudeCode, &TURNS[..2]);
+    lab.json(&["up", "--restart", A, "--env", "CLAUDE_CODE_SKIP_PROMPT_HISTORY=1"]).ok();
+    let exchange = lab.prompt(A, TURNS[2]);
+    lab.pane(A).wait_for(exchange.reply.as_deref().unwrap());
+    lab.wait_state(A, "idle");
+    lab
+}
+
+fn assert_a_turn_is_missed(lab: &Lab) {
+    let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
+    assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+}
+
+#[test]
+fn an_unsaved_turn_is_missed_even_if_a_stop_follows_at_once() {
+    let lab = lab_after_an_unsaved_turn();
+    lab.down();
+    assert_a_turn_is_missed(&lab);
+}
+
 #[test]
 fn a_turn_taken_with_saving_switched_off_is_a_loss() {
-    let (lab, _) = lab_after(Runtime::ClaudeCode, &TURNS[..2]);
-    let switch = "CLAUDE_CODE_SKIP_PROMPT_HISTORY";
-    lab.json(&["up", "--restart", A, "--env", &format!("{switch}=1")]).ok();
-    lab.prompt(A, TURNS[2]);
+    let lab = lab_after_an_unsaved_turn();
     lab.seat_when(A, "warns", |row| {
         row["warnings"].to_string().contains("1 turn could not be written")
     });
     assert_eq!(lab.json(&["restore-check"]).exits(1).json()["verdict"], "not_restorable");
     lab.down();
-    let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
-    assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+    assert_a_turn_is_missed(&lab);
+    lab.json(&["state", "rebuild"]).ok();
+    assert_a_turn_is_missed(&lab);
+    lab.json(&["export", "team", "../team.rig"]).ok();
+    lab.json(&["down", "--delete"]).ok();
+    lab.json(&["import", "../team.rig"]).ok();
+    assert_a_turn_is_missed(&lab);
 
-    lab.json(&["up", "--accept-loss", A, "--unset", switch])
-        .ok()
-        .expect_seat(A, "operator_recovered");
+    lab.json(&["up", "--accept-loss", A]).ok().expect_seat(A, "operator_recovered");
     assert_eq!(lab.truth(A), TURNS[..2]);
     lab.down();
     lab.up().expect_seat(A, "resumed");
@@ -43,8 +65,7 @@ fn a_turn_taken_by_a_second_process_leaves_the_branch_to_a_person() {
         lab.down();
 
         let before = lab.read(&transcript);
-        let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
-        assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+        assert_a_turn_is_missed(&lab);
         assert_eq!(lab.read(&transcript), before);
         lab.json(&["up", "--accept-loss", A]).ok().expect_seat(A, "operator_recovered");
         assert_eq!(lab.truth(A).len(), 2);
