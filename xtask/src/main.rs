@@ -71,10 +71,10 @@ fn cargo(root: &Path, cache: &Cache) -> Result<Command> {
     Ok(cargo)
 }
 
-/// Becomes `cargo test`, so that its last lines and exit code are ours.
+/// Becomes `cargo test`, which stops at the first suite that fails: its last lines then say why.
 fn test(root: &Path, cache: &Cache, arguments: &[OsString]) -> Result<()> {
     let mut cargo = cargo(root, cache)?;
-    cargo.args(["test", "--workspace", "--locked", "--no-fail-fast", "--"]).args(arguments);
+    cargo.args(["test", "--workspace", "--locked", "--"]).args(arguments);
     if std::env::var_os("RUST_TEST_THREADS").is_none() {
         // A test of real agents waits for about as long as it computes, and holds up to 1 GB.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
