@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rig_history::Condition;
-use rig_model::{Loss, RestorePolicy};
+use rig_model::{Loss, RestorePolicy, Token};
 use rig_store::{LaunchNotes, Unheard};
 
 use super::case::Case;
@@ -17,15 +17,20 @@ impl Orchestrator {
         let (Step::Resume(token), Some(record)) = (&case.step, &case.record) else {
             return Ok(None);
         };
-        let is_same = record.launch.as_ref().is_some_and(|it| it.purpose.token() == Some(token));
-        let notes = if is_same { self.store.launch_notes(&case.address)? } else { None };
-        let Some(mut notes) = notes else { return Ok(None) };
+        let Some(mut notes) = self.last_notes(case, token)? else { return Ok(None) };
         if let Some(told) = record.settled.as_ref().filter(|it| Some(it.attempt) >= notes.attempt) {
             notes.repairs.clear();
             // An outcome carries the loss only where the seat came up.
             notes.accepted_loss.take_if(|_| !told.standing.status.needs_a_person());
         }
         Ok(Some(notes))
+    }
+
+    /// The notes of the seat's last launch, if that was for this conversation.
+    fn last_notes(&self, case: &Case, token: &Token) -> Result<Option<LaunchNotes>, Error> {
+        let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
+        let is_same = launch.is_some_and(|it| it.purpose.token() == Some(token));
+        Ok(if is_same { self.store.launch_notes(&case.address)? } else { None })
     }
 
     /// The packet of the conversation that a fresh one stands in for, past any that were never used.
@@ -53,17 +58,10 @@ impl Orchestrator {
         match (&case.step, history) {
             (Step::Resume(token), Some(history)) => {
                 let prompts = history.record.as_ref().map_or(0, |record| record.tally.prompts);
-                let is_same = case
-                    .record
-                    .iter()
-                    .flat_map(|it| &it.launch)
-                    .any(|it| it.purpose.token() == Some(token));
                 // With no prompt since the last restore, the model has yet to hear that restore's news.
-                let earlier =
-                    self.store.launch_notes(&case.address)?.and_then(|notes| notes.unheard);
-                let mut news = earlier
-                    .filter(|it| is_same && it.prompts == prompts)
-                    .map_or_else(Vec::new, |it| it.news);
+                let earlier = self.last_notes(case, token)?.and_then(|notes| notes.unheard);
+                let mut news =
+                    earlier.filter(|it| it.prompts == prompts).map_or_else(Vec::new, |it| it.news);
                 let lost = loss.map(|loss| format!("part of this conversation was lost ({loss})"));
                 let latest = briefing::news(&case.findings.boundaries, &case.findings.in_flight)
                     .into_iter()
