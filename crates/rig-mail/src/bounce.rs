@@ -17,10 +17,7 @@ pub fn bounce(
     let reason = message.reason.as_deref();
     store.journal(NewEvent::of_seat(EventKind::MessageFailed, to, reason, &detail))?;
 
-    let seats = store.seats(None)?;
-    let Some(seat) = seats.into_iter().find(|seat| seat.address.is_written(sender)) else {
-        return Ok(None);
-    };
+    let Some(seat) = store.seat_written(sender)? else { return Ok(None) };
     let text = format!("Your message {id} to {to} failed: {why}. It began:\n{preview}");
     match post(store, &seat, Letter::new(&Sender::Rig, &text)) {
         Err(MailError::NeedsRaw(_)) => Ok(None),

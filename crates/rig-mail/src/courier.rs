@@ -143,7 +143,7 @@ impl<'a> Courier<'a> {
             return Ok(if suits { message.clone() } else { failed(Reason::RuntimeChanged) });
         };
         let is_this_launch = handover.launch == self.recipient.launch.id;
-        if message.kind != MessageKind::Message {
+        if !message.kind.has_envelope() {
             let is_followed = is_this_launch && self.flight.is_some();
             return Ok(if is_followed { message.clone() } else { failed(Reason::Interrupted) });
         }

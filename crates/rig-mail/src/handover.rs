@@ -64,7 +64,7 @@ impl Handover {
         let (mut batch, mut prompt) = (Vec::new(), String::new());
         for message in unsent {
             let Some(text) = store.message_text(message.number)? else { break };
-            let can_share = message.kind == MessageKind::Message && message.launch.is_none();
+            let can_share = message.kind.has_envelope() && message.launch.is_none();
             if !batch.is_empty() {
                 if !can_share || prompt.len() + text.len() > SHARED_PROMPT_BYTES {
                     break;
@@ -72,7 +72,7 @@ impl Handover {
                 prompt += "\n\n";
             }
             prompt += &match message.kind {
-                MessageKind::Message => envelope::wrap(message, &text),
+                MessageKind::Message | MessageKind::Notice => envelope::wrap(message, &text),
                 // The space closes the menu of completions, from which Enter would pick.
                 MessageKind::SlashCommand => text + " ",
                 MessageKind::Raw => text,

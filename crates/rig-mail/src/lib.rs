@@ -15,7 +15,7 @@ mod text;
 pub use bounce::bounce;
 pub use courier::Courier;
 pub use error::MailError;
-pub use post::{Letter, Posted, Sender, is_notice, new_id, new_notice_id, post};
+pub use post::{Letter, Posted, Sender, new_id, post};
 pub use reason::Reason;
 pub use recipient::Recipient;
 pub use startup::post_startup;

@@ -10,7 +10,6 @@ use crate::text::visible;
 use crate::{MAX_MESSAGE_BYTES, MailError};
 
 const MAX_ID_BYTES: usize = 128;
-const NOTICE: &str = "notice-";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Sender {
@@ -35,13 +34,12 @@ pub struct Letter<'a> {
     pub text: &'a str,
     /// A seat takes each id once. Without one, an id is made up.
     pub id: Option<&'a str>,
-    /// For a terminal seat: typed as it stands, and entered.
-    pub is_raw: bool,
+    pub kind: MessageKind,
 }
 
 impl<'a> Letter<'a> {
     pub fn new(from: &'a Sender, text: &'a str) -> Self {
-        Self { from, text, id: None, is_raw: false }
+        Self { from, text, id: None, kind: MessageKind::Message }
     }
 
     pub fn with_id(self, id: &'a str) -> Self {
@@ -59,12 +57,11 @@ pub struct Posted {
 pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Posted, MailError> {
     let to = &seat.address;
     let is_agent = rig_runtime::named(&seat.runtime).is_some_and(|it| it.agent().is_some());
-    let kind = match (is_agent, letter.is_raw) {
-        (true, false) => MessageKind::Message,
-        (false, true) => MessageKind::Raw,
+    match (is_agent, letter.kind == MessageKind::Raw) {
         (true, true) => return Err(MailError::NotTerminal(to.clone())),
         (false, false) => return Err(MailError::NeedsRaw(to.clone())),
-    };
+        _ => {}
+    }
     if letter.text.len() > MAX_MESSAGE_BYTES {
         return Err(MailError::TooLarge);
     }
@@ -76,7 +73,7 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
     let is_new = store.add_message(NewMessage {
         to,
         id: &id,
-        kind,
+        kind: letter.kind,
         sender: &letter.from.to_string(),
         stamp: &random_word(),
         launch: None,
@@ -88,15 +85,6 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
 
 pub fn new_id() -> String {
     format!("m-{}", random_word())
-}
-
-/// For a message that `rig` words on a sender's behalf, about something that is kept elsewhere.
-pub fn new_notice_id() -> String {
-    format!("{NOTICE}{}", random_word())
-}
-
-pub fn is_notice(id: &str) -> bool {
-    id.starts_with(NOTICE)
 }
 
 fn checked_id(id: &str) -> Result<String, MailError> {

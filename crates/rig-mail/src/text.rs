@@ -2,9 +2,12 @@
 
 use std::io::Read;
 
+use rig_model::reorders_text;
+
 use crate::MailError;
 
 pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
+const DIRECTION_MARKS: [char; 3] = ['\u{61c}', '\u{200e}', '\u{200f}'];
 
 /// Reads no more than it takes to see that the text is over the limit. `origin` names it in errors.
 pub fn read_text(input: impl Read, origin: &str) -> Result<String, MailError> {
@@ -30,12 +33,8 @@ pub(crate) fn visible(text: &str) -> String {
             '\r' => shown.push('\n'),
             '\n' | '\t' => shown.push(character),
             _ if character.is_control() => shown += &format!("\\x{:02x}", character as u32),
-            '\u{61c}'
-            | '\u{200e}'
-            | '\u{200f}'
-            | '\u{202a}'..='\u{202e}'
-            | '\u{2066}'..='\u{2069}' => {
-                shown.extend(character.escape_unicode());
+            _ if reorders_text(character) || DIRECTION_MARKS.contains(&character) => {
+                shown.extend(character.escape_unicode())
             }
             _ => shown.push(character),
         }

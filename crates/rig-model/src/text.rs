@@ -25,12 +25,14 @@ pub fn shortened(text: &str, most: usize) -> String {
         .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// Whether it makes the text after it run in another direction.
+pub fn reorders_text(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Text that cannot steer a terminal or reorder a line. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+    let is_unsafe = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || reorders_text(c);
     if text.contains(is_unsafe) {
         text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}").into()
     } else {

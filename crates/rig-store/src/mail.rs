@@ -17,9 +17,18 @@ const PREVIEW_CHARACTERS: usize = 200;
 rig_model::words! {
     pub enum MessageKind {
         Message = "message",
+        /// Worded by `rig`, about something that is kept elsewhere, such as an item of the queue.
+        Notice = "notice",
         /// Typed into a terminal seat as it stands.
         Raw = "raw",
         SlashCommand = "slash_command",
+    }
+}
+
+impl MessageKind {
+    /// Whether it goes to an agent in an envelope, by which its arrival is proven.
+    pub fn has_envelope(self) -> bool {
+        matches!(self, Self::Message | Self::Notice)
     }
 }
 

@@ -160,6 +160,11 @@ impl Store {
         self.row(&format!("{SELECT} WHERE rig = ? AND id = ?"), key(address), read)
     }
 
+    /// The seat whose whole address this is, in either of its spellings.
+    pub fn seat_written(&self, address: &str) -> Result<Option<SeatRecord>> {
+        Ok(self.seats(None)?.into_iter().find(|seat| seat.address.is_written(address)))
+    }
+
     pub fn launch_notes(&self, address: &Address) -> Result<Option<LaunchNotes>> {
         let sql = "SELECT launch_notes FROM seats WHERE rig = ? AND id = ?";
         Ok(self.row(sql, key(address), |row| row.maybe_json(0))?.flatten())

@@ -35,14 +35,14 @@ fn its_sender_is_told_of_a_late_failure_and_of_a_removed_recipient() {
     assert!(!warns());
 
     lab.json(&["down", "--seat", B]).ok();
-    send_as_a(&lab, &["never read", "--id", "last"]).exits(1);
+    send_as_a(&lab, &["never read", "--id", "notice-1"]).exits(1);
     lab.team(Runtime::ClaudeCode, &["a"]);
     let removed = lab.json(&["remove", B]).ok().json();
     assert_eq!(
         removed["warnings"][0],
-        "message last from dev-a@team was not delivered: never read"
+        "message notice-1 from dev-a@team was not delivered: never read"
     );
-    wait_until_told(&lab, "Your message last to dev-b@team failed: the seat was removed");
+    wait_until_told(&lab, "Your message notice-1 to dev-b@team failed: the seat was removed");
 }
 
 #[test]

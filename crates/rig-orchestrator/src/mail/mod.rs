@@ -35,15 +35,14 @@ impl Orchestrator {
     /// The seat that `RIG_SEAT` names, or a person if it names none.
     pub fn sender(&self, own_seat: Option<&str>) -> Result<Sender, Error> {
         let Some(own_seat) = own_seat else { return Ok(Sender::Person) };
-        let mut seats = self.store.seats(None)?.into_iter().map(|seat| seat.address);
-        Ok(seats.find(|address| address.is_written(own_seat)).map_or(Sender::Person, Sender::Seat))
+        Ok(self.store.seat_written(own_seat)?.map_or(Sender::Person, |it| Sender::Seat(it.address)))
     }
 
     /// Called in the transaction that removes a seat. Gives a warning for each message that goes too.
     pub(crate) fn bounce_mail(&self, to: &Address) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
         let mut waiting = self.store.waiting_messages(to)?;
-        waiting.retain(|it| it.launch.is_none() && !rig_mail::is_notice(&it.id));
+        waiting.retain(|it| it.launch.is_none() && it.kind != MessageKind::Notice);
         for message in waiting {
             let message = MessageRecord { reason: None, ..message };
             if let Some(sender) = rig_mail::bounce(&self.store, &message, "the seat was removed")? {

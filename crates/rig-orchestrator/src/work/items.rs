@@ -7,7 +7,7 @@ use rig_store::queue::{Item, ItemFilter, ItemState, Transition};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::mail::{Letter, Sender};
+use crate::mail::{Letter, MessageKind, Sender};
 use crate::{Error, Orchestrator, Scope, agent_of};
 
 /// An item as a command left it. After a handoff it is the new item.
@@ -151,8 +151,7 @@ impl Orchestrator {
         let mut told = Vec::new();
         for Notice { to, text } in notices {
             if self.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
-                let id = id.map_or_else(rig_mail::new_notice_id, str::to_owned);
-                let posted = self.post(to, Letter::new(from, text).with_id(&id))?;
+                let posted = self.post(to, Letter { from, text, id, kind: MessageKind::Notice })?;
                 told.push(Told { to: to.to_string(), message_id: posted.id });
             }
         }

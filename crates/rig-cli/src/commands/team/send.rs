@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rig_orchestrator::mail::{self, Letter, MailError, Sent, read_text};
+use rig_orchestrator::mail::{self, Letter, MailError, MessageKind, Sent, read_text};
 
 use super::suggest;
 use crate::context::{Context, Outcome, SeatArg, prose, seconds};
@@ -64,7 +64,8 @@ impl Send {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let (rigs, seat) = context.seat(&self.seat)?;
         let (from, text) = (&rigs.sender(context.env.get("RIG_SEAT"))?, &self.message.text()?);
-        let letter = Letter { from, text, id: self.message.id.as_deref(), is_raw: self.raw };
+        let kind = if self.raw { MessageKind::Raw } else { MessageKind::Message };
+        let letter = Letter { from, text, id: self.message.id.as_deref(), kind };
         context.reply(&rigs.send(&seat.address, letter, self.message.wait)?)
     }
 }
@@ -114,7 +115,7 @@ impl Broadcast {
         let rigs = context.rigs()?;
         let rig = rigs.audience(self.rig.as_deref().or(context.env.get("RIG_NAME")))?;
         let (from, text) = (&rigs.sender(context.env.get("RIG_SEAT"))?, &self.message.text()?);
-        let letter = Letter { from, text, id: self.message.id.as_deref(), is_raw: false };
+        let letter = Letter { id: self.message.id.as_deref(), ..Letter::new(from, text) };
         context.reply(&rigs.broadcast(&rig, self.pod.as_deref(), letter, self.message.wait)?)
     }
 }
