@@ -3,11 +3,14 @@
 //! A record costs nine bytes here: nearly every parent is the record before, so only the others
 //! are kept, and they are found by searching backward.
 
+use std::collections::BTreeMap;
+
 use rig_runtime::{Fact, Link, Record, RecordId};
 
 const MESSAGE: u8 = 1;
 const PROMPT: u8 = 2;
 const SUMMARY: u8 = 4;
+const RESULT: u8 = 8;
 
 /// Records are numbered in the order in which they were pushed.
 #[derive(Default)]
@@ -55,11 +58,27 @@ pub(crate) struct Branch {
     pub(crate) faults: Vec<Fault>,
     /// The newest prompt that is on another branch.
     pub(crate) stray_prompt: Option<usize>,
+    /// The records that must be given a new parent for the runtime to load this branch.
+    pub(crate) bridges: BTreeMap<usize, usize>,
+}
+
+/// What a walk does at a record whose parent is not there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AtGap {
+    Stop,
+    /// Goes on with the record before, as the runtime does.
+    Pass,
+    /// Goes on with the record before, as the runtime will once the file says so.
+    Bridge,
 }
 
 impl Branch {
     pub(crate) fn holds(&self, record: usize) -> bool {
         self.holds.get(record) == Some(&true)
+    }
+
+    pub(crate) fn has_gap(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault, Fault::Gap { .. }))
     }
 }
 
@@ -75,6 +94,7 @@ impl Chain {
             match *fact {
                 Fact::Message(_) => marks |= MESSAGE,
                 Fact::Summary(_) => marks |= SUMMARY,
+                Fact::CallEnded { .. } => marks |= RESULT,
                 Fact::Compaction { kept_from } => self.compactions.push((number, kept_from)),
                 Fact::Leaf { id, is_pinned } => {
                     self.pointer = Some(Pointer { id, is_pinned, records_before: number });
@@ -91,24 +111,31 @@ impl Chain {
     }
 
     pub(crate) fn branch(&self, is_linear: bool) -> Branch {
-        let branch = self.loaded(is_linear);
+        let branch = self.loaded(if is_linear { AtGap::Pass } else { AtGap::Stop });
         let is_stray = |record: &usize| self.marks[*record] & PROMPT != 0 && !branch.holds(*record);
         Branch { stray_prompt: (0..self.len()).rfind(is_stray), ..branch }
     }
 
-    fn loaded(&self, is_linear: bool) -> Branch {
+    /// The branch that the runtime would load across its gaps, if that brings anything back.
+    pub(crate) fn bridged(&self) -> Option<Branch> {
+        let branch = self.loaded(AtGap::Bridge);
+        let only_gaps = branch.faults.iter().all(|fault| matches!(fault, Fault::Gap { .. }));
+        (only_gaps && !branch.bridges.is_empty()).then_some(branch)
+    }
+
+    fn loaded(&self, at_gap: AtGap) -> Branch {
         let Some(newest) = self.len().checked_sub(1) else { return Branch::default() };
-        let branch = self.walk(newest, is_linear);
+        let branch = self.walk(newest, at_gap);
         let Some(pointer) = &self.pointer else { return branch };
         let Some(pointed) = self.find(pointer.id, self.len()) else { return branch };
         if pointer.is_pinned && pointer.records_before == self.len() {
-            return self.walk(pointed, is_linear);
+            return self.walk(pointed, at_gap);
         }
         if branch.holds(pointed) || !branch.faults.is_empty() {
             return branch;
         }
         // Parallel tool calls fork the chain too, but the runtime loads those forks together.
-        let mut other = self.walk(pointed, is_linear);
+        let mut other = self.walk(pointed, at_gap);
         let is_own_prompt =
             |it| self.marks[it] & PROMPT != 0 && other.holds(it) && !branch.holds(it);
         let is_compacted_since = branch.compaction.is_some_and(|(record, _)| record > pointed);
@@ -119,15 +146,21 @@ impl Chain {
         other
     }
 
-    fn walk(&self, leaf: usize, is_linear: bool) -> Branch {
+    fn walk(&self, leaf: usize, at_gap: AtGap) -> Branch {
+        let is_linear = at_gap == AtGap::Pass;
         let mut branch = Branch { holds: vec![false; self.len()], ..Branch::default() };
         let (mut next, mut has_summary) = (Some(leaf), false);
         // Once the compaction and what it keeps are passed, a gap takes nothing from the model.
         let (mut is_needed, mut kept_from) = (true, None);
+        // A bridge passes over the results that follow a gap: a model refuses one without its call.
+        let mut bridge_end = leaf;
         while let Some(record) = next.filter(|record| !branch.holds[*record]) {
             branch.holds[record] = true;
             branch.message_count += usize::from(self.marks[record] & MESSAGE != 0);
             has_summary |= self.marks[record] & SUMMARY != 0;
+            if self.marks[record] & RESULT == 0 {
+                bridge_end = record;
+            }
             let compaction = self.compactions.binary_search_by_key(&record, |it| it.0).ok();
             if let (Some(found), None) = (compaction, branch.compaction) {
                 if !has_summary {
@@ -153,10 +186,19 @@ impl Chain {
                     let missing = parent.unwrap_or(self.ids[record]);
                     let found = if is_linear { None } else { self.find(missing, record) };
                     let found = found.filter(|parent| !branch.holds[*parent]);
+                    let before = record.checked_sub(1);
                     if found.is_none() && is_needed && compaction.is_none() {
                         branch.faults.push(Fault::Gap { missing });
+                        // A summary whose compaction is lost still stands for all before it.
+                        let is_summed_up = has_summary && branch.compaction.is_none();
+                        let start = before.filter(|it| {
+                            at_gap == AtGap::Bridge && !is_summed_up && !branch.holds[*it]
+                        });
+                        branch.bridges.extend(start.map(|start| (bridge_end, start)));
+                        start.or(before.filter(|_| is_linear))
+                    } else {
+                        found.or(before.filter(|_| is_linear || compaction.is_some()))
                     }
-                    found.or(record.checked_sub(1).filter(|_| is_linear || compaction.is_some()))
                 }
             };
         }

@@ -164,7 +164,7 @@ impl Survey {
                 (it.surviving_messages, Some(it.expected.branch.message_count))
             }
             _ => (
-                self.on_disk.branch.message_count,
+                self.on_disk.surviving().message_count,
                 tallied.map(|it| it.max(self.expected().tally.messages)),
             ),
         };
@@ -175,7 +175,11 @@ impl Survey {
         // At least a reply for each turn, and a prompt for each but one that is open.
         let unwritten =
             (self.unwritten_turns() * 2).saturating_sub(self.expected().tally.turn_is_open.into());
-        Loss { surviving_messages, recorded_messages: recorded.map(|it| it + unwritten), detail }
+        // What fell into a gap before it was ever written is on no record.
+        let is_counted =
+            |all: &usize| *all > surviving_messages || !self.expected().branch.has_gap();
+        let recorded_messages = recorded.map(|it| it + unwritten).filter(is_counted);
+        Loss { surviving_messages, recorded_messages, detail }
     }
 
     fn caveats(&self) -> Vec<String> {

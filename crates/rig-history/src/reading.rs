@@ -107,6 +107,8 @@ pub(crate) struct Reader {
 #[derive(Default)]
 pub(crate) struct Reading {
     pub(crate) branch: Branch,
+    /// What would be loaded once the gaps in `branch` are bridged.
+    pub(crate) bridged: Option<Branch>,
     /// `latest` may be short after a long rewind.
     pub(crate) digest: Digest,
     pub(crate) tally: Tally,
@@ -124,6 +126,11 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// What the runtime will load if the loss is accepted.
+    pub(crate) fn surviving(&self) -> &Branch {
+        self.bridged.as_ref().unwrap_or(&self.branch)
+    }
+
     /// Turns taken after half a compaction hang from it, so it can only be undone while it is last.
     pub(crate) fn can_mend(&self, fault: Fault) -> bool {
         match fault {
@@ -172,7 +179,9 @@ impl Reader {
     pub(crate) fn finish(mut self) -> Reading {
         self.found.digest.unanswered = self.calls.take_unanswered();
         self.count_written();
-        let branch = self.chain.branch(self.format.grammar().is_linear);
+        let is_linear = self.format.grammar().is_linear;
+        let branch = self.chain.branch(is_linear);
+        let bridged = (branch.has_gap() && !is_linear).then(|| self.chain.bridged()).flatten();
         self.recent.retain(|(record, _)| branch.holds(*record));
         let older = self.recent.len().saturating_sub(Digest::LATEST);
         let digest = Digest {
@@ -182,7 +191,7 @@ impl Reader {
             turn_is_open: self.found.tally.turn_is_open,
             ..self.found.digest
         };
-        Reading { branch, digest, records: self.chain.len(), ..self.found }
+        Reading { branch, bridged, digest, records: self.chain.len(), ..self.found }
     }
 
     fn push_unreadable(&mut self, line: &[u8]) {

@@ -1,5 +1,6 @@
 //! The only code that writes the runtime's files. No process may have the conversation open.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -46,7 +47,7 @@ impl Conversation {
         Ok(repairs)
     }
 
-    /// Makes what survives the baseline, so that later checks pass with a caveat.
+    /// Bridges the gaps in what survives and makes it the baseline, so that later checks pass with a caveat.
     pub fn accept_loss(&self, baseline: &mut Baseline) -> Result<()> {
         let mut survey = self.survey(baseline)?;
         let (Condition::Missing(loss) | Condition::Damaged(loss)) = survey.condition() else {
@@ -55,9 +56,14 @@ impl Conversation {
         if !survey.can_open() {
             return Err(HistoryError::CannotOpen(self.token.clone()));
         }
-        let faults = survey.on_disk.branch.faults.iter().map(|fault| fault.id()).collect();
+        let surviving = survey.on_disk.surviving();
+        let faults = surviving.faults.iter().map(|fault| fault.id()).collect();
         let mut accepted = Some(AcceptedLoss { detail: loss.to_string(), faults });
-        let parts: Vec<_> = survey.parts().cloned().collect();
+        let mut parts: Vec<_> = survey.parts().cloned().collect();
+        // Before the baseline: after a kill in between, the vault undoes it and the loss is asked again.
+        if let Some(main) = parts.last_mut().filter(|_| !surviving.bridges.is_empty()) {
+            self.bridge(main, &surviving.bridges)?;
+        }
         survey.ledger.witnessed = Witnessed::default();
         // The main part goes first: a kill must not leave a loss in the baseline without its caveat.
         for end in (0..parts.len()).rev() {
@@ -187,6 +193,29 @@ impl Conversation {
             write(added.unwrap_or_default().as_bytes())
         })?;
         Ok(parts.last().and_then(|main| report(RepairKind::Mended, main, detail, set_aside)))
+    }
+
+    /// Gives records the parents that `bridges` names. Only a conversation of one file has any.
+    fn bridge(&self, main: &mut Part, bridges: &BTreeMap<usize, usize>) -> Result<()> {
+        let Some(live) = main.live.clone() else { return Ok(()) };
+        let mut parents: BTreeMap<_, _> = bridges.values().map(|it| (*it, String::new())).collect();
+        self.rewrite(main, |write| {
+            let (mut lines, mut numbers) = (live.lines()?, 0..);
+            while let Some(line) = lines.next()? {
+                let link = parse(self.format, line).and_then(|record| record.link());
+                let Some(number) = link.and_then(|_| numbers.next()) else {
+                    write(line)?;
+                    continue;
+                };
+                let text = String::from_utf8_lossy(line);
+                let parent = bridges.get(&number).and_then(|parent| parents.get(parent));
+                let relinked = parent.and_then(|parent| self.format.relink(&text, parent));
+                write(relinked.as_ref().map_or(line, String::as_bytes))?;
+                parents.entry(number).and_modify(|parent| *parent = text.into_owned());
+            }
+            Ok(())
+        })?;
+        Ok(())
     }
 
     fn put_back_side_files(&self, main: Option<&Part>) -> Result<Option<Repair>> {

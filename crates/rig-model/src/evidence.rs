@@ -8,7 +8,7 @@ use crate::ToolCall;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Loss {
-    /// How many messages the runtime will still load.
+    /// How many messages the runtime will still load, if the loss is accepted.
     pub surviving_messages: usize,
     /// How many it should; null when there is no record to count from.
     pub recorded_messages: Option<usize>,

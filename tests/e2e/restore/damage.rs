@@ -10,6 +10,7 @@ use super::*;
 each_runtime!(
     every_damage_is_repaired,
     with_the_vault_damaged_too_a_person_decides,
+    an_accepted_gap_costs_only_what_fell_into_it,
     a_transcript_deleted_under_its_agent_is_joined_up_again,
 );
 
@@ -74,6 +75,27 @@ fn with_the_vault_damaged_too_a_person_decides(runtime: Runtime) {
     // A loss that was accepted is not reported again.
     lab.crash();
     assert_resumed(&lab.up(), A, &token_a);
+}
+
+fn an_accepted_gap_costs_only_what_fell_into_it(runtime: Runtime) {
+    let (lab, token) = lab_after(runtime, &TURNS);
+    let transcript = lab.seat(A).transcript();
+    lab.crash();
+    fs::remove_dir_all(lab.rig_home().join("vault")).unwrap();
+    Damage::LineCorrupt.apply(&transcript, TURNS[1]);
+    // Claude Code bridges a gap by itself, but only between records a few seconds apart.
+    let text = lab.read(&transcript);
+    let (before, after) = text.split_once('\0').unwrap();
+    let aged = before.replace(r#""timestamp":"202"#, r#""timestamp":"201"#);
+    lab.write(&transcript, format!("{aged}\0{after}"));
+
+    let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
+    assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
+    lab.json(&["up", "--accept-loss", A]).ok().expect_seat(A, "operator_recovered");
+    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
+    lab.crash();
+    assert_resumed(&lab.up(), A, &token);
+    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
 }
 
 fn a_transcript_deleted_under_its_agent_is_joined_up_again(runtime: Runtime) {

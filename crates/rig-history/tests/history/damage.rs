@@ -111,15 +111,7 @@ fn a_loss_says_how_much_is_left_and_once_accepted_is_a_caveat() {
             } else {
                 replace_line(&desk, bravo, "");
             }
-            // Codex loads across a gap; the others stop at it.
-            let is_linear = desk.conversation.format.grammar().is_linear;
-            let left = if is_cut {
-                all - 2
-            } else if is_linear {
-                all - 1
-            } else {
-                1
-            };
+            let left = if is_cut { all - 2 } else { all - 1 };
             assert_eq!(
                 (desk.loss().surviving_messages, desk.loss().recorded_messages),
                 (left, Some(all))
@@ -127,6 +119,7 @@ fn a_loss_says_how_much_is_left_and_once_accepted_is_a_caveat() {
 
             assert!(desk.check().can_open);
             desk.conversation.accept_loss(&mut desk.baseline).unwrap();
+            assert_eq!(desk.messages_on_disk().len(), left);
             desk.append(
                 &desk.prompt_after(if is_cut { bravo - 1 } else { desk.lines.len() - 1 }, "next"),
             );
@@ -138,6 +131,43 @@ fn a_loss_says_how_much_is_left_and_once_accepted_is_a_caveat() {
             assert_eq!(prompts(&desk.messages_on_disk()).last(), Some(&"next"));
         }
     }
+}
+
+#[test]
+fn whichever_lines_are_lost_what_was_said_to_survive_does() {
+    for sample in [CLAUDE, PI] {
+        let (count, mut losses) = (Desk::new(sample).lines.len(), 0);
+        for (first, second) in (1..count).flat_map(|first| [(first, first), (first, first + 3)]) {
+            let mut desk = Desk::new(sample);
+            let lines = desk.lines.iter().enumerate();
+            let left = lines.filter(|it| it.0 != first && it.0 != second).map(|it| it.1.as_str());
+            desk.write(left.collect::<String>());
+            desk.record();
+            desk.conversation.repair(&mut desk.baseline).unwrap();
+            let Condition::Damaged(loss) = desk.check().condition else { continue };
+            println!("{}: lines {first} and {second}: {loss}", sample.runtime);
+            assert_ne!(loss.recorded_messages, Some(loss.surviving_messages));
+
+            desk.conversation.accept_loss(&mut desk.baseline).unwrap();
+            let finding = desk.assert_intact();
+            assert!(finding.caveats.iter().any(|it| it.starts_with("a loss was accepted")));
+            assert!(finding.digest.message_count >= loss.surviving_messages);
+            losses += 1;
+        }
+        assert!(losses >= 5, "only {losses} in {}", sample.runtime);
+    }
+}
+
+#[test]
+fn a_bridge_leaves_out_a_result_whose_call_is_lost() {
+    let [.., mut desk] = Desk::plain();
+    let call = desk.line_of("run echo hi") + 1;
+    replace_line(&desk, call, "");
+    desk.conversation.accept_loss(&mut desk.baseline).unwrap();
+    let record = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap();
+    let reply = record(desk.text().lines().nth(call + 1).unwrap());
+    assert_eq!(reply["message"]["content"][0]["text"], "TOOL DONE");
+    assert_eq!(reply["parentId"], record(&desk.lines[call - 1])["id"]);
 }
 
 #[test]
