@@ -9,6 +9,8 @@ use std::time::Duration;
 use rig_home::{ConfigError, Home};
 use serde::Deserialize;
 
+use crate::alerts::Settings;
+
 const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(300);
 
 #[derive(Debug, Default, Deserialize)]
@@ -28,9 +30,9 @@ impl Config {
     }
 }
 
-/// Reads both of the daemon's sections, for their mistakes alone.
-pub fn check_config(home: &Home) -> Result<(), ConfigError> {
-    Config::read(home).and(crate::alerts::Settings::read(home)).map(drop)
+/// Reads both of the daemon's sections, for their mistakes. Gives the secrets that they name.
+pub fn check_config(home: &Home) -> Result<Vec<String>, ConfigError> {
+    Config::read(home).and(Settings::read(home)).map(Settings::secret_names)
 }
 
 /// An address that only this machine can reach.

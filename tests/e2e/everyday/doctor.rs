@@ -110,10 +110,16 @@ fn damaged_state_is_named_and_left_as_it_is() {
 }
 
 #[test]
-fn a_secret_that_the_spec_needs_is_asked_for() {
+fn a_secret_that_the_spec_or_an_alert_needs_is_asked_for() {
     let lab = without_agents();
     lab.spec(&["id: a, runtime: terminal, env: {KEY: '${secret:TOKEN}'}"]);
-    expect(&lab.json(&["doctor"]).exits(1), "spec", "problem", "rig secret set TOKEN");
+    lab.write("../home/.config/rig/config.toml", "[alerts]\nwebhook = '${secret:TOKEN}'\n");
+    let run = lab.json(&["doctor"]).exits(1);
+    for check in ["spec", "config"] {
+        expect(&run, check, "problem", "rig secret set TOKEN");
+    }
     lab.command(&["secret", "set", "TOKEN"]).stdin("made up").run().ok();
-    expect(&lab.json(&["doctor"]), "spec", "ok", "1 seat");
+    let run = lab.json(&["doctor"]);
+    expect(&run, "spec", "ok", "1 seat");
+    expect(&run, "config", "ok", "config.toml");
 }

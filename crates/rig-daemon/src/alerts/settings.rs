@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rig_home::{ConfigError, Home};
-use rig_orchestrator::Orchestrator;
+use rig_orchestrator::{Orchestrator, secrets_in};
 use rig_store::supervision::Channel;
 use serde::Deserialize;
 
@@ -89,6 +89,25 @@ impl Settings {
         rigs: &Orchestrator,
         channel: Channel,
     ) -> Result<Vec<String>, Error> {
+        let fill = |value: &mut String| {
+            *value = rigs.fill_secrets(value)?;
+            Ok(value.clone())
+        };
+        self.values_of(channel).into_iter().map(fill).collect()
+    }
+
+    pub(crate) fn secret_names(mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        for channel in self.channels() {
+            for value in self.values_of(channel) {
+                names.extend(secrets_in(value).map(str::to_owned));
+            }
+        }
+        names
+    }
+
+    /// Those that may name a secret.
+    fn values_of(&mut self, channel: Channel) -> Vec<&mut String> {
         let Keys {
             command_env,
             webhook,
@@ -99,7 +118,7 @@ impl Settings {
             telegram_api,
             ..
         } = &mut self.0;
-        let values: Vec<&mut String> = match channel {
+        match channel {
             Channel::Command => command_env.values_mut().collect(),
             Channel::Webhook => webhook.iter_mut().collect(),
             Channel::Ntfy => ntfy.iter_mut().chain(ntfy_token).collect(),
@@ -108,11 +127,6 @@ impl Settings {
                     if let Some(Chat::Name(name)) = telegram_chat { Some(name) } else { None };
                 telegram_token.iter_mut().chain(telegram_api).chain(chat).collect()
             }
-        };
-        let fill = |value: &mut String| {
-            *value = rigs.fill_secrets(value)?;
-            Ok(value.clone())
-        };
-        values.into_iter().map(fill).collect()
+        }
     }
 }

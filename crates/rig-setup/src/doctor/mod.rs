@@ -79,31 +79,30 @@ impl Check<'_> {
     }
 }
 
+fn look_at<T: Send + 'static>(home: &Home, deadline: Instant, look: fn(&Home) -> T) -> Pending<T> {
+    let home = home.clone();
+    Pending::start(deadline, move || look(&home))
+}
+
 /// Runs every check at once. `folder` is where `rig up` would be typed.
 pub fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
     let deadline = Instant::now() + PATIENCE;
-    let of_home = |check, look: fn(&Home) -> Finding| {
-        let home = home.clone();
-        (check, Pending::start(deadline, move || look(&home)))
-    };
-    let machine = [
-        of_home(tmux::CHECK, tmux::check),
-        of_home(state::CONFIG, state::config),
-        of_home(state::DISK, state::disk),
-    ];
-    let stored = {
-        let home = home.clone();
-        Pending::start(deadline, move || state::stored(&home))
-    };
+    let tmux = look_at(home, deadline, tmux::check);
+    let config = look_at(home, deadline, state::config);
+    let disk = look_at(home, deadline, state::disk);
+    let stored = look_at(home, deadline, state::stored);
     let asked = runtimes::ask(env, folder, deadline);
     let spec = {
         let (env, folder) = (env.clone(), folder.to_owned());
         Pending::start(deadline, move || spec::read(&env, &folder))
     };
 
-    let [tmux, config, disk] =
-        machine.map(|(check, pending)| pending.wait().unwrap_or_else(|| check.overdue()));
+    let tmux = tmux.wait().unwrap_or_else(|| tmux::CHECK.overdue());
+    let disk = disk.wait().unwrap_or_else(|| state::DISK.overdue());
     let stored = stored.wait().unwrap_or_else(state::Stored::overdue);
+    let (config, secrets) = config.wait().unwrap_or_else(|| (state::CONFIG.overdue(), Vec::new()));
+    let config =
+        stored.missing_secret(state::CONFIG, secrets.iter().map(String::as_str)).unwrap_or(config);
     let spec = spec.wait().unwrap_or_else(spec::Spec::overdue);
     let rig = spec.team.as_ref().and_then(|team| stored.rig_of(team));
     let has_consent = rig.is_some_and(|rig| rig.options.is_trusted);

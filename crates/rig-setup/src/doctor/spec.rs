@@ -77,18 +77,14 @@ impl Spec {
                 "If you trust the code there, say so with `rig up --trust`.",
             ),
         });
-        let problem =
-            self.name_clash(&stored.rigs).or_else(|| self.missing_secret(&stored.secrets));
+        let problem = self.name_clash(&stored.rigs).or_else(|| self.missing_secret(stored));
         let spec = problem.unwrap_or_else(|| self.finding.clone());
         [spec].into_iter().chain(trust).collect()
     }
 
-    fn missing_secret(&self, set: &[String]) -> Option<Finding> {
+    fn missing_secret(&self, stored: &Stored) -> Option<Finding> {
         let values = self.team.as_ref()?.seats.iter().flat_map(|seat| seat.env.0.values());
-        let name =
-            values.flat_map(|it| secrets_in(it)).find(|name| !set.iter().any(|it| it == name))?;
-        let remedy = format!("Set it with `rig secret set {name}`.");
-        Some(SPEC.found(Verdict::Problem, format!("the secret {name} is not set"), remedy))
+        stored.missing_secret(SPEC, values.flat_map(|it| secrets_in(it)))
     }
 
     fn name_clash(&self, rigs: &[RigRecord]) -> Option<Finding> {

@@ -25,17 +25,28 @@ const LITTLE_SPACE: u64 = 1024 * MIB;
 pub(super) struct Stored {
     pub findings: Vec<Finding>,
     pub rigs: Vec<RigRecord>,
-    /// Their names.
-    pub secrets: Vec<String>,
+    /// Their names, if the database could tell.
+    secrets: Option<Vec<String>>,
 }
 
 impl Stored {
     fn unread(finding: Finding) -> Self {
-        Self { findings: vec![finding], rigs: Vec::new(), secrets: Vec::new() }
+        Self { findings: vec![finding], rigs: Vec::new(), secrets: None }
     }
 
     pub(super) fn overdue() -> Self {
         Self::unread(DATABASE.overdue())
+    }
+
+    pub(super) fn missing_secret<'a>(
+        &self,
+        check: Check<'_>,
+        mut needed: impl Iterator<Item = &'a str>,
+    ) -> Option<Finding> {
+        let set = self.secrets.as_ref()?;
+        let name = needed.find(|name| !set.iter().any(|it| it == name))?;
+        let remedy = format!("Set it with `rig secret set {name}`.");
+        Some(check.found(Verdict::Problem, format!("the secret {name} is not set"), remedy))
     }
 
     pub(super) fn rig_of(&self, team: &Team) -> Option<&RigRecord> {
@@ -54,12 +65,13 @@ fn read(home: &Home) -> Result<Stored, StoreError> {
             return Err(StoreError::Corrupt { path, detail });
         }
         let step = if path.exists() { "bring up to date" } else { "create" };
-        return Ok(Stored::unread(DATABASE.ok(format!("`rig up` will {step} {}", path.display()))));
+        let finding = DATABASE.ok(format!("`rig up` will {step} {}", path.display()));
+        return Ok(Stored { secrets: (!path.exists()).then(Vec::new), ..Stored::unread(finding) });
     };
     store.verify()?;
     let rigs = store.rigs()?;
     let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
-    let secrets = store.secrets()?.into_iter().map(|(name, ..)| name).collect();
+    let secrets = Some(store.secrets()?.into_iter().map(|(name, ..)| name).collect());
     Ok(Stored { findings: vec![database, key(home, &store)?], rigs, secrets })
 }
 
@@ -79,12 +91,13 @@ fn key(home: &Home, store: &Store) -> Result<Finding, StoreError> {
     })
 }
 
-pub(super) fn config(home: &Home) -> Finding {
+/// With the names of the secrets that it needs.
+pub(super) fn config(home: &Home) -> (Finding, Vec<String>) {
     let path = home.config_file();
     match Bounds::of(home).and_then(|_| rig_daemon::check_config(home)) {
-        Err(error) => CONFIG.failed(&error),
-        Ok(()) if path.exists() => CONFIG.ok(path.display()),
-        Ok(()) => CONFIG.ok(format!("the defaults; there is no {}", path.display())),
+        Err(error) => (CONFIG.failed(&error), Vec::new()),
+        Ok(secrets) if path.exists() => (CONFIG.ok(path.display()), secrets),
+        Ok(none) => (CONFIG.ok(format!("the defaults; there is no {}", path.display())), none),
     }
 }
 
