@@ -135,3 +135,32 @@ fn rewind_one_turn(lab: &Lab, runtime: Runtime) {
         !pane.screen().contains(TURNS[1])
     });
 }
+
+#[test]
+fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
+    let (lab, token) = lab_after(Runtime::Codex, &TURNS[..1]);
+    let assert_main_is_kept = |mail: &str| {
+        lab.wait_state(A, "unknown");
+        let held = lab.json(&["send", A, mail, "--wait", "2"]).exits(1).json();
+        assert_eq!((&held["status"], lab.seat(A).token()), (&"held".into(), token.clone()));
+        lab.crash();
+        assert_resumed(&lab.up(), A, &token);
+        lab.exchange("the mail", |it| it.request.prompt().contains(mail));
+        let sent = lab.probe(A).request.texts(rig_lab::Role::User).join("\n");
+        assert!(sent.contains(mail) && !sent.contains("a word on the side"), "{sent}");
+    };
+
+    lab.say(A, "SUBAGENT: run an errand");
+    let pane = lab.pane(A);
+    pane.submit("/subagents");
+    pane.wait_for("Select an agent");
+    pane.press(&["Down", "Enter"]);
+    assert_main_is_kept("sent past a subagent");
+
+    // In a narrow window the side chat has the only input area.
+    let pane = lab.pane(A);
+    pane.resize("80", "24");
+    pane.submit("/side a word on the side");
+    lab.exchange("the side chat", |it| it.request.prompt().contains("a word on the side"));
+    assert_main_is_kept("sent past a side chat");
+}

@@ -119,6 +119,12 @@ impl Pane<'_> {
         self.tmux(&[&["send-keys", "-t", &self.id], keys].concat()).run().ok();
     }
 
+    /// As when a person attaches from a terminal of this size.
+    #[track_caller]
+    pub fn resize(&self, columns: &str, rows: &str) {
+        self.tmux(&["resize-window", "-t", &self.id, "-x", columns, "-y", rows]).run().ok();
+    }
+
     /// Leaves text in the input area, unsent.
     #[track_caller]
     pub fn paste(&self, text: &str) {

@@ -1,6 +1,7 @@
 //! Which thread a Codex process holds. Its writer locks say which threads it may write, and its
 //! title says which of them is on screen. The title alone proves nothing: the read-only view of a
-//! thread that is open elsewhere sets it too.
+//! thread that is open elsewhere sets it too. A side chat or a subagent on screen stands for the
+//! thread that it belongs to.
 
 use std::io;
 use std::path::Path;
@@ -8,7 +9,7 @@ use std::path::Path;
 use rig_host::process::{self, OpenFile};
 use rig_model::{ProcessId, Token};
 
-use crate::files::{read_json, real_path};
+use crate::files::{header, read_json, real_path};
 use crate::pane::program_named;
 use crate::resumed::{self, Resumed};
 use crate::{Activity, Holder, Identity, Observation, Running};
@@ -27,14 +28,27 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     let Some(process) = pane.find(is_codex) else {
         return Observation::unreported(None, "no Codex process runs in the pane".to_owned());
     };
+    let mut activity = pane.title.map_or(Activity::Unreported, activity);
     let identity = match open_files(&process) {
-        Ok(files) => identify(pane, process.pid, &files, locked_threads(&files, &folder)),
+        Ok(files) => {
+            let locked = locked_threads(&files, &folder);
+            match on_screen(pane.title, process.pid, &locked) {
+                Ok(shown) => {
+                    let main = main_thread(&shown, &files, &locked);
+                    // The title's state is then not the conversation's, and keys would not reach it.
+                    if main != shown && activity != Activity::NeedsInput {
+                        activity = Activity::Unreported;
+                    }
+                    identify(pane, process.pid, &files, main)
+                }
+                Err(unproven) => unproven,
+            }
+        }
         Err(error) => Identity::Unknown(format!(
             "cannot list the open files of process {}: {error}",
             process.pid
         )),
     };
-    let activity = pane.title.map_or(Activity::Unreported, activity);
     Observation { version: version(&process), process: Some(process), identity, activity }
 }
 
@@ -52,31 +66,57 @@ fn locked_threads(files: &[OpenFile], folder: &Path) -> Vec<Token> {
         .collect()
 }
 
-fn identify(pane: &Running<'_>, pid: u32, files: &[OpenFile], mut locked: Vec<Token>) -> Identity {
+fn on_screen(title: Option<&str>, pid: u32, locked: &[Token]) -> Result<Token, Identity> {
     if locked.is_empty() {
-        return Identity::Unknown(format!("process {pid} holds no thread's writer lock"));
+        return Err(Identity::Unknown(format!("process {pid} holds no thread's writer lock")));
     }
-    if let Some(title) = pane.title {
+    let mut locked = locked.to_vec();
+    if let Some(title) = title {
         let shown = title.split_whitespace().map(|word| word.trim_end_matches(['.', '…']));
         let shown: Vec<_> = shown.filter(|word| word.len() >= SHORTEST_ID_IN_TITLE).collect();
         locked.retain(|token| shown.iter().any(|start| token.as_str().starts_with(start)));
     }
-    let token = match (<[Token; 1]>::try_from(locked), pane.title) {
-        (Ok([token]), _) => token,
-        (Err(_), None) => return Identity::NeedsTitle { token: None },
-        (Err(_), Some(title)) => {
-            return Identity::Unknown(format!(
-                "the title {title:?} does not name a thread that process {pid} has locked"
-            ));
-        }
-    };
+    match (<[Token; 1]>::try_from(locked), title) {
+        (Ok([token]), _) => Ok(token),
+        (Err(_), None) => Err(Identity::NeedsTitle { token: None }),
+        (Err(_), Some(title)) => Err(Identity::Unknown(format!(
+            "the title {title:?} does not name a thread that process {pid} has locked"
+        ))),
+    }
+}
 
-    let is_its_rollout = |path: &&Path| {
+/// The locked thread that `shown` is a side chat or a subagent of, or else `shown` itself.
+fn main_thread(shown: &Token, files: &[OpenFile], locked: &[Token]) -> Token {
+    let owner = |thread: &Token| {
+        let header = rollouts_of(thread, files).find_map(header)?;
+        let meta = &header["payload"];
+        let key = match meta["thread_source"].as_str()? {
+            "subagent" => "session_id",
+            _ if meta["attached_thread"] == true => "forked_from_id",
+            _ => return None,
+        };
+        locked.iter().find(|it| meta[key] == it.as_str()).cloned()
+    };
+    // A lone thread has no owner, and its header is not read.
+    (1..locked.len())
+        .try_fold(shown.clone(), |thread, _| owner(&thread).ok_or(thread))
+        .unwrap_or_else(|topmost| topmost)
+}
+
+fn rollouts_of<'a>(
+    thread: &Token,
+    files: &'a [OpenFile],
+) -> impl Iterator<Item = &'a Path> + use<'a> {
+    let id = thread.to_string();
+    files.iter().map(|file| file.path.as_path()).filter(move |path| {
         path.file_name()
             .and_then(|name| name.to_str())
-            .is_some_and(|name| name.starts_with("rollout-") && name.contains(token.as_str()))
-    };
-    let mut rollouts = files.iter().map(|file| file.path.as_path()).filter(is_its_rollout);
+            .is_some_and(|name| name.starts_with("rollout-") && name.contains(&id))
+    })
+}
+
+fn identify(pane: &Running<'_>, pid: u32, files: &[OpenFile], token: Token) -> Identity {
+    let mut rollouts = rollouts_of(&token, files);
     // A new thread has no rollout until its first turn.
     let rollout = match resumed::read(pane.run_dir, &token) {
         None => rollouts.next(),

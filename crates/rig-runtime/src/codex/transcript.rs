@@ -134,6 +134,7 @@ struct Payload<'a> {
     cwd: Option<Text<'a>>,
     cli_version: Option<Text<'a>>,
     source: Option<&'a RawValue>,
+    attached_thread: Option<bool>,
     history_base: Option<HistoryBase>,
     role: Option<Text<'a>>,
     content: Option<Content<'a>>,
@@ -217,7 +218,8 @@ impl Payload<'_> {
         facts.extend(self.cwd.map(|cwd| Fact::Folder(PathBuf::from(&*cwd))));
         facts.extend(self.cli_version.map(|version| Fact::Version(version.to_string())));
         let is_subagent = self.source.is_some_and(|source| source.get().contains("\"subagent\""));
-        facts.extend(is_subagent.then_some(Fact::Subagent));
+        let is_side_chat = self.attached_thread == Some(true);
+        facts.extend((is_subagent || is_side_chat).then_some(Fact::Subagent));
     }
 
     fn read_item(self, timestamp: &str, record: &mut Record) {
