@@ -200,7 +200,8 @@ impl<'a> Courier<'a> {
             }
             Move::Erase => {
                 let count = (flight.text.chars().count() + 2).min(MOST_ERASED);
-                for keys in vec!["BSpace"; count].chunks(KEYS_PER_CALL) {
+                // Both ways, since Codex moves its cursor to the start of a command that it refuses.
+                for keys in ["BSpace", "DC"].repeat(count).chunks(KEYS_PER_CALL) {
                     self.tmux.send_keys(round.pane, keys)?;
                 }
             }
@@ -210,6 +211,9 @@ impl<'a> Courier<'a> {
         let reason = match (flight.stage, round.sight.obstacle) {
             (Stage::Unsubmitted, _) => Reason::Unsubmitted,
             (Stage::Pasted, Some(Reason::Dialog)) => Reason::Dialog,
+            (Stage::Pasted, Some(Reason::NotReady)) if flight.is_out_of_sight(Instant::now()) => {
+                Reason::NotReady
+            }
             _ => Reason::Sending,
         };
         // A runtime at rest has no queue, so what it once queued is as stray as the rest.

@@ -19,7 +19,7 @@ pub enum MailError {
     Unreadable { origin: String, source: std::io::Error },
     #[error("{0:?} is not a valid message id")]
     BadId(String),
-    #[error("{to} has a message {id:?} already, from {sender}")]
+    #[error("{to} has a different message {id:?} already, from {sender}")]
     IdTaken { id: String, to: Address, sender: String },
     #[error("{0} is a terminal, which would run a message as a command")]
     NeedsRaw(Address),

@@ -153,6 +153,11 @@ impl Flight {
         step
     }
 
+    /// Whether the pane has shown no input area for longer than it takes to draw one.
+    pub(crate) fn is_out_of_sight(&self, now: Instant) -> bool {
+        self.seen.0 == View::Other && now - self.seen.1 > CLEARED
+    }
+
     /// A person may have entered it, and only a prompt would have left a trace of that.
     fn gone_unsent(&self) -> Move {
         if self.is_command { Move::Fail(Reason::Interrupted) } else { Move::TakeBack }

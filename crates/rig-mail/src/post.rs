@@ -70,16 +70,25 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
         return Err(MailError::Empty);
     }
     let id = letter.id.map_or_else(|| Ok(new_id()), checked_id)?;
+    let sender = letter.from.to_string();
     let is_new = store.add_message(NewMessage {
         to,
         id: &id,
         kind: letter.kind,
-        sender: &letter.from.to_string(),
+        sender: &sender,
         stamp: &random_word(),
         launch: None,
         is_once: false,
         text: &text,
     })?;
+    // A notice tells of things as they stand, so its repeat may be worded otherwise.
+    if !is_new
+        && letter.kind != MessageKind::Notice
+        && let Some(first) = store.message(to, &id)?
+        && (first.sender != sender || !store.message_said(first.number, &text)?)
+    {
+        return Err(MailError::IdTaken { id, to: first.to, sender: first.sender });
+    }
     Ok(Posted { id, is_duplicate: !is_new })
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.trim_end_matches(['\n', '\r']).chars() {
         match character {
-            '\r' => shown.push('\n'),
+            '\r' | '\u{2028}' | '\u{2029}' => shown.push('\n'),
             '\n' | '\t' => shown.push(character),
             _ if character.is_control() => shown += &format!("\\x{:02x}", character as u32),
             _ if reorders_text(character) || DIRECTION_MARKS.contains(&character) => {

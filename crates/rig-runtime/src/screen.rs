@@ -7,6 +7,7 @@ use rig_model::Dialog;
 use crate::Input;
 
 const RULES: [char; 2] = ['─', '▔'];
+const SCROLLED: &str = " ↑ ";
 
 /// Takes the usual prompt's place while a shell command is being typed.
 const SHELL_PROMPT: char = '!';
@@ -15,6 +16,8 @@ const SHELL_PROMPT: char = '!';
 pub(crate) struct Frame<'a> {
     pub(crate) inside: &'a [Line],
     pub(crate) footer: &'a [Line],
+    /// The upper rule says that lines of a draft are hidden above it, the prompt's own among them.
+    pub(crate) is_scrolled: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -27,13 +30,14 @@ impl<'a> Frame<'a> {
         let top = lines[..bottom].iter().rposition(|line| {
             (is_rule(line) || line.text.ends_with(" ─")) && line.text.chars().count() * 2 > width
         })?;
-        Some(Self { inside: &lines[top + 1..bottom], footer: &lines[bottom + 1..] })
+        let is_scrolled = lines[top].text.trim_start_matches(RULES).starts_with(SCROLLED);
+        Some(Self { inside: &lines[top + 1..bottom], footer: &lines[bottom + 1..], is_scrolled })
     }
 
     /// Whether anything but a hint follows `prompt`. `None` if there is no such prompt.
     pub(crate) fn read_after(&self, prompt: char) -> Option<Input> {
         let (first, more) = self.inside.split_first()?;
-        if first.text.starts_with(SHELL_PROMPT) {
+        if self.is_scrolled || first.text.starts_with(SHELL_PROMPT) {
             return Some(Input::Draft);
         }
         let shown = first.text.strip_prefix(prompt)?.trim();

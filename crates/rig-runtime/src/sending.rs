@@ -48,8 +48,8 @@ impl Sending {
         let head: String = pasted.chars().take(END).collect();
         let tail_start = pasted.char_indices().nth_back(END - 1).map_or(0, |(at, _)| at);
         // The start of a long text may have scrolled out of the input area.
-        let has_head =
-            shown.starts_with(&head) || (frame.inside.len() > 3 && !shown.contains(&head));
+        let may_be_scrolled = frame.is_scrolled || frame.inside.len() > 3;
+        let has_head = shown.starts_with(&head) || (may_be_scrolled && !shown.contains(&head));
         has_head
             && shown.ends_with(&pasted[tail_start..])
             && shown.chars().count() <= pasted.chars().count()

@@ -113,8 +113,8 @@ impl Store {
     pub fn add_message(&self, message: NewMessage<'_>) -> Result<bool> {
         let NewMessage { to, id, kind, sender, stamp, launch, is_once, text } = message;
         let added = self.execute(
-            "INSERT INTO messages (rig, seat, id, kind, sender, stamp, launch, is_once, status, posted_at, preview, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?, ?, ?) ON CONFLICT (rig, seat, id) DO NOTHING",
+            "INSERT INTO messages (rig, seat, id, kind, sender, stamp, launch, is_once, status, posted_at, preview, digest, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?, ?, ?, ?) ON CONFLICT (rig, seat, id) DO NOTHING",
             params![
                 Text(&to.rig),
                 Text(&to.seat),
@@ -126,6 +126,7 @@ impl Store {
                 is_once,
                 Time::now(),
                 shortened(text, PREVIEW_CHARACTERS),
+                blake3::hash(text.as_bytes()).as_bytes(),
                 text
             ],
         )?;
@@ -141,6 +142,13 @@ impl Store {
     pub fn message_text(&self, number: i64) -> Result<Option<String>> {
         let sql = "SELECT text FROM messages WHERE number = ?";
         Ok(self.row(sql, [number], |row| row.get(0))?.flatten())
+    }
+
+    /// Whether this is the message's text, which it may no longer hold.
+    pub fn message_said(&self, number: i64, text: &str) -> Result<bool> {
+        let sql = "SELECT digest = ? FROM messages WHERE number = ?";
+        let digest = blake3::hash(text.as_bytes());
+        Ok(self.row(sql, params![digest.as_bytes(), number], |row| row.get(0))?.unwrap_or(false))
     }
 
     /// A seat's messages, oldest first.

@@ -4,7 +4,11 @@ use rig_lab::each_runtime;
 
 use super::*;
 
-each_runtime!(any_text_arrives_whole_and_nothing_runs, a_seat_that_is_not_free_gets_it_later);
+each_runtime!(
+    any_text_arrives_whole_and_nothing_runs,
+    a_text_that_scrolls_in_a_small_window_arrives,
+    a_seat_that_is_not_free_gets_it_later
+);
 
 fn any_text_arrives_whole_and_nothing_runs(runtime: Runtime) {
     let lab = lab_of(runtime);
@@ -32,17 +36,54 @@ fn any_text_arrives_whole_and_nothing_runs(runtime: Runtime) {
     lab.write("saved.txt", "\u{feff}saved\r\n\x1b[201~\r\n!touch ran\x03\u{202e}\u{200f}\r\n");
     let from_seat = lab.command(&["send", A, "--file", "saved.txt", "--wait", "90"]);
     from_seat.env("RIG_SEAT", "dev-a@team").run().ok();
-    let again = send(&lab, "m1", "another text").ok().json();
+    send(&lab, "m1", "another text").refused("message_id_taken");
+    send(&lab, "separators", "first\u{2028}second\u{2029}third").ok();
+    let again = send(&lab, "m1", &texts[1]).ok().json();
     assert_eq!((fate(&again), &again["duplicate"]), ("delivered".into(), &json!(true)));
 
     let heard = heard(&lab);
     let mut expected: Vec<_> = texts.iter().map(|text| format!("]\n{text}\n[")).collect();
     expected.push("]\nsaved\n\\x1b[201~\n!touch ran\\x03\\u{202e}\\u{200f}\n[".to_owned());
     expected.push("MCP tool `send`, or run `rig send dev-a@team TEXT`".to_owned());
+    expected.push("]\nfirst\nsecond\nthird\n[".to_owned());
     assert_once_in_order(&heard, &expected);
     assert_once_in_order(&heard, &["message m1 from operator", " from dev-a@team, stamp"]);
     assert!(!lab.project().join("ran").exists());
     assert_eq!(lab.seat(A).token(), token);
+}
+
+fn a_text_that_scrolls_in_a_small_window_arrives(runtime: Runtime) {
+    let lab = lab_of(runtime);
+    let texts = [("80", "23"), ("150", "14")].map(|(columns, rows)| {
+        lab.wait_state(A, "idle");
+        lab.pane(A).resize(columns, rows);
+        let text: String = (0..70).map(|number| format!("{rows}word{number} ")).collect();
+        assert_eq!(fate(&send(&lab, rows, &text).ok().json()), "delivered");
+        text
+    });
+    assert_once_in_order(&heard(&lab), &texts);
+}
+
+#[test]
+fn mail_waits_while_claude_code_shows_a_subagent() {
+    let lab = lab_of(Runtime::ClaudeCode);
+    lab.say(A, "first comes the tulip");
+    let pane = lab.pane(A);
+    pane.submit("/fork HOLD: errand");
+    for (shown, key) in [("● main", "Down"), ("❯ ● main", "Down"), ("enter to view", "Enter")]
+    {
+        pane.wait_for(shown);
+        pane.press(&[key]);
+    }
+    pane.wait_for("◯ main");
+    post(&lab, "early", "sent past a subagent");
+    wait_fate(&lab, "early", "held/dialog");
+    for (key, shown) in [("Up", "❯ ◯ main"), ("Enter", "❯ ● main")] {
+        pane.press(&[key]);
+        pane.wait_for(shown);
+    }
+    pane.press(&["Up"]);
+    wait_fate(&lab, "early", "delivered");
 }
 
 fn a_seat_that_is_not_free_gets_it_later(runtime: Runtime) {

@@ -36,7 +36,8 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
     // Pi takes a command that it does not have for a prompt.
     if runtime != Runtime::Pi {
         actions.push(action("slash_command", "/zzyzx", ONCE));
-        expected.push("failed/rejected");
+        actions.push(action("send_text", "Trim the wick.", ONCE));
+        expected.extend(["failed/rejected", "delivered"]);
     }
     let startup = format!("{{files: [{{path: role.txt}}], actions: [{}]}}", actions.join(", "));
     lab.spec(&[format!("id: a, runtime: {runtime}, startup: {startup}")]);

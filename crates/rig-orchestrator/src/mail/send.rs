@@ -112,8 +112,7 @@ impl Orchestrator {
         wait: Option<Duration>,
     ) -> Result<Vec<Sent>, Error> {
         let id = letter.id.map_or_else(rig_mail::new_id, str::to_owned);
-        let post_all =
-            || recipients.iter().map(|to| self.post_own(to, letter.with_id(&id))).collect();
+        let post_all = || recipients.iter().map(|to| self.post(to, letter.with_id(&id))).collect();
         let posted: Vec<Posted> = self.store.transaction::<_, Error>(post_all)?;
         crash_point("mail.posted");
 
@@ -132,17 +131,6 @@ impl Orchestrator {
             {
                 return Ok(results);
             }
-        }
-    }
-
-    /// Only a message of the same sender can be a repeat.
-    fn post_own(&self, to: &Address, letter: Letter<'_>) -> Result<Posted, Error> {
-        let posted = self.post(to, letter)?;
-        match self.store.message(to, &posted.id)? {
-            Some(first) if first.sender != letter.from.to_string() => {
-                Err(MailError::IdTaken { id: first.id, to: first.to, sender: first.sender }.into())
-            }
-            _ => Ok(posted),
         }
     }
 

@@ -62,7 +62,7 @@ impl Explain for NotInASeat {
     }
 
     fn hint(&self) -> String {
-        "Name a seat, as in `rig whoami --session SEAT` or `rig queue list --destination SEAT`."
+        "Name a seat: in a tool's arguments, or as in `rig whoami --session SEAT` and `rig queue list --destination SEAT`."
             .to_owned()
     }
 }

@@ -63,14 +63,22 @@ pub(super) fn read(screen: &Screen) -> Input {
 fn read_prompt(frame: &Frame<'_>) -> Option<Input> {
     let input = frame.read_after(CURSOR)?;
     let footer = Words::of(frame.footer);
-    // In the agent view, what is typed starts another conversation.
-    Some(if footer.has("enter to return") || footer.has_any(KEY_HINTS) {
-        Input::Dialog(Dialog::Other)
-    } else if input == Input::Empty && footer.has("Not logged in") {
-        Input::LoggedOut
-    } else {
-        input
-    })
+    // In the agent view, what is typed starts another conversation. Below the footer, a hollow
+    // `main` means that it goes to a subagent, and a cursor that it goes to the list of them.
+    let is_elsewhere =
+        |line: &Line| line.text.starts_with(CURSOR) || line.text.trim_start().starts_with("◯ main");
+    Some(
+        if footer.has("enter to return")
+            || footer.has_any(KEY_HINTS)
+            || frame.footer.iter().any(is_elsewhere)
+        {
+            Input::Dialog(Dialog::Other)
+        } else if input == Input::Empty && footer.has("Not logged in") {
+            Input::LoggedOut
+        } else {
+            input
+        },
+    )
 }
 
 pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {

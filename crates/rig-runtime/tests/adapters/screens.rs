@@ -13,6 +13,7 @@ const CASES: &[(&str, &str, Input)] = &[
     ("claude-code", "ready-named", Input::Empty),
     ("claude-code", "resume-picker", Input::Dialog(Dialog::Picker)),
     ("claude-code", "settings-error", Input::Dialog(Dialog::Settings)),
+    ("claude-code", "subagent-in-view", Input::Dialog(Dialog::Other)),
     ("claude-code", "trust-dialog", Input::Dialog(Dialog::Trust)),
     ("claude-code", "trust-repository", Input::Dialog(Dialog::Trust)),
     ("codex", "approval-mcp", Input::Dialog(Dialog::Permission)),

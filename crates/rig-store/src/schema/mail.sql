@@ -1,4 +1,4 @@
--- Messages between seats. A settled one keeps only the start of its text.
+-- Messages between seats. A settled one keeps only the start of its text, and its hash.
 CREATE TABLE messages (
     number     INTEGER PRIMARY KEY AUTOINCREMENT,
     rig        TEXT NOT NULL,
@@ -15,6 +15,7 @@ CREATE TABLE messages (
     posted_at  INTEGER NOT NULL,
     settled_at INTEGER,
     preview    TEXT NOT NULL,
+    digest     BLOB NOT NULL,
     text       TEXT,
     UNIQUE (rig, seat, id),
     FOREIGN KEY (rig, seat) REFERENCES seats ON DELETE CASCADE
