@@ -133,6 +133,26 @@ impl Conversation {
         Ok(part)
     }
 
+    /// Another file of `part` that begins with all that is on record, and has more than ours.
+    pub(crate) fn longer_copy(&self, ledger: &Ledger, part: &Part) -> Result<Option<PathBuf>> {
+        let (Some(recorded), Some(ours)) = (ledger.newest(&part.id), &part.live) else {
+            return Ok(None);
+        };
+        if self.format.grammar().is_linear {
+            return Ok(None);
+        }
+        for file in self.format.files(&self.config_dir, &part.id) {
+            if let Some(copy) = LiveFile::open(&self.config_dir.join(file))?
+                && copy.stamp.length > ours.stamp.length
+                && copy.path != ours.path
+                && copy.continues(&recorded.edition.extent)?
+            {
+                return Ok(Some(copy.path));
+            }
+        }
+        Ok(None)
+    }
+
     fn base_of(&self, ledger: &Ledger, part: &Part) -> Result<Option<BaseFile>> {
         if let Some(first) = ledger.editions(&part.id).first() {
             return Ok(first.edition.base.clone());

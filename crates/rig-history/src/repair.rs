@@ -90,23 +90,23 @@ impl Conversation {
         Ok(())
     }
 
-    /// After a repair on another machine: makes the runtime go on in `cwd`, not the recorded folder.
-    pub fn rebind(&self, baseline: &mut Baseline, cwd: &Path) -> Result<()> {
+    /// Makes a runtime that would go on in the recorded folder go on in `cwd`.
+    pub fn rebind(&self, baseline: &mut Baseline, cwd: &Path) -> Result<Option<Repair>> {
         let mut survey = self.survey(baseline)?;
         let is_in_place = survey.on_disk.folder.as_deref() == Some(cwd);
         // A new baseline must never cover up a loss. One that was witnessed is carried over.
         let witnessed = std::mem::take(&mut survey.ledger.witnessed);
         if is_in_place || survey.condition() != Condition::Intact {
-            return Ok(());
+            return Ok(None);
         }
         survey.ledger.witnessed = witnessed;
         let mut parts: Vec<_> = survey.parts().cloned().collect();
-        let Some(live) = parts.last().and_then(|main| main.live.clone()) else { return Ok(()) };
+        let Some(live) = parts.last().and_then(|main| main.live.clone()) else { return Ok(None) };
         let mut lines = live.lines()?;
         let Some(header) = lines.next()?.and_then(|line| self.rebound(line, cwd)) else {
-            return Ok(());
+            return Ok(None);
         };
-        self.rewrite_main(&mut survey.ledger, &mut parts, |write| {
+        let set_aside = self.rewrite_main(&mut survey.ledger, &mut parts, |write| {
             write(header.as_bytes())?;
             while let Some(line) = lines.next()? {
                 write(line)?;
@@ -114,7 +114,8 @@ impl Conversation {
             Ok(())
         })?;
         *baseline = self.baseline_of(&survey.ledger)?;
-        Ok(())
+        let detail = "named a folder that is gone, and now names the seat's";
+        Ok(parts.last().and_then(|main| report(RepairKind::Mended, main, detail, set_aside)))
     }
 
     /// Writes the conversation, as a repair would leave it, under another config folder, to go on

@@ -174,9 +174,13 @@ fn of_plan(node: &PlannedNode, Address { rig, seat }: &Address) -> Observation {
             },
         ),
         Intent::Fail => match reason.parse() {
-            Ok(Fault::FolderMissing) => {
-                obstacle(Topic::Folder, detail, "Put the folder back, or change `cwd` in the spec.")
-            }
+            Ok(Fault::FolderMissing) => obstacle(
+                Topic::Folder,
+                detail,
+                format!(
+                    "Put the folder back, or give it another `cwd` and see `rig up {rig} --plan`."
+                ),
+            ),
             Ok(Fault::ProgramMissing) => obstacle(
                 Topic::Program,
                 detail,

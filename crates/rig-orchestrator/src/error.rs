@@ -130,6 +130,9 @@ impl Explain for Error {
             Self::NoRigHere { known: names } | Self::Ambiguous { matches: names, .. } => {
                 format!("Name one of: {}.", names.join(", "))
             }
+            Self::NameTaken { name, path } if !path.exists() => format!(
+                "That file is gone. If it has moved here, take the rig along with `rig up --name {name}`. If this is another project, run `rig up --name {name}-2`."
+            ),
             Self::NameTaken { name, .. } => format!(
                 "Run this one beside it with `rig up --name {name}-2`, or give up the other with `rig down {name} --delete`."
             ),

@@ -29,7 +29,7 @@ impl Orchestrator {
         let path = if path.is_dir() { path.join(DEFAULT_SPEC) } else { path.to_owned() };
         let path = path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path);
         let (mut of_path, others): (Vec<_>, Vec<_>) =
-            rigs.into_iter().partition(|rig| rig.spec_path == path);
+            rigs.into_iter().partition(|rig| rig.belongs_to(&path));
         let names =
             |rigs: &[RigRecord]| rigs.iter().map(|rig| rig.name.to_string()).collect::<Vec<_>>();
         match (of_path.len(), typed) {

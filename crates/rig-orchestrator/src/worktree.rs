@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rig_host::process::run_with_deadline;
-use rig_model::Address;
+use rig_model::{Address, Fault};
 use rig_seat::git_root;
 
 use crate::Orchestrator;
@@ -21,6 +21,15 @@ fn git(folder: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String>
         .map_err(|error| format!("cannot run git: {error}"))?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+/// The `.git` folder that all its worktrees share.
+fn repository_of(folder: &Path) -> Result<PathBuf, String> {
+    git(folder, &[&"rev-parse", &"--path-format=absolute", &"--git-common-dir"]).map(PathBuf::from)
+}
+
+fn no_repository(cwd: &Path) -> String {
+    format!("`worktree: true` needs a git repository, and {} is in none", cwd.display())
 }
 
 fn branch_of(address: &Address) -> String {
@@ -41,15 +50,48 @@ impl Orchestrator {
         self.home.worktree(address).join(within).components().collect()
     }
 
+    /// Why a worktree that is there cannot serve a seat whose own folder is `cwd`.
+    pub(crate) fn worktree_fault(&self, address: &Address, cwd: &Path) -> Option<(Fault, String)> {
+        let worktree = self.home.worktree(address);
+        if !worktree.join(".git").exists() {
+            return git_root(cwd).is_none().then(|| (Fault::LaunchError, no_repository(cwd)));
+        }
+        let (wanted, shown) = (repository_of(cwd).ok()?, worktree.display());
+        let wanted_root = git_root(cwd)?.display();
+        let inside = self.worktree_cwd(address, cwd);
+        Some(match repository_of(&worktree) {
+            Err(_) => (
+                Fault::LaunchError,
+                format!(
+                    "its worktree {shown} has lost its repository; if that has moved, run `git worktree repair` in {wanted_root}"
+                ),
+            ),
+            Ok(found) if found != wanted => (
+                Fault::LaunchError,
+                format!(
+                    "its worktree {shown} belongs to {}, not to {wanted_root}; make way with `git worktree move` there",
+                    found.display()
+                ),
+            ),
+            Ok(_) if inside.is_dir() => return None,
+            Ok(_) => (
+                Fault::FolderMissing,
+                format!(
+                    "its folder {} does not exist; commit it, and merge that into the branch {}",
+                    inside.display(),
+                    branch_of(address)
+                ),
+            ),
+        })
+    }
+
     /// Makes the worktree if it is not there, on the seat's branch if that is.
     pub(crate) fn ensure_worktree(&self, address: &Address, cwd: &Path) -> Result<(), String> {
         let (worktree, branch) = (self.home.worktree(address), branch_of(address));
         if worktree.join(".git").exists() {
             return Ok(());
         }
-        let root = git_root(cwd).ok_or_else(|| {
-            format!("`worktree: true` needs a git repository, and {} is in none", cwd.display())
-        })?;
+        let root = git_root(cwd).ok_or_else(|| no_repository(cwd))?;
         git(root, &[&"rev-parse", &"--verify", &"HEAD"]).map_err(|_| {
             format!(
                 "`worktree: true` needs a commit to start from, and {} has none",
@@ -83,10 +125,8 @@ impl Orchestrator {
             {
                 return Err("it holds files that are not committed".to_owned());
             }
-            let repository =
-                git(&worktree, &[&"rev-parse", &"--path-format=absolute", &"--git-common-dir"])?;
             let (repository, head) =
-                (Path::new(&repository), git(&worktree, &[&"rev-parse", &"HEAD"])?);
+                (&repository_of(&worktree)?, git(&worktree, &[&"rev-parse", &"HEAD"])?);
             for work in [&head, &branch] {
                 git(repository, &[&"merge-base", &"--is-ancestor", work, &"HEAD"])
                     .map_err(|_| "it holds commits that are not merged".to_owned())?;

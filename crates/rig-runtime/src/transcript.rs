@@ -58,6 +58,8 @@ pub struct Grammar {
     /// Records are loaded in file order, across gaps, and a rewind begins another file. Otherwise
     /// one file holds a tree, which is loaded from a leaf back to its root or to the first gap.
     pub is_linear: bool,
+    /// A resumed conversation goes on in the folder that its header names, wherever it is started.
+    pub binds_folder: bool,
     /// JSON pointers to what the model is sent of a record.
     pub sent_fields: &'static [&'static str],
 }

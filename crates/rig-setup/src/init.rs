@@ -99,7 +99,8 @@ pub fn init(folder: &Path, template: Template, env: &Env) -> Result<Created, Ini
     let name = name_for(folder, &names_of_other_rigs(&path, env));
     create(&path, &render(template, &name, first, second))?;
 
-    let team = with_spec_options(env, None, None, |options| rig_spec::load(&path, options))?.team;
+    let loaded = with_spec_options(env, None, None, |options| rig_spec::load(&path, options));
+    let team = loaded.inspect_err(|_| drop(fs::remove_file(&path)))?.team;
     let mut agents = team.seats.iter().filter_map(|seat| agent_of(&seat.runtime));
     let needs_trust = agents.any(|agent| !agent.is_folder_trusted(env, folder));
     let seats = team.seats.into_iter();
@@ -115,7 +116,7 @@ pub fn init(folder: &Path, template: Template, env: &Env) -> Result<Created, Ini
 /// State that cannot be read is no reason to refuse: `up` will say what is wrong with it.
 fn names_of_other_rigs(spec: &Path, env: &Env) -> Vec<String> {
     let read = || Store::open_to_look(&Home::locate(env).ok()?).ok()??.rigs().ok();
-    let others = read().into_iter().flatten().filter(|rig| rig.spec_path != spec);
+    let others = read().into_iter().flatten().filter(|rig| !rig.belongs_to(spec));
     others.map(|rig| rig.name.to_string()).collect()
 }
 

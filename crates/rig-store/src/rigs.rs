@@ -1,6 +1,6 @@
 //! Rigs and their stored specs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rig_home::Sealed;
 use rig_model::{Edge, RigName, Seat, Team};
@@ -18,6 +18,13 @@ pub struct RigRecord {
     pub options: RigOptions,
     /// False once it was stopped on purpose.
     pub should_run: bool,
+}
+
+impl RigRecord {
+    /// Whether `spec`, a real path, is this rig's: as recorded, or since moved and linked to.
+    pub fn belongs_to(&self, spec: &Path) -> bool {
+        self.spec_path == spec || self.spec_path.canonicalize().is_ok_and(|real| real == spec)
+    }
 }
 
 /// The flags of `up` that are remembered for a rig.

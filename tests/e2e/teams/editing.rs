@@ -90,6 +90,24 @@ fn an_agent_that_has_become_a_terminal_is_asked_about_once() {
 }
 
 #[test]
+fn a_changed_runtime_fails_its_drill_and_a_dropped_seat_is_missed_in_an_export() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: claude-code"]);
+    lab.up();
+    lab.say("dev.a", "remember the tulip");
+    lab.down();
+    lab.spec(&["id: a, runtime: pi"]);
+    lab.json(&["up"]).exits(1).expect_seat("dev.a", "awaiting-decision/runtime_changed");
+    let drilled = lab.json(&["drill"]).exits(1).json();
+    assert_eq!(drilled["nodes"][0]["detail"], "its conversation belongs to Claude Code");
+
+    lab.spec(&["id: sh, runtime: terminal"]);
+    lab.up();
+    let exported = lab.json(&["export", "team", "../team.rig"]).ok().json();
+    assert!(exported["warnings"].to_string().contains("dev.a is no longer in"), "{exported}");
+}
+
+#[test]
 fn a_changed_variable_or_name_is_never_passed_over_in_silence() {
     let lab = crate::lab();
     let seat = [r#"id: a, runtime: terminal, command: 'echo "$OLD,$SET" >>seen; sleep 3600'"#];

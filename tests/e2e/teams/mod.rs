@@ -2,6 +2,7 @@
 
 mod adoption;
 mod editing;
+mod moves;
 mod resources;
 mod worktrees;
 

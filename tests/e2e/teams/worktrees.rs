@@ -44,3 +44,27 @@ fn outside_a_repository_the_seat_fails_and_says_why() {
     let failed = lab.json(&["up"]).exits(1).expect_seat("dev.sh", "failed/launch_error");
     assert!(failed["detail"].as_str().unwrap().contains("needs a git repository"), "{failed}");
 }
+
+#[test]
+fn a_worktree_that_cannot_serve_fails_its_seat_and_is_foreseen() {
+    let lab = crate::lab();
+    let assert_fails_in = |cwd: &str, words: &str| {
+        lab.spec(&[format!("id: sh, runtime: terminal, worktree: true, cwd: {cwd}")]);
+        let failed = lab.json(&["up"]).exits(1).expect_seat("dev.sh", "failed");
+        assert!(failed["detail"].as_str().unwrap().contains(words), "{failed}");
+        let forecast = lab.json(&["restore-check"]).exits(1).json();
+        assert!(forecast.to_string().contains(words), "{forecast}");
+    };
+    for repository in ["one", "two"] {
+        lab.git(&["init", "-q", repository]);
+        lab.git(&["-C", repository, "commit", "-q", "--allow-empty", "-m", "First"]);
+    }
+    lab.write("one/new/main.txt", "not committed");
+    assert_fails_in("one/new", "merge that into the branch rig/team/dev-sh");
+    assert_fails_in("two", "belongs to");
+    std::fs::rename(lab.project().join("one"), lab.project().join("moved")).unwrap();
+    assert_fails_in("moved", "git worktree repair");
+
+    lab.git(&["-C", "moved", "worktree", "repair"]);
+    lab.up();
+}

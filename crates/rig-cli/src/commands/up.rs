@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rig_model::{Env, RigName, SnapshotId, Status, Token, counted};
 use rig_orchestrator::{
-    DEFAULT_TIMEOUT, Intent, OnProgress, Orchestrator, Plan, Report, Target, UpRequest,
+    DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Orchestrator, Plan, Report, Target, UpRequest,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -35,6 +35,9 @@ pub(crate) struct Up {
     /// Run every seat in this folder; remembered
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
+    /// Forget --cwd, and run each seat in the folder that the spec gives it
+    #[arg(long, conflicts_with = "cwd")]
+    no_cwd: bool,
     /// Set a variable in every seat; remembered, encrypted
     #[arg(long, value_name = "K=V", value_parser = variable)]
     env: Vec<(String, String)>,
@@ -122,7 +125,11 @@ impl Up {
                 "Name a folder that exists.",
             )
         };
-        let cwd = self.cwd.map(|cwd| cwd.canonicalize()).transpose().map_err(unusable)?;
+        let cwd = match self.cwd {
+            Some(folder) => Folder::Given(folder.canonicalize().map_err(unusable)?),
+            None if self.no_cwd => Folder::AsInSpec,
+            None => Folder::AsBefore,
+        };
         let target = Target::Typed { spec_or_name: self.target, name: self.name, cwd };
         let overrides = Env(self.env.into_iter().collect());
         let request = UpRequest {

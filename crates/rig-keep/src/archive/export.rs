@@ -83,7 +83,12 @@ pub fn export(
 
 fn describe(rigs: &Orchestrator, rig: RigRecord, warnings: &mut Vec<String>) -> Result<Manifest> {
     let mut manifest = Manifest::new(rigs.store.team(&rig)?, rig.options);
-    for seat in rigs.store.seats(Some(&rig.name))?.into_iter().filter(|seat| !seat.is_dropped) {
+    let (dropped, seats): (Vec<_>, _) =
+        rigs.store.seats(Some(&rig.name))?.into_iter().partition(|seat| seat.is_dropped);
+    warnings.extend(dropped.iter().filter(|seat| seat.occupant.is_some()).map(|seat| {
+        format!("{} is no longer in the spec, and its conversation is left out", seat.address.seat)
+    }));
+    for seat in seats {
         let mut conversations = BTreeSet::new();
         for token in rigs.store.conversations_of(&seat.address)? {
             if manifest.conversations.iter().all(|packed| packed.token != token) {

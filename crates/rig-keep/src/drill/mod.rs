@@ -144,6 +144,9 @@ fn rehearse(
     timeout: Duration,
     node: &mut DrilledSeat,
 ) -> Result<(), String> {
+    if agent_of(&node.runtime).is_none_or(|it| it.about().title != script.agent.about().title) {
+        return Err(format!("its conversation belongs to {}", script.agent.about().title));
+    }
     let finding = script.conversation.check(&script.baseline).map_err(|error| error.to_string())?;
     match finding.condition {
         Condition::NeverUsed if script.may_be_unused => return Ok(()),

@@ -142,6 +142,12 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
     if let Some(detail) = in_use {
         case.step = ask(Dilemma::ConversationInUse, detail);
     }
+    if let Some(copy) = finding.longer_copy.as_ref().filter(|_| is_resuming) {
+        case.findings.warnings.push(format!(
+            "its conversation has gone further in a copy, {}, which is not the file that it resumes",
+            copy.display()
+        ));
+    }
     let had_baseline = !baseline.is_empty();
     let ending = Ending::of(&finding);
     case.history = Some(History { conversation, place, record, had_baseline, finding, ending });

@@ -36,7 +36,7 @@ pub use self::preview::{Change, Intent, Plan, PlannedNode};
 pub use self::remedies::Remedy;
 pub use self::report::{NodeReport, Report};
 use self::target::Goal;
-pub use self::target::{Target, with_spec_options};
+pub use self::target::{Folder, Target, with_spec_options};
 pub(crate) use self::{conclude::fresh_detail, examine::loss_of, watch::subject};
 use crate::environment::Environments;
 use crate::survey::Life;

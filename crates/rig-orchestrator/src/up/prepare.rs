@@ -75,9 +75,15 @@ impl Orchestrator {
         let (Step::Resume(token), Some(history)) = (&case.step, &mut case.history) else {
             return Ok(());
         };
-        if history.finding.is_repairable {
+        let has_moved = history.finding.bound_folder.as_ref().is_some_and(|it| !it.is_dir())
+            && case.cwd.is_dir();
+        if history.finding.is_repairable || has_moved {
             let (repairs, baseline) = rig_seat::amend(&self.home, &self.store, token, |it| {
-                history.conversation.repair(it)
+                let mut repairs = history.conversation.repair(it)?;
+                if has_moved {
+                    repairs.extend(history.conversation.rebind(it, &case.cwd)?);
+                }
+                Ok(repairs)
             })?;
             case.findings.repairs = repairs;
             history.finding = history.conversation.check(&baseline)?;
@@ -134,12 +140,8 @@ impl Orchestrator {
         {
             return Ok(Err((Fault::LaunchError, why)));
         }
-        if !case.cwd.is_dir() {
-            let missing = if case.seat.cwd.is_dir() { &case.cwd } else { &case.seat.cwd };
-            return Ok(Err((
-                Fault::FolderMissing,
-                format!("its folder {} does not exist", missing.display()),
-            )));
+        if let Err(refusal) = self.check_folder(case) {
+            return Ok(Err(refusal));
         }
         let mut loss = case.history.as_ref().and_then(|history| history.loss().cloned());
         if let Some(untold) = self.untold(case)? {
@@ -167,6 +169,18 @@ impl Orchestrator {
         case.findings.warnings.extend(draft.launch.warnings.iter().cloned());
         case.launch = Some((self.write_launch(attempt.key, case, draft, false)?, notes));
         Ok(Ok(()))
+    }
+
+    /// Changes nothing, so a worktree that is yet to be made passes.
+    pub(super) fn check_folder(&self, case: &Case) -> Result<(), Refusal> {
+        let own = &case.seat.cwd;
+        if case.seat.worktree && own.is_dir() {
+            self.worktree_fault(&case.address, own).map_or(Ok(()), Err)
+        } else if case.cwd.is_dir() {
+            Ok(())
+        } else {
+            Err((Fault::FolderMissing, format!("its folder {} does not exist", own.display())))
+        }
     }
 
     fn record_launch(&self, case: &Case) -> Result<(), Error> {

@@ -1,11 +1,12 @@
 //! The plan as it is shown, made by the same decisions as the real thing.
 
-use rig_model::{Fault, RigName, SeatId, Token};
+use rig_model::{RigName, SeatId, Token, counted};
 use rig_store::Definition;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::case::Case;
+use super::examine::loss_of;
 use super::fresh_detail;
 use super::plan::Step;
 use super::target::Goal;
@@ -87,7 +88,14 @@ impl Orchestrator {
         let finding = case.history.as_ref().map(|history| &history.finding);
         let needs_repair = matches!(case.step, Step::Resume(_))
             && finding.is_some_and(|it| it.is_repairable && it.is_restorable);
-        let history = finding.map_or_else(String::new, |finding| finding.check.detail.clone());
+        let history = finding.map_or_else(String::new, |finding| match loss_of(finding) {
+            Some(loss) if needs_repair => format!(
+                "{}, though {}",
+                counted(finding.digest.message_count, "message"),
+                loss.detail
+            ),
+            _ => finding.check.detail.clone(),
+        });
         if !needs_repair {
             case.step = case.step_after_check();
         }
@@ -107,25 +115,8 @@ impl Orchestrator {
             }
         };
         if matches!(intent, Intent::Fresh | Intent::Resume) {
-            let missing = || {
-                (
-                    Fault::FolderMissing,
-                    format!("its folder {} does not exist", case.seat.cwd.display()),
-                )
-            };
-            let lacks_repository = case.seat.worktree
-                && !case.cwd.is_dir()
-                && rig_seat::git_root(&case.seat.cwd).is_none();
-            let has_folder = case.cwd.is_dir() || case.seat.cwd.is_dir();
-            match has_folder
-                .then_some(())
-                .ok_or_else(missing)
-                .and_then(|()| self.draft(goal, environments, case, None))
+            match self.check_folder(case).and_then(|()| self.draft(goal, environments, case, None))
             {
-                Ok(_) if lacks_repository => {
-                    (intent, reason) = (Intent::Fail, Some(Fault::LaunchError.as_str()));
-                    detail = "`worktree: true` needs a git repository".to_owned();
-                }
                 Ok(draft) => case.findings.warnings.extend(draft.launch.warnings),
                 Err((fault, why)) => {
                     (intent, reason, detail) = (Intent::Fail, Some(fault.as_str()), why)

@@ -30,6 +30,10 @@ pub(super) fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
             if is(Dilemma::ConversationInUse.as_str()) {
                 remedies.push(up(again.clone(), "resume it, once the other process has ended"));
             }
+            let occupant = case.record.as_ref().and_then(|record| record.occupant.as_ref());
+            if case.choice.resume.as_ref().zip(occupant).is_some_and(|(asked, own)| asked != own) {
+                remedies.push(up(String::new(), "resume its own conversation instead"));
+            }
             if let Step::Ask { candidates, .. } = &case.step {
                 remedies.extend(candidates.iter().map(|token| {
                     up(format!(" --resume {seat}={token}"), "resume this conversation")

@@ -17,13 +17,33 @@ pub enum Target {
     Typed {
         spec_or_name: Option<String>,
         name: Option<RigName>,
-        cwd: Option<PathBuf>,
+        cwd: Folder,
     },
     /// The stored spec, leaving alone whatever was stopped on purpose.
     Stored(RigName),
     /// The stored spec, for the sake of one seat, even if that was stopped on purpose.
     Seat(Address),
     Snapshot(SnapshotId),
+}
+
+/// Where the seats of a typed spec are to run.
+#[derive(Debug, Clone)]
+pub enum Folder {
+    /// In the folder that was last given, if one was.
+    AsBefore,
+    Given(PathBuf),
+    /// Each in its own, and a folder that was given is forgotten.
+    AsInSpec,
+}
+
+impl Folder {
+    fn or(&self, remembered: Option<PathBuf>) -> Option<PathBuf> {
+        match self {
+            Self::AsBefore => remembered,
+            Self::Given(folder) => Some(folder.clone()),
+            Self::AsInSpec => None,
+        }
+    }
 }
 
 pub(super) struct Goal {
@@ -61,7 +81,7 @@ impl Orchestrator {
         let mut goal = match &request.target {
             Target::Typed { spec_or_name, name, cwd } => {
                 let env = request.caller.clone().unwrap_or_default();
-                self.typed_goal(spec_or_name.as_deref(), name.as_ref(), cwd.as_deref(), &env)?
+                self.typed_goal(spec_or_name.as_deref(), name.as_ref(), cwd, &env)?
             }
             Target::Stored(rig) => {
                 Goal { respects_stops: true, ..self.stored_goal(&self.existing_rig(rig)?)? }
@@ -71,10 +91,21 @@ impl Orchestrator {
         };
         goal.options.is_trusted |= request.trust;
         let rig = &goal.team.name;
-        if let Some(owner) =
-            self.store.rig(rig)?.filter(|owner| owner.spec_path != goal.team.spec_path)
+        if let Some(owner) = self.store.rig(rig)?.filter(|it| !it.belongs_to(&goal.team.spec_path))
         {
-            return Err(Error::NameTaken { name: owner.name, path: owner.spec_path });
+            // Only a person can tell a project that has moved from another of the same name.
+            let is_asked_for = matches!(request.target, Target::Typed { name: Some(_), .. });
+            if !is_asked_for || owner.spec_path.try_exists().unwrap_or(true) {
+                return Err(Error::NameTaken { name: owner.name, path: owner.spec_path });
+            }
+            let from = owner.spec_path.display();
+            goal.warnings.push(format!("{rig} has moved here from {from}, with its conversations"));
+        }
+        if let Some(folder) = goal.options.cwd.as_ref().filter(|folder| !folder.is_dir()) {
+            goal.warnings.push(format!(
+                "`--cwd {}` is remembered, and that folder is gone: `rig up {rig} --no-cwd` goes back to the spec's",
+                folder.display()
+            ));
         }
         let (_, corrupt) = self.store.newest_good_snapshot(rig)?;
         goal.warnings
@@ -101,11 +132,14 @@ impl Orchestrator {
         &self,
         typed: Option<&str>,
         name: Option<&RigName>,
-        cwd: Option<&Path>,
+        folder: &Folder,
         env: &Env,
     ) -> Result<Goal, Error> {
+        let given = folder.or(None);
+        let cwd = given.as_deref();
         let rigs = self.store.rigs()?;
-        let is_file = typed.is_some_and(|typed| Path::new(typed).is_file());
+        let is_file =
+            typed.is_some_and(|typed| looks_like_a_path(typed) && Path::new(typed).is_file());
         let named = rigs.iter().find(|rig| !is_file && Some(rig.name.as_str()) == typed);
         let path = match (named, typed) {
             (Some(rig), _) if !rig.spec_path.exists() && name.is_none() => {
@@ -116,8 +150,8 @@ impl Orchestrator {
                 let mut goal = Goal { warnings: vec![warning], ..self.stored_goal(rig)? };
                 if let Some(cwd) = cwd {
                     goal.team.seats.iter_mut().for_each(|seat| seat.cwd = cwd.to_owned());
-                    goal.options.cwd = Some(cwd.to_owned());
                 }
+                goal.options.cwd = folder.or(goal.options.cwd);
                 return Ok(goal);
             }
             (Some(rig), _) => rig.spec_path.as_path(),
@@ -134,7 +168,7 @@ impl Orchestrator {
 
         // Flags that were given once need not be given again.
         let of_path: Vec<_> =
-            rigs.iter().filter(|rig| rig.spec_path == loaded.team.spec_path).collect();
+            rigs.iter().filter(|rig| rig.belongs_to(&loaded.team.spec_path)).collect();
         let renamed = || {
             of_path.first().filter(|rig| {
                 chosen.is_none() && of_path.len() == 1 && rig.options.is_named_by_flag
@@ -143,7 +177,7 @@ impl Orchestrator {
         let known = of_path.iter().find(|rig| rig.name == loaded.team.name).or_else(renamed);
         let mut options = known.map(|rig| rig.options.clone()).unwrap_or_default();
         options.is_named_by_flag |= name.is_some();
-        options.cwd = cwd.map(Path::to_owned).or(options.cwd);
+        options.cwd = folder.or(options.cwd);
         if let Some(rig) =
             known.filter(|rig| rig.name != loaded.team.name || options.cwd.as_deref() != cwd)
         {

@@ -38,6 +38,7 @@ impl Transcripts for Format {
         &Grammar {
             has_header: false,
             is_linear: false,
+            binds_folder: false,
             sent_fields: &["/type", "/message/role", "/message/content", "/attachment"],
         }
     }

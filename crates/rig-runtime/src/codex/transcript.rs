@@ -27,6 +27,7 @@ impl Transcripts for Format {
         &Grammar {
             has_header: true,
             is_linear: true,
+            binds_folder: false,
             sent_fields: &[
                 "/payload/type",
                 "/payload/role",

@@ -19,6 +19,7 @@ impl Transcripts for Format {
         &Grammar {
             has_header: true,
             is_linear: false,
+            binds_folder: true,
             sent_fields: &[
                 "/message/role",
                 "/message/content",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use rig_model::{Env, Team, counted};
-use rig_orchestrator::{agent_of, secrets_in, with_spec_options};
+use rig_orchestrator::{Error, agent_of, secrets_in, with_spec_options};
 use rig_store::RigRecord;
 
 use super::state::Stored;
@@ -89,13 +89,14 @@ impl Spec {
 
     fn name_clash(&self, rigs: &[RigRecord]) -> Option<Finding> {
         let team = self.team.as_ref()?;
-        let is_new = rigs.iter().all(|rig| rig.spec_path != team.spec_path);
+        let is_new = rigs.iter().all(|rig| !rig.belongs_to(&team.spec_path));
         let other = rigs.iter().find(|rig| is_new && rig.name == team.name)?;
-        Some(SPEC.found(
-            Verdict::Problem,
-            format!("the name {} belongs to the rig of {}", team.name, other.spec_path.display()),
-            "Change `name` in the spec, or run `rig up --name NAME`.",
-        ))
+        Some(
+            SPEC.failed(&Error::NameTaken {
+                name: other.name.clone(),
+                path: other.spec_path.clone(),
+            }),
+        )
     }
 
     pub(super) fn next_command(&self, has_consent: bool) -> &'static str {

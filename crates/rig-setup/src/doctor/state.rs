@@ -50,7 +50,7 @@ impl Stored {
     }
 
     pub(super) fn rig_of(&self, team: &Team) -> Option<&RigRecord> {
-        self.rigs.iter().find(|rig| rig.spec_path == team.spec_path)
+        self.rigs.iter().find(|rig| rig.belongs_to(&team.spec_path))
     }
 }
 
