@@ -36,6 +36,13 @@ impl Witnessed {
         *self == Self::default()
     }
 
+    /// All that either of two records of it knows.
+    pub(crate) fn with(self, other: Self) -> Self {
+        let later =
+            std::cmp::max_by_key(self, other, |it| (it.unwritten_after, it.unwritten_turns));
+        Self { shared_from: self.shared_from.or(other.shared_from), ..later }
+    }
+
     /// A later record either brings the missing turns, or breaks the chain and so shows the loss.
     pub(crate) fn unwritten(&self, tally: &Tally) -> usize {
         if tally.records == self.unwritten_after { self.unwritten_turns } else { 0 }

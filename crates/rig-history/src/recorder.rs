@@ -130,7 +130,10 @@ impl Recorder {
         for end in 0..parts.len() {
             self.copy_part(&mut ledger, &parts[..=end])?;
         }
-        ledger.keep_witnessed()?;
+        // The baseline has it too, and the caller must get to store that.
+        if let Err(error) = ledger.keep_witnessed() {
+            tracing::warn!("what the seat witnessed is not in the vault: {error}");
+        }
         self.open.retain(|id, _| parts.iter().any(|part| part.id == *id));
         let mut files = Stamps::new();
         for part in &parts {

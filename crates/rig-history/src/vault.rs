@@ -172,9 +172,8 @@ impl Conversation {
             };
             ledger.parts.entry(part).or_default().insert(0, held);
         }
-        if ledger.witnessed.is_nothing() {
-            ledger.witnessed = ledger.latest().map(|it| it.edition.witnessed).unwrap_or_default();
-        }
+        let in_vault = ledger.latest().map(|it| it.edition.witnessed).unwrap_or_default();
+        ledger.witnessed = ledger.witnessed.with(in_vault);
         Ok(ledger)
     }
 

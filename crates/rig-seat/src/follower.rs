@@ -153,10 +153,14 @@ impl<'a> Follower<'a> {
         self.changed_at = Instant::now();
     }
 
-    /// Whether a turn may have ended that the transcript has yet to show.
+    /// Whether a turn has ended that the transcript has yet to show.
     pub(crate) fn awaits_record(&self) -> bool {
         self.current.as_ref().is_some_and(|it| it.unwritten.is_waiting())
-            || spooled_length(self.folder) > self.hook_offset
+    }
+
+    /// The same, or a hook has called since the last look.
+    pub(crate) fn may_have_ended_turn(&self) -> bool {
+        self.awaits_record() || spooled_length(self.folder) > self.hook_offset
     }
 
     pub(crate) fn patience(&self, status: &LiveStatus) -> Duration {

@@ -17,10 +17,9 @@ use rig_store::{EventKind, NewEvent, Store};
 
 use crate::follower::Follower;
 use crate::hook::RUN_DIR_VARIABLE;
+use crate::unwritten::WRITING_GRACE;
 use crate::{Ending, LAUNCH_VARIABLE, LaunchFile, LiveStatus, RunDir};
 
-/// How long a stop waits for a turn that has just ended to reach the transcript, or to be missed.
-const LAST_TURN_GRACE: Duration = Duration::from_secs(3);
 /// How long the runtime has to save its state and go, once asked to.
 const RUNTIME_GRACE: Duration = Duration::from_secs(4);
 /// How long what it left behind has, first after SIGTERM and then after SIGKILL.
@@ -218,15 +217,21 @@ impl<'a> Launcher<'a> {
 
     /// Once the runtime has gone, a turn that it never wrote would leave no trace.
     fn await_last_turn(&mut self, follower: &mut Follower<'_>) {
-        let give_up = after(LAST_TURN_GRACE);
         let is_running = |status: &LiveStatus| {
             status.runtime.as_ref().is_some_and(|it| process::presence(it) != Presence::Gone)
         };
-        while follower.awaits_record() && is_running(&self.status) && Instant::now() < give_up {
-            self.follow(follower);
-            if follower.awaits_record() {
-                let _ = self.waiter.wait(Some(LAST_TURN_POLL));
+        let mut give_up = None;
+        while follower.may_have_ended_turn() && is_running(&self.status) {
+            let is_last_look = give_up.is_some_and(|at| at <= Instant::now());
+            follower.observe(&mut self.status);
+            if follower.keep_record(&self.status).is_err()
+                || is_last_look
+                || !follower.awaits_record()
+            {
+                return;
             }
+            give_up.get_or_insert(after(WRITING_GRACE));
+            let _ = self.waiter.wait(Some(LAST_TURN_POLL));
         }
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rig_model::Tally;
 
 /// How long an idle runtime may take to write.
-const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const WRITING_GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
 pub(crate) struct Unwritten {
@@ -39,13 +39,17 @@ impl Unwritten {
             self.uncalled = (is_uncalled && !is_called).then_some(now);
         } else if calls > 0 {
             // Another version may write the whole turn ahead of its call.
-            let is_written =
-                self.uncalled.take().is_some_and(|at| now - at <= GRACE && !tally.turn_is_open);
+            let is_written = self
+                .uncalled
+                .take()
+                .is_some_and(|at| now - at <= WRITING_GRACE && !tally.turn_is_open);
             if !is_written {
                 self.waiting.get_or_insert((0, now)).0 += calls;
             }
         }
-        let overdue = self.waiting.take_if(|(_, since)| is_idle && now - *since >= GRACE);
+        // Only an open turn can still be held up by a slow hook.
+        let is_over = is_idle || !tally.turn_is_open;
+        let overdue = self.waiting.take_if(|(_, since)| is_over && now - *since >= WRITING_GRACE);
         overdue.map_or(0, |(turns, _)| turns)
     }
 
@@ -85,6 +89,14 @@ mod tests {
         assert_eq!(reported(&[(1, 0, false), (2, 0, false), (2, 1, true)]), 0);
         let slow_hook = [(1, 0, false), (1, 1, false), (1, 0, false), (1, 0, false), (2, 0, true)];
         assert_eq!(reported(&slow_hook), 0);
+    }
+
+    #[test]
+    fn a_turn_that_left_no_record_is_reported_while_the_next_one_runs() {
+        let (mut unwritten, start, closed) =
+            (Unwritten::default(), Instant::now(), Tally::default());
+        assert_eq!(unwritten.see(&closed, 1, false, start), 0);
+        assert_eq!(unwritten.see(&closed, 0, false, start + WRITING_GRACE), 1);
     }
 
     #[test]
