@@ -4,9 +4,7 @@
 use std::path::Path;
 
 use rig_history::Baseline;
-use rig_model::{
-    Address, Dilemma, Env, Explain, Fault, FreshReason, RigName, SeatId, SeatState, Token,
-};
+use rig_model::{Address, Dilemma, Env, Explain, Fault, FreshReason, RigName, SeatId, Token};
 use rig_orchestrator::{
     Intent, Orchestrator, PlannedNode, RigStatus, SeatStatus, Target, UpRequest, agent_of,
 };
@@ -271,8 +269,7 @@ fn of_recording(rigs: &Orchestrator, seat: &SeatStatus) -> Vec<Observation> {
         let evidence = "the conversation that it shows is not yet on record as its occupant";
         checks.push(caveat(Topic::Recording, evidence, "Check again after its next turn."));
     }
-    let is_asking = seat.state == SeatState::NeedsInput && conversation.tally.turn_is_open;
-    if seat.state == SeatState::Busy || is_asking {
+    if seat.is_in_turn() {
         let evidence = "it is in a turn, which would be cut off and not run again";
         checks.push(caveat(Topic::Turn, evidence, "Let it finish; `rig down --wait S` does."));
     }

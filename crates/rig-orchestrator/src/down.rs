@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use rig_home::{crash_point, remove_tree};
-use rig_model::{Address, RigName, SeatId, SeatState, SnapshotId};
+use rig_model::{Address, RigName, SeatId, SnapshotId};
 use rig_store::{EventKind, NewEvent, SeatRecord, SnapshotKind};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -116,12 +116,7 @@ impl Orchestrator {
                 self.status(Some(&seat.address.rig))?.into_iter().flat_map(|rig| rig.seats);
             let working: Vec<_> = statuses
                 .filter(|status| seats.iter().any(|seat| seat.address == *status.address()))
-                .filter(|status| {
-                    let is_open =
-                        status.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
-                    status.state == SeatState::Busy
-                        || (status.state == SeatState::NeedsInput && is_open)
-                })
+                .filter(|status| status.is_in_turn())
                 .map(|status| status.logical_id)
                 .collect();
             if working.is_empty() || asked.elapsed() >= patience {

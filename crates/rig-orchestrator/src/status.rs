@@ -77,6 +77,13 @@ impl SeatStatus {
         &self.record.address
     }
 
+    /// Whether a stop would cut a turn off. Where the state does not say, the transcript does.
+    pub fn is_in_turn(&self) -> bool {
+        let is_open = self.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
+        self.state == SeatState::Busy
+            || is_open && matches!(self.state, SeatState::NeedsInput | SeatState::Unknown)
+    }
+
     /// How its newest turn failed, if it did.
     pub fn last_error(&self) -> Option<TurnError> {
         self.conversation.as_ref()?.tally.last_error

@@ -141,23 +141,30 @@ fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
     let (lab, token) = lab_after(Runtime::Codex, &TURNS[..1]);
     let assert_main_is_kept = |mail: &str| {
         lab.wait_state(A, "unknown");
-        let held = lab.json(&["send", A, mail, "--wait", "2"]).exits(1).json();
-        assert_eq!((&held["status"], lab.seat(A).token()), (&"held".into(), token.clone()));
+        lab.json(&["send", A, mail, "--wait", "0"]);
+        eventually("the mail is held", || lab.json(&["inbox"]).stdout.contains("not_ready"));
+        assert_eq!(lab.seat(A).token(), token);
         lab.crash();
         assert_resumed(&lab.up(), A, &token);
         lab.exchange("the mail", |it| it.request.prompt().contains(mail));
-        let sent = lab.probe(A).request.texts(rig_lab::Role::User).join("\n");
+        let sent = lab.probe(A).request.texts(Role::User).join("\n");
         assert!(sent.contains(mail) && !sent.contains("a word on the side"), "{sent}");
     };
 
     lab.say(A, "SUBAGENT: run an errand");
+    lab.exchange("the errand", |it| it.request.prompt() == "run an errand");
     let pane = lab.pane(A);
     pane.submit("/subagents");
-    pane.wait_for("Select an agent");
-    pane.press(&["Down", "Enter"]);
+    pane.wait_for("2. ");
+    // A key may be dropped as the list opens, and one too many only starts a draft.
+    lab.seat_when(A, "shows the subagent", |row| {
+        pane.press(&["2"]);
+        row.state() == "unknown"
+    });
     assert_main_is_kept("sent past a subagent");
 
     // In a narrow window the side chat has the only input area.
+    lab.wait_state(A, "idle");
     let pane = lab.pane(A);
     pane.resize("80", "24");
     pane.submit("/side a word on the side");
