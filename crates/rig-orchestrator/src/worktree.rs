@@ -25,7 +25,8 @@ fn git(folder: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String>
 
 /// The `.git` folder that all its worktrees share.
 fn repository_of(folder: &Path) -> Result<PathBuf, String> {
-    git(folder, &[&"rev-parse", &"--path-format=absolute", &"--git-common-dir"]).map(PathBuf::from)
+    let found = folder.join(git(folder, &[&"rev-parse", &"--git-common-dir"])?);
+    found.canonicalize().map_err(|error| error.to_string())
 }
 
 fn no_repository(cwd: &Path) -> String {
@@ -60,10 +61,10 @@ impl Orchestrator {
         let wanted_root = git_root(cwd)?.display();
         let inside = self.worktree_cwd(address, cwd);
         Some(match repository_of(&worktree) {
-            Err(_) => (
+            Err(why) => (
                 Fault::LaunchError,
                 format!(
-                    "its worktree {shown} has lost its repository; if that has moved, run `git worktree repair` in {wanted_root}"
+                    "git cannot use its worktree {shown} ({why}); if the repository has moved, run `git worktree repair` in {wanted_root}"
                 ),
             ),
             Ok(found) if found != wanted => (

@@ -25,8 +25,8 @@ fn a_rig_follows_its_project_when_asked(runtime: Runtime) {
     assert!(refusal["hint"].as_str().unwrap().contains("`rig up --name team`"), "{refusal}");
     rig(&new, &["up", "--name", "team", "--trust"]).ok().expect_seat(A, "resumed");
     assert_eq!(lab.truth(A), [TULIP]);
-    lab.say(A, "RUN: pwd");
-    assert!(lab.read(lab.seat(A).transcript()).contains(new.to_str().unwrap()));
+    fs::write(new.join("here.txt"), "in the new place").unwrap();
+    assert!(lab.say(A, "RUN: cat here.txt").request.body.contains("in the new place"));
     rig(&new, &["down"]).ok();
     rig(&new, &["up"]).ok().expect_seat(A, "resumed");
 }

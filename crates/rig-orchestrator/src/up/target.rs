@@ -99,7 +99,7 @@ impl Orchestrator {
                 return Err(Error::NameTaken { name: owner.name, path: owner.spec_path });
             }
             let from = owner.spec_path.display();
-            goal.warnings.push(format!("{rig} has moved here from {from}, with its conversations"));
+            goal.warnings.push(format!("{rig} has moved here from {from}, with its conversations, and without an earlier `--cwd` or `--trust`"));
         }
         if let Some(folder) = goal.options.cwd.as_ref().filter(|folder| !folder.is_dir()) {
             goal.warnings.push(format!(
@@ -147,6 +147,15 @@ impl Orchestrator {
                     "{} is gone, so the stored copy of the spec is used",
                     rig.spec_path.display()
                 );
+                if matches!(folder, Folder::AsInSpec) {
+                    return Err(Error::bad_choice(
+                        format!(
+                            "{} is gone, and with it the seats' own folders",
+                            rig.spec_path.display()
+                        ),
+                        "Put the spec back, or give `--cwd`.",
+                    ));
+                }
                 let mut goal = Goal { warnings: vec![warning], ..self.stored_goal(rig)? };
                 if let Some(cwd) = cwd {
                     goal.team.seats.iter_mut().for_each(|seat| seat.cwd = cwd.to_owned());
