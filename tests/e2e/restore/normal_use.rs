@@ -171,3 +171,32 @@ fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
     lab.exchange("the side chat", |it| it.request.prompt().contains("a word on the side"));
     assert_main_is_kept("sent past a side chat");
 }
+
+#[test]
+fn pi_imports_no_session_that_could_not_be_kept_and_the_way_round_works() {
+    let (lab, token) = lab_after(Runtime::Pi, &TURNS[..1]);
+    let export = lab.write("export.jsonl", lab.read(lab.seat(A).transcript()));
+    lab.say(A, TURNS[1]);
+    let pane = lab.pane(A);
+    pane.submit(&format!("/import {}", export.display()));
+    pane.wait_for("Yes");
+    pane.press(&["Enter"]);
+    pane.wait_for("Import cancelled");
+    assert!(pane.screen().contains("pi --fork FILE"), "{}", pane.screen());
+    crash_and_restore(&lab, &token);
+    assert_eq!(lab.truth(A), TURNS[..2]);
+
+    lab.program("pi", &["--fork", "export.jsonl", "--print", "a word by hand"]).run().ok();
+    let pane = lab.pane(A);
+    pane.submit("/resume");
+    pane.wait_for("Resume Session");
+    pane.paste("\"by hand\"");
+    pane.wait_for("by hand");
+    // Enter does nothing until the list has loaded, and nothing at the empty prompt after it.
+    let fork = lab.seat_when(A, "holds the fork", |row| {
+        pane.press(&["Enter"]);
+        row["resumeToken"].as_str().is_some_and(|it| it != token) && row.recorded_messages() == 4
+    });
+    crash_and_restore(&lab, &fork.token());
+    assert_eq!(lab.truth(A), [TURNS[0], "a word by hand"]);
+}

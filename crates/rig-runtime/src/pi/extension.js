@@ -4,7 +4,7 @@
 
 import { execFile } from "node:child_process";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { VERSION } from "@earendil-works/pi-coding-agent";
@@ -15,6 +15,7 @@ import { VERSION } from "@earendil-works/pi-coding-agent";
 
 const HOOK_TIMEOUT_MS = 10_000;
 const PROMPT_POLL_MS = 200;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** @param {Pi} pi */
 export default function (pi) {
@@ -96,6 +97,15 @@ export default function (pi) {
       }
     }
   });
+  pi.on("session_before_switch", ({ targetSessionFile: file }, context) => {
+    if (!session || !file || file === session.file || isNamedForOtherSession(file, session.sessionId)) return;
+    context.ui.notify(
+      `rig could not keep or restore a session in ${basename(file)}. ` +
+        "Make one of it with `pi --fork FILE` in this folder, quit that Pi, and use /resume here.",
+      "warning",
+    );
+    return { cancel: true };
+  });
   pi.on("session_shutdown", () => {
     if (session) fs.rmSync(reportFile, { force: true });
     session = undefined;
@@ -134,6 +144,18 @@ function onChange(folder, react) {
     const timer = setInterval(react, PROMPT_POLL_MS).unref();
     return () => clearInterval(timer);
   }
+}
+
+/**
+ * rig finds a session by its file's name, TIME_ID.jsonl, but `/import` keeps whatever name it is given.
+ * @param {string} file It does not exist yet if it is being imported.
+ * @param {string} ownId
+ * @returns {boolean}
+ */
+function isNamedForOtherSession(file, ownId) {
+  const id = /^[^_]*_(.+)\.jsonl$/.exec(basename(file))?.[1];
+  if (!id || id === ownId) return false;
+  return UUID.test(id) || (fs.existsSync(file) && fs.readFileSync(file).includes(`"id":"${id}"`));
 }
 
 /**
