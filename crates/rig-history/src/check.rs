@@ -28,8 +28,8 @@ pub struct Finding {
     pub caveats: Vec<String>,
     /// The file that the runtime must load; absolute. `None` if it is not there.
     pub file: Option<PathBuf>,
-    /// The folder in which the runtime would go on, if the file decides that.
-    pub bound_folder: Option<PathBuf>,
+    /// The folder that the conversation last worked in.
+    pub folder: Option<PathBuf>,
     /// A copy of the file, under another project, in which the conversation has gone further.
     pub longer_copy: Option<PathBuf>,
     /// Of the conversation as it should be, where the vault can tell.
@@ -69,11 +69,7 @@ impl Conversation {
                     || lost_sides > 0),
             is_restorable: condition == Condition::Intact || survey.would_pass_after_repair(),
             can_open: survey.can_open(),
-            bound_folder: survey
-                .expected()
-                .folder
-                .clone()
-                .filter(|_| self.format.grammar().binds_folder),
+            folder: survey.expected().folder.clone(),
             longer_copy: main.map_or(Ok(None), |main| self.longer_copy(&survey.ledger, main))?,
             file: main.and_then(|main| Some(main.live.as_ref()?.path.clone())),
             fingerprints: survey.ledger.all().map(Edition::fingerprint).collect(),

@@ -122,6 +122,7 @@ pub(crate) struct Reading {
     pub(crate) lacks_header: bool,
     /// Named by the last header, or else by the last prompt.
     pub(crate) token: Option<Token>,
+    /// The last that a header or a turn names.
     pub(crate) folder: Option<PathBuf>,
 }
 

@@ -45,7 +45,9 @@ impl Reason {
                 "it is in the seat's input box and was not submitted; submit it or clear the box"
             }
             Self::LoggedOut => "the seat's runtime has no login",
-            Self::NotReady => "the seat does not show its runtime's prompt",
+            Self::NotReady => {
+                "the seat does not show its own conversation, alone and at its prompt"
+            }
             Self::NeedsAttention => "the seat's launch is not verified",
             Self::Exited => "the seat has exited",
             Self::Stopped => "the seat is stopped",

@@ -23,12 +23,15 @@ fn a_rig_follows_its_project_when_asked(runtime: Runtime) {
 
     let refusal = rig(&new, &["up"]).refused("rig_name_taken");
     assert!(refusal["hint"].as_str().unwrap().contains("`rig up --name team`"), "{refusal}");
-    rig(&new, &["up", "--name", "team", "--trust"]).ok().expect_seat(A, "resumed");
+    let moved = rig(&new, &["up", "--name", "team", "--trust"]).ok().expect_seat(A, "resumed");
+    let news = runtime.pick(["last worked in", "last worked in", "a folder that is gone"]);
+    assert!(moved.to_string().contains(news), "{moved}");
     assert_eq!(lab.truth(A), [TULIP]);
     fs::write(new.join("here.txt"), "in the new place").unwrap();
     assert!(lab.say(A, "RUN: cat here.txt").request.body.contains("in the new place"));
     rig(&new, &["down"]).ok();
-    rig(&new, &["up"]).ok().expect_seat(A, "resumed");
+    let settled = rig(&new, &["up"]).ok().expect_seat(A, "resumed");
+    assert!(!settled.to_string().contains(news), "{settled}");
 }
 
 #[test]

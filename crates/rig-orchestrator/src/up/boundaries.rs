@@ -21,6 +21,8 @@ pub(crate) struct TouchedFile {
 /// The world around a seat that had a conversation.
 pub(crate) struct World<'a> {
     pub cwd: &'a Path,
+    /// Where the conversation last worked, if it will not go on there.
+    pub left_folder: Option<&'a Path>,
     pub then: Option<&'a Surroundings>,
     pub files: &'a [TouchedFile],
     pub git_then: Option<&'a GitState>,
@@ -39,7 +41,7 @@ impl World<'_> {
     /// All that can be known before the launch.
     pub(crate) fn boundaries(&self) -> Vec<Boundary> {
         vec![
-            boundary(Owner::Files, self.files()),
+            boundary(Owner::Files, self.folder_and_files()),
             boundary(Owner::Git, self.git()),
             boundary(Owner::Processes, self.processes()),
             boundary(Owner::Mcp, self.mcp()),
@@ -51,6 +53,17 @@ impl World<'_> {
                 ),
             ),
         ]
+    }
+
+    fn folder_and_files(&self) -> Finding {
+        let (state, files) = self.files();
+        let Some(left) = self.left_folder else { return (state, files) };
+        let moved = format!(
+            "the agent last worked in {}, and goes on in {}",
+            left.display(),
+            self.cwd.display()
+        );
+        (Changed, if state == Changed { format!("{moved}; {files}") } else { moved })
     }
 
     fn files(&self) -> Finding {
@@ -220,6 +233,7 @@ mod tests {
         let files: Vec<_> = marks.iter().enumerate().map(touched).collect();
         World {
             cwd: Path::new("/shop"),
+            left_folder: None,
             then: None,
             files: &files,
             git_then: None,

@@ -1,6 +1,7 @@
 //! Runs check 1 on each conversation, and decides what it means for the seat. Changes nothing.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use rig_history::{Baseline, Condition, Conversation, Finding};
 use rig_host::process::identify;
@@ -212,6 +213,16 @@ impl Case {
 impl History {
     pub(super) fn loss(&self) -> Option<&Loss> {
         loss_of(&self.finding)
+    }
+
+    /// The folder that it last worked in, if a resume in `cwd` takes it out of there. A shell's
+    /// `cd` below `cwd` is no such move.
+    pub(super) fn left_folder(&self, cwd: &Path) -> Option<&Path> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let last = self.finding.folder.as_deref()?;
+        let stays =
+            self.conversation.format.grammar().binds_folder || real(last).starts_with(real(cwd));
+        (!stays).then_some(last)
     }
 
     /// Whether enough is left for the runtime to open.

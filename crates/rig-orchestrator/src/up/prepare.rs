@@ -75,7 +75,8 @@ impl Orchestrator {
         let (Step::Resume(token), Some(history)) = (&case.step, &mut case.history) else {
             return Ok(());
         };
-        let has_moved = history.finding.bound_folder.as_ref().is_some_and(|it| !it.is_dir())
+        let has_moved = history.conversation.format.grammar().binds_folder
+            && history.finding.folder.as_ref().is_some_and(|it| !it.is_dir())
             && case.cwd.is_dir();
         if history.finding.is_repairable || has_moved {
             let (repairs, baseline) = rig_seat::amend(&self.home, &self.store, token, |it| {

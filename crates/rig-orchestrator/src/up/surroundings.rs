@@ -36,9 +36,8 @@ impl Orchestrator {
         if !case.is_agent() {
             case.findings.boundaries = boundaries::of_terminal();
         }
-        let Some(digest) = case.history.as_ref().map(|history| &history.finding.digest) else {
-            return Ok(());
-        };
+        let Some(history) = &case.history else { return Ok(()) };
+        let digest = &history.finding.digest;
         let then = self.store.surroundings(&case.address)?;
         let touched = |path: &PathBuf| {
             let then = marks.files.get(path);
@@ -63,6 +62,9 @@ impl Orchestrator {
         let (git_then, mcp_servers) = (git_then.as_ref(), &digest.mcp_servers);
         let world = World {
             cwd: &case.cwd,
+            left_folder: history
+                .left_folder(&case.cwd)
+                .filter(|_| matches!(case.step, Step::Resume(_))),
             then: then.as_ref(),
             files: &files,
             git_then,

@@ -42,6 +42,10 @@ pub(super) fn read(screen: &Screen) -> Input {
     if keys.starts_with("r retry") {
         return Input::Dialog(Dialog::InUse);
     }
+    // The sidebar's menu has the keys, beside a composer that looks ready.
+    if keys.has("enter open · esc back") {
+        return Input::Dialog(Dialog::Other);
+    }
     if keys.starts_with("enter resume") {
         return Input::Dialog(Dialog::Picker);
     }

@@ -199,6 +199,9 @@ impl Line<'_> {
             "session_meta" => payload.read_header(&mut record.facts),
             "response_item" => payload.read_item(&timestamp, &mut record),
             "event_msg" => payload.read_event(&mut record.facts),
+            "turn_context" => {
+                record.facts.extend(payload.cwd.map(|cwd| Fact::Folder(PathBuf::from(&*cwd))))
+            }
             "compacted" => {
                 let summary = payload.message.as_deref().unwrap_or_default().to_owned();
                 record.facts = vec![Fact::Compaction { kept_from: None }, Fact::Summary(summary)];
