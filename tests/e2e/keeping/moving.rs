@@ -29,7 +29,8 @@ fn a_used_conversation_is_rehearsed_and_moved(runtime: Runtime) {
 
 fn rehearse(lab: &Lab, runtime: Runtime) {
     let (before, asked) = (lab.seat(A), lab.model().exchanges().len());
-    let (transcript, tripwire) = (lab.read(before.transcript()), lab.root().join("tripped"));
+    let transcript = once_the_turn_is_closed(lab, runtime, &before.transcript());
+    let tripwire = lab.root().join("tripped");
     lay_tripwires(lab, runtime, &tripwire);
     let node = lab.json(&["drill"]).ok().node(A);
     let expected = node["expectedMessages"].as_u64().unwrap();
@@ -51,6 +52,16 @@ fn rehearse(lab: &Lab, runtime: Runtime) {
     assert!(node["passed"] == false && node["receivedMessages"] == expected - 1, "{node}");
     lab.reinstall(runtime.program());
     assert_eq!(files_holding(&lab.root().join("tmp"), "pasted line 9"), [] as [PathBuf; 0]);
+}
+
+/// The transcript's text. A runtime goes on writing for a moment after its reply is on disk.
+fn once_the_turn_is_closed(lab: &Lab, runtime: Runtime, transcript: &Path) -> String {
+    let closing = runtime.pick([r#""turn_duration""#, r#""task_complete""#, r#""stopReason""#]);
+    eventually_some("the turn's closing line is on disk", || {
+        let text = lab.read(transcript);
+        let (_, since_reply) = text.rsplit_once(r#""role":"assistant""#)?;
+        (since_reply.contains(closing) && text.ends_with('\n')).then_some(text)
+    })
 }
 
 /// Settings of the user's and of the project's that would each touch the file.
