@@ -1,7 +1,8 @@
 //! Notices turns that the runtime finished and did not write, as on a full disk. Does no I/O.
 //!
 //! Each runtime calls its stop hook before it writes a turn's last record. So a call after which
-//! the transcript stands still is a turn that exists only in the runtime's memory.
+//! the transcript stands still, or gains a turn's opening and no reply, is a turn that exists only
+//! in the runtime's memory.
 
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,9 @@ pub(crate) const WRITING_GRACE: Duration = Duration::from_secs(2);
 pub(crate) struct Unwritten {
     /// The transcript's records and prompts at the last look.
     seen: Option<(usize, usize)>,
-    /// The calls since it last grew, and the time of the first.
+    /// Its replies when it was last seen between turns.
+    replies_at_rest: usize,
+    /// The calls that it has yet to account for, and since when it has stood still.
     waiting: Option<(usize, Instant)>,
     /// When the newest turn last grew, for as long as it has had no call.
     uncalled: Option<Instant>,
@@ -33,10 +36,16 @@ impl Unwritten {
             .seen
             .replace((tally.records, tally.prompts))
             .unwrap_or((tally.records, tally.prompts));
+        let replies = tally.messages.saturating_sub(tally.prompts);
+        if !tally.turn_is_open {
+            self.replies_at_rest = replies;
+        }
         if tally.records != records {
-            let is_called = self.waiting.take().is_some() || calls > 0;
+            let calls = calls + self.waiting.take().map_or(0, |(earlier, _)| earlier);
             let is_uncalled = self.uncalled.is_some() || tally.prompts > prompts;
-            self.uncalled = (is_uncalled && !is_called).then_some(now);
+            self.uncalled = (is_uncalled && calls == 0).then_some(now);
+            let lacks_reply = tally.turn_is_open && replies == self.replies_at_rest;
+            self.waiting = (calls > 0 && lacks_reply).then_some((calls, now));
         } else if calls > 0 {
             // Another version may write the whole turn ahead of its call.
             let is_written = self
@@ -89,6 +98,16 @@ mod tests {
         assert_eq!(reported(&[(1, 0, false), (2, 0, false), (2, 1, true)]), 0);
         let slow_hook = [(1, 0, false), (1, 1, false), (1, 0, false), (1, 0, false), (2, 0, true)];
         assert_eq!(reported(&slow_hook), 0);
+        assert_eq!(reported(&[(1, 1, true), (2, 0, true)]), 0);
+        let next_prompt_is_taken_back = [(1, 0, false), (1, 1, false), (3, 0, true)];
+        assert_eq!(reported(&next_prompt_is_taken_back), 0);
+    }
+
+    #[test]
+    fn a_turn_of_which_only_the_opening_was_written_is_reported_in_any_order() {
+        assert_eq!(reported(&[(2, 1, true), (3, 0, false), (3, 1, true)]), 1);
+        assert_eq!(reported(&[(2, 1, true), (3, 1, true)]), 1);
+        assert_eq!(reported(&[(2, 1, true), (2, 1, true), (3, 0, true)]), 1);
     }
 
     #[test]

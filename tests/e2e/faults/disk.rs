@@ -214,10 +214,21 @@ fn run_out_of_room(lab: &Lab, runtime: Runtime) {
     }
     let filler = folder.join("filler");
     assert!(fs::write(&filler, vec![1; 1 << 20]).is_err());
+    // Longer than a free page and what is left of the transcript's last one.
+    let long_prompt = "heron ".repeat(2000);
+
+    // A has room to open its turn, and its launcher gets to look only once the turn is over.
+    shell(lab, &format!("truncate --size=-4K {}", filler.display()));
+    let lock = lab.rig_home().join(format!("locks/vault.{}", lab.seat(A).token()));
+    let vault = fs::File::open(lock).unwrap();
+    vault.lock().unwrap();
+    let turn = lab.pane(A).prompt(&long_prompt);
+    lab.pane(A).wait_for(&format!("Reply {}.", turn.number));
+    lab.wait_state(A, "idle");
+    drop(vault);
+
+    lab.pane(B).submit(&long_prompt);
     for seat in [A, B] {
-        // Longer than what is left of the transcript's last page.
-        lab.pane(seat).paste(&"heron ".repeat(1000));
-        lab.pane(seat).press(&["Enter"]);
         lab.seat_when(seat, "warns", |row| {
             row["warnings"].to_string().contains("could not be written")
         });
