@@ -126,7 +126,7 @@ fn an_answered_dialog_is_reconciled_and_a_conversation_is_never_replaced() {
     lab.json(&["up"]).exits(1).expect_seat(A, "attention_required/trust_dialog");
     start(&lab, 1);
     assert_eq!(event(&lab, A, "seat_not_resumed", 1)["reason"], "attention_required");
-    lab.answer_dialog(A);
+    lab.give_trust(A, &lab.pane(A));
     assert_eq!(event(&lab, A, "seat_reconciled", 1)["reason"], "fresh");
 
     lab.say(A, "first comes the tulip");

@@ -107,9 +107,7 @@ fn a_person_answers_a_dialog_sends_and_decides_without_leaving_it() {
     desk.line_with(&["dev.a", "needs_input", "attention_required"]);
     desk.pane.press(&["Enter"]);
     desk.line_with(&["dev-a@team needs_input"]);
-    desk.pane.press(&["Down"]);
-    desk.line_with(&["❯", "Yes"]);
-    desk.pane.press(&["Enter"]);
+    lab.give_trust("dev.a", &desk.pane);
     desk.line_with(&["dev-a@team idle"]);
     desk.pane.press(&["C-b", "d"]);
     desk.line_with(&["r reconcile"]);

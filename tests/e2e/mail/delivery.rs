@@ -202,7 +202,7 @@ fn mail_goes_out_once_a_person_has_answered_the_dialog_of_a_launch() {
     lab.team(Runtime::Codex, &["a"]);
     lab.json(&["up"]).exits(1).expect_seat(A, "attention_required/trust_dialog");
     assert_eq!(fate(&post(&lab, "early", "sent over a dialog").exits(1).json()), "held/dialog");
-    lab.answer_dialog(A);
+    lab.give_trust(A, &lab.pane(A));
     wait_fate(&lab, "early", "delivered");
     assert_once_in_order(&heard(&lab), &["sent over a dialog"]);
 }

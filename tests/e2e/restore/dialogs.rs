@@ -1,6 +1,6 @@
 //! A dialog at launch is named, and left for a person to answer.
 
-use rig_lab::{Lab, Run, Runtime, each_runtime, eventually};
+use rig_lab::{Lab, Run, Runtime, each_runtime};
 use serde_json::json;
 
 use super::*;
@@ -12,17 +12,7 @@ fn trust_is_given_by_hand_or_by_flag(runtime: Runtime) {
     let answer_by_hand = || {
         withdraw_trust(&lab);
         assert_left_open(&lab, &lab.json(&["up"]), "trust_dialog", "Trust");
-        let pane = lab.pane(A);
-        if runtime == Runtime::ClaudeCode {
-            eventually("the cursor is on yes", || {
-                let is_on_yes = pane.screen().contains("❯ Yes");
-                if !is_on_yes {
-                    pane.press(&["Down"]);
-                }
-                is_on_yes
-            });
-        }
-        pane.press(&["Enter"]);
+        lab.give_trust(A, &lab.pane(A));
         lab.wait_state(A, "idle");
     };
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Exchange, Lab, Role, eventually, eventually_some};
+use crate::{Exchange, Lab, Pane, Role, eventually, eventually_some};
 
 /// How the prompts of [`Lab::truth`] begin.
 const PROBE: &str = "probe number";
@@ -147,13 +147,27 @@ impl Lab {
         prompt
     }
 
-    /// A runtime may drop a key that comes as its dialog opens, so Enter is pressed until it closes.
+    /// Says yes to the seat's trust dialog, at a keyboard that reaches it.
+    ///
+    /// A runtime may drop keys that come as a dialog opens, so they are pressed until it closes.
+    /// Claude Code then also puts its cursor back on "No", so each try brings its own End.
     #[track_caller]
-    pub fn answer_dialog(&self, seat: &str) {
+    pub fn give_trust(&self, seat: &str, keyboard: &Pane<'_>) {
+        let is_claude = self.seat(seat)["runtime"] == "claude-code";
+        let mut tries = 0;
         eventually("the dialog is answered", || {
             let is_asking = self.seat(seat).state() == "needs_input";
-            is_asking.then(|| self.pane(seat).press(&["Enter"])).is_none()
+            if is_asking {
+                keyboard.press(if is_claude { &["End", "Enter"] } else { &["Enter"] });
+                tries += 1;
+            }
+            !is_asking
         });
+        if is_claude {
+            // It takes each Enter too many as a line of a draft.
+            self.wait_state(seat, "idle");
+            keyboard.press(&vec!["BSpace"; tries]);
+        }
     }
 
     /// What the model is sent on the seat's next prompt. It costs the seat a turn.

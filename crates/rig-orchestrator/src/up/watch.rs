@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rig_home::crash_point;
 use rig_host::process::{self, Table};
-use rig_host::{NewPane, PaneRef, Screen};
+use rig_host::{NewPane, PaneRef};
 use rig_model::{Check, CheckResult, Dialog, Fault, Presence, SeatState, Token};
 use rig_packet::Action;
 use rig_probe::{Reading, Subject};
@@ -26,7 +26,7 @@ const CLOSE_WATCH: Duration = Duration::from_millis(25);
 const SLOW_WATCH: Duration = Duration::from_millis(400);
 /// A terminal's command that is still working by then has not failed at once.
 const TERMINAL_SETTLING: Duration = Duration::from_millis(500);
-/// A dialog that has not moved by then did not get its keys.
+/// A dialog that is still open by then did not take its keys.
 const KEY_PATIENCE: Duration = Duration::from_secs(2);
 /// How many agents may be starting at once.
 const AGENTS_PER_CORE: usize = 4;
@@ -51,8 +51,8 @@ struct Watch {
     /// What the launcher said at the last look.
     said: (Option<Token>, SeatState),
     answers: u8,
-    /// The screen that was last answered, and when.
-    answered: Option<(Screen, Instant)>,
+    /// When the trust dialog was last answered.
+    answered: Option<Instant>,
 }
 
 impl Watch {
@@ -259,16 +259,15 @@ impl Orchestrator {
         else {
             return false;
         };
-        if watch.answered.as_ref().is_some_and(|(answered, at)| {
-            answered.lines == screen.lines && at.elapsed() < KEY_PATIENCE
-        }) {
+        // A dialog that is closing may still be redrawn, and spare keys would become a draft.
+        if watch.answered.is_some_and(|at| at.elapsed() < KEY_PATIENCE) {
             return true;
         }
         let Some(keys) = agent.trust_keys(screen).filter(|_| watch.answers < MOST_ANSWERS) else {
             return false;
         };
         watch.answers += 1;
-        watch.answered = Some((screen.clone(), Instant::now()));
+        watch.answered = Some(Instant::now());
         self.tmux.send_keys(&watch.pane, &keys).is_ok()
     }
 

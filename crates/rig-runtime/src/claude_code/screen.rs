@@ -95,9 +95,16 @@ pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {
     if Words::of(&lines[yes..]).has("my home folder") {
         return None;
     }
-    match yes.checked_sub(cursor)? {
-        0 => Some(vec!["Enter"]),
-        1 => Some(vec!["Down", "Enter"]),
-        _ => None,
+    let mut keys = match yes.checked_sub(cursor)? {
+        0 => vec![],
+        1 => vec!["Down"],
+        _ => return None,
+    };
+    // Some 150 ms after keys that came too early, the cursor jumps back to "No, exit". So the
+    // screen may be out of date, and End finds the last choice from anywhere.
+    if lines.get(yes + 1).is_none_or(|below| below.text.trim().is_empty()) {
+        keys.push("End");
     }
+    keys.push("Enter");
+    Some(keys)
 }

@@ -88,13 +88,18 @@ fn a_draft_of_one_letter_or_of_blank_lines_is_a_draft() {
 fn keys_are_offered_for_the_trust_dialog_alone() {
     let keys = |text: &str| agent("claude-code").trust_keys(&Screen::parse(text, None));
     for &(runtime, name, input) in CASES.iter().filter(|case| case.0 == "claude-code") {
-        let expected = (input == Input::Dialog(Dialog::Trust)).then(|| vec!["Down", "Enter"]);
+        let expected =
+            (input == Input::Dialog(Dialog::Trust)).then(|| vec!["Down", "End", "Enter"]);
         assert_eq!(keys(&capture(runtime, name)), expected, "{name}");
     }
     let dialog = capture("claude-code", "trust-dialog");
     assert_eq!(
         keys(&dialog.replace("❯ No", "  No").replace("  Yes", "❯ Yes")),
-        Some(vec!["Enter"])
+        Some(vec!["End", "Enter"])
+    );
+    assert_eq!(
+        keys(&dialog.replace("trust this folder", "trust this folder\n   Something else")),
+        Some(vec!["Down", "Enter"])
     );
     assert_eq!(keys(&dialog.replace(" Trust this", " Bash command\n Trust this")), None);
     assert_eq!(
