@@ -147,27 +147,30 @@ impl Lab {
         prompt
     }
 
-    /// Says yes to the seat's trust dialog, at a keyboard that reaches it.
-    ///
-    /// A runtime may drop keys that come as a dialog opens, so they are pressed until it closes.
-    /// Claude Code then also puts its cursor back on "No", so each try brings its own End.
+    /// Says yes to the seat's trust dialog, at a keyboard that reaches it. A runtime may drop keys
+    /// that come as a dialog opens, so they are pressed until it closes.
     #[track_caller]
     pub fn give_trust(&self, seat: &str, keyboard: &Pane<'_>) {
-        let is_claude = self.seat(seat)["runtime"] == "claude-code";
-        let mut tries = 0;
+        let (pane, is_claude) = (self.pane(seat), self.seat(seat)["runtime"] == "claude-code");
+        let mut has_entered = false;
         eventually("the dialog is answered", || {
-            let is_asking = self.seat(seat).state() == "needs_input";
-            if is_asking {
-                keyboard.press(if is_claude { &["End", "Enter"] } else { &["Enter"] });
-                tries += 1;
+            if self.seat(seat).state() != "needs_input" {
+                return true;
             }
-            !is_asking
+            // Claude Code makes a draft of a spare Enter. After keys that it dropped, its cursor
+            // jumps back to "No": that is the sign to try again, and why Enter brings its own End.
+            let screen = pane.screen();
+            if !is_claude {
+                keyboard.press(&["Enter"]);
+            } else if screen.contains("❯ No") {
+                keyboard.press(&["End"]);
+                has_entered = false;
+            } else if screen.contains("❯ Yes") && !has_entered {
+                keyboard.press(&["End", "Enter"]);
+                has_entered = true;
+            }
+            false
         });
-        if is_claude {
-            // It takes each Enter too many as a line of a draft.
-            self.wait_state(seat, "idle");
-            keyboard.press(&vec!["BSpace"; tries]);
-        }
     }
 
     /// What the model is sent on the seat's next prompt. It costs the seat a turn.
