@@ -1,7 +1,5 @@
 //! `rig mcp serve`, driven by a client of our own.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::client::Client;
 use super::*;
 
@@ -71,8 +69,7 @@ fn a_running_server_uses_the_rig_that_is_installed_now_and_a_slow_call_holds_up_
     let program = lab.rig_home().join("bin/rig");
     let install = |script: &str| {
         std::fs::remove_file(&program).unwrap();
-        lab.write(&program, format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
+        lab.write_program(&program, &format!("#!/bin/sh\n{script}\n"));
     };
 
     install("until [ -e gate ]; do sleep 0.05; done; echo '{\"release\": 2}'");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -151,8 +151,14 @@ impl Lab {
         self.uninstall(program);
         let real = self.locate(program).unwrap_or_default();
         let text = format!("#!/bin/sh\nreal='{}'\n{script}\n", real.display());
-        let path = self.write(self.program_path(program), text);
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).expect("the script is ours");
+        self.write_program(&self.program_path(program), &text);
+    }
+
+    /// Writes a script that can be run at once. Another process does it: a file that is open here
+    /// stays open in whatever another test is just starting, and cannot be run for that long.
+    pub fn write_program(&self, path: &Path, script: &str) {
+        let write = ["-c", r#"cat > "$0" && chmod 755 "$0""#, &path.to_string_lossy()];
+        self.program("sh", &write).stdin(script).run().ok();
     }
 
     /// Takes a program, or its stand-in, out of the lab's own folder on the `PATH`.
