@@ -60,6 +60,8 @@ pub struct UpRequest {
     /// Seats, here and below, are as typed.
     pub fresh: Vec<String>,
     pub accept_loss: Vec<String>,
+    /// Their transcripts are taken as they are on disk, and are not repaired.
+    pub as_is: Vec<String>,
     pub restart: Vec<String>,
     pub resume: Vec<(String, Token)>,
     /// `--resume` is offered as the answer to a doubt about who holds a conversation. An adoption is no such answer.
@@ -81,6 +83,7 @@ impl UpRequest {
             trust: false,
             fresh: Vec::new(),
             accept_loss: Vec::new(),
+            as_is: Vec::new(),
             restart: Vec::new(),
             resume: Vec::new(),
             is_adoption: false,
