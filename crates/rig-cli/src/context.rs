@@ -59,6 +59,11 @@ impl Context {
         Ok(Orchestrator::open_or_empty(self.home()?)?)
     }
 
+    /// As [`Context::rigs`], for a command that creates `RIG_HOME` if there is none.
+    pub(crate) fn rigs_or_create(&self) -> Result<Orchestrator, Failure> {
+        Ok(Orchestrator::open(self.home()?)?)
+    }
+
     pub(crate) fn scope<'a>(&'a self, chosen: Option<&'a str>) -> Scope<'a> {
         Scope { chosen, own: self.env.get("RIG_NAME") }
     }

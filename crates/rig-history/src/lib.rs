@@ -22,6 +22,7 @@ mod recorder;
 mod repair;
 mod sides;
 mod survey;
+mod unpack;
 mod vault;
 
 pub use baseline::Baseline;
@@ -31,5 +32,6 @@ pub use discover::{Discovered, LooseFile, discover};
 pub use error::HistoryError;
 pub use prompts::{Delivery, Mark};
 pub use recorder::Recorder;
+pub use unpack::each_packed_line;
 
 type Result<T, E = HistoryError> = std::result::Result<T, E>;

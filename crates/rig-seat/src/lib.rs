@@ -1,6 +1,7 @@
 //! What runs in and for a pane: the launcher, which is also the recorder, and hook intake.
 
 mod archive;
+mod copied;
 mod error;
 mod follower;
 mod hook;

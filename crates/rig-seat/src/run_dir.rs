@@ -68,15 +68,19 @@ pub enum Ending {
 }
 
 #[derive(Debug, Clone)]
-pub struct RunDir(PathBuf);
+pub struct RunDir(
+    PathBuf,
+    /// The seat's lock, by which its launcher is told from that of another home.
+    Option<PathBuf>,
+);
 
 impl RunDir {
     pub fn of(home: &Home, address: &Address) -> Self {
-        Self(home.seat_run(address))
+        Self(home.seat_run(address), Some(home.seat_lock(address)))
     }
 
     pub(crate) fn at(path: &Path) -> Self {
-        Self(path.to_owned())
+        Self(path.to_owned(), None)
     }
 
     pub fn path(&self) -> &Path {
@@ -113,7 +117,7 @@ impl RunDir {
     }
 
     pub fn status(&self) -> Option<LiveStatus> {
-        self.read(STATUS)
+        self.read(STATUS).map(|status| crate::copied::disowned(status, self.1.as_deref()))
     }
 
     /// Makes the seat's launcher look at its mail, now or as soon as it starts.

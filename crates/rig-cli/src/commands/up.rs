@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rig_model::{Env, RigName, SnapshotId, Status, Token, counted};
 use rig_orchestrator::{
-    DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Orchestrator, Plan, Report, Target, UpRequest,
+    DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Plan, Report, Target, UpRequest,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -142,12 +142,11 @@ impl Up {
         if self.plan {
             return context.reply(&context.rigs()?.plan(&request)?);
         }
-        let home = context.home()?;
-        if !home.database().exists() {
+        if !context.home()?.database().exists() {
             // So that a request which is refused leaves no trace.
             context.rigs()?.plan(&request)?;
         }
-        let rigs = Orchestrator::open(home)?;
+        let rigs = context.rigs_or_create()?;
         context.reply(&with_progress(context, |progress| rigs.up(&request, progress))?)
     }
 }

@@ -149,6 +149,22 @@ pub fn lock_holders(path: &Path) -> io::Result<Vec<ProcessId>> {
     Ok(holders_among(os::pids()?))
 }
 
+/// Whether the process holds a lock on a file that has the name of `lock` and is another file, as
+/// when `lock` is in a copy of the folder that the process works for.
+pub fn locks_namesake(process: &ProcessId, lock: &Path) -> bool {
+    let held = open_files_where(process, |path| path.file_name() == lock.file_name());
+    let is_another = |held: &OpenFile| !fs::metadata(lock).is_ok_and(|file| held.is(&file));
+    held.unwrap_or_default().iter().any(|it| it.is_locked && !it.is_deleted && is_another(it))
+}
+
+/// The value that a process of this user's was started with.
+pub fn variable(process: &ProcessId, name: &str) -> Option<String> {
+    let variables = read(process, |pid| Ok(os::own_users_environment(pid).unwrap_or_default()));
+    variables.ok()?.split(|byte| *byte == 0).find_map(|variable| {
+        Some(str::from_utf8(variable).ok()?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
+    })
+}
+
 /// This user's processes that were started with `name=value`, other than this one.
 pub fn with_variable(name: &str, value: &str) -> io::Result<Vec<ProcessId>> {
     with_variable_among(name, &[value])

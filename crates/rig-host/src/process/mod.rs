@@ -18,8 +18,8 @@ use rustix::io::Errno;
 pub use child::{Reaped, reap, run_with_deadline, spawn_detached, spawn_foreground};
 pub use inspect::{
     OpenFile, command_line, current, descends_from, entry, executable, identify, is_foreground,
-    lineage, lock_holders, name, open_files, open_files_where, parent, presence, with_variable,
-    with_variable_among, working_directory,
+    lineage, lock_holders, locks_namesake, name, open_files, open_files_where, parent, presence,
+    variable, with_variable, with_variable_among, working_directory,
 };
 pub use os::{become_subreaper, sync_files};
 pub use signal::{Signal, signal, signal_all, wait_until_gone};
