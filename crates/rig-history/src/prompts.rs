@@ -38,6 +38,16 @@ impl Conversation {
         Ok(Mark { part: Some(id), offset, witness: witness(&live, offset)? })
     }
 
+    /// Whether the vault has every byte of the file that the runtime appends to.
+    pub fn is_all_in_vault(&self) -> Result<bool> {
+        let ledger = self.ledger(&Baseline::default())?;
+        let Some(main) = self.parts(&ledger)?.pop() else { return Ok(false) };
+        let Some(held) = ledger.newest(&main.id) else { return Ok(false) };
+        let extent = &held.edition.extent;
+        main.live
+            .map_or(Ok(true), |it| Ok(it.stamp.length <= extent.length && it.continues(extent)?))
+    }
+
     /// Looks for a prompt that holds `needle`. Where the file was cut, replaced or deleted since
     /// the mark, all of it is searched and the vault too, so the needle must be unique.
     pub fn find_prompt(&self, needle: &str, since: &Mark) -> Result<Delivery> {

@@ -101,13 +101,7 @@ impl Agent for Codex {
     }
 
     fn sending(&self) -> &'static Sending {
-        &Sending {
-            queues_while_busy: false,
-            prompt_file: None,
-            longest_prompt: Some(1 << 20),
-            prompt_mark: Some(screen::CURSORS[0]),
-            unknown_command: Some("Unrecognized command '"),
-        }
+        &screen::SENDING
     }
 
     fn resume_command(&self, token: &Token) -> Vec<String> {

@@ -4,10 +4,18 @@
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-use crate::Input;
 use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
+use crate::{Input, Sending};
 
 pub(super) const CURSORS: [char; 2] = ['›', '>'];
+
+pub(super) static SENDING: Sending = Sending {
+    queues_while_busy: false,
+    prompt_file: None,
+    longest_prompt: Some(1 << 20),
+    prompt_mark: Some(CURSORS[0]),
+    unknown_command: Some("Unrecognized command '"),
+};
 
 const KEY_HINTS: &[&str] = &[
     "enter to confirm",

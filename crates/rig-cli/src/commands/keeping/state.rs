@@ -120,8 +120,10 @@ impl Show for Rebuilt {
                 .kept_aside
                 .iter()
                 .for_each(|it| page.line(format!("The broken one is in {}", it.display())));
-            page.gap();
-            page.cells([Cell::toned("Not recovered:", Tone::Warning)]);
+            if !recovery.missing.is_empty() {
+                page.gap();
+                page.cells([Cell::toned("Not recovered:", Tone::Warning)]);
+            }
             recovery.missing.iter().for_each(|it| page.line(format!("  {it}")));
             page.gap();
             page.next("rig start", "check the seats that run, and restore the others");
