@@ -4,6 +4,7 @@
 
 import { execFile } from "node:child_process";
 import * as fs from "node:fs";
+import { constants } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -19,6 +20,7 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** @param {Pi} pi */
 export default function (pi) {
+  exitAsSignalled();
   const runDir = fileURLToPath(new URL(".", import.meta.url));
   // Held open, so that rig can get from this process to its report.
   const launchFile = fs.openSync(join(runDir, "pi-launch.json"), "r");
@@ -128,6 +130,24 @@ export default function (pi) {
     if (message.role === "assistant" && message.stopReason === "stop") await hook("Stop");
   });
   pi.on("tool_result", (event) => hook("PostToolUse", event.toolCallId));
+}
+
+/**
+ * Pi ends with status 0 on SIGTERM and SIGHUP, as it does on `/quit`. This gives it the status of
+ * the signal, so that a seat that was killed is not taken for one that a person closed.
+ */
+function exitAsSignalled() {
+  // Pi loads its extensions again for each new session.
+  const mark = Symbol.for("rig.exitAsSignalled");
+  if (Reflect.has(process, mark)) return;
+  Reflect.set(process, mark, true);
+  for (const signal of /** @type {const} */ (["SIGTERM", "SIGHUP"])) {
+    process.prependOnceListener(signal, () => {
+      process.once("exit", () => (process.exitCode = 128 + constants.signals[signal]));
+      // A listener keeps the signal from ending the process, and Pi may have none of its own yet.
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
 }
 
 /**
