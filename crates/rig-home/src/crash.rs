@@ -1,4 +1,5 @@
-//! Named places where a test can kill the process, to show that each durable step is safe.
+//! Named places where a test can kill the process, to show that each durable step is safe, or hold
+//! it up, to force a race.
 
 /// Marks a durable step. A release build compiles this to nothing.
 ///
@@ -6,7 +7,8 @@
 /// variables, and are running before a test chooses its point, so there is also a folder beside
 /// the state, `$RIG_HOME.crash`. Where it exists, its file `passed` lists every point that any
 /// process passes, and a file with a point's name kills only the first to get there, which leaves
-/// its process id in `victim`.
+/// its process id in `victim`. A file `NAME.pause` holds up the first to get there, which renames
+/// it to `NAME.paused` and goes on once that is removed.
 #[inline]
 pub fn crash_point(name: &'static str) {
     #[cfg(debug_assertions)]
@@ -18,11 +20,21 @@ pub fn crash_point(name: &'static str) {
 mod debug {
     use std::io::Write;
     use std::path::PathBuf;
+    use std::time::Duration;
     use std::{env, fs};
 
     use rustix::process::{Signal, getpid, kill_process};
 
+    const PAUSE_POLL: Duration = Duration::from_millis(5);
+
     pub(super) fn pass(name: &str) {
+        if let Some(folder) = folder() {
+            let paused = folder.join(format!("{name}.paused"));
+            let is_held = fs::rename(folder.join(format!("{name}.pause")), &paused).is_ok();
+            while is_held && paused.exists() {
+                std::thread::sleep(PAUSE_POLL);
+            }
+        }
         let is_armed = folder().is_some_and(|folder| {
             let log = fs::File::options().create(true).append(true).open(folder.join("passed"));
             log.and_then(|mut log| log.write_all(format!("{name}\n").as_bytes())).is_ok()

@@ -18,6 +18,7 @@
 mod command;
 mod damage;
 mod pane;
+mod pause;
 mod process;
 mod runtime;
 mod schema;
@@ -28,6 +29,7 @@ mod world;
 pub use command::{Invocation, Run, Started};
 pub use damage::Damage;
 pub use pane::Pane;
+pub use pause::Pause;
 pub use process::{Process, Signal, is_alive, signal};
 pub use rig_stub_model::{Exchange, Request, Role, StubModel};
 pub use runtime::Runtime;
