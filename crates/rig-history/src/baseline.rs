@@ -6,6 +6,7 @@ use rig_model::{Fingerprint, Tally, Token, counted};
 use rig_runtime::{BaseFile, RecordId};
 use serde::{Deserialize, Serialize};
 
+use crate::Shortfall;
 use crate::lines::Extent;
 use crate::pack::Label;
 
@@ -24,11 +25,19 @@ pub struct Baseline {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct Witnessed {
-    /// Turns that were finished and not written, while the chain had `unwritten_after` records.
+    /// Turns that a running process had not written, while the chain had `unwritten_after` records.
     pub(crate) unwritten_turns: usize,
     pub(crate) unwritten_after: usize,
     /// From this record on, a second process may have written. A branch is then no rewind.
     pub(crate) shared_from: Option<usize>,
+    /// Turns that ended with their process. No later record brings them back.
+    pub(crate) lost_turns: usize,
+    /// Whether more may have been lost, in a stretch that the launcher could not vouch for.
+    pub(crate) has_unknown_loss: bool,
+    /// A person deleted it in its runtime.
+    pub(crate) is_deleted: bool,
+    /// A person rewound it while the chain had this many records, and the runtime wrote nothing.
+    pub(crate) rewound_at: Option<usize>,
 }
 
 impl Witnessed {
@@ -40,12 +49,21 @@ impl Witnessed {
     pub(crate) fn with(self, other: Self) -> Self {
         let later =
             std::cmp::max_by_key(self, other, |it| (it.unwritten_after, it.unwritten_turns));
-        Self { shared_from: self.shared_from.or(other.shared_from), ..later }
+        Self {
+            shared_from: self.shared_from.or(other.shared_from),
+            lost_turns: self.lost_turns.max(other.lost_turns),
+            has_unknown_loss: self.has_unknown_loss || other.has_unknown_loss,
+            is_deleted: self.is_deleted || other.is_deleted,
+            rewound_at: self.rewound_at.max(other.rewound_at),
+            ..later
+        }
     }
 
-    /// A later record either brings the missing turns, or breaks the chain and so shows the loss.
+    /// A later record of the same process either brings the turns that it had not written, or
+    /// breaks the chain and so shows the loss.
     pub(crate) fn unwritten(&self, tally: &Tally) -> usize {
-        if tally.records == self.unwritten_after { self.unwritten_turns } else { 0 }
+        let pending = if tally.records == self.unwritten_after { self.unwritten_turns } else { 0 };
+        pending.max(self.lost_turns)
     }
 }
 
@@ -123,10 +141,25 @@ impl Baseline {
         }
     }
 
+    /// The running process has not written this many turns. It may yet.
     pub fn note_unwritten(&mut self, turns: usize) {
-        let (earlier, records) = (self.witnessed.unwritten(self.tally()), self.tally().records);
-        (self.witnessed.unwritten_turns, self.witnessed.unwritten_after) =
-            (earlier + turns, records);
+        self.witnessed.unwritten_turns = turns;
+        self.witnessed.unwritten_after = self.tally().records;
+    }
+
+    /// The process will never write these.
+    pub fn note_lost(&mut self, shortfall: Shortfall) {
+        self.witnessed.lost_turns = self.witnessed.lost_turns.max(shortfall.turns);
+        self.witnessed.has_unknown_loss |= shortfall.is_open_ended;
+    }
+
+    pub fn note_deleted(&mut self) {
+        self.witnessed.is_deleted = true;
+    }
+
+    /// The runtime has gone back to an earlier turn, and has not written that down.
+    pub fn note_rewound(&mut self) {
+        self.witnessed.rewound_at = Some(self.tally().records);
     }
 
     /// Another process had the conversation open while it grew beyond this many records.

@@ -21,6 +21,8 @@ pub(crate) struct Chain {
     jumps: Vec<(usize, Option<RecordId>)>,
     compactions: Vec<(usize, Option<RecordId>)>,
     pointer: Option<Pointer>,
+    /// Whether a corrupt line has come since the last record.
+    follows_corruption: bool,
 }
 
 struct Pointer {
@@ -102,12 +104,20 @@ impl Chain {
                 _ => {}
             }
         }
-        let Some(Link { id, parent, .. }) = record.link() else { return };
+        let Some(Link { id, mut parent, is_unnumbered, .. }) = record.link() else { return };
+        // Without numbers, a corrupt line is the only sign that a record is missing.
+        if !std::mem::take(&mut self.follows_corruption) && is_unnumbered {
+            parent = self.ids.last().copied();
+        }
         if parent.is_none() || parent != self.ids.last().copied() {
             self.jumps.push((number, parent));
         }
         self.ids.push(id);
         self.marks.push(marks);
+    }
+
+    pub(crate) fn push_corrupt_line(&mut self) {
+        self.follows_corruption = true;
     }
 
     pub(crate) fn branch(&self, is_linear: bool) -> Branch {

@@ -6,9 +6,13 @@ use rig_model::{Check, Digest, Fingerprint, Loss, Tally, counted};
 
 use crate::baseline::Edition;
 use crate::chain::Fault;
+use crate::compare::Comparison;
 use crate::conversation::Part;
 use crate::survey::Survey;
-use crate::{Baseline, Conversation, Result};
+use crate::{Baseline, CheckedFile, Conversation, Result};
+
+pub const UNDONE_REWIND: &str =
+    "the runtime had not saved its last rewind, so the rewound turns are back";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Condition {
@@ -21,7 +25,7 @@ pub enum Condition {
     UnknownFormat,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Finding {
     pub condition: Condition,
     pub check: Check,
@@ -39,6 +43,15 @@ pub struct Finding {
     pub is_repairable: bool,
     /// Whether the runtime could open what is there, as [`Conversation::accept_loss`] needs.
     pub can_open: bool,
+    /// How many messages it would load once the files are put back, if they are to be and it could
+    /// then open them.
+    pub messages_after_repair: Option<usize>,
+    /// A person deleted it in its runtime, so it is put back only on request.
+    pub is_deleted: bool,
+    /// A person rewound it, and the runtime will load the rewound turns again.
+    pub undoes_rewind: bool,
+    /// The files as they were read.
+    pub checked: Vec<CheckedFile>,
     /// Whether the check would pass after a repair, or passes now.
     pub is_restorable: bool,
 }
@@ -69,6 +82,10 @@ impl Conversation {
                     || lost_sides > 0),
             is_restorable: condition == Condition::Intact || survey.would_pass_after_repair(),
             can_open: survey.can_open(),
+            messages_after_repair: survey.messages_after_repair(),
+            is_deleted: survey.is_deleted(),
+            undoes_rewind: survey.undoes_rewind(),
+            checked: survey.checked.clone(),
             folder: survey.expected().folder.clone(),
             longer_copy: main.map_or(Ok(None), |main| self.longer_copy(&survey.ledger, main))?,
             file: main.and_then(|main| Some(main.live.as_ref()?.path.clone())),
@@ -82,17 +99,33 @@ impl Conversation {
 
 impl Survey {
     pub(crate) fn needs_putting_back(&self) -> bool {
-        self.comparison.as_ref().is_some_and(|comparison| {
+        let is_spoilt = self.comparison.as_ref().is_some_and(|comparison| {
             !comparison.is_whole
                 || !self.can_open()
                 || self.new_faults(&self.on_disk).next().is_some()
-        })
+        });
+        is_spoilt && self.may_be_written()
+    }
+
+    fn messages_after_repair(&self) -> Option<usize> {
+        let expected = self.expected();
+        let could_open = self.has_every_part() && expected.records > 0 && !expected.lacks_header;
+        (self.needs_putting_back() && could_open).then(|| expected.surviving().message_count)
+    }
+
+    fn has_every_part(&self) -> bool {
+        let mut parts = self.best.sources.iter().zip(&self.standings);
+        parts.all(|(source, it)| it.is_reachable || !source.packs.is_empty())
+    }
+
+    fn is_deleted(&self) -> bool {
+        self.ledger.witnessed.is_deleted && self.is_gone()
     }
 
     /// A part that is not as recorded, and of which the vault cannot say what it held.
     pub(crate) fn beyond_help(&self) -> Option<&Part> {
         let mut parts = self.parts().zip(&self.standings);
-        parts.find(|(_, it)| !it.is_as_recorded && !it.is_vault_sound).map(|(part, _)| part)
+        parts.find(|(_, it)| it.is_beyond_help()).map(|(part, _)| part)
     }
 
     fn would_pass_after_repair(&self) -> bool {
@@ -103,15 +136,12 @@ impl Survey {
             && self.unwritten_turns() == 0
             && !self.is_split()
             && self.beyond_help().is_none()
-            && self
-                .best
-                .sources
-                .iter()
-                .zip(&self.standings)
-                .all(|(source, it)| it.is_reachable || !source.packs.is_empty())
+            && self.has_every_part()
+            && self.may_be_written()
+            && !self.has_unknown_loss()
             && (is_used(&expected.tally) || expected.digest.is_compacted)
             && !expected.lacks_header
-            && !expected.has_foreign_records
+            && !expected.is_strange()
     }
 
     pub(crate) fn condition(&self) -> Condition {
@@ -119,10 +149,11 @@ impl Survey {
         let has_record = !self.ledger.parts.is_empty();
         let recorded = self.ledger.all().map(|edition| &edition.tally);
         let was_used = recorded.chain([&on_disk.tally, &expected.tally]).any(is_used);
-        let is_strange =
-            expected.has_foreign_records || expected.records == 0 && expected.has_unknown_types;
+        let is_strange = expected.is_strange();
         let is_as_recorded = self.standings.iter().all(|standing| standing.is_as_recorded);
         let may_hide_prompt = is_strange
+            || self.unwritten_turns() > 0
+            || self.has_unknown_loss()
             || expected.corrupt_lines > 0
             || expected.branch.compaction.is_some()
             || self.new_faults(expected).next().is_some()
@@ -135,22 +166,34 @@ impl Survey {
             self.parts().find(|part| part.live.as_ref().is_none_or(|it| it.stamp.length == 0));
         if gone.is_some() || self.standings.is_empty() {
             let name = gone.map_or_else(|| "the transcript".to_owned(), Part::name);
-            return Condition::Missing(self.loss(format!("{name} is gone or empty")));
+            let problem = if self.is_deleted() {
+                "it was deleted in its runtime".to_owned()
+            } else if !was_used && (self.unwritten_turns() > 0 || self.has_unknown_loss()) {
+                "the runtime did not write any of its turns".to_owned()
+            } else {
+                format!("{name} is gone or empty")
+            };
+            return Condition::Missing(self.loss(problem));
         }
-        if is_strange && is_as_recorded {
+        if is_strange && is_as_recorded || on_disk.is_in_unknown_format() {
             return Condition::UnknownFormat;
         }
         let changed = self.parts().zip(&self.standings).find(|(_, it)| !it.is_as_recorded);
         let changed = changed.map(|(part, _)| format!("{} was cut or changed", part.name()));
         let is_short = self.comparison.as_ref().is_some_and(|it| it.lost_records > 0);
         let problem = match self.new_faults(on_disk).next() {
-            _ if is_short || self.beyond_help().is_some() => changed.as_deref().unwrap_or_default(),
+            _ if is_short || is_strange && !is_as_recorded || self.beyond_help().is_some() => {
+                changed.as_deref().unwrap_or_default()
+            }
             _ if !self.can_open() => "the runtime cannot open what is left",
             Some(Fault::Gap { .. }) => "the chain of records is broken",
             _ if self.is_split() => {
                 "two processes took turns in it, and only the branch of one would be loaded"
             }
             _ if self.unwritten_turns() > 0 => "the runtime did not write its last turns",
+            _ if self.has_unknown_loss() => {
+                "the runtime may have gone on after the last record that reached the disk"
+            }
             Some(Fault::NoSummary { .. }) => "a compaction was cut off before its summary",
             Some(Fault::Misled { .. }) => "the runtime would load another branch than the newest",
             None if !has_record && on_disk.ends_in_corruption => "the last record does not parse",
@@ -184,13 +227,16 @@ impl Survey {
         // What fell into a gap before it was ever written is on no record.
         let is_counted =
             |all: &usize| *all > surviving_messages || !self.expected().branch.has_gap();
+        let recorded = if self.has_unknown_loss() { None } else { recorded };
         let recorded_messages = recorded.map(|it| it + unwritten).filter(is_counted);
         Loss { surviving_messages, recorded_messages, detail }
     }
 
     fn caveats(&self) -> Vec<String> {
         let unreadable = self.on_disk.torn_lines + self.on_disk.corrupt_lines;
-        let is_rewritten = self.comparison.as_ref().is_some_and(|it| it.lost_records == 0);
+        let is_unreadable = self.on_disk.is_in_unknown_format();
+        let is_kept = |it: &Comparison| it.lost_records == 0 && !it.expected.is_strange();
+        let is_rewritten = self.comparison.as_ref().is_some_and(is_kept);
         let is_vault_damaged = self.standings.iter().any(|standing| !standing.is_vault_sound);
         let caveats = [
             (
@@ -202,6 +248,11 @@ impl Survey {
                 format!("the runtime will skip {}", counted(unreadable, "torn or unreadable line")),
             ),
             (is_rewritten, "the transcript was rewritten, and every message survives".to_owned()),
+            (
+                is_unreadable && self.comparison.is_some(),
+                "the transcript has changed and cannot be compared with the vault's copy, which is kept".to_owned(),
+            ),
+            (self.undoes_rewind(), UNDONE_REWIND.to_owned()),
             (
                 is_vault_damaged || self.ledger.unreadable.is_some(),
                 "the vault's copy is damaged or gone".to_owned(),

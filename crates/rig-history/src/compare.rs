@@ -17,6 +17,8 @@ pub(crate) struct Comparison {
     pub(crate) lost_records: usize,
     /// Every record is still there with all its fields, however it is spelt now.
     pub(crate) is_whole: bool,
+    /// The runtime has rewritten it, so nothing of the vault's can be joined to it.
+    pub(crate) is_rewritten: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,16 +46,42 @@ enum Kind {
     NotSent,
 }
 
-pub(crate) fn compare(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> {
+/// Sets the files beside `best`, the conversation as it should be. Where the runtime has rewritten
+/// them, `best` becomes the files alone if they have every message, and else the vault alone.
+pub(crate) fn compare(best: &mut Lineage) -> Result<Comparison> {
+    let parts: Vec<_> = best.sources.iter().map(|source| source.part.clone()).collect();
+    let on_disk = Lineage::on_disk(best.format, &parts);
+    let joined = compare_records(best, &on_disk)?;
+    if !joined.expected.repeats_messages {
+        return Ok(joined);
+    }
+    best.sources.iter_mut().for_each(|source| source.is_vault_only = true);
+    let mut found = compare_records(best, &on_disk)?;
+    found.is_rewritten = true;
+    found.is_whole = found.lost_records == 0 && !found.expected.is_strange();
+    if found.is_whole {
+        found.expected = on_disk.read()?;
+        *best = on_disk;
+    }
+    Ok(found)
+}
+
+fn compare_records(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> {
     let (left, mut have) = prints(on_disk)?;
     have.sort_unstable();
     let (expected, wanted) = prints(expected)?;
     // Records in a format that we do not know cannot be compared, so they never count as kept.
-    let is_whole = !expected.has_foreign_records
+    let is_whole = !expected.is_strange()
         && expected.records > 0
         && (&left.token, left.lacks_header) == (&expected.token, expected.lacks_header)
         && (left.folder == expected.folder || !on_disk.format.grammar().has_header);
-    let mut found = Comparison { expected, surviving_messages: 0, lost_records: 0, is_whole };
+    let mut found = Comparison {
+        expected,
+        surviving_messages: 0,
+        lost_records: 0,
+        is_whole,
+        is_rewritten: false,
+    };
     // How many of each run of equal prints are spoken for, kept at the run's start.
     let mut taken = vec![0_u32; have.len()];
     for want in &wanted {

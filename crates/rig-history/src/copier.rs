@@ -6,7 +6,6 @@ use rig_runtime::Record;
 use crate::baseline::Edition;
 use crate::compare::compare;
 use crate::conversation::{Part, base_in};
-use crate::lineage::Lineage;
 use crate::lines::{Extent, LiveFile, parse};
 use crate::pack::PackWriter;
 use crate::reading::count;
@@ -52,15 +51,17 @@ impl Copier<'_> {
         let editions = self.ledger.editions(&self.part.id);
         let mut tally = editions.last().map(|held| held.edition.tally.clone()).unwrap_or_default();
         if sound_packs(editions)?.is_some() {
-            let best = self.conversation.best_lineage(self.ledger, &parts)?;
-            let comparison = compare(&best, &Lineage::on_disk(format, &parts))?;
+            let mut best = self.conversation.best_lineage(self.ledger, &parts)?;
+            let comparison = compare(&mut best)?;
             // A later part counts on the bytes of this one being where they were.
             if comparison.is_whole && self.part.limit.is_none() {
                 return self.begin(live, |_| {});
             }
             let joined =
                 best.sources.last().map(|source| source.each_line(format, &mut |_| Ok(())));
-            if joined.transpose()? == Some(0) {
+            if joined.transpose()?.is_some_and(|joined| joined.added == 0)
+                && !comparison.is_rewritten
+            {
                 return Ok(());
             }
             tally = comparison.expected.tally;

@@ -2,9 +2,14 @@
 //!
 //! The first copy is taken byte for byte. Of each later one only what follows its last known
 //! record is new: anything before that is either known or a damaged form of something known.
+//! A copy that has the earlier messages and none of their records was rewritten by its runtime.
+//! Joining it gives each message twice, so that is reported, and such a result is never used.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use rig_model::Message;
 use rig_runtime::{Link, Record, RecordId, Transcripts};
 
 use crate::Result;
@@ -16,34 +21,88 @@ const SALVAGE_TRIES: usize = 256;
 
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
-/// Gives the number of chain records that only `live` had.
+/// A copy that opens with this many of the first messages holds the conversation from its start.
+const OPENING: usize = 2;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Joined {
+    /// The number of chain records that only the file on disk had.
+    pub(crate) added: usize,
+    pub(crate) repeats_messages: bool,
+}
+
 pub(crate) fn join(
     format: &'static dyn Transcripts,
     packs: &[Pack],
     live: Option<&LiveFile>,
     visit: Visit<'_>,
-) -> Result<usize> {
-    let mut join = Join { format, known: Vec::new(), tip: None, visit };
-    let Some((first, later)) = packs.split_first() else { return Ok(0) };
+) -> Result<Joined> {
+    let (known, said, tip) = Default::default();
+    let mut join = Join { format, known, said, repeats_messages: false, tip, visit };
+    let Some((first, later)) = packs.split_first() else { return Ok(Joined::default()) };
     let mut lines = first.lines()?;
     while let Some(line) = lines.next()? {
         if later.is_empty() && live.is_none() {
             (join.visit)(line)?;
         } else {
-            join.emit(line, parse(format, line).and_then(|record| record.link()))?;
+            let record = parse(format, line);
+            join.said.extend(record.as_ref().and_then(Record::message));
+            join.emit(line, record.and_then(|record| record.link()))?;
         }
     }
     drop(lines);
     for pack in later {
         join.add(&|| pack.lines())?;
     }
-    live.map_or(Ok(0), |live| join.add(&|| live.lines()))
+    let added = live.map_or(Ok(0), |live| join.add(&|| live.lines()))?;
+    Ok(Joined { added, repeats_messages: join.repeats_messages })
+}
+
+/// Messages, told apart by what they say and not by their records.
+#[derive(Default)]
+struct Said {
+    /// Hashes of each one's role, text and time.
+    all: HashSet<u64>,
+    /// Hashes of the role and text of the first few.
+    opening: Vec<u64>,
+}
+
+impl Said {
+    fn extend(&mut self, message: Option<&Message>) {
+        let Some(message) = message else { return };
+        self.all.extend(Self::key(message));
+        if self.opening.len() < OPENING {
+            self.opening.push(hash((message.role, &message.text)));
+        }
+    }
+
+    fn has(&self, message: &Message) -> bool {
+        Self::key(message).is_some_and(|key| self.all.contains(&key))
+    }
+
+    fn opens_like(&self, other: &Self) -> bool {
+        self.opening.len() == OPENING && self.opening == other.opening
+    }
+
+    /// Without a time, the same words said again cannot be told from a copy.
+    fn key(message: &Message) -> Option<u64> {
+        Some(hash((message.role, &message.text, message.timestamp.as_ref()?)))
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 struct Join<'a> {
     format: &'static dyn Transcripts,
     /// The identities of the records given out, and the hashes of the other lines.
     known: Vec<RecordId>,
+    /// The messages of the copies that are done.
+    said: Said,
+    repeats_messages: bool,
     tip: Option<Tip>,
     visit: Visit<'a>,
 }
@@ -81,6 +140,7 @@ impl Join<'_> {
         self.known.sort_unstable();
         let (sorted, overlap) = (self.known.len(), self.overlap(open()?)?);
         let (mut lines, mut number, mut added) = (open()?, 0, 0);
+        let mut new = Said::default();
         while let Some(line) = lines.next()? {
             number += 1;
             if number <= overlap.lines {
@@ -92,6 +152,14 @@ impl Join<'_> {
             {
                 continue;
             }
+            if record.message().is_some_and(|message| self.said.has(message)) {
+                if overlap.lines > 0 {
+                    // Beside known records, it is one of them whose id was damaged.
+                    continue;
+                }
+                self.repeats_messages = true;
+            }
+            new.extend(record.message());
             let Some(link) = record.link() else {
                 self.emit(&line, None)?;
                 continue;
@@ -107,6 +175,8 @@ impl Join<'_> {
             }
             added += 1;
         }
+        self.repeats_messages |= self.said.opens_like(&new);
+        self.said.all.extend(new.all);
         Ok(added)
     }
 

@@ -3,7 +3,7 @@
 use rig_runtime::{Record, Transcripts};
 
 use crate::conversation::Part;
-use crate::join::{Visit, join};
+use crate::join::{Joined, Visit, join};
 use crate::lines::parse;
 use crate::pack::Pack;
 use crate::reading::{Reader, Reading};
@@ -15,6 +15,8 @@ use crate::{Conversation, Result};
 pub(crate) struct Source {
     pub(crate) part: Part,
     pub(crate) packs: Vec<Pack>,
+    /// Whether the file on disk is left out, since it cannot be joined to the packs.
+    pub(crate) is_vault_only: bool,
 }
 
 impl Source {
@@ -23,14 +25,15 @@ impl Source {
         &self,
         format: &'static dyn Transcripts,
         visit: Visit<'_>,
-    ) -> Result<usize> {
+    ) -> Result<Joined> {
         if let (Some(live), []) = (&self.part.live, &*self.packs) {
             let mut lines = live.lines()?;
             while let Some(line) = lines.next()? {
                 visit(line)?;
             }
         }
-        join(format, &self.packs, self.part.live.as_ref(), visit)
+        let live = if self.is_vault_only { None } else { self.part.live.as_ref() };
+        join(format, &self.packs, live, visit)
     }
 
     /// What the runtime loads of the file.
@@ -38,13 +41,12 @@ impl Source {
         &self,
         format: &'static dyn Transcripts,
         visit: Visit<'_>,
-    ) -> Result<()> {
+    ) -> Result<Joined> {
         let mut length = 0;
         self.each_line(format, &mut |line| {
             length += line.len() as u64;
             if self.part.limit.is_none_or(|limit| length <= limit) { visit(line) } else { Ok(()) }
-        })?;
-        Ok(())
+        })
     }
 }
 
@@ -56,7 +58,11 @@ pub(crate) struct Lineage {
 
 impl Lineage {
     pub(crate) fn on_disk(format: &'static dyn Transcripts, parts: &[Part]) -> Self {
-        let sources = parts.iter().map(|part| Source { part: part.clone(), packs: Vec::new() });
+        let sources = parts.iter().map(|part| Source {
+            part: part.clone(),
+            packs: Vec::new(),
+            is_vault_only: false,
+        });
         Self { format, sources: sources.collect() }
     }
 
@@ -66,15 +72,16 @@ impl Lineage {
 
     /// Also shows each chain record, in order, with its line.
     pub(crate) fn read_with(&self, mut see: impl FnMut(&Record, &[u8])) -> Result<Reading> {
-        let mut reader = Reader::new(self.format);
+        let (mut reader, mut repeats_messages) = (Reader::new(self.format), false);
         for source in &self.sources {
-            source.each_loaded_line(self.format, &mut |line| {
+            let joined = source.each_loaded_line(self.format, &mut |line| {
                 reader.push(line).inspect(|record| see(record, line));
                 Ok(())
             })?;
+            repeats_messages |= joined.repeats_messages;
             reader.end_file();
         }
-        Ok(reader.finish())
+        Ok(Reading { repeats_messages, ..reader.finish() })
     }
 
     /// The chain records, numbered as a [`Reading`] numbers them.
@@ -91,7 +98,9 @@ impl Lineage {
             }
             None => Ok(()),
         };
-        self.sources.iter().try_for_each(|source| source.each_loaded_line(self.format, &mut see))
+        self.sources
+            .iter()
+            .try_for_each(|source| source.each_loaded_line(self.format, &mut see).map(drop))
     }
 }
 
@@ -99,7 +108,7 @@ impl Conversation {
     /// Each part from disk if it is as recorded or the vault cannot help, and else joined.
     pub(crate) fn best_lineage(&self, ledger: &Ledger, parts: &[Part]) -> Result<Lineage> {
         let mut lineage = Lineage::on_disk(self.format, parts);
-        for Source { part, packs } in &mut lineage.sources {
+        for Source { part, packs, .. } in &mut lineage.sources {
             match (ledger.editions(&part.id), &part.live) {
                 ([only], Some(live)) if live.starts_with(&only.edition.extent)? => {}
                 (editions, _) => *packs = sound_packs(editions)?.unwrap_or_default(),

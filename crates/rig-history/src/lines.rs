@@ -81,12 +81,18 @@ impl Lines {
     /// Of the lines that begin before `length`.
     pub(crate) fn extent_to(mut self, length: u64) -> Result<Extent> {
         let mut extent = Extent::default();
+        self.extend(&mut extent, length)?;
+        Ok(extent)
+    }
+
+    /// Adds lines to `extent` until it is at least `length` long, or none is left.
+    pub(crate) fn extend(&mut self, extent: &mut Extent, length: u64) -> Result<()> {
         while extent.length < length
             && let Some(line) = self.next()?
         {
             extent.push(line);
         }
-        Ok(extent)
+        Ok(())
     }
 }
 
@@ -140,6 +146,11 @@ impl LiveFile {
         Ok(Lines { skips_unfinished: self.is_growing, ..lines })
     }
 
+    /// The last line ends at `end`, even if the file's goes on.
+    pub(crate) fn lines_up_to(&self, end: u64) -> Result<Lines> {
+        Ok(Lines::new(self.bytes_from(0)?.take(end), &self.path))
+    }
+
     /// Fewer if the file ends first.
     pub(crate) fn bytes(&self, start: u64, end: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -148,7 +159,7 @@ impl LiveFile {
         Ok(bytes)
     }
 
-    fn bytes_from(&self, start: u64) -> Result<Box<dyn Read>> {
+    pub(crate) fn bytes_from(&self, start: u64) -> Result<Box<dyn Read>> {
         let span = |start| Span { file: self.file.clone(), start, end: self.stamp.length };
         if !self.is_compressed() {
             return Ok(Box::new(span(start)));

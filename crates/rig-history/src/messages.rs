@@ -9,6 +9,7 @@ use rig_runtime::Fact;
 use crate::chain::Branch;
 use crate::lineage::Lineage;
 use crate::reading::{Reading, for_digest};
+use crate::survey::is_as_recorded;
 use crate::{Baseline, Conversation, HistoryError, Result};
 
 impl Conversation {
@@ -49,7 +50,14 @@ impl Conversation {
 
     pub(crate) fn readable_lineage(&self, baseline: &Baseline) -> Result<Lineage> {
         let ledger = self.ledger(baseline)?;
-        let lineage = self.best_lineage(&ledger, &self.parts(&ledger)?)?;
+        let parts = self.parts(&ledger)?;
+        let mut lineage = Lineage::on_disk(self.format, &parts);
+        for part in &parts {
+            if !is_as_recorded(part, ledger.editions(&part.id))? {
+                lineage = self.survey(baseline)?.best;
+                break;
+            }
+        }
         match lineage.sources.last() {
             Some(main) if main.part.live.is_some() || !main.packs.is_empty() => Ok(lineage),
             _ => Err(HistoryError::Missing(self.token.clone())),

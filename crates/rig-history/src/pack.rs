@@ -12,6 +12,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempPath;
 
-use crate::lines::{Extent, Lines};
+use crate::lines::{Extent, Lines, LiveFile};
 use crate::{HistoryError, Result};
 
 const MAGIC: &[u8; 4] = b"RIGV";
@@ -30,6 +31,8 @@ const FOOT: usize = blake3::OUT_LEN + 8;
 /// A frame ends with the line that takes it past this many bytes.
 const FRAME_TARGET: usize = 1 << 20;
 const COMPRESSION_LEVEL: i32 = 3;
+/// The size of zstd's output for no input.
+const EMPTY_DATA: u64 = 9;
 /// No frame is longer, so a damaged length is never allocated.
 const LONGEST_FRAME: u64 = 300 << 20;
 
@@ -42,6 +45,29 @@ pub(crate) struct Pack {
     pub(crate) path: PathBuf,
     /// Where its last whole frame ends.
     end: u64,
+    /// What is read in place of all its frames, if some of those are damaged.
+    salvage: Option<Vec<Piece>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Piece {
+    /// Sound frames, by their place in the pack.
+    Frames(Range<u64>),
+    /// The bytes of the runtime's own file that damaged frames held.
+    FromDisk(LiveFile, Range<u64>),
+}
+
+/// A frame that has its checksum.
+pub(crate) struct SoundFrame {
+    pub(crate) place: Range<u64>,
+    /// Where in the runtime's file its bytes begin.
+    pub(crate) start: u64,
+    pub(crate) extent: Extent,
+}
+
+#[derive(serde::Deserialize)]
+struct AnyLabel {
+    extent: Extent,
 }
 
 impl Pack {
@@ -55,17 +81,28 @@ impl Pack {
         if last.version() > VERSION {
             return Err(HistoryError::VaultNewer(path.to_owned()));
         }
-        let pack = Self { path: path.to_owned(), end: last.end };
+        let pack = Self { path: path.to_owned(), end: last.end, salvage: None };
         Ok(last.label().map(|label| (pack, label)))
+    }
+
+    pub(crate) fn salvaged(path: &Path, pieces: Vec<Piece>) -> Self {
+        Self { path: path.to_owned(), end: 0, salvage: Some(pieces) }
+    }
+
+    pub(crate) fn is_salvaged(&self) -> bool {
+        self.salvage.is_some()
+    }
+
+    /// Whether it ends in a part of a frame that was to hold more of the runtime's file.
+    pub(crate) fn ends_in_torn_lines(&self) -> Result<bool> {
+        let file = File::open(&self.path).at("open", &self.path)?;
+        let mut torn = Frame { bytes: vec![0; HEAD], end: self.end };
+        let has_head = read_at(&file, &mut torn.bytes, self.end).at("read", &self.path)?;
+        Ok(has_head && torn.bytes.starts_with(MAGIC) && torn.number(24) > EMPTY_DATA)
     }
 
     /// Whether every frame is there, in order, and has its checksum. Decompresses nothing.
     pub(crate) fn is_sound(&self) -> Result<bool> {
-        #[derive(serde::Deserialize)]
-        struct AnyLabel {
-            extent: Extent,
-        }
-
         let file = File::open(&self.path).at("open", &self.path)?;
         let (mut offset, mut length) = (0, 0);
         while offset < self.end {
@@ -82,10 +119,40 @@ impl Pack {
 
     /// Fails at the first damaged frame.
     pub(crate) fn lines(&self) -> Result<Lines> {
-        let file = File::open(&self.path).at("open", &self.path)?;
-        let bytes = Unpacked { file, offset: 0, end: self.end, frame: Box::new(io::empty()) };
+        let all = [Piece::Frames(0..self.end)];
+        let mut bytes: Box<dyn Read> = Box::new(io::empty());
+        for piece in self.salvage.as_deref().unwrap_or(&all) {
+            bytes = match piece {
+                Piece::Frames(Range { start, end }) => {
+                    let file = File::open(&self.path).at("open", &self.path)?;
+                    let frame = Box::new(io::empty());
+                    Box::new(bytes.chain(Unpacked { file, offset: *start, end: *end, frame }))
+                }
+                Piece::FromDisk(live, Range { start, end }) => {
+                    Box::new(bytes.chain(live.bytes_from(*start)?.take(end - start)))
+                }
+            };
+        }
         Ok(Lines::new(bytes, &self.path))
     }
+}
+
+/// Every frame of a pack that has its checksum, in order. A pack that is gone has none.
+pub(crate) fn sound_frames(path: &Path) -> Result<Vec<SoundFrame>> {
+    let file = match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        opened => opened.at("open", path)?,
+    };
+    let (size, mut frames) = (file.metadata().at("read", path)?.len(), Vec::new());
+    let mut offset = 0;
+    while let Some(frame) = next_frame(&file, offset, size).at("read", path)? {
+        offset = frame.end;
+        let place = frame.end - (frame.bytes.len() + FOOT) as u64..frame.end;
+        if let Some(AnyLabel { extent }) = frame.label() {
+            frames.push(SoundFrame { place, start: frame.number(8), extent });
+        }
+    }
+    Ok(frames)
 }
 
 struct Frame {
@@ -147,10 +214,31 @@ fn last_frame(file: &File) -> io::Result<Option<Frame>> {
         return Ok(Some(frame));
     }
     let mut last: Option<Frame> = None;
-    while let Some(frame) = Frame::read(file, last.as_ref().map_or(0, |last| last.end), size)? {
+    while let Some(frame) = next_frame(file, last.as_ref().map_or(0, |last| last.end), size)? {
         last = Some(frame);
     }
     Ok(last)
+}
+
+/// The first sound frame that begins at `offset` or, past damage, after it.
+fn next_frame(file: &File, mut offset: u64, size: u64) -> io::Result<Option<Frame>> {
+    if let Some(frame) = Frame::read(file, offset, size)? {
+        return Ok(Some(frame));
+    }
+    while offset + (HEAD as u64) < size {
+        let mut window = vec![0; (size - offset).min(FRAME_TARGET as u64) as usize];
+        if !read_at(file, &mut window, offset)? {
+            break;
+        }
+        for at in memchr::memmem::find_iter(&window, MAGIC) {
+            if let Some(frame) = Frame::read(file, offset + at as u64, size)? {
+                return Ok(Some(frame));
+            }
+        }
+        // Windows overlap, so that none splits a frame's first word.
+        offset += (window.len() - MAGIC.len()) as u64;
+    }
+    Ok(None)
 }
 
 struct Unpacked {
@@ -195,7 +283,7 @@ impl PackWriter {
             folder.ancestors().skip(1).take(2).try_for_each(sync_dir)?;
         }
         let (file, draft) = draft_in(folder, "draft")?.into_parts();
-        let pack = Pack { path: path.to_owned(), end: 0 };
+        let pack = Pack { path: path.to_owned(), end: 0, salvage: None };
         Ok(Self { pack, file, draft: Some(draft), pending: Vec::new() })
     }
 

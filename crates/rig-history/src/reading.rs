@@ -15,19 +15,24 @@ const RECENT: usize = 2 * Digest::LATEST;
 const LONGEST_TEXT: usize = 100 << 10;
 
 pub(crate) fn count(tally: &mut Tally, record: &Record) {
-    tally.records += usize::from(record.link().is_some());
+    if record.link().is_some() {
+        tally.records += 1;
+        tally.last_record_at = record.time.or(tally.last_record_at);
+    }
     for fact in &record.facts {
         match fact {
             Fact::Message(message) => {
                 tally.messages += 1;
                 tally.prompts += usize::from(message.role == Role::User);
+                tally.awaits_reply = tally.turn_is_open && message.role == Role::User;
                 tally.last_error = None;
             }
             Fact::TurnStarted | Fact::Call { .. } => {
-                (tally.turn_is_open, tally.last_error) = (true, None)
+                (tally.turn_is_open, tally.awaits_reply, tally.last_error) = (true, true, None)
             }
             Fact::TurnEnded(error) => {
-                (tally.turn_is_open, tally.last_error) = (false, error.or(tally.last_error));
+                (tally.turn_is_open, tally.awaits_reply) = (false, false);
+                tally.last_error = error.or(tally.last_error);
             }
             Fact::Version(version) => tally.runtime_version = Some(version.clone()),
             Fact::ContextTokens(tokens) => tally.context_tokens = Some(*tokens),
@@ -118,7 +123,9 @@ pub(crate) struct Reading {
     pub(crate) corrupt_lines: usize,
     pub(crate) ends_in_corruption: bool,
     pub(crate) has_unknown_types: bool,
-    pub(crate) has_foreign_records: bool,
+    pub(crate) foreign_records: usize,
+    /// Whether it was joined from copies that hold the same messages as different records.
+    pub(crate) repeats_messages: bool,
     pub(crate) lacks_header: bool,
     /// Named by the last header, or else by the last prompt.
     pub(crate) token: Option<Token>,
@@ -127,6 +134,16 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// Whether any of it may hold a message that we cannot see.
+    pub(crate) fn is_strange(&self) -> bool {
+        self.foreign_records > 0 || self.is_in_unknown_format()
+    }
+
+    /// Damage can leave one record in a strange shape. More than one is the runtime's own doing.
+    pub(crate) fn is_in_unknown_format(&self) -> bool {
+        self.foreign_records > 1 || self.records == 0 && self.has_unknown_types
+    }
+
     /// What the runtime will load if the loss is accepted.
     pub(crate) fn surviving(&self) -> &Branch {
         self.bridged.as_ref().unwrap_or(&self.branch)
@@ -171,7 +188,7 @@ impl Reader {
         match record.place {
             Place::Chain(_) => self.found.ends_in_corruption = false,
             Place::Unknown => self.found.has_unknown_types = true,
-            Place::Foreign => self.found.has_foreign_records = true,
+            Place::Foreign => self.found.foreign_records += 1,
             Place::Aside => {}
         }
         record.link().map(|_| record)
@@ -203,6 +220,7 @@ impl Reader {
         if parsed.is_err_and(|error| error.is_eof()) {
             self.found.torn_lines += 1;
         } else {
+            self.chain.push_corrupt_line();
             self.found.corrupt_lines += 1;
             self.found.ends_in_corruption = true;
         }

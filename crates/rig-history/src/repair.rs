@@ -1,6 +1,5 @@
-//! The only code that writes the runtime's files. No process may have the conversation open.
+//! Puts a runtime's files right. No process may have the conversation open.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -8,14 +7,14 @@ use std::path::{Path, PathBuf};
 use rig_home::{At, crash_point, create_private_dir, sync_dir};
 use rig_model::{Repair, RepairKind, counted};
 
-use crate::baseline::{AcceptedLoss, Edition, Witnessed};
+use crate::baseline::Edition;
 use crate::chain::Fault;
 use crate::conversation::Part;
 use crate::copier::Copier;
 use crate::join::{Visit, join};
 use crate::lineage::Source;
 use crate::lines::{LiveFile, parse, plain};
-use crate::pack::draft_in;
+use crate::pack::{Pack, draft_in};
 use crate::vault::Ledger;
 use crate::{Baseline, Condition, Conversation, HistoryError, Recorder, Result};
 
@@ -29,9 +28,15 @@ impl Conversation {
         for (source, standing) in survey.best.sources.iter().zip(&survey.standings) {
             let mut part = source.part.clone();
             let mut is_new_edition = standing.is_as_recorded && !standing.is_vault_sound;
+            if is_new_edition {
+                let detail = "was sound, and the vault's damaged copy was made anew from it";
+                repairs.extend(report(RepairKind::Recopied, &part, detail, None));
+            }
             if is_put_back && !source.packs.is_empty() {
-                repairs.extend(self.put_back(source, &mut part)?);
-                is_new_edition = source.packs.len() > 1;
+                repairs.extend(self.put_back(source, &mut part, standing.is_vault_sound)?);
+                // A new baseline must never cover up what a damaged vault could not give back.
+                is_new_edition = standing.is_vault_sound
+                    && (source.packs.len() > 1 || source.packs.iter().any(Pack::is_salvaged));
             }
             parts.push(part);
             if is_new_edition {
@@ -42,40 +47,12 @@ impl Conversation {
         if let Some(fault) = survey.mendable_fault().filter(|_| survey.beyond_help().is_none()) {
             repairs.extend(self.mend(fault, &mut survey.ledger, &mut parts)?);
         }
+        if std::mem::take(&mut survey.ledger.witnessed.is_deleted) {
+            survey.ledger.keep_witnessed()?;
+        }
         *baseline = self.baseline_of(&survey.ledger)?;
         Recorder::new(self.clone()).record(baseline)?;
         Ok(repairs)
-    }
-
-    /// Bridges the gaps in what survives and makes it the baseline, so that later checks pass with a caveat.
-    pub fn accept_loss(&self, baseline: &mut Baseline) -> Result<()> {
-        let mut survey = self.survey(baseline)?;
-        let (Condition::Missing(loss) | Condition::Damaged(loss)) = survey.condition() else {
-            return Ok(());
-        };
-        if !survey.can_open() {
-            return Err(HistoryError::CannotOpen(self.token.clone()));
-        }
-        let surviving = survey.on_disk.surviving();
-        let faults = surviving.faults.iter().map(|fault| fault.id()).collect();
-        let mut accepted = Some(AcceptedLoss { detail: loss.to_string(), faults });
-        let mut parts: Vec<_> = survey.parts().cloned().collect();
-        // Before the baseline: after a kill in between, the vault undoes it and the loss is asked again.
-        if let Some(main) = parts.last_mut().filter(|_| !surviving.bridges.is_empty()) {
-            self.bridge(main, &surviving.bridges)?;
-        }
-        survey.ledger.witnessed = Witnessed::default();
-        // The main part goes first: a kill must not leave a loss in the baseline without its caveat.
-        for end in (0..parts.len()).rev() {
-            if accepted.is_some() || !survey.standings[end].is_as_recorded {
-                let accepted = accepted.take();
-                self.make_baseline(&mut survey.ledger, &parts[..=end], |it| {
-                    it.accepted = accepted
-                })?;
-            }
-        }
-        *baseline = self.baseline_of(&survey.ledger)?;
-        Ok(())
     }
 
     /// Moves the conversation's own files into the vault's `aside`, so that a repair writes them anew.
@@ -126,11 +103,14 @@ impl Conversation {
             let Some(file) = &source.part.file else { continue };
             let (path, mut is_first) = (config_dir.join(plain(file)), true);
             replace_file(&path, |write| {
-                source.each_loaded_line(self.format, &mut |line| {
-                    let header =
-                        std::mem::take(&mut is_first).then(|| self.rebound(line, cwd)).flatten();
-                    write(header.as_ref().map_or(line, String::as_bytes))
-                })
+                source
+                    .each_loaded_line(self.format, &mut |line| {
+                        let header = std::mem::take(&mut is_first)
+                            .then(|| self.rebound(line, cwd))
+                            .flatten();
+                        write(header.as_ref().map_or(line, String::as_bytes))
+                    })
+                    .map(drop)
             })?;
             main = Some(path);
         }
@@ -141,13 +121,17 @@ impl Conversation {
         self.format.rebind(str::from_utf8(header).ok()?, cwd)
     }
 
-    fn put_back(&self, source: &Source, part: &mut Part) -> Result<Option<Repair>> {
+    fn put_back(&self, source: &Source, part: &mut Part, is_whole: bool) -> Result<Option<Repair>> {
         let was_there = part.live.as_ref().is_some_and(|live| live.stamp.length > 0);
         let mut added = 0;
         let set_aside = self.rewrite(part, |write| {
-            source.each_line(self.format, write).map(|count| added = count)
+            source.each_line(self.format, write).map(|joined| added = joined.added)
         })?;
         let (kind, detail) = match was_there {
+            _ if !is_whole => (
+                if was_there { RepairKind::Mended } else { RepairKind::Restored },
+                "was put back as far as the vault's damaged copy allows",
+            ),
             _ if added > 0 || source.packs.len() > 1 => (
                 RepairKind::Joined,
                 "had lost records and gone on; its newer turns were joined to the vault's copy",
@@ -196,29 +180,6 @@ impl Conversation {
         Ok(parts.last().and_then(|main| report(RepairKind::Mended, main, detail, set_aside)))
     }
 
-    /// Gives records the parents that `bridges` names. Only a conversation of one file has any.
-    fn bridge(&self, main: &mut Part, bridges: &BTreeMap<usize, usize>) -> Result<()> {
-        let Some(live) = main.live.clone() else { return Ok(()) };
-        let mut parents: BTreeMap<_, _> = bridges.values().map(|it| (*it, String::new())).collect();
-        self.rewrite(main, |write| {
-            let (mut lines, mut numbers) = (live.lines()?, 0..);
-            while let Some(line) = lines.next()? {
-                let link = parse(self.format, line).and_then(|record| record.link());
-                let Some(number) = link.and_then(|_| numbers.next()) else {
-                    write(line)?;
-                    continue;
-                };
-                let text = String::from_utf8_lossy(line);
-                let parent = bridges.get(&number).and_then(|parent| parents.get(parent));
-                let relinked = parent.and_then(|parent| self.format.relink(&text, parent));
-                write(relinked.as_ref().map_or(line, String::as_bytes))?;
-                parents.entry(number).and_modify(|parent| *parent = text.into_owned());
-            }
-            Ok(())
-        })?;
-        Ok(())
-    }
-
     fn put_back_side_files(&self, main: Option<&Part>) -> Result<Option<Repair>> {
         let lost = self.lost_side_files(main)?;
         for (place, pack) in &lost {
@@ -251,7 +212,7 @@ impl Conversation {
     }
 
     /// Replaces a part's file. Gives the place where its old bytes are kept.
-    fn rewrite(
+    pub(crate) fn rewrite(
         &self,
         part: &mut Part,
         fill: impl FnOnce(Visit<'_>) -> Result<()>,
@@ -274,21 +235,26 @@ impl Conversation {
         Ok(set_aside)
     }
 
-    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+    /// A free name in the vault's `aside` for a copy of `file`.
+    pub(crate) fn place_aside(&self, file: &Path) -> Result<PathBuf> {
         let folder = self.vault.join("aside");
         create_private_dir(&folder)?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
         let place =
             (1_u64..).map(|number| folder.join(format!("{number}-{name}"))).find(|it| !it.exists());
-        let place = place.unwrap_or(folder.join(&*name));
+        Ok(place.unwrap_or(folder.join(&*name)))
+    }
+
+    fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+        let place = self.place_aside(path)?;
         // A copy, not a link: a kill before the file is replaced would leave the link growing.
         fs::copy(path, &place).and_then(|_| File::open(&place)?.sync_all()).at("write", &place)?;
-        sync_dir(&folder)?;
+        sync_dir(place.parent().unwrap_or(&place))?;
         Ok(place)
     }
 
     /// Records the last of `parts` anew, as it is on disk.
-    fn make_baseline(
+    pub(crate) fn make_baseline(
         &self,
         ledger: &mut Ledger,
         parts: &[Part],
@@ -300,7 +266,7 @@ impl Conversation {
     }
 }
 
-fn report(
+pub(crate) fn report(
     kind: RepairKind,
     part: &Part,
     detail: &str,
@@ -315,7 +281,7 @@ fn report(
 }
 
 /// Whole or not at all, and on disk before it returns.
-fn replace_file(path: &Path, fill: impl FnOnce(Visit<'_>) -> Result<()>) -> Result<()> {
+pub(crate) fn replace_file(path: &Path, fill: impl FnOnce(Visit<'_>) -> Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     let new_folders = folder.ancestors().take_while(|folder| !folder.exists()).count();
     create_private_dir(folder)?;

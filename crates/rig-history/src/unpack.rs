@@ -2,26 +2,13 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Result;
 use crate::lines::Extent;
-use crate::pack::{Label, Pack};
-
-#[derive(Serialize, Deserialize)]
-struct AnyLabel {
-    extent: Extent,
-}
-
-impl Label for AnyLabel {
-    fn extent(&self) -> &Extent {
-        &self.extent
-    }
-}
+use crate::salvage::salvage;
 
 /// Every line of a pack of any kind, also those that no branch of its conversation holds any more.
 pub fn each_packed_line(pack: &Path, mut visit: impl FnMut(&[u8])) -> Result<()> {
-    let Some((pack, _)) = Pack::open::<AnyLabel>(pack)? else { return Ok(()) };
+    let Some(pack) = salvage(pack, &Extent::default(), None)? else { return Ok(()) };
     let mut lines = pack.lines()?;
     while let Some(line) = lines.next()? {
         visit(line);

@@ -5,6 +5,7 @@ mod crash;
 mod durable;
 mod layout;
 mod lock;
+mod reserve;
 mod seal;
 
 pub use config::ConfigError;

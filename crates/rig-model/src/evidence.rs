@@ -33,6 +33,10 @@ crate::words! {
         Mended = "mended",
         /// Newer turns in the live file were joined to the vault's copy.
         Joined = "joined",
+        /// The vault's copy was damaged, and was made anew from the file.
+        Recopied = "recopied",
+        /// The file was taken as a person's own edit, and the vault's copy was kept aside.
+        TakenAsIs = "taken_as_is",
     }
 }
 
@@ -42,7 +46,7 @@ pub struct Repair {
     pub kind: RepairKind,
     pub file: String,
     pub detail: String,
-    /// Where the damaged bytes are kept.
+    /// Where the bytes that it replaced are kept.
     pub set_aside: Option<String>,
 }
 

@@ -171,6 +171,10 @@ impl Outcome {
         self
     }
 
+    pub fn add_detail(&mut self, more: &str) {
+        self.standing.detail += more;
+    }
+
     pub fn status(&self) -> Status {
         self.standing.status
     }

@@ -16,7 +16,7 @@ pub struct SeatResult {
     pub status: Status,
     pub is_agent: bool,
     pub has_loss: bool,
-    /// A first launch restores nothing, so it counts only for whether anything is alive.
+    /// A first launch restores nothing, so all that is asked of it is that it came up.
     pub is_first_launch: bool,
 }
 
@@ -30,7 +30,7 @@ impl SeatResult {
         match self.status {
             Status::Resumed => true,
             Status::OperatorRecovered => !self.has_loss,
-            Status::Fresh => !self.is_agent,
+            Status::Fresh => !self.is_agent || self.is_first_launch,
             Status::AwaitingDecision | Status::AttentionRequired | Status::Failed => false,
         }
     }
@@ -38,12 +38,11 @@ impl SeatResult {
 
 /// `None` when there was nothing to restore.
 pub fn rollup(seats: &[SeatResult]) -> Option<RigResult> {
-    let restored = || seats.iter().filter(|seat| !seat.is_first_launch);
-    restored().next()?;
+    seats.iter().find(|seat| !seat.is_first_launch)?;
     let has_agents = seats.iter().any(|seat| seat.is_agent);
     Some(if !seats.iter().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents)) {
         RigResult::Failed
-    } else if restored().all(SeatResult::is_whole) {
+    } else if seats.iter().all(SeatResult::is_whole) {
         RigResult::FullyRestored
     } else {
         RigResult::PartiallyRestored
@@ -88,6 +87,12 @@ mod tests {
             let agents: Vec<_> = seats.iter().copied().filter(|seat| seat.is_agent).collect();
             let expected = seats.iter().all(dead) || (!agents.is_empty() && agents.iter().all(dead));
             prop_assert_eq!(rollup(&seats) == Some(RigResult::Failed), expected);
+        }
+
+        #[test]
+        fn a_first_launch_that_needs_a_person_spoils_any_restore(seats in any_rig(), added in any_seat()) {
+            let grown: Vec<_> = seats.into_iter().chain([SeatResult { is_first_launch: true, ..added }]).collect();
+            prop_assert!(!added.status.needs_a_person() || rollup(&grown) != Some(RigResult::FullyRestored));
         }
 
         #[test]

@@ -38,6 +38,10 @@ crate::words! {
     }
 }
 
+/// A moment by the wall clock, in milliseconds since 1970, as the runtimes stamp their records.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UnixMillis(pub i64);
+
 /// Running totals of a conversation. They can be made again from its files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -47,6 +51,10 @@ pub struct Tally {
     /// Those that are links of the chain, of any kind.
     pub records: usize,
     pub turn_is_open: bool,
+    /// Whether the open turn ends in a prompt, a call or a result, and not in a reply.
+    pub awaits_reply: bool,
+    /// When the last record of the chain was made.
+    pub last_record_at: Option<UnixMillis>,
     /// How the newest turn failed, if it did.
     pub last_error: Option<TurnError>,
     pub context_tokens: Option<u64>,

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::survey::Life;
-use crate::up::{fresh_detail, loss_of, subject};
+use crate::up::{fresh_detail, loss_of, subject, was_withdrawn};
 use crate::{Error, Orchestrator, agent_of};
 
 /// A runtime whose dialog has just been answered needs a moment to come up.
@@ -179,14 +179,19 @@ impl Orchestrator {
         };
         let finding = rig_seat::conversation(&self.home, agent, token, &place.config_dir)
             .check(&self.store.baseline(token)?)?;
+        let notes = self.store.launch_notes(&seat.address)?;
+        if let Some(notes) = notes.as_ref().filter(|notes| was_withdrawn(notes))
+            && finding.check.is_passed()
+        {
+            return Ok((notes.history.clone(), None));
+        }
         let blank = || Loss {
             surviving_messages: 0,
             recorded_messages: None,
             detail: "the conversation holds no prompt".to_owned(),
         };
         // Loss that was accepted at the launch has joined the baseline, and is still loss.
-        let accepted =
-            self.store.launch_notes(&seat.address)?.and_then(|notes| notes.accepted_loss);
+        let accepted = notes.and_then(|notes| notes.accepted_loss);
         let loss = loss_of(&finding)
             .cloned()
             .or(accepted)

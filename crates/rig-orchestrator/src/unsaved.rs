@@ -1,36 +1,18 @@
-//! A change of conversation that a launcher saw, and did not live to put in the database.
+//! Puts on record what launchers saw and did not live to save.
 
-use rig_host::process::presence;
-use rig_model::{Presence, RigName, Token};
-use rig_seat::{LiveStatus, RunDir};
-use rig_store::SeatRecord;
+use rig_model::RigName;
+use rig_seat::Unsaved;
 
 use crate::{Error, Orchestrator};
 
-pub(crate) fn unsaved_occupant(seat: &SeatRecord, status: &LiveStatus) -> Option<Token> {
-    let is_of_launch = seat.launch.as_ref().is_some_and(|launch| launch.id == status.launch);
-    let token = status.unsaved_occupant.clone()?;
-    (is_of_launch && presence(&status.launcher) == Presence::Gone).then_some(token)
-}
-
 impl Orchestrator {
-    /// Needs the rig's lock. Returns whether there was any.
+    /// Needs the rig's lock, and comes before anything that replaces or removes a seat's launch.
+    /// Returns whether there was anything.
     pub(crate) fn save_unsaved_occupants(&self, rig: &RigName) -> Result<bool, Error> {
         let mut has_saved = false;
         for seat in self.store.seats(Some(rig))? {
-            let (address, run_dir) = (&seat.address, RunDir::of(&self.home, &seat.address));
-            if let Some(launch) = &seat.launch
-                && let Some(place) = &launch.place
-                && let Some(status) = run_dir.status()
-                && let Some(token) = unsaved_occupant(&seat, &status)
-            {
-                self.store.transaction(|| {
-                    self.store.add_conversation(address, &token, &launch.runtime, place)?;
-                    rig_seat::occupy(&self.store, address, &token)
-                })?;
-                // Once only, or it would undo a later choice of occupant.
-                run_dir.set_status(&LiveStatus { unsaved_occupant: None, ..status })?;
-                has_saved = true;
+            if let Some(unsaved) = Unsaved::of(&self.home, &seat)? {
+                has_saved |= unsaved.save(&self.home, &self.store, &seat.address)?;
             }
         }
         Ok(has_saved)

@@ -204,6 +204,7 @@ mod tests {
             process: Some(runtime.clone()),
             identity,
             activity: Activity::Idle,
+            turns: rig_runtime::TurnReport::Absent,
             version: None,
         };
         let mut sighting = Sighting {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rig_host::Screen;
-use rig_model::{Dialog, Env, ProcessId, Token};
+use rig_model::{Dialog, Env, ProcessId, Token, UnixMillis};
 
 use crate::{
     Launch, LaunchError, LaunchRequest, Login, Rehearsal, RehearsalRequest, Sending, Transcripts,
@@ -115,7 +115,19 @@ pub struct Observation {
     pub process: Option<ProcessId>,
     pub identity: Identity,
     pub activity: Activity,
+    pub turns: TurnReport,
     pub version: Option<String>,
+}
+
+/// What a runtime says of its turns, apart from its transcript and its hooks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TurnReport {
+    /// This runtime makes no such report, or has made none yet.
+    Absent,
+    /// The report is there and cannot be read, as when its disk had no room for it.
+    Unreadable,
+    /// When the newest turn began, if one has. Each record of that turn is stamped no earlier.
+    Newest(Option<UnixMillis>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -176,6 +188,7 @@ pub enum HookEvent {
     /// The model has finished a turn, whose last record is yet to be written.
     TurnFinished {
         token: Token,
+        at: UnixMillis,
     },
     /// Anything else that is worth waking the launcher for.
     Other,

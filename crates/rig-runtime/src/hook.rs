@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rig_model::UnixMillis;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -30,7 +31,10 @@ pub(crate) fn read(payload: &[u8]) -> Option<HookEvent> {
         "PostToolUse" | "PostToolUseFailure" => {
             HookEvent::ToolFinished { call: payload.tool_use_id? }
         }
-        "Stop" => HookEvent::TurnFinished { token: payload.session_id?.parse().ok()? },
+        "Stop" => HookEvent::TurnFinished {
+            token: payload.session_id?.parse().ok()?,
+            at: UnixMillis(jiff::Timestamp::now().as_millisecond()),
+        },
         "PermissionRequest" => HookEvent::PermissionAsked,
         _ => HookEvent::Other,
     })

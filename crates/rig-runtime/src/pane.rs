@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rig_host::process::{self, Table};
 use rig_model::{Presence, ProcessId};
 
-use crate::{Activity, Identity, Observation, Running};
+use crate::{Activity, Identity, Observation, Running, TurnReport};
 
 impl Running<'_> {
     /// The topmost process of the pane that `is_runtime`.
@@ -33,6 +33,7 @@ impl Observation {
             process,
             identity: Identity::Unknown(seen),
             activity: Activity::Unreported,
+            turns: TurnReport::Absent,
             version: None,
         }
     }

@@ -60,6 +60,9 @@ pub struct Grammar {
     pub is_linear: bool,
     /// A resumed conversation goes on in the folder that its header names, wherever it is started.
     pub binds_folder: bool,
+    /// Words of the dialog by which it rewinds a conversation, if it writes nothing of a rewind
+    /// until the next turn.
+    pub unsaved_rewind_dialog: Option<&'static str>,
     /// JSON pointers to what the model is sent of a record.
     pub sent_fields: &'static [&'static str],
 }

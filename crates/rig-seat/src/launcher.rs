@@ -12,12 +12,12 @@ use rig_home::{Home, Key, Lock, crash_point};
 use rig_host::process::{self, Table};
 use rig_host::{Signal, Waiter, Wake};
 use rig_mail::{Courier, Recipient};
-use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, Presence, SeatState};
+use rig_model::{Address, Env, Exit, Explain, Fault, LaunchId, SeatState};
 use rig_store::{EventKind, NewEvent, Store};
 
 use crate::follower::Follower;
 use crate::hook::RUN_DIR_VARIABLE;
-use crate::unwritten::WRITING_GRACE;
+use crate::observer::{Observer, SharedObserver, WHILE_IDLE, WHILE_WORKING};
 use crate::{Ending, LAUNCH_VARIABLE, LaunchFile, LiveStatus, RunDir};
 
 /// How long the runtime has to save its state and go, once asked to.
@@ -26,7 +26,6 @@ const RUNTIME_GRACE: Duration = Duration::from_secs(4);
 const LEFTOVER_GRACE: Duration = Duration::from_secs(1);
 /// The last launcher may still be on its way out.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
-const LAST_TURN_POLL: Duration = Duration::from_millis(100);
 const RETRY: Duration = Duration::from_secs(1);
 /// What tmux sets in a pane, and the runtime needs to drive its terminal.
 const PANE_VARIABLES: &[&str] =
@@ -77,6 +76,12 @@ struct Launcher<'a> {
     program: Option<(u64, i64)>,
 }
 
+/// What keeps the record of an agent's conversation.
+struct Recording<'a, 'shared> {
+    follower: Follower<'a>,
+    observer: &'shared SharedObserver<'a>,
+}
+
 impl<'a> Launcher<'a> {
     fn run(folder: &'a RunDir, launch: &'a LaunchFile) -> io::Result<Ending> {
         let waiter = Waiter::with_signals()?;
@@ -115,7 +120,8 @@ impl<'a> Launcher<'a> {
             Self { folder, launch, waiter, courier, status, published: None, child_pid, program };
 
         let ending = match launcher.start() {
-            Ok(follower) => launcher.supervise(follower),
+            Ok(None) => launcher.supervise(None),
+            Ok(Some((follower, observer))) => launcher.supervise_agent(follower, observer)?,
             Err((fault, detail)) => Ending::NotStarted { fault, detail },
         };
         launcher.status.ending = Some(ending.clone());
@@ -126,21 +132,34 @@ impl<'a> Launcher<'a> {
         Ok(ending)
     }
 
-    fn start(&mut self) -> Result<Option<Follower<'a>>, (Fault, String)> {
+    /// Gives what keeps the record of a seat that has a conversation.
+    fn start(&mut self) -> Result<Option<(Follower<'a>, Observer<'a>)>, (Fault, String)> {
         let LaunchFile { home, record, argv, env, .. } = self.launch;
         let env = Key::load(home).and_then(|key| key.open::<Env>(env));
+        let recording = |env: &Env| {
+            Follower::new(self.launch, self.folder, env, &self.status).zip(Observer::new(
+                self.launch,
+                self.folder,
+                env,
+                &self.status,
+            ))
+        };
         if self.status.child.is_some() {
-            let env = env.unwrap_or_default();
-            return Ok(Follower::new(self.launch, self.folder, &env, &self.status));
+            return Ok(recording(&env.unwrap_or_default()));
         }
-        let env =
-            env.map_err(|error| (Fault::LaunchError, format!("{error}. {}", error.hint())))?;
-        let follower = Follower::new(self.launch, self.folder, &env, &self.status);
-        if follower.as_ref().is_some_and(|follower| !follower.has_claim()) {
-            return Err((
-                Fault::LaunchRefused,
-                "another seat has just opened its conversation".to_owned(),
-            ));
+        let failure =
+            |error: &dyn Explain| (Fault::LaunchError, format!("{error}. {}", error.hint()));
+        let env = env.map_err(|error| failure(&error))?;
+        let mut recording = recording(&env);
+        if let Some((follower, observer)) = &mut recording {
+            if !follower.has_claim() {
+                return Err((
+                    Fault::LaunchRefused,
+                    "another seat has just opened its conversation".to_owned(),
+                ));
+            }
+            // No agent runs without room to note its turns.
+            observer.write_log().map_err(|error| failure(&error))?;
         }
         if !record.cwd.is_dir() {
             return Err((
@@ -169,25 +188,44 @@ impl<'a> Launcher<'a> {
         })?;
         crash_point("launcher.spawned");
         self.status.child = process::identify(self.child_pid);
-        if follower.is_none() {
-            (self.status.runtime, self.status.state) = (self.status.child.clone(), SeatState::Idle);
+        match &mut recording {
+            Some((_, observer)) => observer.set_child(self.status.child.clone()),
+            None => {
+                (self.status.runtime, self.status.state) =
+                    (self.status.child.clone(), SeatState::Idle);
+            }
         }
         self.publish();
-        Ok(follower)
+        Ok(recording)
     }
 
-    fn supervise(&mut self, mut follower: Option<Follower<'_>>) -> Ending {
+    fn supervise_agent(
+        &mut self,
+        follower: Follower<'a>,
+        observer: Observer<'a>,
+    ) -> io::Result<Ending> {
+        let (bell, (observer, waiter)) = (self.waiter.bell()?, SharedObserver::new(observer)?);
+        Ok(std::thread::scope(|scope| {
+            scope.spawn(|| observer.run(waiter, &bell));
+            self.supervise(Some(Recording { follower, observer: &observer }))
+        }))
+    }
+
+    fn supervise(&mut self, mut recording: Option<Recording<'a, '_>>) -> Ending {
         let (mut follow_at, mut deliver_at) = (Some(Instant::now()), Some(Instant::now()));
         let is_due = |at: Option<Instant>| at.is_some_and(|at| at <= Instant::now());
+        let observer = recording.as_ref().map(|recording| recording.observer);
         let ending = loop {
-            if let Some(exit) = self.child_exit() {
+            if let Some(exit) = self.child_exit(observer) {
+                observer.iter().for_each(|observer| observer.stop());
+                observer.iter().for_each(|observer| observer.lock().look_last(false));
                 break Ending::Exited(exit);
             }
             if is_due(follow_at) {
-                follow_at = follower.as_mut().map(|it| self.follow(it)).map(after);
+                follow_at = recording.as_mut().map(|it| self.follow(it)).map(after);
             }
             if is_due(deliver_at) {
-                deliver_at = self.deliver().map(after);
+                deliver_at = self.deliver(observer).map(after);
             }
             self.publish();
             let retry_at = (self.published.as_ref() != Some(&self.status)).then(|| after(RETRY));
@@ -196,12 +234,12 @@ impl<'a> Launcher<'a> {
             let Wake { signals, changed } = self.waiter.wait(patience).unwrap_or_default();
             // Not for SIGCHLD: each call to tmux ends in one, and would bring on the next call.
             if changed || signals.contains(&Signal::Nudge) {
-                follower.iter_mut().for_each(Follower::saw_change);
                 (follow_at, deliver_at) = (Some(Instant::now()), Some(Instant::now()));
             }
             if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
-                if let Some(follower) = &mut follower {
-                    self.await_last_turn(follower);
+                if let Some(Recording { follower, observer }) = &mut recording {
+                    observer.stop();
+                    observer.lock().look_last(true);
                     follower.before_stop(&self.status);
                 }
                 self.stop_child();
@@ -209,54 +247,38 @@ impl<'a> Launcher<'a> {
             }
         };
         // First, since a shutdown may not leave time for the rest.
-        follower.iter_mut().for_each(Follower::finish);
+        if let Some(Recording { follower, observer }) = &mut recording {
+            if matches!(ending, Ending::Stopped | Ending::Exited(Exit::Code(0))) {
+                observer.lock().see_orderly_end();
+            }
+            follower.finish(observer);
+        }
         crash_point("launcher.finished");
         self.end_leftovers();
         ending
     }
 
-    /// Once the runtime has gone, a turn that it never wrote would leave no trace.
-    fn await_last_turn(&mut self, follower: &mut Follower<'_>) {
-        let is_running = |status: &LiveStatus| {
-            status.runtime.as_ref().is_some_and(|it| process::presence(it) != Presence::Gone)
-        };
-        let mut give_up = None;
-        while follower.may_have_ended_turn() && is_running(&self.status) {
-            let is_last_look = give_up.is_some_and(|at| at <= Instant::now());
-            follower.observe(&mut self.status);
-            if follower.keep_record(&self.status).is_err()
-                || is_last_look
-                || !follower.awaits_record()
-            {
-                return;
-            }
-            give_up.get_or_insert(after(WRITING_GRACE));
-            let _ = self.waiter.wait(Some(LAST_TURN_POLL));
-        }
-    }
-
     /// One round of recording. Gives how long to wait if nothing changes.
-    fn follow(&mut self, follower: &mut Follower<'_>) -> Duration {
-        let watched = follower.folders();
-        self.waiter.watch(&watched);
-        follower.observe(&mut self.status);
-        self.status.unsaved_occupant = follower.unsaved_occupant();
+    fn follow(&mut self, Recording { follower, observer }: &mut Recording<'a, '_>) -> Duration {
+        let sighting = follower.catch_up(observer);
+        self.status.runtime.clone_from(&sighting.runtime);
+        self.status.token.clone_from(&sighting.token);
+        (self.status.state, self.status.unsaved_occupant) = (sighting.state, None);
         self.publish();
-
-        let kept = follower.keep_record(&self.status);
+        let kept = follower.keep_record(observer, &sighting, &self.status);
         if kept.as_ref().is_err_and(|error| error.code() == "database_newer") {
-            self.become_newer_binary();
+            self.become_newer_binary(Some(observer));
         }
-        self.status.unsaved_occupant = follower.unsaved_occupant();
+        follower.aim(observer);
         self.status.last_error = follower.last_error();
-        self.status.trouble = kept.err().map(|error| error.to_string());
+        self.status.trouble = kept.err().map(|error| error.to_string()).or(sighting.trouble);
         self.publish();
-        // What changed in a folder that was not yet watched would go unnoticed.
-        if follower.folders() == watched { follower.patience(&self.status) } else { Duration::ZERO }
+        let is_settled = self.status.trouble.is_none() && observer.lock().unconfirmed().is_empty();
+        if sighting.state == SeatState::Idle && is_settled { WHILE_IDLE } else { WHILE_WORKING }
     }
 
     /// One round of delivery. Gives how long to wait if any mail is left.
-    fn deliver(&mut self) -> Option<Duration> {
+    fn deliver(&mut self, observer: Option<&SharedObserver<'_>>) -> Option<Duration> {
         if self.folder.take_nudge() {
             self.courier.expect_mail();
         }
@@ -268,13 +290,14 @@ impl<'a> Launcher<'a> {
         next.unwrap_or_else(|error| {
             tracing::warn!(%error, "mail is not going out");
             if error.code() == "database_newer" {
-                self.become_newer_binary();
+                self.become_newer_binary(observer);
             }
             Some(RETRY)
         })
     }
 
-    fn become_newer_binary(&self) {
+    fn become_newer_binary(&self, observer: Option<&SharedObserver<'_>>) {
+        let _between_looks = observer.map(SharedObserver::lock);
         let LaunchFile { home, address, record, .. } = self.launch;
         if program_file(home) != self.program {
             let argv = launcher_argv(home, address, &record.id);
@@ -283,7 +306,9 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    fn child_exit(&self) -> Option<Exit> {
+    fn child_exit(&self, observer: Option<&SharedObserver<'_>>) -> Option<Exit> {
+        // Reaping would take the exit of the observer's call to tmux from under it.
+        let _between_looks = observer.map(SharedObserver::lock);
         process::reap()
             .exits
             .into_iter()

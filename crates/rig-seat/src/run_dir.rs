@@ -41,7 +41,7 @@ pub struct LiveStatus {
     pub runtime: Option<ProcessId>,
     /// The conversation that the runtime last showed.
     pub token: Option<Token>,
-    /// A conversation that is the seat's occupant, while the database does not say so yet.
+    /// As the turn log's `occupant`, in the status of a launcher of format 1, which kept no log.
     #[serde(default)]
     pub unsaved_occupant: Option<Token>,
     pub state: SeatState,

@@ -62,6 +62,9 @@ struct Choices {
     /// Resume these seats with what survives of their history
     #[arg(long, value_name = "SEAT", num_args = 1..)]
     accept_loss: Vec<String>,
+    /// Take these seats' transcripts as your own edits, and do not repair them
+    #[arg(long, value_name = "SEAT", num_args = 1..)]
+    as_is: Vec<String>,
     /// Resume this conversation in this seat
     #[arg(long, value_name = "SEAT=TOKEN", value_parser = seat_and_token)]
     resume: Vec<(String, Token)>,
@@ -85,8 +88,8 @@ impl Timeout {
 
 impl Choices {
     fn request(self, target: Target, context: &Context) -> UpRequest {
-        let Self { fresh, accept_loss, resume, timeout } = self;
-        UpRequest { fresh, accept_loss, resume, ..timeout.request(target, context) }
+        let Self { fresh, accept_loss, as_is, resume, timeout } = self;
+        UpRequest { fresh, accept_loss, as_is, resume, ..timeout.request(target, context) }
     }
 }
 

@@ -7,4 +7,7 @@ mod joins;
 mod lookups;
 mod normal_use;
 mod properties;
+mod rewrites;
+mod salvage;
 mod vault;
+mod witnessed;

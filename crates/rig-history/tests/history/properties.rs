@@ -95,7 +95,7 @@ proptest! {
     }
 
     #[test]
-    fn a_harmed_file_never_passes_beside_a_harmed_vault(sample in sample(), harms: (Index, Index), of_vault in harm()) {
+    fn beside_a_harmed_vault_a_harmed_file_passes_only_with_every_byte_back(sample in sample(), harms: (Index, Index), of_vault in harm()) {
         let mut desk = Desk::recorded(sample);
         let pack = fs::read(desk.main_pack()).unwrap();
         harm_file(&desk.main_pack(), &[of_vault]);
@@ -103,7 +103,7 @@ proptest! {
         harm_file(&desk.file, &[Harm::Remove(harms.0, 1 + harms.1.index(500))]);
         desk.record();
         desk.conversation.repair(&mut desk.baseline).unwrap();
-        prop_assert!(!desk.check().check.is_passed());
+        prop_assert!(!desk.check().check.is_passed() || desk.text() == desk.lines.concat());
     }
 
     #[test]

@@ -148,39 +148,6 @@ fn the_vault_alone_knows_of_an_unwritten_turn_until_its_loss_is_accepted() {
 }
 
 #[test]
-fn a_damaged_vault_is_never_restored_from_and_is_made_anew_from_an_intact_file() {
-    let damages: [fn(&mut Vec<u8>); 4] = [
-        |pack| pack[600] ^= 1,
-        |pack| *pack.iter_mut().nth_back(60).unwrap() ^= 1,
-        |pack| pack.truncate(pack.len() - 1),
-        |pack| pack.clear(),
-    ];
-    for damage in damages {
-        let [mut desk, ..] = Desk::plain();
-        desk.record();
-        desk.append(&desk.prompt_after(desk.lines.len() - 1, "next"));
-        desk.record();
-        let (text, receipt, mut pack) =
-            (desk.text(), desk.check().fingerprints, fs::read(desk.main_pack()).unwrap());
-        damage(&mut pack);
-        fs::write(desk.main_pack(), pack).unwrap();
-        assert_eq!(
-            desk.conversation.verify_vault(&desk.baseline).unwrap_err().code(),
-            "vault_damaged"
-        );
-        assert!(!desk.conversation.vault_holds(&receipt).unwrap());
-
-        desk.delete();
-        assert_eq!(desk.conversation.repair(&mut desk.baseline).unwrap(), []);
-        assert!(!desk.file.exists() && desk.loss().surviving_messages == 0);
-
-        desk.write(text);
-        assert_eq!(desk.restore(), []);
-        assert!(desk.conversation.vault_holds(&receipt).unwrap());
-    }
-}
-
-#[test]
 fn an_old_fingerprint_holds_after_growth_and_a_forged_one_does_not() {
     let mut desk = Desk::recorded(PI);
     let mut receipt = desk.baseline.fingerprints();

@@ -32,6 +32,13 @@ pub fn free_space(path: &Path) -> io::Result<u64> {
     Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
 }
 
+/// Whether a write below `path`, which need not exist yet, may fail for want of space. A file
+/// system can refuse one while it still counts some blocks as free.
+pub fn is_short_of_room(path: &Path) -> bool {
+    const LITTLE: u64 = 1 << 20;
+    path.ancestors().find_map(|folder| free_space(folder).ok()).is_some_and(|free| free < LITTLE)
+}
+
 fn readable(fd: BorrowedFd<'_>) -> PollFd<'_> {
     PollFd::from_borrowed_fd(fd, PollFlags::IN)
 }

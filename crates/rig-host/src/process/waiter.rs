@@ -1,6 +1,6 @@
 //! Sleeps until a signal arrives, a folder changes, a process ends or time runs out. Uses no thread.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
@@ -42,6 +42,7 @@ impl Wake {
 #[derive(Default)]
 pub struct Waiter {
     signals: Option<SignalDelivery<UnixStream, SignalOnly>>,
+    bell: Option<UnixStream>,
     folders: Vec<PathBuf>,
     watch: Option<FolderWatch>,
     /// With no handle for a process that had ended already, or where the system gives none.
@@ -60,6 +61,15 @@ impl Waiter {
         let numbers = CAUGHT.map(|signal| signal.raw().as_raw());
         let signals = SignalDelivery::with_pipe(read, write, SignalOnly, numbers)?;
         Ok(Self { signals: Some(signals), ..Self::default() })
+    }
+
+    /// Gives another thread the means to end a wait: it writes a byte, which counts as a change.
+    pub fn bell(&mut self) -> io::Result<UnixStream> {
+        let (heard, rung) = UnixStream::pair()?;
+        heard.set_nonblocking(true)?;
+        rung.set_nonblocking(true)?;
+        self.bell = Some(heard);
+        Ok(rung)
     }
 
     /// Replaces the watched folders. They need not exist yet; their subfolders are not watched.
@@ -98,6 +108,7 @@ impl Waiter {
         loop {
             let signals = self.signals.as_ref().map(|signals| signals.get_read().as_fd());
             let fds = signals.into_iter().chain(self.watch.as_ref().map(AsFd::as_fd));
+            let fds = fds.chain(self.bell.as_ref().map(AsFd::as_fd));
             let left = limit.map(|limit| limit.saturating_sub(asked.elapsed()));
             let exits = self.exits.iter().flat_map(|(_, handle)| handle).map(AsFd::as_fd);
             let mut fds: Vec<_> = exits.chain(fds).map(readable).collect();
@@ -113,12 +124,20 @@ impl Waiter {
                 // A folder may have appeared, or been replaced.
                 self.aim();
             }
+            let changed = changed | self.take_rings();
             let signals = self.take_signals();
             let is_over = limit.is_some_and(|limit| asked.elapsed() >= limit);
             if changed || is_over || !signals.is_empty() {
                 return Ok(Wake { signals, changed: changed || is_polling });
             }
         }
+    }
+
+    fn take_rings(&mut self) -> bool {
+        let heard = self.bell.as_mut().map(|bell| bell.read(&mut [0; 256]));
+        // A bell whose other end is closed would be readable for ever.
+        self.bell.take_if(|_| matches!(heard, Some(Ok(0))));
+        matches!(heard, Some(Ok(_)))
     }
 
     fn take_signals(&mut self) -> Vec<Signal> {

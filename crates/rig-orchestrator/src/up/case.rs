@@ -10,7 +10,7 @@ use rig_model::{
 };
 use rig_packet::Action;
 use rig_probe::Reading;
-use rig_seat::RunDir;
+use rig_seat::{RunDir, Unsaved};
 use rig_store::{LaunchNotes, LaunchRecord, SeatRecord};
 
 use super::UpRequest;
@@ -19,7 +19,6 @@ use super::plan::{self, Choice, Facts, Step};
 use super::target::Goal;
 use crate::find::pick_seat;
 use crate::survey::{Life, Seen};
-use crate::unsaved::unsaved_occupant;
 use crate::{Error, Orchestrator, agent_of};
 
 pub(super) struct Case {
@@ -29,6 +28,8 @@ pub(super) struct Case {
     pub cwd: PathBuf,
     pub record: Option<SeatRecord>,
     pub seen: Seen,
+    /// What its last launcher left, in a plan, which may not put that on record.
+    pub unsaved: Option<Unsaved>,
     pub choice: Choice,
     pub step: Step,
     pub is_first_launch: bool,
@@ -141,8 +142,9 @@ impl Orchestrator {
             // The database is older than what is running, as after its recovery from a backup.
             record.launch = RunDir::of(&self.home, &address).launch().map(|file| file.record);
         }
-        if let (Some(record), Some(status)) = (&mut record, &seen.status) {
-            record.occupant = unsaved_occupant(record, status).or(record.occupant.take());
+        let unsaved = record.as_ref().map(|it| Unsaved::of(&self.home, it)).transpose()?.flatten();
+        if let (Some(record), Some(unsaved)) = (&mut record, &unsaved) {
+            record.occupant = unsaved.occupant.clone().or(record.occupant.take());
         }
         let saved = goal
             .snapshot
@@ -196,6 +198,7 @@ impl Orchestrator {
             seat: seat.clone(),
             record,
             seen,
+            unsaved,
             choice,
             step,
             is_first_launch,
@@ -216,13 +219,13 @@ fn choices(goal: &Goal, request: &UpRequest) -> Result<BTreeMap<SeatId, Choice>,
         let seat = &seats[pick_seat(typed, &addresses, None)?];
         let choice = choices.entry(seat.id.clone()).or_default();
         set(choice);
-        if choice.fresh && (choice.accept_loss || choice.resume.is_some()) {
+        if choice.fresh && (choice.accept_loss || choice.as_is || choice.resume.is_some()) {
             return Err(Error::bad_choice(
                 format!("{} cannot both start fresh and resume", seat.id),
                 "Give it one choice.",
             ));
         }
-        if choice.resume.is_some() && agent_of(&seat.runtime).is_none() {
+        if (choice.resume.is_some() || choice.as_is) && agent_of(&seat.runtime).is_none() {
             return Err(Error::bad_choice(
                 format!("{} is a {}, and has no conversation", seat.id, seat.runtime),
                 "Name an agent's seat.",
@@ -235,6 +238,7 @@ fn choices(goal: &Goal, request: &UpRequest) -> Result<BTreeMap<SeatId, Choice>,
         .accept_loss
         .iter()
         .try_for_each(|seat| note(seat, &|choice| choice.accept_loss = true))?;
+    request.as_is.iter().try_for_each(|seat| note(seat, &|choice| choice.as_is = true))?;
     request.restart.iter().try_for_each(|seat| {
         note(seat, &|choice| {
             (choice.restart, choice.overrides_policy) = (true, !request.supposes_crash);

@@ -1,7 +1,7 @@
 //! From evidence to a seat's outcome. Does no I/O.
 
 use rig_host::TmuxError;
-use rig_model::{Check, Checks, Dialog, Fault, FreshReason, Outcome, counted};
+use rig_model::{Check, Checks, Dialog, Fault, FreshReason, Outcome, Repair, RepairKind, counted};
 use rig_probe::Reading;
 use rig_seat::Ending;
 use rig_store::Purpose;
@@ -98,6 +98,19 @@ impl Case {
         self.outcome = Some(outcome);
     }
 
+    /// What the attempt did to the seat's files, to follow the detail of any outcome.
+    pub(super) fn repairs_in_words(&self) -> String {
+        let rig_model::Address { rig, seat } = &self.address;
+        let describe = |repair: &Repair| match repair.kind {
+            RepairKind::TakenAsIs => format!("; {}", repair.detail),
+            _ => format!(
+                "; repaired: {} (`rig up {rig} --as-is {seat}` keeps an edit of your own)",
+                repair.detail
+            ),
+        };
+        self.findings.repairs.iter().map(describe).collect()
+    }
+
     fn resumed_detail(&self) -> String {
         let digest = self.history.as_ref().map(|history| &history.finding.digest);
         let mut detail = counted(digest.map_or(0, |digest| digest.message_count), "message");
@@ -110,9 +123,9 @@ impl Case {
         if digest.is_some_and(|digest| digest.turn_is_open) {
             detail += "; its last turn was cut off, and was not run again";
         }
-        detail.extend(
-            self.findings.repairs.iter().map(|repair| format!("; repaired: {}", repair.detail)),
-        );
+        if self.history.as_ref().is_some_and(|history| history.finding.undoes_rewind) {
+            detail += &format!("; {}", rig_history::UNDONE_REWIND);
+        }
         detail
     }
 }

@@ -5,13 +5,12 @@ use std::path::Path;
 
 use rig_history::{Baseline, Condition, Conversation, Finding};
 use rig_host::process::identify;
-use rig_model::{Address, Dilemma, FreshReason, Loss, Token};
+use rig_model::{Address, Dilemma, FreshReason, Loss, Token, counted};
 use rig_runtime::{Agent, Holder};
 use rig_store::{ConversationRecord, Place};
 
 use super::case::Case;
 use super::plan::Step;
-use super::recheck::Ending;
 use crate::environment::Environments;
 use crate::survey::Life;
 use crate::{Error, Orchestrator, agent_of, place_of};
@@ -23,8 +22,6 @@ pub(super) struct History {
     pub record: Option<ConversationRecord>,
     pub had_baseline: bool,
     pub finding: Finding,
-    /// How the file that passed ended, to tell whether it is still that file once it is loaded.
-    pub ending: Option<Ending>,
 }
 
 /// A conversation that is about to be read.
@@ -88,13 +85,11 @@ impl Orchestrator {
         };
         let Some(place) = place else { return Ok(None) };
         let conversation = rig_seat::conversation(&self.home, agent, token, &place.config_dir);
-        Ok(Some(Located {
-            agent,
-            conversation,
-            place,
-            record,
-            baseline: self.store.baseline(token)?,
-        }))
+        let mut baseline = self.store.baseline(token)?;
+        if let Some(unsaved) = &case.unsaved {
+            unsaved.apply(&conversation, &mut baseline)?;
+        }
+        Ok(Some(Located { agent, conversation, place, record, baseline }))
     }
 }
 
@@ -150,8 +145,7 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
         ));
     }
     let had_baseline = !baseline.is_empty();
-    let ending = Ending::of(&finding);
-    case.history = Some(History { conversation, place, record, had_baseline, finding, ending });
+    case.history = Some(History { conversation, place, record, had_baseline, finding });
 }
 
 /// One conversation never has two processes, even if two seats were last in it.
@@ -174,6 +168,16 @@ fn ask(dilemma: Dilemma, detail: String) -> Step {
 }
 
 impl Case {
+    /// Whether its conversation is to be put back from the vault, as far as it needs that. What
+    /// a person has deleted or edited is theirs, until they ask for it.
+    pub(super) fn is_repaired(&self) -> bool {
+        let is_asked_for = self.choice.resume.is_some() || self.choice.accept_loss;
+        let is_wanted = |it: &Finding| it.is_repairable && (!it.is_deleted || is_asked_for);
+        matches!(self.step, Step::Resume(_))
+            && !self.choice.as_is
+            && self.history.as_ref().is_some_and(|history| is_wanted(&history.finding))
+    }
+
     /// The step that check 1 leaves, where the plan was to resume.
     pub(super) fn step_after_check(&self) -> Step {
         let (Step::Resume(token), history) = (&self.step, &self.history) else {
@@ -200,10 +204,20 @@ impl Case {
                 ),
             ),
             Condition::Missing(_) | Condition::Damaged(_)
-                if self.choice.accept_loss && history.can_accept_loss() =>
+                if self.choice.accept_loss && history.can_accept_loss()
+                    || self.choice.as_is && history.finding.can_open =>
             {
                 self.step.clone()
             }
+            Condition::Missing(loss) if history.finding.is_deleted => Step::Ask {
+                dilemma: Dilemma::HistoryMissing,
+                detail: format!(
+                    "conversation {token} was deleted in its runtime; the vault has {}",
+                    loss.recorded_messages
+                        .map_or_else(|| "a copy".to_owned(), |it| counted(it, "message"))
+                ),
+                candidates: vec![token.clone()],
+            },
             Condition::Missing(loss) => ask(Dilemma::HistoryMissing, loss.to_string()),
             Condition::Damaged(loss) => ask(Dilemma::HistoryDamaged, loss.to_string()),
         }
@@ -227,7 +241,17 @@ impl History {
 
     /// Whether enough is left for the runtime to open.
     pub(super) fn can_accept_loss(&self) -> bool {
-        self.loss().is_some() && self.finding.can_open
+        let Finding { can_open, messages_after_repair, .. } = self.finding;
+        self.loss().is_some() && (can_open || messages_after_repair.is_some())
+    }
+
+    /// For a plan: counts as surviving what the repair would bring back.
+    pub(super) fn suppose_repaired(&mut self) {
+        if let Condition::Missing(loss) | Condition::Damaged(loss) = &mut self.finding.condition
+            && let Some(messages) = self.finding.messages_after_repair
+        {
+            loss.surviving_messages = messages;
+        }
     }
 }
 

@@ -37,7 +37,9 @@ pub use self::remedies::Remedy;
 pub use self::report::{NodeReport, Report};
 use self::target::Goal;
 pub use self::target::{Folder, Target, with_spec_options};
-pub(crate) use self::{conclude::fresh_detail, examine::loss_of, watch::subject};
+pub(crate) use self::{
+    conclude::fresh_detail, examine::loss_of, recheck::was_withdrawn, watch::subject,
+};
 use crate::environment::Environments;
 use crate::survey::Life;
 use crate::{Error, Orchestrator};

@@ -14,6 +14,8 @@ use crate::survey::Life;
 pub(crate) struct Choice {
     pub fresh: bool,
     pub accept_loss: bool,
+    /// The transcript on disk is the person's own edit, and is not to be repaired.
+    pub as_is: bool,
     pub restart: bool,
     /// A restart is not a restore, so the restore policy does not cost it its conversation.
     pub overrides_policy: bool,
@@ -265,6 +267,7 @@ mod tests {
         let everything = Choice {
             fresh: true,
             accept_loss: true,
+            as_is: true,
             restart: true,
             overrides_policy: true,
             is_vouched_for: true,

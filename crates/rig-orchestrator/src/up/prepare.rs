@@ -52,35 +52,50 @@ impl Orchestrator {
         }
         crash_point("up.laid_out");
         self.store.transaction(|| cases.iter().try_for_each(|case| self.record_launch(case)))?;
-        cases.iter().try_for_each(|case| self.accept_loss(case))
+        cases.iter_mut().try_for_each(|case| self.accept_loss(case))
     }
 
     /// Only after the launch is on record with its loss, since no later check will find that.
-    fn accept_loss(&self, case: &Case) -> Result<(), Error> {
-        if let (Step::Resume(token), Some(history), Some(_)) =
+    fn accept_loss(&self, case: &mut Case) -> Result<(), Error> {
+        let (Step::Resume(token), Some(history), Some(_)) =
             (&case.step, &case.history, &case.launch)
-            && history.loss().is_some()
-        {
-            crash_point("up.loss_noted");
-            rig_seat::amend(&self.home, &self.store, token, |baseline| {
-                history.conversation.accept_loss(baseline)
-            })?;
-            crash_point("up.loss_accepted");
+        else {
+            return Ok(());
+        };
+        if history.loss().is_none() && !case.choice.as_is {
+            return Ok(());
+        }
+        crash_point("up.loss_noted");
+        let (repairs, baseline) = rig_seat::amend(&self.home, &self.store, token, |baseline| {
+            if case.choice.as_is {
+                history.conversation.take_as_is(baseline)
+            } else {
+                history.conversation.accept_loss(baseline).map(Vec::from_iter)
+            }
+        })?;
+        crash_point("up.loss_accepted");
+        case.findings.repairs.extend(repairs);
+        if let Some(history) = &mut case.history {
+            // It is these files, which a bridge may have replaced, that the runtime must load.
+            history.finding.checked = history.conversation.check(&baseline)?.checked;
         }
         Ok(())
     }
 
     /// Puts back what the vault holds, and runs check 1 again.
     fn mend(&self, case: &mut Case) -> Result<(), Error> {
+        self.check_again_if_replaced(case)?;
+        let is_repaired = case.is_repaired();
         let (Step::Resume(token), Some(history)) = (&case.step, &mut case.history) else {
             return Ok(());
         };
         let has_moved = history.conversation.format.grammar().binds_folder
             && history.finding.folder.as_ref().is_some_and(|it| !it.is_dir())
             && case.cwd.is_dir();
-        if history.finding.is_repairable || has_moved {
+        if is_repaired || has_moved {
             let (repairs, baseline) = rig_seat::amend(&self.home, &self.store, token, |it| {
-                let mut repairs = history.conversation.repair(it)?;
+                let mut repairs =
+                    if is_repaired { history.conversation.repair(it)? } else { Vec::new() };
                 if has_moved {
                     repairs.extend(history.conversation.rebind(it, &case.cwd)?);
                 }
@@ -88,7 +103,6 @@ impl Orchestrator {
             })?;
             case.findings.repairs = repairs;
             history.finding = history.conversation.check(&baseline)?;
-            history.ending = super::recheck::Ending::of(&history.finding);
         }
         Ok(())
     }

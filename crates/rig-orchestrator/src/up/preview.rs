@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::case::Case;
-use super::examine::loss_of;
+use super::examine::{History, loss_of};
 use super::fresh_detail;
 use super::plan::Step;
 use super::target::Goal;
@@ -85,9 +85,11 @@ impl Orchestrator {
     }
 
     fn planned(&self, goal: &Goal, environments: &Environments, case: &mut Case) -> PlannedNode {
+        if case.is_repaired() {
+            case.history.iter_mut().for_each(History::suppose_repaired);
+        }
         let finding = case.history.as_ref().map(|history| &history.finding);
-        let needs_repair = matches!(case.step, Step::Resume(_))
-            && finding.is_some_and(|it| it.is_repairable && it.is_restorable);
+        let needs_repair = case.is_repaired() && finding.is_some_and(|it| it.is_restorable);
         let history = finding.map_or_else(String::new, |finding| match loss_of(finding) {
             Some(loss) if needs_repair => format!(
                 "{}, though {}",

@@ -1,10 +1,11 @@
 //! Ends an attempt: its receipts and packets go to disk first, and then its outcomes on record.
 
 use rig_home::crash_point;
-use rig_model::{AttemptId, Checks, Outcome, RigName, RigResult, Standing, Status};
+use rig_host::process::presence;
+use rig_model::{AttemptId, Checks, Outcome, Presence, RigName, RigResult, Standing, Status};
 use rig_packet::Redactor;
 use rig_seat::RunDir;
-use rig_store::{EventKind, NewEvent, Purpose, ReceiptRecord, Settled};
+use rig_store::{EventKind, NewEvent, Purpose, ReceiptRecord, SeatRecord, Settled};
 
 use super::case::Case;
 use super::papers::complete_boundaries;
@@ -23,9 +24,10 @@ impl Orchestrator {
         let rig = &attempt.goal.team.name;
         let mut concluded = Vec::new();
         for mut case in cases.drain(..) {
-            let outcome = case.outcome.take().unwrap_or_else(|| {
+            let mut outcome = case.outcome.take().unwrap_or_else(|| {
                 Outcome::unverified("it was not examined", case.unlaunched_checks())
             });
+            outcome.add_detail(&case.repairs_in_words());
             complete_boundaries(&mut case, &outcome);
             concluded.push((case, outcome));
         }
@@ -106,7 +108,26 @@ impl Orchestrator {
                 .into_iter()
                 .for_each(|it| it.standing = outcome.standing().clone());
         }
-        Ok(standing_result(seats.iter()))
+        Ok(self.result_now(&seats))
+    }
+
+    /// The rig's result by its seats' outcomes, which is never whole beside a seat that is down.
+    pub(super) fn result_now(&self, seats: &[SeatRecord]) -> Option<RigResult> {
+        let is_down = |seat: &SeatRecord| {
+            let status = RunDir::of(&self.home, &seat.address).status();
+            !seat.is_dropped
+                && !seat.is_parked
+                && (seat.settled.is_none()
+                    || status.is_some_and(|it| {
+                        it.ending.is_some() || presence(&it.launcher) == Presence::Gone
+                    }))
+        };
+        match standing_result(seats.iter()) {
+            Some(RigResult::FullyRestored) if seats.iter().any(is_down) => {
+                Some(RigResult::PartiallyRestored)
+            }
+            result => result,
+        }
     }
 
     fn record_outcome(

@@ -1,74 +1,66 @@
-//! Check 1 comes before the launch, and the runtime loads the file some time after. A file that was
-//! cut or replaced in between must not pass on the strength of the earlier look.
-
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+//! Check 1 comes before the launch, and the runtime loads the files some time after. It holds only
+//! if they are then still the very files that were checked.
 
 use rig_history::Finding;
 use rig_model::Check;
-use rig_store::Purpose;
+use rig_store::{LaunchNotes, Purpose};
 
 use super::case::Case;
 use super::plan::Step;
 use crate::{Error, Orchestrator};
 
-const COMPARED: u64 = 4096;
+/// How the detail of a check 1 begins that passed before the launch and was withdrawn after it.
+const WITHDRAWN: &str = "it changed after it was checked";
 
-/// The last bytes of a file, which stay where they are for as long as it is only appended to.
-pub(super) struct Ending {
-    file: PathBuf,
-    offset: u64,
-    bytes: Vec<u8>,
+/// Whether the runtime of this launch may have loaded other bytes than those checked. No later
+/// look at the files can show what it holds.
+pub(crate) fn was_withdrawn(notes: &LaunchNotes) -> bool {
+    notes.history.detail.starts_with(WITHDRAWN)
 }
 
-impl Ending {
-    pub(super) fn of(finding: &Finding) -> Option<Self> {
-        let file = finding.file.clone()?;
-        let length = file.metadata().ok()?.len();
-        let offset = length.saturating_sub(COMPARED);
-        Some(Self { bytes: read_at(&file, offset, (length - offset) as usize)?, file, offset })
-    }
-
-    fn is_in_place(&self) -> bool {
-        read_at(&self.file, self.offset, self.bytes.len()).is_some_and(|now| now == self.bytes)
-    }
-}
-
-fn read_at(file: &Path, offset: u64, length: usize) -> Option<Vec<u8>> {
-    let mut bytes = vec![0; length];
-    File::open(file).ok()?.read_exact_at(&mut bytes, offset).ok().map(|()| bytes)
+fn is_in_place(finding: &Finding) -> bool {
+    finding.checked.iter().all(|file| file.is_in_place().unwrap_or(false))
 }
 
 impl Orchestrator {
-    /// Withdraws a launch's passed check 1 if it no longer holds.
+    /// Before the launch there is still time to repair a file that was replaced under the check.
+    pub(super) fn check_again_if_replaced(&self, case: &mut Case) -> Result<(), Error> {
+        if let (Step::Resume(token), Some(history)) = (&case.step, &mut case.history)
+            && !is_in_place(&history.finding)
+        {
+            history.finding = history.conversation.check(&self.store.baseline(token)?)?;
+        }
+        Ok(())
+    }
+
+    /// Withdraws a launch's check 1, and the loss that was accepted on it, if it no longer holds.
     pub(super) fn recheck_history(&self, case: &mut Case) {
         let Some((launch, notes)) = &mut case.launch else { return };
-        if !matches!(launch.purpose, Purpose::Resume { .. }) || !notes.history.is_passed() {
+        let has_standing = notes.history.is_passed() || notes.accepted_loss.is_some();
+        if !matches!(launch.purpose, Purpose::Resume { .. }) || !has_standing {
             return;
         }
-        let Some(history) = &case.history else {
-            return notes.history = Check::unknown("its conversation could not be read again");
-        };
-        let again = || {
-            Ok::<_, Error>(
-                history
-                    .conversation
-                    .check(&self.store.baseline(&history.conversation.token)?)?
-                    .check,
-            )
-        };
-        let now = match &history.ending {
+        let why = match &case.history {
+            None => "its conversation could not be read again".to_owned(),
             // An earlier attempt launched it, so this attempt's own look is already the second.
-            _ if case.step == Step::Finish && !history.finding.check.is_passed() => {
-                history.finding.check.clone()
+            Some(history)
+                if case.step == Step::Finish
+                    && notes.history.is_passed()
+                    && !history.finding.check.is_passed() =>
+            {
+                history.finding.check.detail.clone()
             }
-            Some(ending) if ending.is_in_place() => return,
-            _ => again().unwrap_or_else(|error| Check::unknown(error.to_string())),
+            Some(history) if is_in_place(&history.finding) => return,
+            Some(history) => {
+                let baseline = self.store.baseline(&history.conversation.token).ok();
+                let now = baseline.and_then(|it| history.conversation.check(&it).ok());
+                let fault = now.map(|now| now.check).filter(|check| !check.is_passed());
+                fault.map_or_else(|| "its file was replaced".to_owned(), |check| check.detail)
+            }
         };
-        if !now.is_passed() {
-            notes.history =
-                Check { detail: format!("it changed after the launch: {}", now.detail), ..now };
+        (notes.history, notes.accepted_loss) = (Check::failed(format!("{WITHDRAWN}: {why}")), None);
+        if let Err(error) = self.store.set_launch(&case.address, launch, notes) {
+            tracing::warn!(%error, "the withdrawn check is not on record");
         }
     }
 }

@@ -34,12 +34,21 @@ pub(super) fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
             if case.choice.resume.as_ref().zip(occupant).is_some_and(|(asked, own)| asked != own) {
                 remedies.push(up(String::new(), "resume its own conversation instead"));
             }
+            let is_deleted = case.history.as_ref().is_some_and(|it| it.finding.is_deleted);
             if let Step::Ask { candidates, .. } = &case.step {
                 remedies.extend(candidates.iter().map(|token| {
-                    up(format!(" --resume {seat}={token}"), "resume this conversation")
+                    up(
+                        format!(" --resume {seat}={token}"),
+                        if is_deleted {
+                            "put it back from the vault"
+                        } else {
+                            "resume this conversation"
+                        },
+                    )
                 }));
             }
             if !is(Dilemma::ConversationInUse.as_str())
+                && !is_deleted
                 && case.history.as_ref().is_some_and(|it| it.can_accept_loss())
             {
                 remedies
@@ -56,6 +65,9 @@ pub(super) fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
         Status::AttentionRequired => {
             if is(Dialog::Trust.as_str()) {
                 remedies.push(up(" --trust".to_owned(), "trust the folder"));
+            }
+            if case.launch.as_ref().is_some_and(|(_, notes)| super::was_withdrawn(notes)) {
+                remedies.push(up(format!(" --restart {seat}"), "check it and load it again"));
             }
             remedies.push(remedy(format!("rig attach {address}"), "see what it is waiting for"));
             remedies.push(remedy(format!("rig reconcile {address}"), "check it again afterwards"));

@@ -13,7 +13,6 @@ use super::case::Case;
 use super::plan::Step;
 use super::remedies::{Remedy, remedies};
 use super::target::Goal;
-use crate::status::standing_result;
 use crate::{Error, Orchestrator};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -70,7 +69,7 @@ impl Orchestrator {
             rig_name: rig.clone(),
             attempt_id: last.as_ref().map(|attempt| attempt.id),
             snapshot_id: last.and_then(|attempt| attempt.snapshot),
-            rig_result: standing_result(self.store.seats(Some(rig))?.iter()),
+            rig_result: self.result_now(&self.store.seats(Some(rig))?),
             warnings: self.warnings(goal, cases)?,
             nodes: cases.iter().filter_map(node).collect(),
         })

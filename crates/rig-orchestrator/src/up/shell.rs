@@ -15,8 +15,9 @@ impl Orchestrator {
     /// The shell runs under a launcher, so a runtime that is started in it is recorded like any other.
     pub fn open_shell(&self, address: &Address, caller: Env) -> Result<rig_host::Pane, Error> {
         let _lock = self.lock(&address.rig)?;
+        let seen = self.survey_one(&self.existing_seat(address)?)?;
+        self.save_unsaved_occupants(&address.rig)?;
         let record = self.existing_seat(address)?;
-        let seen = self.survey_one(&record)?;
         match (seen.life(), seen.live_pane()) {
             (Life::Dead, _) => {}
             (_, Some(pane)) if record.launch.as_ref().is_some_and(|launch| launch.is_shell) => {

@@ -3,14 +3,14 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rig_host::process;
-use rig_model::{ProcessId, Token};
+use rig_model::{ProcessId, Token, UnixMillis};
 use serde::Deserialize;
 
 use crate::pane::program_named;
-use crate::{Activity, Holder, Identity, Observation, Running};
+use crate::{Activity, Holder, Identity, Observation, Running, TurnReport};
 
 pub(super) const FOLDER: &str = "sessions";
 
@@ -23,6 +23,8 @@ struct Entry {
     version: Option<String>,
     /// Absent until a conversation is open. The id is a random one until then.
     status: Option<String>,
+    /// Not moved by a built-in slash command, nor by a prompt that is only queued.
+    prompted_at: Option<UnixMillis>,
 }
 
 impl Entry {
@@ -31,8 +33,11 @@ impl Entry {
     }
 
     fn of(config_dir: &Path, process: &ProcessId) -> Option<Self> {
-        Self::read(&config_dir.join(FOLDER).join(format!("{}.json", process.pid)))
-            .filter(|entry| entry.is_of(process))
+        Self::read(&Self::file_of(config_dir, process)).filter(|entry| entry.is_of(process))
+    }
+
+    fn file_of(config_dir: &Path, process: &ProcessId) -> PathBuf {
+        config_dir.join(FOLDER).join(format!("{}.json", process.pid))
     }
 
     fn is_of(&self, process: &ProcessId) -> bool {
@@ -60,12 +65,13 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
         return Observation::unreported(None, "no Claude Code process runs in the pane".to_owned());
     };
     let pid = process.pid;
-    let Some(Entry { session_id: token, version, status: Some(status), .. }) = entry_of(&process)
+    let entry = entry_of(&process);
+    let is_unreadable = entry.is_none() && Entry::file_of(pane.config_dir, &process).exists();
+    let Some(Entry { session_id: token, version, status: Some(status), prompted_at, .. }) = entry
     else {
-        return Observation::unreported(
-            Some(process),
-            format!("process {pid} has registered no open session"),
-        );
+        let seen = format!("process {pid} has registered no open session");
+        let turns = if is_unreadable { TurnReport::Unreadable } else { TurnReport::Absent };
+        return Observation { turns, ..Observation::unreported(Some(process), seen) };
     };
     let activity = match status.as_str() {
         // `shell` is a prompt that takes input while a command runs in the background.
@@ -79,6 +85,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
         process: Some(process),
         identity: Identity::Proven { token, evidence },
         activity,
+        turns: TurnReport::Newest(prompted_at),
         version,
     }
 }

@@ -39,6 +39,7 @@ impl Transcripts for Format {
             has_header: false,
             is_linear: false,
             binds_folder: false,
+            unsaved_rewind_dialog: Some("Restore the code and/or conversation"),
             sent_fields: &["/type", "/message/role", "/message/content", "/attachment"],
         }
     }
@@ -205,7 +206,7 @@ impl Line<'_> {
             return Record::at(Place::Aside);
         }
         let parent = parent.as_deref().or(self.logical_parent_uuid.as_deref());
-        let mut record = Record::at(Place::in_tree(uuid, parent));
+        let mut record = Record::stamped(Place::in_tree(uuid, parent), self.timestamp.as_deref());
         record.is_sent = is_message || self.attachment.is_some();
         match (&*self.kind, &self.message, &self.attachment) {
             ("user", Some(body), _) => self.read_user(body, &mut record),

@@ -49,7 +49,14 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
             process.pid
         )),
     };
-    Observation { version: version(&process), process: Some(process), identity, activity }
+    let version = version(&process);
+    Observation {
+        process: Some(process),
+        identity,
+        activity,
+        turns: crate::TurnReport::Absent,
+        version,
+    }
 }
 
 /// Codex has dozens open, and `ps` asks for every seat.

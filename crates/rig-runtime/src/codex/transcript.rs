@@ -1,5 +1,6 @@
 //! Codex's rollouts: `sessions/YYYY/MM/DD/rollout-TIME-TOKEN[_SEGMENT].jsonl`, numbered records in
-//! order. A fork or a rewind begins a file that continues a part of an earlier one.
+//! order. A fork or a rewind begins a file that continues a part of an earlier one. A thread from
+//! before Codex 0.153 has no numbers, until `codex migrate-rollouts` rewrites it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ impl Transcripts for Format {
             has_header: true,
             is_linear: true,
             binds_folder: false,
+            unsaved_rewind_dialog: None,
             sent_fields: &[
                 "/payload/type",
                 "/payload/role",
@@ -77,7 +79,7 @@ impl Transcripts for Format {
     }
 
     fn read(&self, line: &str) -> Option<Record> {
-        json::object(line).map(Line::into_record).or_else(|| read_strange(line))
+        json::object::<Line<'_>>(line).map(|it| it.into_record(line)).or_else(|| read_strange(line))
     }
 
     fn relink(&self, line: &str, after: &str) -> Option<String> {
@@ -92,11 +94,16 @@ fn dated_rollouts(config_dir: &Path) -> Vec<PathBuf> {
     })
 }
 
-fn place(ordinal: u64, timestamp: &str, is_root: bool) -> Place {
+fn place(line: &str, ordinal: Option<u64>, timestamp: &str, is_root: bool) -> Place {
+    let Some(ordinal) = ordinal else {
+        let id = RecordId::of(line.trim_end());
+        return Place::Chain(Link { id, parent: None, identity: id, is_unnumbered: true });
+    };
     Place::Chain(Link {
         id: RecordId(ordinal),
         parent: (!is_root).then_some(RecordId(ordinal.wrapping_sub(1))),
         identity: RecordId(RecordId::of(timestamp).0.wrapping_add(ordinal)),
+        is_unnumbered: false,
     })
 }
 
@@ -104,23 +111,24 @@ fn place(ordinal: u64, timestamp: &str, is_root: bool) -> Place {
 fn read_strange(line: &str) -> Option<Record> {
     let fields = Fields::of(line)?;
     let payload = fields.get::<&RawValue>("payload").and_then(|payload| Fields::of(payload.get()));
+    let has_payload = payload.is_some() || fields.get::<u64>("ordinal").is_some();
     let is_message = payload.and_then(|it| it.get::<String>("type")).as_deref() == Some("message");
     let kind = fields.get::<String>("type").unwrap_or_default();
     let timestamp = fields.get::<String>("timestamp").unwrap_or_default();
-    let place = match fields.get("ordinal") {
-        Some(ordinal) if !is_message && !matches!(&*kind, "session_meta" | "compacted") => {
-            place(ordinal, &timestamp, false)
-        }
-        _ => Place::Foreign,
+    let is_needed = is_message || matches!(&*kind, "session_meta" | "compacted" | "");
+    let place = if is_needed || !has_payload {
+        Place::Foreign
+    } else {
+        place(line, fields.get("ordinal"), &timestamp, false)
     };
-    Some(Record { is_sent: kind == "response_item", ..Record::at(place) })
+    Some(Record { is_sent: kind == "response_item", ..Record::stamped(place, Some(&timestamp)) })
 }
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Line<'a> {
     timestamp: Text<'a>,
-    ordinal: u64,
+    ordinal: Option<u64>,
     #[serde(rename = "type")]
     kind: Text<'a>,
     payload: Payload<'a>,
@@ -190,10 +198,11 @@ struct Usage {
 }
 
 impl Line<'_> {
-    fn into_record(self) -> Record {
+    fn into_record(self, line: &str) -> Record {
         let Self { timestamp, ordinal, kind, payload } = self;
         let is_root = &*kind == "session_meta" && payload.history_base.is_none();
-        let mut record = Record::at(place(ordinal, &timestamp, is_root));
+        let place = place(line, ordinal, &timestamp, is_root);
+        let mut record = Record::stamped(place, Some(&timestamp));
         record.is_sent = matches!(&*kind, "response_item" | "compacted");
         match &*kind {
             "session_meta" => payload.read_header(&mut record.facts),

@@ -16,6 +16,7 @@ import { VERSION } from "@earendil-works/pi-coding-agent";
 
 const HOOK_TIMEOUT_MS = 10_000;
 const PROMPT_POLL_MS = 200;
+const REPORT_BYTES = 4096;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** @param {Pi} pi */
@@ -33,14 +34,15 @@ export default function (pi) {
   let session;
   /** @type {(() => void) | undefined} */
   let stopWatching;
+  /** @type {number | undefined} */
+  let promptedAt;
   let isRunning = false;
   let isWaiting = false;
 
   /** @param {Status} status */
   function report(status) {
     if (!session) return;
-    fs.writeFileSync(`${reportFile}.new`, JSON.stringify({ pid: process.pid, ...session, status }));
-    fs.renameSync(`${reportFile}.new`, reportFile);
+    overwrite(reportFile, JSON.stringify({ pid: process.pid, ...session, status, promptedAt }));
   }
 
   /**
@@ -109,18 +111,23 @@ export default function (pi) {
     return { cancel: true };
   });
   pi.on("session_shutdown", () => {
-    if (session) fs.rmSync(reportFile, { force: true });
+    if (session) overwrite(reportFile, "");
     session = undefined;
     stopWatching?.();
   });
 
   pi.on("agent_start", () => {
     isRunning = true;
+    promptedAt = Date.now();
     report("busy");
   });
   pi.on("agent_settled", () => {
     isRunning = false;
     report("idle");
+  });
+  // Pi resumes from its last entry, and writes none when `/tree` only moves to an earlier one.
+  pi.on("session_tree", () => {
+    if (session) pi.appendEntry("rig-rewind");
   });
   pi.on("ui_prompt_start", () => report("waiting"));
   pi.on("ui_prompt_end", (_, context) => report(context.isIdle() ? "idle" : "busy"));
@@ -147,6 +154,26 @@ function exitAsSignalled() {
       // A listener keeps the signal from ending the process, and Pi may have none of its own yet.
       if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
     });
+  }
+}
+
+/**
+ * Writes within the blocks that the file has, which works on a full disk too. Where even that
+ * fails, the file is left empty: an old report must not pass for the present one.
+ * @param {string} file
+ * @param {string} text
+ */
+function overwrite(file, text) {
+  const descriptor = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+  try {
+    const size = Math.max(REPORT_BYTES, Buffer.byteLength(text), fs.fstatSync(descriptor).size);
+    const bytes = Buffer.alloc(size, " ");
+    bytes.write(text);
+    fs.writeFileSync(descriptor, bytes);
+  } catch {
+    fs.ftruncateSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
   }
 }
 

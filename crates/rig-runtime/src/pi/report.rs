@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rig_host::process::{self, Table};
-use rig_model::{ProcessId, Token};
+use rig_model::{ProcessId, Token, UnixMillis};
 use serde::Deserialize;
 
 use super::ABOUT;
@@ -14,11 +14,11 @@ use super::transcript::Format;
 use crate::files::real_path;
 use crate::pane::program_named;
 use crate::resumed::{self, Resumed};
-use crate::{Activity, Holder, Identity, Observation, Running, Transcripts};
+use crate::{Activity, Holder, Identity, Observation, Running, Transcripts, TurnReport};
 
 const FILE: &str = "pi-report.json";
 
-/// All but `status` is as it was when the session was opened.
+/// All but `status` and `prompted_at` is as it was when the session was opened.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
@@ -31,6 +31,7 @@ struct Report {
     messages: usize,
     is_unbroken: bool,
     status: String,
+    prompted_at: Option<UnixMillis>,
 }
 
 impl Report {
@@ -84,10 +85,10 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     };
     let pid = process.pid;
     let Some(report) = report.filter(|report| report.pid == pid) else {
-        return Observation::unreported(
-            Some(process),
-            format!("rig's extension has reported no session in process {pid}"),
-        );
+        let seen = format!("rig's extension has reported no session in process {pid}");
+        let is_emptied = pane.run_dir.join(FILE).metadata().is_ok_and(|file| file.len() == 0);
+        let turns = if is_emptied { TurnReport::Unreadable } else { TurnReport::Absent };
+        return Observation { turns, ..Observation::unreported(Some(process), seen) };
     };
     let activity = match report.status.as_str() {
         "idle" => Activity::Idle,
@@ -99,6 +100,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     Observation {
         process: Some(process),
         version: report.version.clone(),
+        turns: TurnReport::Newest(report.prompted_at),
         identity: report.identity(resumed.as_ref()),
         activity,
     }

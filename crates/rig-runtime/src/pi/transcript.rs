@@ -20,6 +20,7 @@ impl Transcripts for Format {
             has_header: true,
             is_linear: false,
             binds_folder: true,
+            unsaved_rewind_dialog: None,
             sent_fields: &[
                 "/message/role",
                 "/message/content",
@@ -107,7 +108,8 @@ struct Usage {
 
 impl Entry<'_> {
     fn into_record(self) -> Record {
-        let mut record = Record::at(Place::in_tree(&self.id, self.parent_id.as_deref()));
+        let place = Place::in_tree(&self.id, self.parent_id.as_deref());
+        let mut record = Record::stamped(place, self.timestamp.as_deref());
         record.is_sent = matches!(
             &*self.kind,
             "message" | "compaction" | "branch_summary" | "custom_message" | "context_edit"

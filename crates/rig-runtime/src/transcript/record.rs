@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_model::{Message, Role, Token, ToolCall, TurnError};
+use rig_model::{Message, Role, Token, ToolCall, TurnError, UnixMillis};
 use serde::{Deserialize, Serialize};
 
 /// A record's id, made small so that the chain of a very long conversation fits in memory.
@@ -23,6 +23,8 @@ pub struct Record {
     /// Whether the model is sent any of it: a message, a tool's result or injected context.
     pub is_sent: bool,
     pub facts: Vec<Fact>,
+    /// When the runtime made it.
+    pub time: Option<UnixMillis>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub struct Link {
     pub parent: Option<RecordId>,
     /// Tells records apart where a runtime gives an id again after its file was cut.
     pub identity: RecordId,
+    /// Its format has no links, so its parent is whichever record comes before it.
+    pub is_unnumbered: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,7 +111,12 @@ pub struct BaseFile {
 
 impl Record {
     pub(crate) fn at(place: Place) -> Self {
-        Self { place, is_sent: false, facts: Vec::new() }
+        Self { place, is_sent: false, facts: Vec::new(), time: None }
+    }
+
+    pub(crate) fn stamped(place: Place, timestamp: Option<&str>) -> Self {
+        let time = timestamp.and_then(|text| text.parse::<jiff::Timestamp>().ok());
+        Self { time: time.map(|time| UnixMillis(time.as_millisecond())), ..Self::at(place) }
     }
 
     pub fn link(&self) -> Option<Link> {
@@ -145,6 +154,11 @@ impl Record {
 impl Place {
     pub(crate) fn in_tree(id: &str, parent: Option<&str>) -> Self {
         let id = RecordId::of(id);
-        Self::Chain(Link { id, parent: parent.map(RecordId::of), identity: id })
+        Self::Chain(Link {
+            id,
+            parent: parent.map(RecordId::of),
+            identity: id,
+            is_unnumbered: false,
+        })
     }
 }

@@ -1,0 +1,391 @@
+//! Gathers the evidence of turns, and keeps each piece until the vault has borne it out. Does no I/O.
+
+use std::time::{Duration, Instant};
+
+use rig_history::{Shortfall, Unconfirmed};
+use rig_model::{Tally, Token, UnixMillis};
+use rig_runtime::{Activity, HookEvent, TurnReport};
+
+use super::transcript::Write;
+
+/// How long a runtime may take to write, before a turn is called unwritten.
+pub(crate) const WRITING_GRACE: Duration = Duration::from_secs(2);
+/// These keep the log within its slot. The newest are kept, and one lost turn is enough to ask.
+const MOST_TURNS: usize = 48;
+const MOST_CONVERSATIONS: usize = 16;
+
+#[derive(Debug, Default)]
+pub(crate) struct Evidence {
+    /// Oldest first.
+    entries: Vec<Entry>,
+    last_began: Option<UnixMillis>,
+    last_finished: Option<UnixMillis>,
+    /// Whether any hook has called in this launch.
+    hooks_work: bool,
+    /// Whether a variable tells the runtime to write no transcript.
+    is_saving_off: bool,
+}
+
+#[derive(Debug)]
+struct Entry {
+    token: Token,
+    seen: Unconfirmed,
+    /// There was a turn, which should end in a reply.
+    expects_reply: bool,
+    /// The stop hook was called for the newest turn.
+    is_answered: bool,
+    /// A hook has shown the model at work.
+    has_worked: bool,
+    was_short_of_room: bool,
+    is_at_rest: bool,
+    /// When the runtime last gave cause to expect a write.
+    since: Instant,
+}
+
+/// What is to go on a conversation's record.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Overdue {
+    pub shortfall: Shortfall,
+    pub is_deleted: bool,
+    pub is_rewound: bool,
+}
+
+impl Entry {
+    fn new(token: Token, seen: Unconfirmed, now: Instant) -> Self {
+        Self {
+            token,
+            expects_reply: seen.is_reply_due,
+            is_answered: false,
+            has_worked: false,
+            was_short_of_room: false,
+            is_at_rest: seen.is_reply_due,
+            since: now,
+            seen,
+        }
+    }
+
+    fn unconfirmed(&self) -> Unconfirmed {
+        Unconfirmed { is_reply_due: self.expects_reply && self.is_at_rest, ..self.seen.clone() }
+    }
+
+    /// Esc ends a turn with no reply, or, while a hook of the user's runs, with no record at all.
+    /// That is the cause if the runtime has had the time and the room to write whatever it meant to.
+    fn allow_for_interruption(&mut self, can_tell_unwritten: bool) {
+        if self.is_at_rest && !self.was_short_of_room && !self.seen.has_failed_write {
+            self.expects_reply &= self.is_answered;
+            if can_tell_unwritten && !self.has_worked {
+                self.seen.began.clear();
+            }
+        }
+    }
+}
+
+fn push_newest<T>(list: &mut Vec<T>, item: T, most: usize) {
+    list.push(item);
+    list.drain(..list.len().saturating_sub(most));
+}
+
+impl Evidence {
+    /// `earlier` is what this same process had logged before it became a newer binary.
+    pub(crate) fn new(
+        earlier: Vec<(Token, Unconfirmed)>,
+        is_saving_off: bool,
+        now: Instant,
+    ) -> Self {
+        let entries =
+            earlier.into_iter().map(|(token, seen)| Entry::new(token, seen, now)).collect();
+        Self { entries, is_saving_off, ..Self::default() }
+    }
+
+    pub(crate) fn unconfirmed(&self) -> Vec<(Token, Unconfirmed)> {
+        self.entries.iter().map(|entry| (entry.token.clone(), entry.unconfirmed())).collect()
+    }
+
+    pub(crate) fn tokens(&self) -> impl Iterator<Item = &Token> {
+        self.entries.iter().map(|entry| &entry.token)
+    }
+
+    pub(crate) fn has_turn(&self, token: &Token) -> bool {
+        self.entries.iter().any(|entry| entry.token == *token && entry.expects_reply)
+    }
+
+    fn find(&mut self, token: &Token) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.token == *token)
+    }
+
+    fn entry(&mut self, token: &Token, now: Instant) -> &mut Entry {
+        let known = self.entries.iter().position(|entry| entry.token == *token);
+        let index = known.unwrap_or_else(|| {
+            let entry = Entry::new(token.clone(), Unconfirmed::default(), now);
+            push_newest(&mut self.entries, entry, MOST_CONVERSATIONS);
+            self.entries.len() - 1
+        });
+        &mut self.entries[index]
+    }
+
+    pub(crate) fn see_turns(&mut self, token: &Token, turns: TurnReport, now: Instant) {
+        let TurnReport::Newest(began) = turns else { return };
+        if let Some(entry) = self.find(token) {
+            entry.seen.unseen_until = None;
+        }
+        let Some(began) = began.filter(|began| Some(*began) != self.last_began) else { return };
+        self.last_began = Some(began);
+        let entry = self.entry(token, now);
+        push_newest(&mut entry.seen.began, began, MOST_TURNS);
+        (entry.expects_reply, entry.is_answered, entry.since) = (true, false, now);
+        entry.seen.is_rewound = false;
+    }
+
+    /// The runtime had no room for its report.
+    pub(crate) fn see_nothing(&mut self, token: &Token, clock: UnixMillis, now: Instant) {
+        self.entry(token, now).seen.unseen_until = Some(clock);
+    }
+
+    /// Call it after [`Self::see_turns`], with a report that was read after the hook's call.
+    pub(crate) fn see_hook(&mut self, current: &Token, event: &HookEvent, now: Instant) {
+        self.hooks_work = true;
+        match event {
+            // A seat's own subagents call the same hooks under other tokens.
+            HookEvent::TurnFinished { token, at }
+                if token == current || self.find(token).is_some() =>
+            {
+                let is_reported = self.last_began > self.last_finished.replace(*at);
+                let is_newest = self.last_began <= Some(*at);
+                let entry = self.entry(token, now);
+                if !is_reported {
+                    push_newest(&mut entry.seen.finished, *at, MOST_TURNS);
+                }
+                entry.is_answered |= is_newest;
+                (entry.expects_reply, entry.has_worked, entry.since) = (true, true, now);
+            }
+            HookEvent::ToolStarting { .. } => {
+                self.find(current).into_iter().for_each(|entry| entry.has_worked = true);
+            }
+            _ => {}
+        }
+    }
+
+    /// `is_of_turn` unless the runtime is known to be between turns, when it writes only bookkeeping.
+    pub(crate) fn see_write(
+        &mut self,
+        token: &Token,
+        write: Write,
+        is_of_turn: bool,
+        now: Instant,
+    ) {
+        let entry = if is_of_turn { Some(self.entry(token, now)) } else { self.find(token) };
+        let Some(entry) = entry else { return };
+        match write {
+            Write::Failed if entry.seen.has_failed_write => {}
+            Write::Failed => {
+                (entry.seen.has_failed_write, entry.was_short_of_room) = (true, true);
+                (entry.expects_reply, entry.since) = (true, now);
+            }
+            Write::Whole { up_to } => {
+                entry.seen.has_failed_write = false;
+                if up_to.is_some() {
+                    (entry.seen.written_up_to, entry.since) = (up_to, now);
+                }
+            }
+        }
+    }
+
+    /// Call it last in a look.
+    pub(crate) fn see_activity(
+        &mut self,
+        token: &Token,
+        activity: Activity,
+        is_short_of_room: bool,
+        now: Instant,
+    ) {
+        let Some(entry) = self.find(token) else { return };
+        entry.was_short_of_room |= is_short_of_room;
+        let is_at_rest = activity == Activity::Idle;
+        // A runtime that has stopped reporting has not taken back its last word.
+        if activity != Activity::Unreported && entry.is_at_rest != is_at_rest {
+            (entry.is_at_rest, entry.since) = (is_at_rest, now);
+        }
+    }
+
+    pub(crate) fn see_deletion(&mut self, token: &Token, now: Instant) {
+        self.entry(token, now).seen.is_deleted = true;
+    }
+
+    pub(crate) fn set_rewound(&mut self, token: &Token, is_rewound: bool, now: Instant) {
+        self.entry(token, now).seen.is_rewound = is_rewound;
+    }
+
+    /// The runtime has ended in good order, and so has written all that it could.
+    pub(crate) fn see_orderly_end(&mut self) {
+        let can_tell_unwritten = self.hooks_work && !self.is_saving_off;
+        self.entries.iter_mut().for_each(|entry| entry.allow_for_interruption(can_tell_unwritten));
+    }
+
+    /// Drops what the vault, whose copy has this `tally`, bears out. `is_left` if the runtime has
+    /// gone on to another conversation.
+    pub(crate) fn confirm(
+        &mut self,
+        token: &Token,
+        tally: &Tally,
+        is_left: bool,
+        now: Instant,
+    ) -> Overdue {
+        let can_tell_unwritten = self.hooks_work && !self.is_saving_off;
+        let Some(entry) = self.find(token) else { return Overdue::default() };
+        let is_late = now - entry.since >= WRITING_GRACE;
+        if is_late {
+            entry.allow_for_interruption(can_tell_unwritten);
+        }
+        let shortfall = entry.unconfirmed().shortfall(tally);
+        let Unconfirmed { is_deleted, is_rewound, has_failed_write, unseen_until, .. } = entry.seen;
+        let is_over = entry.is_at_rest || is_left;
+        let is_due = is_late && (is_over || has_failed_write || unseen_until.is_some());
+        if shortfall.is_none() {
+            entry.seen = Unconfirmed { is_deleted, is_rewound, ..Unconfirmed::default() };
+            entry.has_worked = false;
+            if (is_over || !entry.expects_reply) && !is_deleted && !is_rewound {
+                self.forget(token);
+            }
+        }
+        let shortfall = if is_due { shortfall } else { Shortfall::default() };
+        Overdue { shortfall, is_deleted, is_rewound }
+    }
+
+    /// Drops what is now on record. A running conversation may yet make up for its shortfall.
+    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_left: bool) {
+        if let Some(entry) = self.find(token) {
+            entry.seen.is_deleted &= !saved.is_deleted;
+            entry.seen.is_rewound &= !saved.is_rewound;
+        }
+        if is_left && !saved.shortfall.is_none() {
+            self.forget(token);
+        }
+    }
+
+    fn forget(&mut self, token: &Token) {
+        self.entries.retain(|entry| entry.token != *token);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A seat whose transcript is whole up to time 10.
+    struct Seat {
+        evidence: Evidence,
+        token: Token,
+        tally: Tally,
+        now: Instant,
+    }
+
+    impl Seat {
+        fn new(has_hooks: bool, is_saving_off: bool) -> Self {
+            let (now, token) = (Instant::now(), "talk".parse().unwrap());
+            let mut evidence = Evidence::new(Vec::new(), is_saving_off, now);
+            if has_hooks {
+                evidence.see_hook(&token, &HookEvent::Other, now);
+            }
+            let tally = Tally { last_record_at: Some(UnixMillis(10)), ..Tally::default() };
+            Self { evidence, token, tally, now }
+        }
+
+        fn begin(&mut self, at: i64) -> &mut Self {
+            self.evidence.see_turns(
+                &self.token,
+                TurnReport::Newest(Some(UnixMillis(at))),
+                self.now,
+            );
+            self.show(Activity::Busy, false)
+        }
+
+        fn call_stop_hook(&mut self, at: i64) -> &mut Self {
+            let event = HookEvent::TurnFinished { token: self.token.clone(), at: UnixMillis(at) };
+            self.evidence.see_hook(&self.token, &event, self.now);
+            self
+        }
+
+        fn show(&mut self, activity: Activity, is_short_of_room: bool) -> &mut Self {
+            self.evidence.see_activity(&self.token, activity, is_short_of_room, self.now);
+            self
+        }
+
+        fn write(&mut self, at: i64, awaits_reply: bool) -> &mut Self {
+            let last_record_at = Some(UnixMillis(at));
+            self.tally = Tally {
+                last_record_at,
+                turn_is_open: awaits_reply,
+                awaits_reply,
+                ..Tally::default()
+            };
+            self.evidence.confirm(&self.token, &self.tally, false, self.now);
+            self
+        }
+
+        fn lost_in_a_crash(&self) -> Shortfall {
+            let logged = self.evidence.unconfirmed().pop();
+            logged.map(|(_, seen)| seen.shortfall(&self.tally)).unwrap_or_default()
+        }
+
+        fn overdue_turns(&mut self) -> usize {
+            self.now += WRITING_GRACE;
+            self.evidence.confirm(&self.token, &self.tally, false, self.now).shortfall.turns
+        }
+    }
+
+    #[test]
+    fn a_turn_is_at_risk_from_its_beginning_until_it_is_written() {
+        let mut seat = Seat::new(false, false);
+        assert_eq!(seat.begin(20).lost_in_a_crash().turns, 1);
+        assert!(seat.write(21, true).lost_in_a_crash().is_none());
+        assert_eq!(seat.overdue_turns(), 0);
+        assert_eq!(seat.show(Activity::Idle, false).lost_in_a_crash().turns, 1);
+        assert_eq!(seat.show(Activity::Unreported, false).lost_in_a_crash().turns, 1);
+        assert_eq!(seat.write(30, false).evidence.unconfirmed(), []);
+    }
+
+    #[test]
+    fn each_unwritten_turn_counts_once_with_hooks_or_without() {
+        for has_hooks in [true, false] {
+            let mut seat = Seat::new(has_hooks, false);
+            for at in [20, 30] {
+                seat.begin(at).begin(at);
+                if has_hooks {
+                    seat.call_stop_hook(at + 1);
+                }
+                seat.show(Activity::Idle, false);
+            }
+            assert_eq!((seat.overdue_turns(), seat.overdue_turns()), (2, 2));
+        }
+    }
+
+    #[test]
+    fn an_interrupted_turn_is_no_loss_unless_its_disk_was_full() {
+        for (is_short_of_room, lost) in [(false, 0), (true, 1)] {
+            let mut seat = Seat::new(false, false);
+            seat.begin(20).write(21, true).show(Activity::Idle, is_short_of_room);
+            assert_eq!(seat.overdue_turns(), lost);
+        }
+    }
+
+    #[test]
+    fn a_prompt_taken_back_during_a_hook_is_no_loss_unless_saving_is_off() {
+        for (is_saving_off, lost) in [(false, 0), (true, 1)] {
+            let mut seat = Seat::new(true, is_saving_off);
+            assert_eq!(seat.begin(20).show(Activity::Idle, false).overdue_turns(), lost);
+        }
+    }
+
+    #[test]
+    fn a_failed_write_counts_in_a_turn_and_until_one_succeeds() {
+        let mut seat = Seat::new(false, false);
+        seat.evidence.see_write(&seat.token, Write::Failed, false, seat.now);
+        assert!(seat.lost_in_a_crash().is_none());
+        seat.evidence.see_write(&seat.token, Write::Failed, true, seat.now);
+        assert!(seat.write(11, false).lost_in_a_crash().is_open_ended);
+        let whole = Write::Whole { up_to: Some(UnixMillis(40)) };
+        seat.evidence.see_write(&seat.token, whole, true, seat.now);
+        assert!(seat.lost_in_a_crash().is_open_ended);
+        assert!(seat.write(40, false).lost_in_a_crash().is_none());
+    }
+}

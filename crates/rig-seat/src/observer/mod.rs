@@ -1,0 +1,433 @@
+//! Watches an agent: which conversation it holds, what it is doing, and each turn that it takes.
+//! What it sees goes into the seat's turn log at once. It never opens the database or the vault.
+
+mod evidence;
+mod rewind;
+mod thread;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use rig_home::DiskError;
+use rig_host::process::is_short_of_room;
+use rig_host::{PaneRef, Tmux};
+use rig_model::{Env, ProcessId, SeatState, Tally, Token, UnixMillis};
+use rig_runtime::{Activity, Agent, Holder, Identity, Observation, Running, TurnReport};
+use rig_store::{Place, Purpose};
+
+use self::evidence::Evidence;
+pub(crate) use self::evidence::Overdue;
+use self::rewind::RewindWatch;
+pub(crate) use self::thread::SharedObserver;
+use self::transcript::{TranscriptWatch, Write};
+use crate::hook::{spooled_length, spooled_since};
+use crate::turn_log::{LogWriter, Stored, TurnLog};
+use crate::{LaunchFile, LiveStatus, RunDir};
+
+// Changes in the watched folders drive the work. These timers only catch what no file shows.
+const WHILE_STARTING: Duration = Duration::from_millis(250);
+pub(crate) const WHILE_WORKING: Duration = Duration::from_secs(1);
+pub(crate) const WHILE_IDLE: Duration = Duration::from_secs(60);
+/// A screen follows the files that change with it, so it is read again: soon, then ever later.
+const SHORTEST_SCREEN_LAG: Duration = Duration::from_millis(50);
+const LONGEST_SCREEN_LAG: Duration = Duration::from_secs(3);
+/// A runtime that has shown nothing for this long is waiting for a person.
+const START_UP: Duration = Duration::from_secs(30);
+
+/// What the runtime last showed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Sighting {
+    pub runtime: Option<ProcessId>,
+    pub token: Option<Token>,
+    pub state: SeatState,
+    pub version: Option<String>,
+    /// Whether `token` has earned its place as the seat's occupant. A runtime that came up blank
+    /// in place of a resume must not displace the real one.
+    pub is_occupant: bool,
+    /// Why the turn log is behind, while it is.
+    pub trouble: Option<String>,
+}
+
+pub(crate) struct Observer<'a> {
+    launch: &'a LaunchFile,
+    folder: &'a RunDir,
+    agent: &'static dyn Agent,
+    place: &'a Place,
+    tmux: Tmux,
+    launcher: ProcessId,
+    child: Option<ProcessId>,
+    sighting: Sighting,
+    has_arrived: bool,
+    saved_occupant: Option<Token>,
+    evidence: Evidence,
+    log: LogWriter,
+    transcript: Option<TranscriptWatch>,
+    rewind: RewindWatch,
+    /// Where the transcript is, or would be made.
+    transcript_folders: Vec<PathBuf>,
+    recorder_folders: Vec<PathBuf>,
+    hook_offset: u64,
+    /// The state that the pane's status line shows.
+    shown_state: Option<SeatState>,
+    reads_title: bool,
+    launched: SystemTime,
+    changed_at: Instant,
+    /// Whether the next look is only the timer's, long after any change.
+    is_resting: bool,
+}
+
+impl<'a> Observer<'a> {
+    /// `None` for a seat that has no conversation. After an upgrade it goes on from `status`.
+    pub(crate) fn new(
+        launch: &'a LaunchFile,
+        folder: &'a RunDir,
+        env: &Env,
+        status: &LiveStatus,
+    ) -> Option<Self> {
+        let agent = rig_runtime::named(&launch.record.runtime)?.agent()?;
+        let place = launch.record.place.as_ref()?;
+        let path = launch.home.turn_log(&launch.address);
+        let (has_arrived, earlier) = match Stored::read(&path) {
+            Ok(Stored::Log(log)) if log.launcher == status.launcher => {
+                (log.has_arrived, log.conversations)
+            }
+            _ => (status.unsaved_occupant.is_some(), Vec::new()),
+        };
+        let is_saving_off =
+            agent.about().transcript_switches.iter().any(|it| env.get(it).is_some());
+        let mut observer = Self {
+            launch,
+            folder,
+            agent,
+            place,
+            tmux: Tmux::new(&launch.home),
+            launcher: status.launcher.clone(),
+            child: status.child.clone(),
+            sighting: Sighting {
+                runtime: status.runtime.clone(),
+                token: status.token.clone(),
+                state: status.state,
+                version: None,
+                is_occupant: has_arrived && status.token.is_some(),
+                trouble: None,
+            },
+            has_arrived,
+            saved_occupant: None,
+            evidence: Evidence::new(earlier, is_saving_off, Instant::now()),
+            log: LogWriter::new(path),
+            transcript: None,
+            rewind: RewindWatch::default(),
+            transcript_folders: Vec::new(),
+            recorder_folders: Vec::new(),
+            // After an upgrade, the earlier calls have been seen to.
+            hook_offset: spooled_length(folder),
+            shown_state: None,
+            reads_title: false,
+            launched: SystemTime::now(),
+            changed_at: Instant::now(),
+            is_resting: false,
+        };
+        observer.lose_transcript();
+        Some(observer)
+    }
+
+    pub(crate) fn set_child(&mut self, child: Option<ProcessId>) {
+        self.child = child;
+    }
+
+    pub(crate) fn sighting(&self) -> &Sighting {
+        &self.sighting
+    }
+
+    pub(crate) fn turn_log(&self) -> TurnLog {
+        let Sighting { token, is_occupant, .. } = &self.sighting;
+        let is_unsaved = *is_occupant && *token != self.saved_occupant;
+        TurnLog {
+            launcher: self.launcher.clone(),
+            runtime: self.launch.record.runtime.clone(),
+            place: self.place.clone(),
+            has_arrived: self.has_arrived,
+            occupant: if is_unsaved { token.clone() } else { None },
+            conversations: self.evidence.unconfirmed(),
+        }
+    }
+
+    /// The first call takes the log's space. One that fails is made up for by the next.
+    pub(crate) fn write_log(&mut self) -> Result<(), DiskError> {
+        let written = self.log.write(self.turn_log());
+        self.sighting.trouble = written.as_ref().err().map(ToString::to_string);
+        written
+    }
+
+    /// The conversations of which something is unconfirmed.
+    pub(crate) fn unconfirmed(&self) -> Vec<Token> {
+        self.evidence.tokens().cloned().collect()
+    }
+
+    /// Sets the evidence of a conversation beside the vault's copy, which has this `tally`.
+    pub(crate) fn confirm(&mut self, token: &Token, tally: &Tally, is_left: bool) -> Overdue {
+        let mut overdue = self.evidence.confirm(token, tally, is_left, Instant::now());
+        overdue.is_rewound &= !self.rewind.is_undecided();
+        overdue
+    }
+
+    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_left: bool) {
+        self.evidence.mark_saved(token, saved, is_left);
+    }
+
+    pub(crate) fn mark_occupant_saved(&mut self, token: &Token) {
+        self.saved_occupant = Some(token.clone());
+    }
+
+    /// The last look, just before the runtime is stopped or just after it has ended. It asks
+    /// nothing of tmux, which may be the very thing that is going away.
+    pub(crate) fn look_last(&mut self, is_running: bool) {
+        let events = spooled_since(self.folder, &mut self.hook_offset);
+        if is_running
+            && !self.reads_title
+            && let Some(seen) = self.observe()
+        {
+            self.note(&seen);
+        } else if is_running {
+            self.look_at_transcript(TurnReport::Absent, Activity::Unreported);
+        }
+        self.note_hooks(&events);
+        let _ = self.write_log();
+    }
+
+    pub(crate) fn see_orderly_end(&mut self) {
+        self.evidence.see_orderly_end();
+        let _ = self.write_log();
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        let mut folders = self.agent.signal_folders(&self.place.config_dir);
+        folders.push(self.folder.path().to_owned());
+        folders.extend(self.transcript_folders.iter().chain(&self.recorder_folders).cloned());
+        folders.sort();
+        folders.dedup();
+        folders
+    }
+
+    /// Returns whether anything is new.
+    fn aim(&mut self, folders: Vec<PathBuf>, transcript: Option<(&Token, PathBuf)>) -> bool {
+        let mut is_new =
+            std::mem::replace(&mut self.recorder_folders, folders) != self.recorder_folders;
+        if let Some((token, path)) = transcript
+            && self.sighting.token.as_ref() == Some(token)
+            && self.transcript.as_ref().is_none_or(|it| it.path() != path)
+        {
+            self.find_transcript(path);
+            is_new = true;
+        }
+        is_new
+    }
+
+    fn find_transcript(&mut self, path: PathBuf) {
+        self.transcript_folders = Vec::from_iter(path.parent().map(Path::to_owned));
+        self.transcript = Some(TranscriptWatch::new(path, self.launched));
+    }
+
+    fn lose_transcript(&mut self) {
+        let config_dir = &self.place.config_dir;
+        let folders = self.agent.transcripts().new_file_folders(config_dir).into_iter();
+        self.transcript_folders = folders.map(|folder| config_dir.join(folder)).collect();
+        self.transcript = None;
+    }
+
+    fn is_short_of_room(&self) -> bool {
+        is_short_of_room(self.transcript_folders.first().unwrap_or(&self.place.config_dir))
+    }
+
+    fn patience(&mut self) -> Duration {
+        let quiet = self.changed_at.elapsed();
+        let is_starting = self.launched.elapsed().is_ok_and(|age| age < START_UP);
+        let is_in_doubt = self.sighting.trouble.is_some()
+            || self.transcript.as_ref().is_some_and(TranscriptWatch::is_in_doubt);
+        // With no room to make a transcript, a first turn may show in the title alone.
+        let has_only_title = self.reads_title && self.transcript.is_none();
+        let usual = match self.sighting.state {
+            SeatState::Starting if is_starting => WHILE_STARTING,
+            _ if has_only_title && self.is_short_of_room() => WHILE_STARTING,
+            SeatState::Idle if !is_in_doubt && !has_only_title => WHILE_IDLE,
+            _ => WHILE_WORKING,
+        };
+        let follows_screen = self.reads_title || self.may_be_rewinding();
+        let is_lagging = follows_screen && quiet < LONGEST_SCREEN_LAG;
+        self.is_resting =
+            self.sighting.state == SeatState::Idle && !is_lagging && usual > WHILE_STARTING;
+        if is_lagging { usual.min(SHORTEST_SCREEN_LAG.max(quiet * 2)) } else { usual }
+    }
+
+    fn look(&mut self, has_changed: bool) {
+        if has_changed {
+            (self.changed_at, self.is_resting) = (Instant::now(), false);
+        }
+        // Read first, so that the report which is read next covers the turns that called them.
+        let events = spooled_since(self.folder, &mut self.hook_offset);
+        if self.reads_title {
+            // Ahead of the title, which tmux may be slow to give.
+            self.look_at_transcript(TurnReport::Absent, Activity::Unreported);
+            let _ = self.write_log();
+        }
+        // Reading a title costs a call to tmux, and at rest it changes only along with a file.
+        let seen = if self.reads_title && self.is_resting { None } else { self.observe() };
+        seen.iter().for_each(|seen| self.note(seen));
+        self.note_hooks(&events);
+        if let Some((seen, token)) = seen.zip(self.sighting.token.as_ref()) {
+            let is_short_of_room = self.is_short_of_room();
+            self.evidence.see_activity(token, seen.activity, is_short_of_room, Instant::now());
+        }
+        let _ = self.write_log();
+        self.look_for_rewind();
+        self.show_state();
+    }
+
+    fn observe(&mut self) -> Option<Observation> {
+        let running = Running {
+            child: self.child.as_ref()?,
+            known: self.sighting.runtime.as_ref(),
+            config_dir: &self.place.config_dir,
+            run_dir: self.folder.path(),
+            title: None,
+        };
+        let seen = self.agent.observe(&running);
+        if let Identity::NeedsTitle { .. } = seen.identity
+            && let Some(screen) = self.pane().and_then(|pane| self.tmux.screen(&pane).ok())
+        {
+            self.reads_title = true;
+            return Some(self.agent.observe(&Running { title: Some(&screen.title), ..running }));
+        }
+        Some(seen)
+    }
+
+    fn pane(&self) -> Option<PaneRef> {
+        PaneRef::own(&self.launch.record.id)
+    }
+
+    fn note(&mut self, seen: &Observation) {
+        self.sighting.runtime.clone_from(&seen.process);
+        self.sighting.state = state_of(seen.activity);
+        self.sighting.version = seen.version.clone().or(self.sighting.version.take());
+        self.look_for_deletion();
+        if let Identity::Proven { token, .. } | Identity::NeedsTitle { token: Some(token) } =
+            &seen.identity
+        {
+            self.has_arrived |= match &self.launch.record.purpose {
+                Purpose::Fresh { .. } => !self.launch.record.is_shell,
+                Purpose::Resume { token: expected } => expected == token,
+            };
+            if self.sighting.token.as_ref() != Some(token) {
+                (self.sighting.token, self.sighting.is_occupant) = (Some(token.clone()), false);
+                self.rewind = RewindWatch::default();
+                self.lose_transcript();
+            }
+        }
+        let (Some(token), now) = (self.sighting.token.clone(), Instant::now()) else { return };
+        self.evidence.see_turns(&token, seen.turns, now);
+        // With room, a report is unreadable only for the instant in which it is being written.
+        let mut report_folders = [&self.place.config_dir, self.folder.path()].into_iter();
+        if seen.turns == TurnReport::Unreadable && report_folders.any(is_short_of_room) {
+            let clock = UnixMillis(jiff::Timestamp::now().as_millisecond());
+            self.evidence.see_nothing(&token, clock, now);
+        }
+        if self.reads_title || !matches!(seen.identity, Identity::Unknown(_)) {
+            self.look_at_transcript(seen.turns, seen.activity);
+        }
+        if self.rewind.see_activity(seen.activity) {
+            self.evidence.set_rewound(&token, true, now);
+        }
+        let has_turn = self.evidence.has_turn(&token);
+        self.sighting.is_occupant |=
+            self.has_arrived || has_turn || seen.activity == Activity::Busy;
+    }
+
+    fn note_hooks(&mut self, events: &[rig_runtime::HookEvent]) {
+        if let Some(token) = &self.sighting.token {
+            events.iter().for_each(|event| self.evidence.see_hook(token, event, Instant::now()));
+        }
+    }
+
+    fn look_at_transcript(&mut self, turns: TurnReport, activity: Activity) {
+        let Some(token) = self.sighting.token.clone() else { return };
+        let (format, config_dir) = (self.agent.transcripts(), &self.place.config_dir);
+        let is_short_of_room = self.is_short_of_room();
+        // The recorder finds the file as a rule, but it has nothing to find until a line is whole.
+        if self.transcript.is_none()
+            && is_short_of_room
+            && let Some(file) = format.files(config_dir, &token).into_iter().max()
+        {
+            self.find_transcript(config_dir.join(file));
+        }
+        // A runtime that reports its turns gives better evidence of them than its file does.
+        let reports_turns = matches!(turns, TurnReport::Newest(_));
+        let time_of = |line: &[u8]| match reports_turns {
+            true => None,
+            false => format.read(str::from_utf8(line).ok()?)?.time,
+        };
+        let write = match &mut self.transcript {
+            Some(transcript) => transcript.look(is_short_of_room, time_of),
+            None => (is_short_of_room && activity == Activity::Busy).then_some(Write::Failed),
+        };
+        if let Some(write) = write {
+            let is_of_turn = !reports_turns || activity != Activity::Idle && write == Write::Failed;
+            self.evidence.see_write(&token, write, is_of_turn, Instant::now());
+        }
+    }
+
+    /// A file that is lost under a runtime stays held by it. One that it deletes, it lets go of.
+    fn look_for_deletion(&mut self) {
+        if let Some(token) = &self.sighting.token
+            && self.transcript.as_ref().is_some_and(TranscriptWatch::has_just_gone)
+            && self.sighting.runtime.is_some()
+            && self.agent.holder(&self.place.config_dir, token) == Holder::Nobody
+        {
+            self.evidence.see_deletion(token, Instant::now());
+        }
+    }
+
+    fn may_be_rewinding(&self) -> bool {
+        let has_dialog = self.sighting.state == SeatState::NeedsInput;
+        self.agent.transcripts().grammar().unsaved_rewind_dialog.is_some()
+            && (self.rewind.is_undecided() || has_dialog && self.rewind == RewindWatch::Quiet)
+    }
+
+    fn look_for_rewind(&mut self) {
+        let is_worth_a_look =
+            self.rewind.is_undecided() || self.changed_at.elapsed() < LONGEST_SCREEN_LAG;
+        if self.may_be_rewinding()
+            && is_worth_a_look
+            && let Some(words) = self.agent.transcripts().grammar().unsaved_rewind_dialog
+            && let Some(token) = &self.sighting.token
+            && let Some(screen) = self.pane().and_then(|pane| self.tmux.screen(&pane).ok())
+        {
+            let text = screen.text().split_whitespace().collect::<Vec<_>>().join(" ");
+            let shows_dialog = self.sighting.state == SeatState::NeedsInput && text.contains(words);
+            if self.rewind.see_screen(shows_dialog, self.agent.read_screen(&screen)) {
+                self.evidence.set_rewound(token, false, Instant::now());
+                let _ = self.write_log();
+            }
+        }
+    }
+
+    fn show_state(&mut self) {
+        let state = self.sighting.state;
+        if state != SeatState::Starting
+            && self.shown_state.replace(state) != Some(state)
+            && let Some(pane) = self.pane()
+        {
+            // The status line is a courtesy: failing to set it changes nothing.
+            let _ = self.tmux.set_state(&pane, state.as_str());
+        }
+    }
+}
+
+pub fn state_of(activity: Activity) -> SeatState {
+    match activity {
+        Activity::Unreported => SeatState::Starting,
+        Activity::Idle => SeatState::Idle,
+        Activity::Busy => SeatState::Busy,
+        Activity::NeedsInput => SeatState::NeedsInput,
+    }
+}
