@@ -99,6 +99,24 @@ impl Home {
         self.root.join("rig.db")
     }
 
+    /// A second copy of the database's mail, queue and secrets.
+    pub fn spare(&self) -> PathBuf {
+        self.root.join("spare.db")
+    }
+
+    /// Messages that are handed over as files.
+    pub fn mail_files(&self) -> PathBuf {
+        self.root.join("mail")
+    }
+
+    pub fn rig_mail_files(&self, rig: &RigName) -> PathBuf {
+        self.mail_files().join(rig.as_str())
+    }
+
+    pub fn mail_file(&self, rig: &RigName, stamp: &str) -> PathBuf {
+        self.rig_mail_files(rig).join(format!("{stamp}.txt"))
+    }
+
     pub fn backups(&self) -> PathBuf {
         self.root.join("backups")
     }

@@ -16,7 +16,7 @@ use crate::flight::{Flight, Move, Stage};
 use crate::handover::Handover;
 use crate::reason::marked;
 use crate::recipient::Sight;
-use crate::{MailError, Reason, Recipient, bounce};
+use crate::{MailError, Reason, Recipient, bounce, custody};
 
 /// No runtime leaves more characters of a paste in its input area than this.
 const MOST_ERASED: usize = 1200;
@@ -27,6 +27,10 @@ const KEYS_PER_CALL: usize = 400;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(4);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 const PAUSES_PER_SILENCE: u32 = 8;
+/// The vault is looked at in the same way, and nobody waits for that.
+const LONGEST_VAULT_PAUSE: Duration = Duration::from_secs(60);
+/// How long to leave alone what would not take a message.
+const AFTER_REFUSAL: Duration = Duration::from_secs(2);
 
 pub struct Courier<'a> {
     recipient: Recipient<'a>,
@@ -34,8 +38,10 @@ pub struct Courier<'a> {
     mail: Mail,
     flight: Option<Flight>,
     last_progress: Instant,
-    /// Set when tmux would not type, so that it is not asked again at once.
-    refused_at: Option<Instant>,
+    /// When and why a message last could not be handed over, so that it is not tried again at once.
+    refusal: Option<(Instant, Reason)>,
+    /// When to see next whether the vault has what was delivered. `None` if it has all.
+    vault_due: Option<Instant>,
     /// Set when a shared prompt was rejected, so that only the message at fault fails.
     sends_singly: bool,
     /// Senders who have been written to about a failure, and not yet woken.
@@ -66,7 +72,8 @@ impl<'a> Courier<'a> {
             mail: Mail::None,
             flight: None,
             last_progress,
-            refused_at: None,
+            refusal: None,
+            vault_due: None,
             sends_singly: false,
             bounced_to: Vec::new(),
         }
@@ -82,6 +89,26 @@ impl<'a> Courier<'a> {
 
     /// Takes the mail one step on. Gives how soon to call again, if any is left.
     pub fn round(
+        &mut self,
+        child: &ProcessId,
+        runtime: Option<&ProcessId>,
+        shown: Option<&Token>,
+    ) -> Result<Option<Duration>, MailError> {
+        let pause = self.deliver(child, runtime, shown)?;
+        let now = Instant::now();
+        if self.vault_due.is_some_and(|due| due <= now) {
+            let store = Store::open_existing(self.recipient.home)?;
+            let is_done = custody::release_vaulted(&store, self.recipient.address)?;
+            self.vault_due = (!is_done).then(|| now + self.pause(LONGEST_VAULT_PAUSE));
+        }
+        Ok(self.vault_due.map(|due| due - now).into_iter().chain(pause).min())
+    }
+
+    fn pause(&self, longest: Duration) -> Duration {
+        (self.last_progress.elapsed() / PAUSES_PER_SILENCE).clamp(SHORTEST_PAUSE, longest)
+    }
+
+    fn deliver(
         &mut self,
         child: &ProcessId,
         runtime: Option<&ProcessId>,
@@ -111,8 +138,7 @@ impl<'a> Courier<'a> {
                 unsent.map(|it| (it, marked(it, MessageStatus::Held, bar))).collect();
             self.save(&store, changes)?;
         }
-        let pause = self.last_progress.elapsed() / PAUSES_PER_SILENCE;
-        Ok(Some(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)))
+        Ok(Some(self.pause(LONGEST_PAUSE)))
     }
 
     fn work(
@@ -148,9 +174,12 @@ impl<'a> Courier<'a> {
             return Ok(if is_followed { message.clone() } else { failed(Reason::Interrupted) });
         }
         let present = sight.conversation.as_ref();
-        let was_taken = sight.is_busy && self.prompt_file().is_some_and(|file| !file.exists());
-        Ok(match handover.find(self.recipient.home, message, present)? {
-            Delivery::Sent => marked(message, MessageStatus::Delivered, None),
+        let is_unsent = self.flight.as_ref().is_some_and(|it| it.stage == Stage::Unsent);
+        let was_taken =
+            sight.is_busy && !is_unsent && self.prompt_file().is_some_and(|file| !file.exists());
+        let (delivery, found_at) = handover.find(self.recipient.home, message, present)?;
+        Ok(match delivery {
+            Delivery::Sent => found_at.noted_on(marked(message, MessageStatus::Delivered, None)),
             Delivery::Queued if is_this_launch => marked(message, MessageStatus::Queued, None),
             _ if is_this_launch && was_taken => marked(message, MessageStatus::Queued, None),
             _ if is_this_launch => message.clone(),
@@ -175,19 +204,26 @@ impl<'a> Courier<'a> {
         let flight = self
             .flight
             .get_or_insert_with(|| Flight::new(String::new(), false, Stage::Taken, Instant::now()));
-        if out.iter().all(|message| message.status == MessageStatus::Queued)
-            && flight.stage != Stage::Unsubmitted
-        {
-            flight.stage = Stage::Taken;
+        if out.iter().all(|message| message.status == MessageStatus::Queued) {
+            flight.was_queued = true;
+            if flight.stage != Stage::Unsubmitted {
+                flight.stage = Stage::Taken;
+            }
         }
         let view = flight.view(agent.sending(), &round.sight);
-        let step = match flight.next(view, Instant::now()) {
-            Move::Fail(Reason::Rejected) if out.len() > 1 => {
-                self.sends_singly = true;
-                Move::TakeBack
+        let mut step = flight.next(view, Instant::now());
+        if let (Move::Fail(Reason::NotRecorded), Some(file)) = (step, &prompt_file) {
+            if fs::remove_file(file).is_ok() {
+                // The runtime never read it.
+                step = Move::TakeBack;
+            } else if !flight.has_worked {
+                // It read it and began no turn, as when an extension of the user's swallows it.
+                step = Move::Fail(Reason::Rejected);
             }
-            step => step,
-        };
+        }
+        if step == Move::Fail(Reason::Rejected) && out.len() > 1 {
+            (step, self.sends_singly) = (Move::TakeBack, true);
+        }
         match step {
             Move::Enter => {
                 crash_point("mail.pasted");
@@ -223,6 +259,8 @@ impl<'a> Courier<'a> {
         };
         for message in &mut out {
             **message = match step {
+                // It went ahead of the one that could not be handed over.
+                _ if flight.stage == Stage::Unsent && is_in_queue(message) => continue,
                 Move::TakeBack => taken_back(message, None),
                 Move::Typed => marked(message, MessageStatus::Typed, None),
                 Move::Fail(why) => marked(message, MessageStatus::Failed, Some(why)),
@@ -248,25 +286,31 @@ impl<'a> Courier<'a> {
         let may_queue = next.launch.is_none()
             && self.recipient.agent().is_some_and(|agent| agent.sending().queues_while_busy);
         let must_wait = if sight.is_busy { !may_queue } else { ahead.next().is_some() };
-        let was_refused = self.refused_at.is_some_and(|at| at.elapsed() < LONGEST_PAUSE * 4);
-        let refusal = was_refused.then_some(Reason::NotReady);
+        let refusal = self.refusal.filter(|(at, _)| at.elapsed() < AFTER_REFUSAL).map(|it| it.1);
         sight.obstacle.or(refusal).or(must_wait.then_some(Reason::Busy))
     }
 
     /// Hands over the first of `unsent`, with those behind it that can share its prompt.
     fn send(&mut self, round: &Round<'_>, unsent: &[MessageRecord]) -> Result<(), MailError> {
         let Some(first) = unsent.first() else { return Ok(()) };
-        let unsent = if self.sends_singly { &unsent[..1] } else { unsent };
+        // A busy runtime that swallows a prompt file gives no sign by which to try its parts again.
+        let goes_alone = self.sends_singly || (round.sight.is_busy && self.prompt_file().is_some());
+        let unsent = if goes_alone { &unsent[..1] } else { unsent };
         let Recipient { home, launch, .. } = self.recipient;
         let handover = Handover::new(home, &launch.id, round.sight.conversation.as_ref())?;
-        let (batch, text) = round.store.transaction(|| handover.claim(round.store, unsent))?;
+        let sending = self.recipient.agent().map(|agent| agent.sending());
+        let claim = || handover.claim(round.store, sending, unsent);
+        let (batch, text) = match round.store.transaction(claim) {
+            Err(MailError::Disk(_)) => return self.take_back(round, unsent, Reason::Unwritable),
+            claimed => claimed?,
+        };
         if batch.is_empty() {
             return Ok(());
         }
         crash_point("mail.claimed");
         self.last_progress = Instant::now();
 
-        let longest = self.recipient.agent().and_then(|agent| agent.sending().longest_prompt);
+        let longest = sending.and_then(|sending| sending.longest_prompt);
         if longest.is_some_and(|longest| text.chars().count() >= longest) {
             let refused = |it| (it, marked(it, MessageStatus::Failed, Some(Reason::TooLong)));
             return self.save(round.store, batch.iter().map(refused));
@@ -274,16 +318,14 @@ impl<'a> Courier<'a> {
         let is_raw = first.kind == MessageKind::Raw;
         let is_command = first.kind == MessageKind::SlashCommand;
         if let Some(file) = self.prompt_file().filter(|_| !is_command) {
-            let written = write_atomic(&file, text.as_bytes());
+            if write_atomic(&file, text.as_bytes()).is_err() {
+                return self.take_back(round, &batch, Reason::Unwritable);
+            }
             self.flight = Some(Flight::new(text, false, Stage::Taken, Instant::now()));
-            return Ok(written?);
+            return Ok(());
         }
         match self.tmux.paste(round.pane, &text, is_raw) {
-            Err(error) if typed_nothing(&error) => {
-                self.refused_at = Some(Instant::now());
-                let back = |it| (it, taken_back(it, Some(Reason::NotReady)));
-                self.save(round.store, batch.iter().map(back))
-            }
+            Err(error) if typed_nothing(&error) => self.take_back(round, &batch, Reason::NotReady),
             Ok(()) if is_raw => {
                 crash_point("mail.typed");
                 let typed = |it| (it, marked(it, MessageStatus::Typed, None));
@@ -295,6 +337,22 @@ impl<'a> Courier<'a> {
                 Ok(pasted?)
             }
         }
+    }
+
+    /// For messages of which the runtime surely got nothing.
+    fn take_back(
+        &mut self,
+        round: &Round<'_>,
+        batch: &[MessageRecord],
+        why: Reason,
+    ) -> Result<(), MailError> {
+        self.refusal = Some((Instant::now(), why));
+        // The disk that refused them may refuse the database too. A later round then tries again.
+        let unsent = Flight::new(String::new(), false, Stage::Unsent, Instant::now());
+        let earlier = self.flight.replace(unsent);
+        self.save(round.store, batch.iter().map(|it| (it, taken_back(it, Some(why)))))?;
+        self.flight = earlier;
+        Ok(())
     }
 
     /// Stores each message that differs from what it was, and wakes whoever waits for news of it.
@@ -315,6 +373,9 @@ impl<'a> Courier<'a> {
                 Ok::<_, MailError>(())
             })?;
             self.last_progress = Instant::now();
+            if changed.iter().any(|(_, message)| message.status == MessageStatus::Delivered) {
+                self.vault_due = Some(self.last_progress + SHORTEST_PAUSE);
+            }
             // Senders look again on a timer too.
             let _ = fs::write(self.recipient.run_dir.join("mail-news"), "\n");
         }

@@ -5,7 +5,8 @@
 
 use rig_store::mail::MessageRecord;
 
-pub(crate) fn wrap(message: &MessageRecord, text: &str) -> String {
+/// `exact` points at a file with the text as it was sent, where the model will not get it so.
+pub(crate) fn wrap(message: &MessageRecord, text: &str, exact: Option<&str>) -> String {
     let MessageRecord { id, sender, stamp, .. } = message;
     let (origin, reply) = match (&message.launch, sender.contains('@')) {
         (Some(_), _) => ("your team's spec", String::new()),
@@ -15,7 +16,11 @@ pub(crate) fn wrap(message: &MessageRecord, text: &str) -> String {
             format!(" To reply, use rig's MCP tool `send`, or run `rig send {sender} TEXT`."),
         ),
     };
-    format!("[rig message {id} from {origin}, stamp {stamp}]\n{text}\n[{}.{reply}]", proof(message))
+    let exact = exact.map_or_else(String::new, |file| {
+        format!(" Tabs, line ends or invisible characters may differ above. The exact text is in {file} .")
+    });
+    let proof = proof(message);
+    format!("[rig message {id} from {origin}, stamp {stamp}]\n{text}\n[{proof}.{exact}{reply}]")
 }
 
 /// What a transcript must hold. It comes last, so a message that was cut short has none.

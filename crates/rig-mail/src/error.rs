@@ -31,6 +31,14 @@ pub enum MailError {
     NotFound { id: String },
     #[error("message {id} cannot be canceled: it is {}", match status { MessageStatus::Held => "being sent", other => other.as_str() })]
     TooLate { id: String, status: MessageStatus },
+    #[error("message {id} is from {sender}, and a seat can read or resend only its own")]
+    NotOwn { id: String, sender: String },
+    #[error("message {id} has not failed: it is {status}")]
+    NotFailed { id: String, status: MessageStatus },
+    #[error("{id} is a start-up step, which belongs to its launch")]
+    StartupStep { id: String, to: Address },
+    #[error("message {id} is {status}, and only the start of its text is kept")]
+    TextGone { id: String, status: MessageStatus },
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -55,6 +63,10 @@ impl Explain for MailError {
             Self::NoRecipient(_) => "no_recipient",
             Self::NotFound { .. } => "message_not_found",
             Self::TooLate { .. } => "message_not_held",
+            Self::NotOwn { .. } => "message_not_own",
+            Self::NotFailed { .. } => "message_not_failed",
+            Self::StartupStep { .. } => "message_is_startup_step",
+            Self::TextGone { .. } => "message_text_gone",
             Self::Store(error) => error.code(),
             Self::History(error) => error.code(),
             Self::Tmux(error) => error.code(),
@@ -77,6 +89,17 @@ impl Explain for MailError {
             Self::NoRecipient(_) => "`rig ps` lists the seats and their pods.".into(),
             Self::NotFound { .. } => "`rig inbox` lists the messages.".into(),
             Self::TooLate { .. } => "To take it back, send another message that says so.".into(),
+            Self::NotOwn { .. } => "Ask its sender, or the operator.".into(),
+            Self::NotFailed { .. } => {
+                "One that waits goes out by itself. To repeat another, use `rig send`.".into()
+            }
+            Self::StartupStep { to, .. } => {
+                format!("Launch the seat again with `rig up {} --restart {}`.", to.rig, to.seat)
+            }
+            Self::TextGone { status: MessageStatus::Delivered, .. } => {
+                "Read it in its recipient's conversation, with `rig transcript SEAT`.".into()
+            }
+            Self::TextGone { .. } => "`rig inbox --json` shows what is kept of it.".into(),
             Self::Store(error) => error.hint(),
             Self::History(error) => error.hint(),
             Self::Tmux(error) => error.hint(),

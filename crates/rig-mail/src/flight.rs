@@ -23,11 +23,13 @@ const VANISHED: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
+    /// Its handover is on record, and it could not be handed over.
+    Unsent,
     Pasted,
     /// The input area is a person's now, and no key of ours may touch it.
     Unsubmitted,
     Entered,
-    /// It has left the input area, so whatever is there now is not ours.
+    /// It has left the input area, and is back there only if a hook has blocked it.
     Taken,
     /// The runtime would not take it, so it was deleted from the input area.
     Erased,
@@ -49,7 +51,7 @@ pub(crate) enum View {
     Draft {
         is_busy: bool,
     },
-    /// The screen names our slash command as unknown.
+    /// The screen names our slash command as unknown, or our prompt as blocked.
     Refused {
         is_still_there: bool,
     },
@@ -72,23 +74,41 @@ pub(crate) struct Flight {
     pub text: String,
     is_command: bool,
     pub stage: Stage,
+    /// Whether the runtime has had it in its queue, from where a person's Esc brings it back.
+    pub was_queued: bool,
+    /// Whether the runtime was seen at work since.
+    pub has_worked: bool,
+    /// What stood for it in the input area, if it is long.
+    label: Option<String>,
     /// The last view, and since when the pane has shown it.
     seen: (View, Instant),
 }
 
 impl Flight {
     pub(crate) fn new(text: String, is_command: bool, stage: Stage, now: Instant) -> Self {
-        Self { text, is_command, stage, seen: (View::Other, now) }
+        let (was_queued, has_worked, label) = Default::default();
+        Self { text, is_command, stage, was_queued, has_worked, label, seen: (View::Other, now) }
     }
 
-    pub(crate) fn view(&self, sending: &Sending, sight: &Sight) -> View {
+    pub(crate) fn view(&mut self, sending: &Sending, sight: &Sight) -> View {
         let is_busy = sight.is_busy;
         let is_draft = sight.obstacle == Some(Reason::Draft);
-        let is_ours =
-            is_draft && self.stage != Stage::Taken && sending.shows_only(&sight.screen, &self.text);
+        self.has_worked |= is_busy;
+        let label = sending.paste_label(&sight.screen);
+        if self.stage == Stage::Pasted {
+            self.label.clone_from(&label);
+        }
+        // Once it has left the input area, a label there may be a person's own paste.
+        let may_be_ours = self.stage != Stage::Taken || (!self.was_queued && label == self.label);
+        let is_ours = is_draft && may_be_ours && sending.shows_only(&sight.screen, &self.text);
         let was_tried = matches!(self.stage, Stage::Entered | Stage::Erased);
         if self.is_command && was_tried && sending.refuses(&sight.screen, &self.text) {
             View::Refused { is_still_there: is_ours }
+        } else if matches!(self.stage, Stage::Entered | Stage::Taken)
+            && sight.is_at_rest()
+            && sending.was_blocked(&sight.screen, &self.text)
+        {
+            View::Refused { is_still_there: false }
         } else if is_ours && is_busy && !sending.queues_while_busy {
             View::Other
         } else if is_ours {
@@ -112,6 +132,7 @@ impl Flight {
         }
         let lasted = now - self.seen.1;
         let (stage, step) = match (self.stage, view) {
+            (Stage::Unsent, _) => (self.stage, Move::TakeBack),
             (Stage::Pasted, View::Ours { .. }) => (Stage::Entered, Move::Enter),
             (Stage::Pasted, View::Draft { .. }) if lasted > DRAWING => {
                 (Stage::Unsubmitted, Move::Wait)
@@ -123,7 +144,14 @@ impl Flight {
             (Stage::Entered, View::Refused { is_still_there: true }) => {
                 (Stage::Erased, Move::Erase)
             }
-            (Stage::Entered, View::Refused { .. }) => (self.stage, Move::Fail(Reason::Rejected)),
+            (Stage::Entered | Stage::Taken, View::Refused { .. }) => {
+                // A notice of an earlier try may be on the screen until this one is drawn.
+                let is_sure = self.is_command || lasted > DRAWING;
+                (self.stage, if is_sure { Move::Fail(Reason::Rejected) } else { Move::Wait })
+            }
+            (Stage::Taken, View::Ours { is_busy: false }) if lasted > DRAWING => {
+                (Stage::Erased, Move::Erase)
+            }
             (Stage::Entered, View::Ours { is_busy: false }) if lasted > STUCK => {
                 (Stage::Erased, Move::Erase)
             }
@@ -200,6 +228,32 @@ mod tests {
         );
         let lost = Move::Fail(Reason::NotRecorded);
         assert_eq!(moves(false, &[(OURS, 1), (View::AtRest, 30)]), [Move::Enter, lost]);
+    }
+
+    #[test]
+    fn text_that_a_hook_hands_back_is_removed_once_the_runtime_is_idle() {
+        let blocked = [(OURS, 1), (View::Working, 1), (View::Ours { is_busy: true }, 60)];
+        assert_eq!(moves(false, &blocked), [Move::Enter]);
+        assert_eq!(
+            moves(false, &[&blocked[..], &[(OURS, 4), (View::AtRest, 5)]].concat()),
+            [Move::Enter, Move::Erase, Move::Fail(Reason::Rejected)]
+        );
+    }
+
+    #[test]
+    fn a_persons_own_paste_is_not_taken_for_text_that_was_handed_back() {
+        let sending = rig_runtime::named("claude-code").unwrap().agent().unwrap().sending();
+        let showing = |number: u8| {
+            let screen = format!("────────\n❯\u{a0}[Pasted text #{number} +4 lines]\n────────");
+            let screen = rig_host::Screen::parse(&screen, None);
+            Sight { screen, obstacle: Some(Reason::Draft), ..Sight::default() }
+        };
+        let mut flight = Flight::new("long".into(), false, Stage::Pasted, Instant::now());
+        assert_eq!(flight.view(sending, &showing(1)), OURS);
+        flight.stage = Stage::Taken;
+        assert_eq!([1, 2].map(|it| flight.view(sending, &showing(it))), [OURS, DRAFT]);
+        flight.was_queued = true;
+        assert_eq!(flight.view(sending, &showing(1)), DRAFT);
     }
 
     #[test]

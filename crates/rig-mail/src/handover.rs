@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use rig_history::{Conversation, Delivery, Mark};
 use rig_home::Home;
 use rig_model::{LaunchId, Token};
+use rig_runtime::Sending;
 use rig_store::Store;
 use rig_store::mail::{MessageKind, MessageRecord, MessageStatus};
 use serde::{Deserialize, Serialize};
 
 use crate::reason::marked;
-use crate::{MailError, Reason, envelope};
+use crate::text::was_changed;
+use crate::{MailError, Reason, envelope, exact};
 
 /// Waiting messages share a prompt while it stays this small.
 const SHARED_PROMPT_BYTES: usize = 32 << 10;
@@ -55,15 +57,21 @@ impl Handover {
         serde_json::from_value(message.handover.clone()?).ok()
     }
 
+    pub(crate) fn noted_on(&self, message: MessageRecord) -> MessageRecord {
+        MessageRecord { handover: serde_json::to_value(self).ok(), ..message }
+    }
+
     /// Records the handover of the first messages that nobody has canceled, and gives their text.
     pub(crate) fn claim(
         &self,
         store: &Store,
+        sending: Option<&Sending>,
         unsent: &[MessageRecord],
     ) -> Result<(Vec<MessageRecord>, String), MailError> {
         let (mut batch, mut prompt) = (Vec::new(), String::new());
         for message in unsent {
-            let Some(text) = store.message_text(message.number)? else { break };
+            let Some(whole) = store.message_text(message.number)? else { break };
+            let text = &whole.typed;
             let can_share = message.kind.has_envelope() && message.launch.is_none();
             if !batch.is_empty() {
                 if !can_share || prompt.len() + text.len() > SHARED_PROMPT_BYTES {
@@ -72,13 +80,21 @@ impl Handover {
                 prompt += "\n\n";
             }
             prompt += &match message.kind {
-                MessageKind::Message | MessageKind::Notice => envelope::wrap(message, &text),
+                MessageKind::Message | MessageKind::Notice => {
+                    let exact = match sending {
+                        Some(it) if was_changed(&whole) || (it.alters)(text) => {
+                            Some(it.mention(&exact::write_file(store.home(), message, &whole)?))
+                        }
+                        _ => None,
+                    };
+                    envelope::wrap(message, text, exact.as_deref())
+                }
                 // The space closes the menu of completions, from which Enter would pick.
-                MessageKind::SlashCommand => text + " ",
-                MessageKind::Raw => text,
+                MessageKind::SlashCommand => format!("{text} "),
+                MessageKind::Raw => text.clone(),
             };
-            let sending = marked(message, MessageStatus::Held, Some(Reason::Sending));
-            let claimed = MessageRecord { handover: serde_json::to_value(self).ok(), ..sending };
+            let claimed =
+                self.noted_on(marked(message, MessageStatus::Held, Some(Reason::Sending)));
             store.update_message(&claimed)?;
             batch.push(claimed);
             if !can_share {
@@ -88,22 +104,29 @@ impl Handover {
         Ok((batch, prompt))
     }
 
-    /// Also searches the seat's `present` conversation, which a `/clear` may have put in its place.
-    pub(crate) fn find(
+    /// Also searches `others` from their beginning, as one that a `/clear` has put in its place.
+    /// Gives the handover as it would be had it named the conversation where the message is.
+    pub(crate) fn find<'a>(
         &self,
         home: &Home,
         message: &MessageRecord,
-        present: Option<&Destination>,
-    ) -> Result<Delivery, MailError> {
-        let start = Mark::default();
-        let later = present.filter(|present| self.to.as_ref() != Some(present));
-        let places = self.to.iter().map(|to| (to, &self.mark)).chain(later.map(|to| (to, &start)));
-        let mut found = Delivery::Absent;
-        for (destination, since) in places {
-            if let Some(conversation) = destination.conversation(home) {
-                found = found.max(conversation.find_prompt(&envelope::proof(message), since)?);
+        others: impl IntoIterator<Item = &'a Destination>,
+    ) -> Result<(Delivery, Self), MailError> {
+        let others = others.into_iter().filter(|other| self.to.as_ref() != Some(other));
+        let others =
+            others.map(|to| Self { to: Some(to.clone()), mark: Mark::default(), ..self.clone() });
+        let mut best = (Delivery::Absent, self.clone());
+        for place in std::iter::once(self.clone()).chain(others) {
+            let Some(conversation) = place.conversation(home) else { continue };
+            let found = conversation.find_prompt(&envelope::proof(message), &place.mark)?;
+            if found > best.0 {
+                best = (found, place);
             }
         }
-        Ok(found)
+        Ok(best)
+    }
+
+    pub(crate) fn conversation(&self, home: &Home) -> Option<Conversation> {
+        self.to.as_ref()?.conversation(home)
     }
 }

@@ -2,8 +2,10 @@
 
 mod bounce;
 mod courier;
+mod custody;
 mod envelope;
 mod error;
+mod exact;
 mod flight;
 mod handover;
 mod post;
@@ -14,6 +16,7 @@ mod text;
 
 pub use bounce::bounce;
 pub use courier::Courier;
+pub use custody::{resend, settle_by_transcripts};
 pub use error::MailError;
 pub use post::{Letter, Posted, Sender, new_id, post};
 pub use reason::Reason;

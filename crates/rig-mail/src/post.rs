@@ -80,6 +80,7 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
         launch: None,
         is_once: false,
         text: &text,
+        original: Some(letter.text).filter(|original| *original != text),
     })?;
     // A notice tells of things as they stand, so its repeat may be worded otherwise.
     if !is_new

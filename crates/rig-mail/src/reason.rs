@@ -12,6 +12,7 @@ rig_model::words! {
         Unsubmitted = "unsubmitted",
         LoggedOut = "logged_out",
         NotReady = "not_ready",
+        Unwritable = "unwritable",
         NeedsAttention = "needs_attention",
         Exited = "exited",
         Stopped = "stopped",
@@ -48,10 +49,11 @@ impl Reason {
             Self::NotReady => {
                 "the seat does not show its own conversation, alone and at its prompt"
             }
+            Self::Unwritable => "a file that the seat is to read it from cannot be written",
             Self::NeedsAttention => "the seat's launch is not verified",
             Self::Exited => "the seat has exited",
             Self::Stopped => "the seat is stopped",
-            Self::Rejected => "the runtime did not accept it",
+            Self::Rejected => "the runtime, or a hook of yours, did not accept it",
             Self::TooLong => "it is longer than a prompt of this runtime may be",
             Self::NotRecorded => "the runtime took it, and it never reached the transcript",
             Self::Interrupted => "its sending was cut short, so it may or may not have arrived",

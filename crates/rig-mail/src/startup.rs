@@ -7,7 +7,7 @@ use rig_store::{LaunchRecord, Purpose, Store};
 use crate::post::random_word;
 use crate::reason::marked;
 use crate::text::visible;
-use crate::{MailError, Reason, Sender};
+use crate::{MailError, Reason, Sender, custody};
 
 pub fn post_startup(
     store: &Store,
@@ -18,6 +18,7 @@ pub fn post_startup(
     if launch.is_shell {
         return Ok(());
     }
+    custody::reopen_lost(store, to)?;
     let is_agent = launch.place.is_some();
     // A terminal is always launched afresh, so its first run is what counts as its fresh start.
     let is_restore = match launch.purpose {
@@ -72,6 +73,7 @@ pub fn post_startup(
             launch: Some(&launch.id),
             is_once: !step.is_idempotent,
             text: &text,
+            original: Some(step.text.as_str()).filter(|original| *original != text),
         })?;
     }
     Ok(())

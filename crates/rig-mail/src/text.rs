@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use rig_model::reorders_text;
+use rig_store::mail::MessageText;
 
 use crate::MailError;
 
@@ -42,6 +43,13 @@ pub(crate) fn visible(text: &str) -> String {
     shown
 }
 
+/// Whether [`visible`] has changed more of a text than its byte order mark and final line feeds.
+pub(crate) fn was_changed(text: &MessageText) -> bool {
+    text.original.as_ref().is_some_and(|original| {
+        original.trim_start_matches('\u{feff}').trim_end_matches('\n') != text.typed
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use rig_model::Explain;
@@ -52,6 +60,13 @@ mod tests {
     fn a_saved_file_reads_like_a_clean_one_and_cannot_end_a_paste() {
         assert_eq!(visible("\u{feff}a\r\n\tб\rc\r\n"), "a\n\tб\nc");
         assert_eq!(visible("\x1b[201~\u{9b}\x03"), r"\x1b[201~\x9b\x03");
+    }
+
+    #[test]
+    fn line_ends_and_control_characters_are_changes_and_a_files_edges_are_not() {
+        let texts = ["a\n\tb\n", "\u{feff}a", "a\r\nb", "\x0c"];
+        let stored = texts.map(|it| MessageText { typed: visible(it), original: Some(it.into()) });
+        assert_eq!(stored.each_ref().map(was_changed), [false, false, true, true]);
     }
 
     #[test]

@@ -70,9 +70,7 @@ impl Orchestrator {
         }
         let snapshot_id = self.save_snapshot(rig, kind)?;
         crash_point("snapshot.saved");
-        if kind != SnapshotKind::Periodic
-            && let Err(error) = self.store.back_up()
-        {
+        if let Err(error) = self.store.back_up().and_then(|_| self.store.mend_spare()) {
             warnings.push(format!("the database was not backed up: {error}"));
         }
         warnings.extend(self.tidy(rig));

@@ -80,6 +80,11 @@ impl Words {
         phrases.iter().any(|phrase| self.has(phrase))
     }
 
+    /// The words that follow the last place where `phrase` stands.
+    pub(crate) fn after_last(&self, phrase: &str) -> Option<Self> {
+        self.0.rsplit_once(&squash(phrase)).map(|(_, rest)| Self(rest.to_owned()))
+    }
+
     pub(crate) fn starts_with(&self, phrase: &str) -> bool {
         self.0.starts_with(&squash(phrase))
     }

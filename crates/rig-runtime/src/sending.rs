@@ -1,5 +1,7 @@
 //! How a prompt is given to a runtime, and how to tell that its input area holds only that.
 
+use std::path::Path;
+
 use rig_host::{Line, Screen};
 
 use crate::screen::{Frame, Words};
@@ -21,18 +23,46 @@ pub struct Sending {
     pub(crate) prompt_mark: Option<char>,
     /// What stands before the name of a slash command that it does not have.
     pub(crate) unknown_command: Option<&'static str>,
+    /// What follows a prompt that a hook has blocked, where the runtime does not hand it back.
+    pub(crate) blocked_notice: Option<&'static str>,
+    /// Whether the model would get something else than this text, were it pasted.
+    pub alters: fn(&str) -> bool,
+    /// What stands before a quoted path, for the runtime to give the model that file unasked.
+    pub(crate) attachment_mark: Option<char>,
 }
 
 impl Sending {
-    /// Whether the input area holds `pasted` with nothing before or after it.
-    pub fn shows_only(&self, screen: &Screen, pasted: &str) -> bool {
-        let Some(frame) = Frame::find(screen) else { return false };
-        let bare = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
-        let lines = frame.inside.iter();
-        let mut shown = bare(&lines.map(|line| line.undimmed.as_str()).collect::<String>());
+    /// How a prompt points the model at a file.
+    pub fn mention(&self, file: &Path) -> String {
+        format!("{}\"{}\"", String::from_iter(self.attachment_mark), file.display())
+    }
+
+    /// The label that stands for a long paste, if the input area holds one. Its number tells one
+    /// paste from the next.
+    pub fn paste_label(&self, screen: &Screen) -> Option<String> {
+        Some(self.typed(&Frame::find(screen)?)).filter(|shown| is_label(shown))
+    }
+
+    /// Whether the screen says that a hook has blocked the last sending of this prompt.
+    pub fn was_blocked(&self, screen: &Screen, prompt: &str) -> bool {
+        let last_line = prompt.lines().next_back().filter(|line| !line.trim().is_empty());
+        let sequel = last_line.and_then(|line| Words::of(&screen.lines).after_last(line));
+        sequel.zip(self.blocked_notice).is_some_and(|(sequel, notice)| sequel.starts_with(notice))
+    }
+
+    /// What is in the input area, without its spaces.
+    fn typed(&self, frame: &Frame<'_>) -> String {
+        let mut shown: String = frame.inside.iter().map(|line| bare(&line.undimmed)).collect();
         if self.prompt_mark.is_some_and(|mark| shown.starts_with(mark)) {
             shown.remove(0);
         }
+        shown
+    }
+
+    /// Whether the input area holds `pasted` with nothing before or after it.
+    pub fn shows_only(&self, screen: &Screen, pasted: &str) -> bool {
+        let Some(frame) = Frame::find(screen) else { return false };
+        let shown = self.typed(&frame);
         // Claude Code shows a command's parameters after it, beyond the cursor's own cell.
         let is_hinted = |line: &Line| line.text.contains(&format!("{pasted} "));
         if pasted.starts_with('/')
@@ -42,7 +72,7 @@ impl Sending {
             return shown.starts_with(&bare(pasted));
         }
         let pasted = bare(pasted);
-        if shown.to_lowercase().starts_with(PASTE_LABEL) {
+        if is_label(&shown) {
             return shown.find(']') == Some(shown.len() - 1);
         }
         let head: String = pasted.chars().take(END).collect();
@@ -61,6 +91,14 @@ impl Sending {
         let words = Words::of(&screen.lines);
         self.unknown_command.is_some_and(|phrase| words.has(&format!("{phrase}{name}")))
     }
+}
+
+fn bare(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace()).collect()
+}
+
+fn is_label(shown: &str) -> bool {
+    shown.to_lowercase().starts_with(PASTE_LABEL)
 }
 
 #[cfg(test)]
@@ -86,6 +124,17 @@ mod tests {
             }
         }
         assert!(!shows_only("", pasted));
+    }
+
+    #[test]
+    fn an_earlier_block_says_nothing_of_a_prompt_that_is_sent_again() {
+        let sending = crate::named("codex").unwrap().agent().unwrap().sending();
+        let was_blocked =
+            |screen: &str| sending.was_blocked(&Screen::parse(screen, None), "hi\n[End of 01.]");
+        let blocked = "› hi\n  [End of\n  01.]\n\n• Blocked by hook\n";
+        assert!(was_blocked(blocked));
+        assert!(!was_blocked(&format!("{blocked}› hi\n  [End of 01.]\n")));
+        assert!(!was_blocked(&blocked.replace("01", "02")));
     }
 
     #[test]

@@ -29,10 +29,10 @@ pub struct ReceiptRecord {
     pub digest: String,
 }
 
-const SELECT: &str =
+pub(crate) const SELECT: &str =
     "SELECT id, rig, process, snapshot, started_at, finished_at, result FROM attempts";
 
-fn read(row: &Row) -> rusqlite::Result<AttemptRecord> {
+pub(crate) fn read_attempt(row: &Row) -> rusqlite::Result<AttemptRecord> {
     Ok(AttemptRecord {
         id: AttemptId(row.get(0)?),
         rig: row.text(1)?,
@@ -85,7 +85,7 @@ impl Store {
     }
 
     pub fn attempt(&self, id: AttemptId) -> Result<Option<AttemptRecord>> {
-        self.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
+        self.row(&format!("{SELECT} WHERE id = ?"), [id.0], read_attempt)
     }
 
     /// The newest `limit` attempts of a rig, newest first.
@@ -93,7 +93,7 @@ impl Store {
         self.rows(
             &format!("{SELECT} WHERE rig = ? ORDER BY id DESC LIMIT ?"),
             params![Text(rig), limit],
-            read,
+            read_attempt,
         )
     }
 

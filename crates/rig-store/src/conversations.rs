@@ -44,9 +44,9 @@ pub struct Place {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
-const SELECT: &str = "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at, main_file FROM conversations";
+pub(crate) const SELECT: &str = "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at, main_file FROM conversations";
 
-fn read(row: &Row) -> rusqlite::Result<ConversationRecord> {
+pub(crate) fn read_conversation(row: &Row) -> rusqlite::Result<ConversationRecord> {
     Ok(ConversationRecord {
         token: row.text(0)?,
         runtime: row.get(1)?,
@@ -61,11 +61,11 @@ fn read(row: &Row) -> rusqlite::Result<ConversationRecord> {
 
 impl Store {
     pub fn conversation(&self, token: &Token) -> Result<Option<ConversationRecord>> {
-        self.row(&format!("{SELECT} WHERE token = ?"), [Text(token)], read)
+        self.row(&format!("{SELECT} WHERE token = ?"), [Text(token)], read_conversation)
     }
 
     pub fn conversations(&self) -> Result<Vec<ConversationRecord>> {
-        self.rows(&format!("{SELECT} ORDER BY token"), [], read)
+        self.rows(&format!("{SELECT} ORDER BY token"), [], read_conversation)
     }
 
     /// Notes that the seat has had this conversation, without making it the occupant.

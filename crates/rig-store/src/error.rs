@@ -41,6 +41,16 @@ impl StoreError {
             _ => Self::Other { path, source },
         }
     }
+
+    /// Whether the file's contents are at fault, as when a table is not there.
+    pub(crate) fn is_damage(&self) -> bool {
+        matches!(self, Self::Corrupt { .. } | Self::Other { .. })
+    }
+
+    /// The same, for this file and no other.
+    pub(crate) fn is_damage_in(&self, file: &Path) -> bool {
+        matches!(self, Self::Corrupt { path, .. } | Self::Other { path, .. } if path == file)
+    }
 }
 
 impl Explain for StoreError {
@@ -62,7 +72,7 @@ impl Explain for StoreError {
                 "Close the program that holds it open for writing, then run the command again."
             }
             Self::Corrupt { .. } => {
-                "Run `rig state rebuild` to recover it from its last backup and the vault."
+                "Run `rig state rebuild` to recover it from what is kept beside it."
             }
             Self::Unwritable { .. } => {
                 "Check that its disk has space and is writable, then run the command again."

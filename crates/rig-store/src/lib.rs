@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rig_home::Home;
+use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 pub use attempts::*;
@@ -82,16 +83,25 @@ impl Store {
         Ok(store)
     }
 
-    fn connect_as_it_is(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
-        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    /// Reads nothing yet, so it works on a damaged file too.
+    fn connect_bare(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
+        let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let failure = |error| StoreError::new(&path, error);
         let mut connection = Connection::open_with_flags(&path, flags).map_err(failure)?;
         connection.busy_handler(Some(wait_for_writer)).map_err(failure)?;
-        let store = Self { connection, path, home: home.clone() };
+        Ok(Self { connection, path, home: home.clone() })
+    }
+
+    fn connect_as_it_is(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
+        let store = Self::connect_bare(home, path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         store.batch(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
         )?;
         Ok(store)
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
     /// Runs `work` as one durable transaction. Inside another, it becomes a part of that one.
@@ -117,6 +127,7 @@ impl Store {
         let transaction =
             self.checked(rusqlite::Transaction::new_unchecked(&self.connection, immediate))?;
         let value = work()?;
+        self.update_spare()?;
         self.checked(transaction.commit())?;
         Ok(value)
     }
@@ -163,6 +174,18 @@ impl Store {
         )
     }
 
+    /// The columns of a table that can be written.
+    fn columns(&self, table: &str) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM pragma_table_info(?)", [table], |row| row.get(0))
+    }
+
+    /// Puts in a row that was read from another database. Returns its id.
+    fn put_row(&self, table: &str, columns: &[String], values: &[Value]) -> Result<i64> {
+        let (names, slots) = (columns.join(", "), vec!["?"; columns.len()].join(", "));
+        let sql = format!("INSERT OR REPLACE INTO {table} ({names}) VALUES ({slots})");
+        self.insert(&sql, rusqlite::params_from_iter(values))
+    }
+
     fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
         result.map_err(|error| StoreError::new(&self.path, error))
     }
@@ -196,5 +219,14 @@ mod testing {
         };
         store.save_team(&team, &RigOptions::default()).unwrap();
         (folder, store, address)
+    }
+
+    /// False if the seat has a message with this id already.
+    pub(crate) fn post(store: &Store, to: &Address, id: &str, is_once: bool) -> Result<bool> {
+        let (kind, sender, stamp, text) = (mail::MessageKind::Message, "rig", id, "hello");
+        let (launch, original) = (None, None);
+        let message =
+            mail::NewMessage { to, id, kind, sender, stamp, launch, is_once, text, original };
+        store.add_message(message)
     }
 }

@@ -63,6 +63,22 @@ pub struct NewMessage<'a> {
     pub launch: Option<&'a LaunchId>,
     pub is_once: bool,
     pub text: &'a str,
+    /// The text as it was sent, where that differs.
+    pub original: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MessageText {
+    /// Safe to paste into a terminal.
+    pub typed: String,
+    /// The text as it was sent, where that differs.
+    pub original: Option<String>,
+}
+
+impl MessageText {
+    pub fn as_sent(&self) -> &str {
+        self.original.as_ref().unwrap_or(&self.typed)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -87,9 +103,20 @@ pub struct MessageRecord {
     pub preview: String,
 }
 
-const SELECT: &str = "SELECT number, rig, seat, id, kind, sender, stamp, launch, is_once, status, reason, handover, posted_at, settled_at, preview FROM messages";
+impl MessageRecord {
+    /// A delivered one may, should its transcript lose it. A start-up step ends with its launch.
+    fn may_be_sent_again(&self) -> bool {
+        match self.status {
+            MessageStatus::Held | MessageStatus::Queued | MessageStatus::Failed => true,
+            MessageStatus::Delivered => self.launch.is_none(),
+            MessageStatus::Typed | MessageStatus::Canceled => false,
+        }
+    }
+}
 
-fn read(row: &Row) -> rusqlite::Result<MessageRecord> {
+pub(crate) const SELECT: &str = "SELECT number, rig, seat, id, kind, sender, stamp, launch, is_once, status, reason, handover, posted_at, settled_at, preview FROM messages";
+
+pub(crate) fn read(row: &Row) -> rusqlite::Result<MessageRecord> {
     Ok(MessageRecord {
         number: row.get(0)?,
         to: Address { rig: row.text(1)?, seat: row.text(2)? },
@@ -111,10 +138,10 @@ fn read(row: &Row) -> rusqlite::Result<MessageRecord> {
 impl Store {
     /// False if the seat has a message with this id already.
     pub fn add_message(&self, message: NewMessage<'_>) -> Result<bool> {
-        let NewMessage { to, id, kind, sender, stamp, launch, is_once, text } = message;
+        let NewMessage { to, id, kind, sender, stamp, launch, is_once, text, original } = message;
         let added = self.execute(
-            "INSERT INTO messages (rig, seat, id, kind, sender, stamp, launch, is_once, status, posted_at, preview, digest, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?, ?, ?, ?) ON CONFLICT (rig, seat, id) DO NOTHING",
+            "INSERT INTO messages (rig, seat, id, kind, sender, stamp, launch, is_once, status, posted_at, preview, digest, text, original)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?, ?, ?, ?, ?) ON CONFLICT (rig, seat, id) DO NOTHING",
             params![
                 Text(&to.rig),
                 Text(&to.seat),
@@ -127,7 +154,8 @@ impl Store {
                 Time::now(),
                 shortened(text, PREVIEW_CHARACTERS),
                 blake3::hash(text.as_bytes()).as_bytes(),
-                text
+                text,
+                original
             ],
         )?;
         Ok(added > 0)
@@ -138,10 +166,31 @@ impl Store {
         self.row(&format!("{SELECT} WHERE rig = ? AND seat = ? AND id = ?"), [rig, seat, id], read)
     }
 
-    /// `None` once the message is settled.
-    pub fn message_text(&self, number: i64) -> Result<Option<String>> {
-        let sql = "SELECT text FROM messages WHERE number = ?";
-        Ok(self.row(sql, [number], |row| row.get(0))?.flatten())
+    /// `None` once it has been canceled or typed, or is in the vault.
+    pub fn message_text(&self, number: i64) -> Result<Option<MessageText>> {
+        let sql = "SELECT text, original FROM messages WHERE number = ? AND text NOT NULL";
+        self.row(sql, [number], |row| Ok(MessageText { typed: row.get(0)?, original: row.get(1)? }))
+    }
+
+    /// Those that are delivered and still have their text, oldest first.
+    pub fn unvaulted_messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
+        let sql = format!(
+            "{SELECT} WHERE rig = ? AND seat = ? AND status = 'delivered' AND text NOT NULL ORDER BY number"
+        );
+        self.rows(&sql, key(to), read)
+    }
+
+    pub fn drop_message_text(&self, number: i64) -> Result<()> {
+        let sql = "UPDATE messages SET text = NULL, original = NULL WHERE number = ? AND settled_at NOT NULL";
+        self.execute(sql, [number]).map(drop)
+    }
+
+    /// Makes a settled message wait again, as if never sent. False if it has no text any more.
+    pub fn reopen_message(&self, number: i64) -> Result<bool> {
+        let sql =
+            "UPDATE messages SET status = 'held', reason = NULL, handover = NULL, settled_at = NULL
+                   WHERE number = ? AND settled_at NOT NULL AND text NOT NULL";
+        Ok(self.execute(sql, [number])? > 0)
     }
 
     /// Whether this is the message's text, which it may no longer hold.
@@ -193,8 +242,8 @@ impl Store {
         let settled_at = message.status.is_settled().then(Time::now);
         self.transaction(|| {
             let changed = self.execute(
-                "UPDATE messages SET launch = ?1, status = ?2, reason = ?3, handover = ?4, settled_at = ?5,
-                     text = iif(?5 IS NULL, text, NULL) WHERE number = ?6 AND settled_at IS NULL",
+                "UPDATE messages SET launch = ?1, status = ?2, reason = ?3, handover = ?4, settled_at = ?5
+                 WHERE number = ?6 AND settled_at IS NULL",
                 params![
                     message.launch.as_ref().map(Text),
                     Text(message.status),
@@ -204,6 +253,9 @@ impl Store {
                     message.number
                 ],
             )?;
+            if changed > 0 && !message.may_be_sent_again() {
+                self.drop_message_text(message.number)?;
+            }
             if settled_at.is_some() {
                 self.prune_messages(&message.to)?;
             }
@@ -216,13 +268,15 @@ impl Store {
     }
 
     fn prune_messages(&self, to: &Address) -> Result<()> {
-        self.execute(
-            "DELETE FROM messages WHERE number IN (
+        let stamps = self.rows(
+            "DELETE FROM messages WHERE NOT (status = 'delivered' AND text NOT NULL) AND number IN (
                  SELECT number FROM messages WHERE rig = ? AND seat = ? AND settled_at NOT NULL AND NOT is_once
-                 ORDER BY number DESC LIMIT -1 OFFSET ?)",
+                 ORDER BY number DESC LIMIT -1 OFFSET ?) RETURNING stamp",
             params![Text(&to.rig), Text(&to.seat), KEPT_PER_SEAT],
-        )
-        .map(drop)
+            |row| row.get::<_, String>(0),
+        )?;
+        let mut files = stamps.iter().map(|stamp| self.home.mail_file(&to.rig, stamp));
+        Ok(files.try_for_each(|file| rig_home::remove(&file))?)
     }
 }
 
@@ -230,25 +284,12 @@ impl Store {
 mod tests {
     use super::*;
     use crate::StoreError;
-    use crate::testing::shop;
+    use crate::testing::{post, shop};
 
     #[test]
     fn the_last_thousand_ids_are_remembered_and_go_with_their_seat() {
         let (_folder, store, to) = shop();
-        let add = |id: &str, is_once| {
-            let kind = MessageKind::Message;
-            let (sender, stamp, launch, text) = ("rig", "0", None, "hello");
-            store.add_message(NewMessage {
-                to: &to,
-                id,
-                kind,
-                sender,
-                stamp,
-                launch,
-                is_once,
-                text,
-            })
-        };
+        let add = |id: &str, is_once| post(&store, &to, id, is_once);
         let fill = || {
             add("waiting", false)?;
             for number in 0..KEPT_PER_SEAT + 2 {

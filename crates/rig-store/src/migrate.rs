@@ -7,12 +7,15 @@ use rig_home::crash_point;
 use crate::{Result, Store, StoreError};
 
 /// Step `n` turns format `n` into format `n + 1`. A released step is never edited.
-const STEPS: &[&str] = &[concat!(
-    include_str!("schema/rigs.sql"),
-    include_str!("schema/mail.sql"),
-    include_str!("schema/queue.sql"),
-    include_str!("schema/supervision.sql"),
-)];
+const STEPS: &[&str] = &[
+    concat!(
+        include_str!("schema/rigs.sql"),
+        include_str!("schema/mail.sql"),
+        include_str!("schema/queue.sql"),
+        include_str!("schema/supervision.sql"),
+    ),
+    concat!(include_str!("schema/mail_texts.sql"), include_str!("schema/spare.sql")),
+];
 
 fn steps() -> impl Iterator<Item = &'static str> {
     STEPS.iter().copied().chain(rehearsed_step())
@@ -52,12 +55,16 @@ impl Store {
         }
         self.exclusively(|| {
             // Read again under the write lock: another process may have been first.
-            for (step, reached) in steps().zip(1..).skip(self.version()? as usize) {
+            let found = self.version()? as usize;
+            if found == 0 {
+                self.discard_spare()?;
+            }
+            for (step, reached) in steps().zip(1..).skip(found) {
                 self.batch(step)?;
                 self.batch(&format!("PRAGMA user_version = {reached}"))?;
                 crash_point("migration.stepped");
             }
-            Ok(())
+            if found < steps().count() { self.mend_spare() } else { Ok(()) }
         })
     }
 

@@ -144,12 +144,12 @@ pub fn actor_name(seat: Option<&Address>) -> String {
     seat.map_or_else(|| "operator".to_owned(), Address::to_string)
 }
 
-const COLUMNS: &str =
+pub(crate) const COLUMNS: &str =
     "id, rig, seat, source_rig, source_seat, priority, summary, tags, chain, created_at,
     updated_at, state, claimed_at, blocked_on, closure_reason, closure_target, successor";
 
 /// Reads [`COLUMNS`] and then the body.
-fn read(row: &Row) -> rusqlite::Result<Item> {
+pub(crate) fn read(row: &Row) -> rusqlite::Result<Item> {
     let source = row.maybe_text(3)?.zip(row.maybe_text(4)?);
     Ok(Item {
         id: row.get(0)?,
@@ -305,11 +305,11 @@ impl Store {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use super::*;
     use crate::testing::shop;
 
-    fn add(store: &Store, owner: &Address, priority: Priority) -> Item {
+    pub(crate) fn add(store: &Store, owner: &Address, priority: Priority) -> Item {
         let (ts, state) = (Timestamp::UNIX_EPOCH, ItemState::Pending);
         let item = Item {
             id: store.next_item_number().unwrap().to_string(),

@@ -51,9 +51,9 @@ impl Definition {
     }
 }
 
-const SELECT: &str = "SELECT name, spec_path, edges, options, should_run FROM rigs";
+pub(crate) const SELECT: &str = "SELECT name, spec_path, edges, options, should_run FROM rigs";
 
-fn read(row: &Row) -> rusqlite::Result<RigRecord> {
+pub(crate) fn read_rig(row: &Row) -> rusqlite::Result<RigRecord> {
     Ok(RigRecord {
         name: row.text(0)?,
         spec_path: row.text(1)?,
@@ -65,11 +65,11 @@ fn read(row: &Row) -> rusqlite::Result<RigRecord> {
 
 impl Store {
     pub fn rigs(&self) -> Result<Vec<RigRecord>> {
-        self.rows(&format!("{SELECT} ORDER BY name"), [], read)
+        self.rows(&format!("{SELECT} ORDER BY name"), [], read_rig)
     }
 
     pub fn rig(&self, name: &RigName) -> Result<Option<RigRecord>> {
-        self.row(&format!("{SELECT} WHERE name = ?"), [Text(name)], read)
+        self.row(&format!("{SELECT} WHERE name = ?"), [Text(name)], read_rig)
     }
 
     /// Makes `team` the rig's stored spec. A seat that it no longer has is marked as dropped.
@@ -142,6 +142,7 @@ impl Store {
     /// Deletes the rig with every row that belongs to it.
     pub fn delete_rig(&self, rig: &RigName) -> Result<()> {
         rig_home::remove(&self.home.rig_rosters(rig))?;
+        rig_home::remove(&self.home.rig_mail_files(rig))?;
         self.execute("DELETE FROM rigs WHERE name = ?", [Text(rig)]).map(drop)
     }
 }

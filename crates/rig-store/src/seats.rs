@@ -131,9 +131,9 @@ impl SeatRecord {
     }
 }
 
-const SELECT: &str = "SELECT rig, id, runtime, cwd, definition, is_dropped, is_parked, has_run, occupant, launch, settled FROM seats";
+pub(crate) const SELECT: &str = "SELECT rig, id, runtime, cwd, definition, is_dropped, is_parked, has_run, occupant, launch, settled FROM seats";
 
-fn read(row: &Row) -> rusqlite::Result<SeatRecord> {
+pub(crate) fn read_seat(row: &Row) -> rusqlite::Result<SeatRecord> {
     Ok(SeatRecord {
         address: Address { rig: row.text(0)?, seat: row.text(1)? },
         runtime: row.get(2)?,
@@ -153,11 +153,11 @@ impl Store {
     pub fn seats(&self, rig: Option<&RigName>) -> Result<Vec<SeatRecord>> {
         let sql =
             format!("{SELECT} WHERE ?1 IS NULL OR rig = ?1 ORDER BY rig, is_dropped, position");
-        self.rows(&sql, [rig.map(Text)], read)
+        self.rows(&sql, [rig.map(Text)], read_seat)
     }
 
     pub fn seat(&self, address: &Address) -> Result<Option<SeatRecord>> {
-        self.row(&format!("{SELECT} WHERE rig = ? AND id = ?"), key(address), read)
+        self.row(&format!("{SELECT} WHERE rig = ? AND id = ?"), key(address), read_seat)
     }
 
     /// The seat whose whole address this is, in either of its spellings.

@@ -36,6 +36,9 @@ impl Store {
 
     /// Forgets all that the key sealed: the secrets and the rigs' launch environments.
     pub fn delete_sealed(&self) -> Result<()> {
-        self.transaction(|| self.batch("DELETE FROM secrets; UPDATE rigs SET environment = NULL"))
+        self.transaction(|| {
+            self.batch("DELETE FROM secrets; UPDATE rigs SET environment = NULL")?;
+            self.rigs()?.iter().try_for_each(|rig| self.keep_roster(&rig.name))
+        })
     }
 }

@@ -45,13 +45,14 @@ pub struct SavedSeat {
     pub fingerprints: Vec<Fingerprint>,
 }
 
-const SELECT: &str = "SELECT id, rig, kind, created_at, checksum, content FROM snapshots";
+pub(crate) const SELECT: &str =
+    "SELECT id, rig, kind, created_at, checksum, content FROM snapshots";
 
 fn checksum(content: &[u8]) -> String {
     blake3::hash(content).to_hex().to_string()
 }
 
-fn read(row: &Row) -> rusqlite::Result<SnapshotRecord> {
+pub(crate) fn read_snapshot(row: &Row) -> rusqlite::Result<SnapshotRecord> {
     let (recorded, content) = (row.get_ref(4)?.as_bytes().ok(), row.get_ref(5)?.as_bytes().ok());
     let intact = content.filter(|content| Some(checksum(content).as_bytes()) == recorded);
     Ok(SnapshotRecord {
@@ -79,12 +80,12 @@ impl Store {
     }
 
     pub fn snapshot(&self, id: SnapshotId) -> Result<Option<SnapshotRecord>> {
-        self.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
+        self.row(&format!("{SELECT} WHERE id = ?"), [id.0], read_snapshot)
     }
 
     /// Newest first, by number, since clocks jump.
     pub fn snapshots(&self, rig: &RigName) -> Result<Vec<SnapshotRecord>> {
-        self.rows(&format!("{SELECT} WHERE rig = ? ORDER BY id DESC"), [Text(rig)], read)
+        self.rows(&format!("{SELECT} WHERE rig = ? ORDER BY id DESC"), [Text(rig)], read_snapshot)
     }
 
     /// The newest snapshot that is not corrupt, and the corrupt ones that were skipped to reach it.
@@ -98,7 +99,7 @@ impl Store {
             match self.row(
                 &sql,
                 params![Text(rig), skipped.last().map_or(i64::MAX, |id| id.0)],
-                read,
+                read_snapshot,
             )? {
                 Some(SnapshotRecord { id, content: None, .. }) => skipped.push(id),
                 found => return Ok((found, skipped)),

@@ -4,7 +4,26 @@ use rig_lab::{Runtime, Signal, each_runtime, eventually, signal};
 
 use super::*;
 
-each_runtime!(a_killed_agent_and_then_a_killed_machine_come_back);
+each_runtime!(
+    a_killed_agent_and_then_a_killed_machine_come_back,
+    an_agent_that_a_signal_ends_comes_back_and_one_that_quits_does_not
+);
+
+fn an_agent_that_a_signal_ends_comes_back_and_one_that_quits_does_not(runtime: Runtime) {
+    let lab = crate::lab();
+    lab.team(runtime, &["a"]);
+    lab.up();
+    lab.say(A, "first comes the tulip");
+    start(&lab, 1);
+    for (ending, count) in [(Signal::TERM, 1), (Signal::HUP, 2)] {
+        signal(lab.wait_state(A, "idle").pid(), ending);
+        event(&lab, A, "seat_crashed", count);
+        assert_eq!(event(&lab, A, "seat_settled", count + 1)["reason"], "resumed");
+    }
+    lab.wait_state(A, "idle");
+    lab.pane(A).submit(runtime.pick(["/exit ", "/quit ", "/quit "]));
+    assert_eq!(event(&lab, A, "restart_withheld", 1)["reason"], "clean_exit");
+}
 
 fn a_killed_agent_and_then_a_killed_machine_come_back(runtime: Runtime) {
     let lab = crate::lab();
@@ -153,4 +172,23 @@ fn an_hour_in_which_nothing_changes_writes_no_row() {
     assert_eq!(version().unwrap(), before, "{}", lab.rig(&["events"]));
     lab.down();
     assert_ne!(version().unwrap(), before);
+}
+
+#[test]
+fn the_daemons_snapshots_and_the_queue_outlive_the_database_under_it() {
+    let lab = crate::lab();
+    lab.spec(&[SLEEPER]);
+    lab.up();
+    start(&lab, 900);
+    let backups = || rig_store::upkeep::backups(&rig_home::Home::new(lab.rig_home(), lab.home()));
+    eventually("a snapshot is backed up", || !backups().unwrap().is_empty());
+    lab.json(&["queue", "create", "--to", A, "--body", "Mend the gate"]).ok();
+    for ending in ["db", "db-wal", "db-shm"] {
+        let _ = std::fs::remove_file(lab.rig_home().join("rig").with_extension(ending));
+    }
+    lab.json(&["state", "rebuild"]).ok();
+    assert_eq!(lab.json(&["snapshot", "list"]).ok().json()[0]["kind"], "periodic");
+    assert_eq!(lab.json(&["queue", "list"]).ok().json()[0]["qitemId"], "q-1");
+    signal(lab.seat(A).pid(), Signal::KILL);
+    event(&lab, A, "restart_begun", 1);
 }

@@ -8,7 +8,7 @@ use super::team::{Team, lines_of};
 use super::{A, B, TERMINAL};
 
 sweeps! {
-    send: ["mail.posted", "mail.claimed", "mail.pasted", "mail.entered"],
+    send: ["spare.written", "mail.posted", "mail.claimed", "mail.pasted", "mail.entered"],
     send_raw: ["mail.typed"],
     handoff: ["queue.changed", "queue.posted", "queue.committed", "mail.pasted"],
 }
@@ -20,7 +20,8 @@ fn send(team: &Team, trial: &mut Trial<'_>) {
     let send = |wait| ["send", A, &text, "--id", &id, "--wait", wait];
     trial.run_and_watch(&send("0"), || team.remembers(A, &text));
     team.recover();
-    assert_eq!(team.json(&send("60")).ok().json()["duplicate"], true);
+    let was_stored = trial.has_passed("mail.posted");
+    assert_eq!(team.json(&send("60")).ok().json()["duplicate"], was_stored);
     team.assert_delivered(A, &[text]);
 }
 

@@ -2,8 +2,10 @@
 
 mod commands;
 mod crashes;
+mod custody;
 mod delivery;
 mod failures;
+mod recovery;
 mod startup;
 
 use rig_lab::{Lab, Role, Run, Runtime, eventually};

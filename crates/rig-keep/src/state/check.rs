@@ -62,6 +62,10 @@ impl StateCheck {
         if rigs.store.any_sealed()?.is_some() {
             self.findings.extend(rigs.key().err().map(|error| Finding::of(&error)));
         }
+        if !rigs.store.is_spare_sound()? {
+            let detail = "the spare copy of mail, queue and secrets is damaged or gone";
+            self.findings.push(Finding::new("spare_damaged", detail, REBUILD));
+        }
         rigs.store.rigs()?.iter().try_for_each(|rig| self.read_rig(rigs, rig))?;
         let conversations = rigs.store.conversations()?;
         self.conversation_count = conversations.len();

@@ -35,6 +35,7 @@ pub fn rebuild(home: &Home) -> Result<Rebuilt> {
         Health::Sound | Health::Unused => None,
     };
     let rigs = Orchestrator::open(home.clone())?;
+    rigs.store.mend_spare()?;
     let mut conversation_count = 0;
     for record in rigs.store.conversations()? {
         conversation_count += usize::from(reindex(&rigs, &record)?);

@@ -1,7 +1,9 @@
-//! Puts a lost database together from its newest sound backup, the rosters and the launchers' files.
+//! Puts a lost database together from what can be read of it, its spare, its newest sound backup,
+//! the rosters and the launchers' files.
 //!
 //! A backup's word on who sits in a seat is never taken: the seat may have moved on since.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -13,7 +15,7 @@ use rig_model::{
 use rig_orchestrator::agent_of;
 use rig_orchestrator::retention::numbered;
 use rig_seat::RunDir;
-use rig_store::upkeep::{Draft, Occupancy, Roster};
+use rig_store::upkeep::{Contents, Draft, Occupancy, Roster};
 use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,20 +39,27 @@ pub struct Recovery {
 }
 
 pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
-    let draft = Draft::begin(home)?;
-    let mut missing = vec![match draft.backup {
-        Some(taken) => format!("snapshots, journal, mail, queue items and secrets are as they were at {taken:.0}"),
-        None => "there was no sound backup, so snapshots, journal, mail, queue items and secrets are gone".to_owned(),
-    }];
+    let mut draft = Draft::begin(home)?;
+    let incomplete = draft.incomplete();
+    let mut missing = Vec::from_iter(listed(&incomplete).map(|what| match draft.backup {
+        Some(taken) => format!("{what}: what could not be read is as it was at {taken:.0}"),
+        None => format!("{what}: what could not be read is gone, since there was no sound backup"),
+    }));
     missing.extend(
         draft.skipped.iter().map(|it| format!("the backup {} is damaged too", it.display())),
     );
+    draft.store.transaction(|| restore_rigs(home, &draft, &mut missing))?;
+    let orphans = listed(&draft.drop_orphans()?);
+    missing.extend(orphans.map(|what| format!("{what}: those of seats that did not come back")));
     draft.store.transaction(|| {
         let last_attempt = renumber(home, &draft, &mut missing)?;
-        restore_rigs(home, &draft, &mut missing)?;
         for seat in draft.store.seats(None)? {
             restore_launch(home, &draft, &seat)?;
             missing.extend(restore_occupant(home, &draft, &seat, last_attempt)?);
+            missing.extend(lost_outcome(&draft, &seat)?);
+            if incomplete.contains(&Contents::Mail) {
+                rig_mail::settle_by_transcripts(&draft.store, &seat.address)?;
+            }
         }
         Ok::<_, crate::KeepError>(())
     })?;
@@ -62,6 +71,12 @@ pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
         missing,
         kept_aside: draft.install()?,
     })
+}
+
+/// `None` if there are none.
+fn listed(contents: &BTreeSet<Contents>) -> Option<String> {
+    let names: Vec<_> = contents.iter().map(|it| it.as_str()).collect();
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// Keeps new attempts and snapshots clear of the numbers in receipts. Gives the last attempt's.
@@ -117,6 +132,15 @@ fn restore_launch(home: &Home, draft: &Draft, seat: &SeatRecord) -> Result<()> {
             .try_for_each(|launch| draft.store.set_launch(&seat.address, launch, &notes))?;
     }
     Ok(())
+}
+
+/// A launcher delivers nothing to a launch that has no outcome, so a person must hear of that.
+fn lost_outcome(draft: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
+    let now = draft.store.seat(&seat.address)?;
+    let is_lost = now.is_some_and(|it| it.launch.is_some() && it.standing_of_launch().is_none());
+    Ok(is_lost.then(|| {
+        format!("{}: the outcome of its launch; its messages wait for `rig start`", seat.address)
+    }))
 }
 
 /// Gives what is missing, if the occupant cannot be told.

@@ -83,8 +83,10 @@ pub fn usage(rigs: &Orchestrator) -> Result<Usage> {
         (Class::Persistent, "receipts", size_of(&home.receipts())),
         (Class::Persistent, "backups", size_of(&home.backups())),
         (Class::Persistent, "set_aside", aside + size_of(&home.databases_aside())),
+        (Class::Persistent, "mail_files", size_of(&home.mail_files())),
         (Class::Rebuildable, "indexes", indexes),
         (Class::Rebuildable, "rosters", size_of(&home.rosters())),
+        (Class::Rebuildable, "spare", size_of(&home.spare())),
         (Class::Discardable, "run", size_of(&home.run())),
         (Class::Discardable, "logs", size_of(&home.logs())),
     ];

@@ -1,17 +1,17 @@
-//! What has become of each message, and taking one back.
+//! What has become of each message, and reading, resending or taking back one.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use rig_host::process::presence;
-use rig_model::{Address, Presence, RigName, counted};
+use rig_model::{Address, Explain, Presence, RigName, counted};
 use rig_seat::RunDir;
 use rig_store::SeatRecord;
 use rig_store::mail::MessageRecord;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{MailError, MessageKind, MessageStatus, Reason};
+use super::{MailError, MessageKind, MessageStatus, Reason, Sender};
 use crate::{Error, Orchestrator};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -42,6 +42,9 @@ pub struct InboxMessage {
     pub settled_at: Option<Timestamp>,
     /// The first 200 characters.
     pub preview: String,
+    /// The whole text as it was sent. Only where one message is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 /// Whether a seat has a launcher to keep its messages' stored states true.
@@ -78,6 +81,7 @@ impl Whereabouts {
             sent_at: message.posted_at,
             settled_at: message.settled_at,
             preview: message.preview,
+            text: None,
         }
     }
 }
@@ -101,6 +105,64 @@ impl Orchestrator {
             !is_surplus
         });
         Ok(Inbox { messages: all.into_iter().map(|(_, message)| message).collect() })
+    }
+
+    /// The message with this id of each of these seats that still has its whole text.
+    pub fn read_message(
+        &self,
+        reader: &Sender,
+        seats: &[SeatRecord],
+        id: &str,
+    ) -> Result<Inbox, Error> {
+        self.each_own_message(reader, seats, id, |seat, message| {
+            let gone = MailError::TextGone { id: id.into(), status: message.status };
+            let text = self.store.message_text(message.number)?.ok_or(gone)?;
+            let text = Some(text.as_sent().to_owned());
+            Ok(InboxMessage { text, ..self.whereabouts(seat)?.show(message) })
+        })
+    }
+
+    /// Sends the message with this id again to each of these seats for which it has failed.
+    pub fn resend_message(
+        &self,
+        sender: &Sender,
+        seats: &[SeatRecord],
+        id: &str,
+    ) -> Result<Inbox, Error> {
+        self.store.transaction(|| {
+            self.each_own_message(sender, seats, id, |seat, message| {
+                rig_mail::resend(&self.store, &message)?;
+                RunDir::of(&self.home, &seat.address).nudge();
+                let waiting = self.store.message(&seat.address, id)?.unwrap_or(message);
+                Ok(self.whereabouts(seat)?.show(waiting))
+            })
+        })
+    }
+
+    /// A broadcast has one id in many seats, so it fails only if `act` does for all of them.
+    fn each_own_message(
+        &self,
+        caller: &Sender,
+        seats: &[SeatRecord],
+        id: &str,
+        act: impl Fn(&SeatRecord, MessageRecord) -> Result<InboxMessage, Error>,
+    ) -> Result<Inbox, Error> {
+        let (mut messages, mut refusal) =
+            (Vec::new(), MailError::NotFound { id: id.into() }.into());
+        for seat in seats {
+            let Some(message) = self.store.message(&seat.address, id)? else { continue };
+            // Else a seat could read what a hook has kept from it, or what is meant for another.
+            if matches!(caller, Sender::Seat(_)) && message.sender != caller.to_string() {
+                refusal = MailError::NotOwn { id: id.into(), sender: message.sender }.into();
+                continue;
+            }
+            match act(seat, message) {
+                Ok(message) => messages.push(message),
+                Err(error) if error.code().starts_with("message_") => refusal = error,
+                Err(error) => return Err(error),
+            }
+        }
+        if messages.is_empty() { Err(refusal) } else { Ok(Inbox { messages }) }
     }
 
     /// Takes back the message with this id from each of these seats for which it is still held.

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod launch;
+mod paste;
 mod registry;
 mod resources;
 mod screen;
@@ -110,6 +111,9 @@ impl Agent for ClaudeCode {
             longest_prompt: None,
             prompt_mark: Some(screen::CURSOR),
             unknown_command: Some("Unknown command: "),
+            blocked_notice: None,
+            alters: paste::alters,
+            attachment_mark: Some('@'),
         }
     }
 

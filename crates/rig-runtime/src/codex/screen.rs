@@ -15,6 +15,9 @@ pub(super) static SENDING: Sending = Sending {
     longest_prompt: Some(1 << 20),
     prompt_mark: Some(CURSORS[0]),
     unknown_command: Some("Unrecognized command '"),
+    blocked_notice: Some("• Blocked by hook"),
+    alters: |_| false,
+    attachment_mark: None,
 };
 
 const KEY_HINTS: &[&str] = &[

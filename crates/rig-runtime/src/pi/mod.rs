@@ -99,6 +99,9 @@ impl Agent for Pi {
             longest_prompt: None,
             prompt_mark: None,
             unknown_command: None,
+            blocked_notice: None,
+            alters: |_| false,
+            attachment_mark: None,
         }
     }
 

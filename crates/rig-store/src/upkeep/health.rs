@@ -4,8 +4,9 @@ use std::path::Path;
 
 use rig_home::Home;
 use rig_model::counted;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::OpenFlags;
 
+use super::spare::Spare;
 use crate::{Definition, Result, Store, StoreError};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,25 +34,22 @@ pub fn health(home: &Home) -> Result<Health> {
     })
 }
 
-const LOST: &str = "it is missing or empty, though rigs or conversations are kept beside it";
+const LOST: &str =
+    "it is missing or empty, though rigs, conversations or secrets are kept beside it";
 
 fn has_traces(home: &Home) -> bool {
     let is_filled = |folder: &Path| folder.read_dir().is_ok_and(|mut it| it.next().is_some());
-    is_filled(&home.rosters()) || is_filled(&home.vaults())
+    is_filled(&home.rosters()) || is_filled(&home.vaults()) || Spare::holds_anything(home)
 }
 
 /// Tells whether the database has any tables.
 fn examine(home: &Home, path: &Path) -> Result<bool> {
-    let failure = |error| StoreError::new(path, error);
-    let mut connection =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(failure)?;
-    connection.busy_handler(Some(crate::wait_for_writer)).map_err(failure)?;
-    let store = Store { connection, path: path.to_owned(), home: home.clone() };
-
+    let store = Store::connect_bare(home, path.to_owned(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     if store.version()? == 0 {
         return Ok(false);
     }
-    store.verify().map(|()| true)
+    store.verify()?;
+    store.refuse_if_behind(&Spare::counts(home)).map(|()| true)
 }
 
 impl Store {
@@ -65,13 +63,17 @@ impl Store {
         Err(StoreError::Corrupt { path: self.home.database(), detail: LOST.to_owned() })
     }
 
+    pub(super) fn verify_pages(&self) -> Result<()> {
+        let verdict = self.row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))?;
+        verdict.filter(|verdict| verdict != "ok").map_or(Ok(()), |problem| {
+            Err(StoreError::Corrupt { path: self.path.clone(), detail: problem.replace('\n', " ") })
+        })
+    }
+
     /// Fails unless every page is sound and every row that a restore needs can be read.
     pub fn verify(&self) -> Result<()> {
         let corrupt = |detail| Err(StoreError::Corrupt { path: self.path.clone(), detail });
-        let verdict = self.row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))?;
-        if let Some(problem) = verdict.filter(|verdict| verdict != "ok") {
-            return corrupt(problem.replace('\n', " "));
-        }
+        self.verify_pages()?;
         let strays = self.rows("PRAGMA foreign_key_check", [], |_| Ok(()))?.len();
         if strays > 0 {
             return corrupt(format!("it has {} whose owner is gone", counted(strays, "row")));

@@ -49,7 +49,8 @@ impl Store {
     }
 
     pub fn prune_events(&self, keep: u32) -> Result<usize> {
-        const OLD: &str = "FROM events WHERE id <= (SELECT max(id) FROM events) - ?";
+        const OLD: &str =
+            "FROM events WHERE id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?)";
         match self.row(&format!("SELECT 1 {OLD} LIMIT 1"), [keep], |_| Ok(()))? {
             Some(()) => self.execute(&format!("DELETE {OLD}"), [keep]),
             None => Ok(0),

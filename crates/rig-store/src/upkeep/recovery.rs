@@ -1,5 +1,6 @@
 //! A database that is put together out of sight, and then takes the place of a broken one.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,15 @@ use rig_home::{At, Home, crash_point, create_private_dir, remove, sync_dir};
 use rig_model::{Address, AttemptId, SnapshotId};
 use rusqlite::{OpenFlags, params};
 
-use super::{Roster, backups};
+use super::spare::{self, REVISION, Spare};
+use super::{Contents, Roster, backups};
 use crate::column::Text;
 use crate::seats::key;
 use crate::{Result, Store, StoreError};
+
+/// How far ids skip ahead when it is not known how many were given out.
+const UNKNOWN_EVENTS: i64 = 1_000_000;
+const UNKNOWN_ITEMS: i64 = 1000;
 
 #[must_use = "a draft changes nothing until it is installed"]
 pub struct Draft {
@@ -21,11 +27,39 @@ pub struct Draft {
     pub backup: Option<Timestamp>,
     /// The newer backups that were damaged too.
     pub skipped: Vec<PathBuf>,
+    /// The tables that neither the broken database nor the spare gave whole.
+    incomplete: BTreeSet<String>,
+    /// Whether the spare may have rows that the draft has not.
+    sets_spare_aside: bool,
 }
 
 impl Draft {
-    /// Begins with the newest sound backup, or else with nothing. The caller makes one at a time.
+    /// Lays what can be read of the broken database over the newest sound backup, and the spare
+    /// over both. The caller makes one at a time.
     pub fn begin(home: &Home) -> Result<Self> {
+        let (store, backup, skipped) = Self::newest_backup(home)?;
+        // A row's owner may come later, from a roster. `drop_orphans` sees to those that have none.
+        store.batch("PRAGMA foreign_keys = OFF")?;
+        let sql = "SELECT name FROM sqlite_schema
+                   WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'spare%'";
+        let incomplete = store.rows(sql, [], |row| row.get(0))?.into_iter().collect();
+        let mut draft = Self { store, backup, skipped, incomplete, sets_spare_aside: false };
+        draft.take_broken()?;
+        draft.take_spare()?;
+        draft.skip_ids("events", UNKNOWN_EVENTS)?;
+        if draft.incomplete.contains("items") {
+            draft.skip_ids("items", UNKNOWN_ITEMS)?;
+        }
+        Ok(draft)
+    }
+
+    /// What may be older than it was, or gone.
+    pub fn incomplete(&self) -> BTreeSet<Contents> {
+        self.incomplete.iter().filter_map(|table| Contents::of(table)).collect()
+    }
+
+    /// An empty database if there is no sound backup.
+    fn newest_backup(home: &Home) -> Result<(Store, Option<Timestamp>, Vec<PathBuf>)> {
         let folder = home.databases_aside().join("draft");
         let open = |backup: Option<&Path>| {
             remove(&folder)?;
@@ -42,21 +76,118 @@ impl Draft {
             // SQLite takes an empty file for a new database.
             let is_empty = path.metadata().at("read", &path)?.len() == 0;
             match open(Some(&path)) {
-                Ok(store) if !is_empty => return Ok(Self { store, backup: Some(taken), skipped }),
-                Ok(_) | Err(StoreError::Corrupt { .. } | StoreError::Other { .. }) => {
-                    skipped.push(path)
-                }
-                Err(error) => return Err(error),
+                Ok(store) if !is_empty => return Ok((store, Some(taken), skipped)),
+                Err(error) if !error.is_damage() => return Err(error),
+                _ => skipped.push(path),
             }
         }
-        Ok(Self { store: open(None)?, backup: None, skipped })
+        Ok((open(None)?, None, skipped))
+    }
+
+    /// A copy is read, since SQLite writes to what it opens and the original is to be kept.
+    fn open_damaged(&self, original: &Path, log: &str) -> Result<Store> {
+        let copy = self.store.path.with_file_name(format!("damaged-{log}.db"));
+        for ending in ["db".to_owned(), format!("db-{log}")] {
+            let file = original.with_extension(&ending);
+            match fs::copy(&file, copy.with_extension(&ending)) {
+                // Of a file that a bad disk cuts short, the part that was copied is still of use.
+                Err(error) if error.kind() == ErrorKind::StorageFull => {
+                    Err(error).at("copy", &file)?
+                }
+                Ok(_) | Err(_) => {}
+            }
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+        let source = Store::connect_bare(&self.store.home, copy, flags)?;
+        // Without this, SQLite reads nothing of a file that is shorter than its header says.
+        source.batch("PRAGMA writable_schema = ON").map(|()| source)
+    }
+
+    fn take_broken(&mut self) -> Result<()> {
+        let broken = self.open_damaged(&self.store.home.database(), "wal")?;
+        let last_ids = broken.last_ids().ok();
+        // Having lost its log, it may be older than the backup.
+        let backed_up = self.store.last_ids()?;
+        if last_ids.as_ref().is_some_and(|it| it.get("events") < backed_up.get("events")) {
+            return Ok(());
+        }
+        self.take(&broken, self.incomplete.clone())?;
+        self.reach(broken.revision().unwrap_or(0))?;
+        last_ids.iter().flatten().try_for_each(|(table, last)| self.use_ids(table, *last))
+    }
+
+    fn take_spare(&mut self) -> Result<()> {
+        let spare = Spare(self.open_damaged(&self.store.home.spare(), "journal")?);
+        let counts = spare.read_counts().unwrap_or_default();
+        let revision = counts.get(REVISION).copied();
+        let known = self.store.revision()?;
+        if revision.is_none_or(|revision| revision >= known) {
+            let tables = spare::TABLES.map(|(table, _)| table.to_owned());
+            if revision > Some(known) {
+                self.incomplete.extend(tables.clone());
+            }
+            self.take(&spare.0, tables)?;
+        }
+        for table in ["messages", "items", "events", "attempts", "snapshots"] {
+            self.use_ids(table, counts.get(table).copied().unwrap_or(0))?;
+        }
+        // Out of step with the spare, so that it is written anew, and beyond the reach of a
+        // process that still has the broken database open.
+        self.reach(revision.unwrap_or(0).max(known) + 1)
+    }
+
+    fn take(&mut self, source: &Store, tables: impl IntoIterator<Item = String>) -> Result<()> {
+        self.store.transaction(|| {
+            for table in tables {
+                if self.store.take_table(source, &table)? {
+                    self.incomplete.remove(&table);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn reach(&self, revision: i64) -> Result<()> {
+        let sql = "UPDATE spare_revision SET revision = max(revision, ?)";
+        self.store.execute(sql, [revision]).map(drop)
+    }
+
+    /// Deletes the rows whose rig, seat or other owner did not come back. Gives what they were.
+    pub fn drop_orphans(&mut self) -> Result<BTreeSet<Contents>> {
+        let mut dropped = BTreeSet::new();
+        loop {
+            let sql = r#"SELECT DISTINCT "table", rowid FROM pragma_foreign_key_check"#;
+            let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?));
+            let orphans: Vec<(String, Option<i64>)> = self.store.rows(sql, [], read)?;
+            if orphans.is_empty() {
+                self.sets_spare_aside |=
+                    dropped.contains(&Contents::Mail) || dropped.contains(&Contents::Queue);
+                return Ok(dropped);
+            }
+            self.store.transaction(|| {
+                for (table, row) in &orphans {
+                    dropped.extend(Contents::of(table));
+                    let sql = match row {
+                        Some(row) => format!("DELETE FROM {table} WHERE rowid = {row}"),
+                        None => {
+                            "DELETE FROM receipts WHERE attempt NOT IN (SELECT id FROM attempts)"
+                                .to_owned()
+                        }
+                    };
+                    self.store.batch(&sql)?;
+                }
+                Ok::<_, StoreError>(())
+            })?;
+        }
     }
 
     pub fn apply(&self, roster: &Roster) -> Result<()> {
         let (store, rig) = (&self.store, &roster.team.name);
         store.save_team(&roster.team, &roster.options)?;
         store.set_should_run(rig, roster.should_run)?;
-        roster.environment.iter().try_for_each(|sealed| store.set_environment(rig, sealed))?;
+        let environment = roster.environment.as_ref().map(|sealed| &sealed.0);
+        let sql = "UPDATE rigs SET environment = ? WHERE name = ?";
+        store.execute(sql, params![environment, Text(rig)])?;
         // What only the backup has was removed since.
         store.execute("DELETE FROM seats WHERE rig = ? AND is_dropped", [Text(rig)])?;
         for (seat, facts) in roster.team.seats.iter().zip(&roster.seats) {
@@ -88,25 +219,39 @@ impl Draft {
 
     /// Makes the next attempt and snapshot come after these.
     pub fn number_after(&self, attempt: AttemptId, snapshot: SnapshotId) -> Result<()> {
-        for (table, last) in [("attempts", attempt.0), ("snapshots", snapshot.0)] {
-            let sql = "UPDATE sqlite_sequence SET seq = max(seq, ?2) WHERE name = ?1";
-            if self.store.execute(sql, params![table, last])? == 0 {
-                self.store
-                    .execute("INSERT INTO sqlite_sequence VALUES (?, ?)", params![table, last])?;
-            }
+        self.use_ids("attempts", attempt.0)?;
+        self.use_ids("snapshots", snapshot.0)
+    }
+
+    /// Keeps the table from giving out an id up to `last`.
+    fn use_ids(&self, table: &str, last: i64) -> Result<()> {
+        let sql = "UPDATE sqlite_sequence SET seq = max(seq, ?2) WHERE name = ?1";
+        if self.store.execute(sql, params![table, last])? == 0 {
+            self.store
+                .execute("INSERT INTO sqlite_sequence VALUES (?, ?)", params![table, last])?;
         }
         Ok(())
     }
 
+    fn skip_ids(&self, table: &str, count: i64) -> Result<()> {
+        let last = self.store.last_ids()?.get(table).copied().unwrap_or(0);
+        self.use_ids(table, last.saturating_add(count))
+    }
+
     /// Gives the folder in which the broken database is kept, if there was one.
     pub fn install(self) -> Result<Option<PathBuf>> {
+        self.store.batch("DELETE FROM spare_changes")?;
+        self.store.verify()?;
         let Store { connection, path, home } = self.store;
         // Closing folds the draft's log into it.
         connection.close().map_err(|(_, error)| StoreError::new(&path, error))?;
         let (database, time) = (home.database(), Timestamp::now().as_millisecond());
         let aside = home.databases_aside().join(time.to_string());
         create_private_dir(&aside)?;
-        let mut is_kept = false;
+        let mut is_kept = self.sets_spare_aside && home.spare().exists();
+        if is_kept {
+            fs::copy(home.spare(), aside.join("spare.db")).at("copy", &home.spare())?;
+        }
         // The database goes first: without its log it could pass for sound, and be old.
         for ending in ["db", "db-wal", "db-shm"] {
             let file = database.with_extension(ending);

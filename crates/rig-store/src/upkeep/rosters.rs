@@ -19,8 +19,7 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Roster {
-    /// A hash of all but the environment, which is sealed anew by every `up`. It comes first, so
-    /// that an unchanged roster is told by its first bytes.
+    /// A hash of the rest. It comes first, so that an unchanged roster is told by its first bytes.
     stamp: String,
     /// With the seats that were dropped from the spec.
     pub team: Team,
@@ -93,8 +92,8 @@ impl Store {
         let environment = self.environment(name)?;
         let facts =
             (&rig.spec_path, &rig.edges, &rig.options, rig.should_run, &seats, &definitions);
-        let length = environment.as_ref().map(|sealed| sealed.0.len());
-        let stamp = blake3::hash(self.checked(to_json(&(facts, length)))?.as_bytes()).to_string();
+        let stamp = self.checked(to_json(&(facts, &environment)))?;
+        let stamp = blake3::hash(stamp.as_bytes()).to_string();
 
         let (path, opening) = (self.home.roster(name), format!(r#"{{"stamp":"{stamp}""#));
         let mut found = vec![0; opening.len()];

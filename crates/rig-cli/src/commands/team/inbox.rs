@@ -11,12 +11,14 @@ use crate::output::{Cell, Page, Show, Table, Tone, Toned, ago};
 const RECENT: usize = 20;
 const PREVIEW_CHARACTERS: usize = 48;
 
-/// Show what became of each message, or cancel one that is held
+/// Show what became of each message, and read, resend or cancel one
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   rig inbox                       Every seat's mail; inside a seat, its own
-  rig inbox dev.qa --cancel m-7   Take a held message back")]
+  rig inbox dev.qa --cancel m-7   Take a held message back
+  rig inbox dev.qa --show m-7     Read the whole of one that has not arrived
+  rig inbox dev.qa --resend m-7   Send a failed one again")]
 pub(crate) struct Inbox {
     /// The recipient
     #[arg(value_name = "SEAT")]
@@ -25,10 +27,16 @@ pub(crate) struct Inbox {
     #[arg(long, value_name = "NAME")]
     rig: Option<String>,
     /// Take back the held message with this id
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", group = "action")]
     cancel: Option<String>,
+    /// Print the whole text of the waiting or failed message with this id
+    #[arg(long, value_name = "ID", group = "action")]
+    show: Option<String>,
+    /// Send the failed message with this id again
+    #[arg(long, value_name = "ID", group = "action")]
+    resend: Option<String>,
     /// List all that have arrived, as `--json` does, and not only the last 20
-    #[arg(long, conflicts_with = "cancel")]
+    #[arg(long, group = "action")]
     all: bool,
 }
 
@@ -40,11 +48,15 @@ impl Inbox {
             Some(seat) => vec![rigs.find_seat(seat, context.scope(rig))?],
             None => rigs.store.seats(chosen_rig(&rigs, rig)?.as_ref())?,
         };
-        context.reply(&match &self.cancel {
-            Some(id) => rigs.cancel_message(&seats, id)?,
-            None => {
-                rigs.inbox(&seats, if self.all || context.json { usize::MAX } else { RECENT })?
-            }
+        let caller = || rigs.sender(context.env.get("RIG_SEAT"));
+        context.reply(&if let Some(id) = &self.cancel {
+            rigs.cancel_message(&seats, id)?
+        } else if let Some(id) = &self.show {
+            rigs.read_message(&caller()?, &seats, id)?
+        } else if let Some(id) = &self.resend {
+            rigs.resend_message(&caller()?, &seats, id)?
+        } else {
+            rigs.inbox(&seats, if self.all || context.json { usize::MAX } else { RECENT })?
         })
     }
 }
@@ -54,6 +66,12 @@ impl Show for mail::Inbox {
         if self.messages.is_empty() {
             page.line("No messages.");
             return page.next("rig send SEAT TEXT", "send one");
+        }
+        let mut texts: Vec<_> = self.messages.iter().flat_map(|it| &it.text).collect();
+        if !texts.is_empty() {
+            // The copies of a broadcast say the same.
+            texts.dedup();
+            return texts.into_iter().for_each(|text| page.line(text.trim_end_matches('\n')));
         }
         let mut table = Table::new(["ID", "TO", "FROM", "SENT", "STATUS", "TEXT"]);
         let mut reasons = Vec::new();
@@ -71,6 +89,14 @@ impl Show for mail::Inbox {
             reasons.extend(message.reason.filter(|reason| !reasons.contains(reason)));
             if message.status == MessageStatus::Held {
                 suggest(page, &message.to, message.reason);
+            }
+        }
+        let is_failed = |it: &&mail::InboxMessage| it.status == MessageStatus::Failed;
+        if let Some(newest) = self.messages.iter().rfind(is_failed) {
+            let command = |flag| format!("rig inbox {} --{flag} {}", newest.to, newest.message_id);
+            page.next(command("show"), "read all of it");
+            if !newest.startup {
+                page.next(command("resend"), "send it again");
             }
         }
         page.table(table);
