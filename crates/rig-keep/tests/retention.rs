@@ -67,9 +67,10 @@ fn a_thousand_snapshots_take_no_more_room_than_two_hundred() {
                     shop.snapshot(SnapshotKind::Periodic);
                 }
                 shop.set_role(&format!("role {number:4}"));
-                rigs.snapshot_if_changed(rig)
+                Ok::<_, rig_store::StoreError>(())
             };
-            assert!(rigs.store.transaction(take).unwrap().unwrap().warnings.is_empty());
+            rigs.store.transaction(take).unwrap();
+            assert!(rigs.snapshot_if_changed(rig).unwrap().unwrap().warnings.is_empty());
         }
         (0..7).for_each(|_| drop(rigs.snapshot(rig).unwrap()));
         // SQLite's log fills to a fixed size of its own, whatever is kept.
