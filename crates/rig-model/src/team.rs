@@ -68,6 +68,10 @@ pub struct Seat {
     pub worktree: bool,
     /// Whether its MCP tools may stop, launch and remove seats.
     pub manages_seats: bool,
+    /// The rigs that it may reach besides its own. A stored seat is named by the hash of its JSON,
+    /// so this is left out where it is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reaches: Vec<RigName>,
     /// The role text, in the order of its layers.
     pub guidance: Vec<Guidance>,
     /// In load order.
@@ -94,6 +98,7 @@ impl Seat {
             restart: Restart::OnFailure,
             worktree: false,
             manages_seats: false,
+            reaches: Vec::new(),
             guidance: Vec::new(),
             resources: Vec::new(),
             permissions: Permissions::default(),

@@ -110,6 +110,8 @@ block! {
         restart: Option<Restart>,
         /// Whether the seat's MCP tools may stop, launch and remove seats.
         manages_seats: bool,
+        /// The rigs that the seat's tools and commands may reach besides its own.
+        reaches: Vec<Name>,
         /// What a restore does with the conversation.
         restore_policy: Option<At<RestorePolicy>>,
         /// Start-up material for this seat.

@@ -106,6 +106,7 @@ impl<'a> Resolver<'a> {
             restart: member.restart.unwrap_or(plain.restart),
             worktree: member.worktree,
             manages_seats: member.manages_seats,
+            reaches: member.reaches.iter().map(|Name(rig)| rig.clone()).collect(),
             guidance: material.guidance,
             resources: settle(material.resources),
             permissions,

@@ -105,3 +105,12 @@ fn the_flat_format_is_read_as_pods() {
         edges: [{kind: delegates_to, from: main.a, to: dev.b}]}";
     assert_eq!(project.load(flat).unwrap().team, project.load(pods).unwrap().team);
 }
+
+#[test]
+fn reaches_names_rigs_and_is_no_part_of_a_seat_without_it() {
+    let seat = |keys| Project::new(&[]).load(rig_with(keys)).map(|mut it| it.team.seats.remove(0));
+    let stored = |keys| serde_json::json!(seat(keys).unwrap()).get("reaches").cloned();
+    assert_eq!(stored("runtime: pi, reaches: [web, api]"), Some(serde_json::json!(["web", "api"])));
+    assert_eq!(stored("runtime: pi"), None);
+    assert!(seat("runtime: pi, reaches: ['a/b']").unwrap_err().to_string().contains("`a/b`"));
+}
