@@ -1,15 +1,24 @@
 //! Takes secrets out of text, and leaves paths and commit ids in.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+
+use crate::receipt::details;
+use crate::{Receipt, Reconciliation};
 
 pub(crate) const MARK: &str = "[REDACTED]";
 
 /// Hiding every `1` or `on` would hide the text, and give the secret away too.
 const MIN_SECRET_LENGTH: usize = 4;
+/// A shorter value would turn up by chance where two words meet.
+const MIN_WRAPPED_LENGTH: usize = 6;
+/// This much of either end of a value is hidden, since a pane or a preview may cut off the rest.
+const MIN_PIECE_LENGTH: usize = 16;
 
 /// The one group of each shape is the secret. `\\[nrt]` is a line break or tab within JSON.
 const SHAPES: &[&str] = &[
@@ -29,10 +38,13 @@ pub(crate) static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
     RegexBuilder::new(&SHAPES.join("|")).unicode(false).build().expect("the shapes are valid")
 });
 
-/// Hides well-known shapes of keys, and the exact values that it is given.
+/// Hides well-known shapes of keys, and the values that it is given: as they are, escaped for JSON
+/// or an address, wrapped across the lines of a pane, or cut off at one end.
 #[derive(Clone, Default)]
 pub struct Redactor {
-    secrets: Vec<String>,
+    spellings: Vec<String>,
+    /// The same without their gaps, to be found in text from which those were taken too.
+    squeezed: Vec<String>,
 }
 
 impl fmt::Debug for Redactor {
@@ -44,27 +56,43 @@ impl fmt::Debug for Redactor {
 impl Redactor {
     /// Values shorter than four bytes are not looked for.
     pub fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut spellings = Vec::new();
+        let mut spellings = BTreeSet::new();
         for secret in secrets {
             let secret = secret.as_ref().trim();
             if secret.len() >= MIN_SECRET_LENGTH {
-                // A tool's input is JSON, in which the secret is escaped.
-                let json = serde_json::Value::from(secret).to_string();
-                spellings.extend([secret.to_owned(), json[1..json.len() - 1].to_owned()]);
+                spellings.extend(spellings_of(secret));
             }
         }
-        spellings.sort_unstable();
-        spellings.dedup();
-        Self { secrets: spellings }
+        let squeezed = spellings.iter().map(|it| squeezed(it));
+        let squeezed = squeezed.filter(|it| it.len() >= MIN_WRAPPED_LENGTH).collect();
+        Self { spellings: spellings.into_iter().collect(), squeezed }
+    }
+
+    /// Whether `text` holds one of the values. Shapes do not count.
+    pub fn finds_value(&self, text: &str) -> bool {
+        !self.value_spans(text).is_empty()
+    }
+
+    fn value_spans(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans: Vec<_> = self.spellings.iter().flat_map(|it| spans_of(it, text)).collect();
+        if !self.squeezed.is_empty() && (text.contains('\n') || text.contains("\\n")) {
+            let joined = squeezed(text);
+            let wrapped: Vec<_> =
+                self.squeezed.iter().flat_map(|it| spans_of(it, &joined)).collect();
+            if !wrapped.is_empty() {
+                let places: Vec<_> =
+                    without_gaps(text).flat_map(|(at, c)| at..at + c.len_utf8()).collect();
+                spans.extend(wrapped.iter().map(|it| places[it.start]..places[it.end - 1] + 1));
+            }
+        }
+        spans
     }
 
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let shaped = SHAPED.captures_iter(text.as_bytes());
         let shaped =
             shaped.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
-        let exact = self.secrets.iter().flat_map(|secret| text.match_indices(secret));
-        let mut spans: Vec<_> =
-            shaped.chain(exact.map(|(start, secret)| start..start + secret.len())).collect();
+        let mut spans: Vec<_> = shaped.chain(self.value_spans(text)).collect();
         if spans.is_empty() {
             return Cow::Borrowed(text);
         }
@@ -81,13 +109,97 @@ impl Redactor {
         Cow::Owned(redacted + &text[done..])
     }
 
-    pub(crate) fn redact_each<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+    pub fn redact_each<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
         for text in texts {
             if let Cow::Owned(redacted) = self.redact(text) {
                 *text = redacted;
             }
         }
     }
+
+    /// For papers that were written before a value was known to be a secret.
+    pub fn redact_papers(&self, receipt: &mut Receipt, reconciliations: &mut [Reconciliation]) {
+        receipt.redact(self);
+        for later in reconciliations {
+            self.redact_each(details(&mut later.checks, &mut later.loss));
+        }
+    }
+}
+
+fn spellings_of(secret: &str) -> Vec<String> {
+    let in_json = |text: &str| {
+        let quoted = serde_json::Value::from(text).to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let escaped = in_json(secret);
+    // Some writers of JSON escape all that is not ASCII, some what means something in HTML.
+    let with_codes = |needs_code: fn(char) -> bool| -> String {
+        let code =
+            |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}")).collect();
+        escaped.chars().map(|c| if needs_code(c) { code(c) } else { String::from(c) }).collect()
+    };
+    let in_address = secret.bytes().map(|byte| match byte {
+        b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    let once = [
+        with_codes(|c| !c.is_ascii()),
+        with_codes(|c| "<>&".contains(c)),
+        escaped.replace('/', "\\/"),
+        escaped.clone(),
+    ];
+    // A transcript is JSON, and holds a tool's input or output, which may be JSON itself.
+    let twice = once.each_ref().map(|it| in_json(it));
+    // A file's lines are often shown apart, each behind its number.
+    let lines = secret.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned);
+    lines.chain(once).chain(twice).chain([secret.to_owned(), in_address.collect()]).collect()
+}
+
+/// Whether it is a long key or password, of which a piece is a secret too. A piece of a phrase, an
+/// address or a path is not, and turns up in honest text.
+fn is_opaque(value: &str) -> bool {
+    let has = |kind: fn(&u8) -> bool| value.as_bytes().iter().any(kind);
+    let may_be_base64 =
+        has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && !value.contains('.');
+    value.len() > MIN_PIECE_LENGTH
+        && value.bytes().all(|byte| byte.is_ascii_graphic())
+        && !value.contains("://")
+        && (!value.starts_with('/') || may_be_base64)
+}
+
+/// Where `text` holds the value, or a long piece from either end of it.
+fn spans_of(value: &str, text: &str) -> Vec<Range<usize>> {
+    let places = |piece| text.match_indices(piece).map(|(at, _)| at);
+    let mut spans: Vec<_> = places(value).map(|at| at..at + value.len()).collect();
+    if is_opaque(value) {
+        let same = |(one, other): &(u8, u8)| one == other;
+        for start in places(&value[..MIN_PIECE_LENGTH]) {
+            let pairs = text[start..].bytes().zip(value.bytes());
+            spans.push(start..start + pairs.take_while(same).count());
+        }
+        for end in places(&value[value.len() - MIN_PIECE_LENGTH..]).map(|at| at + MIN_PIECE_LENGTH)
+        {
+            let pairs = text[..end].bytes().rev().zip(value.bytes().rev());
+            spans.push(end - pairs.take_while(same).count()..end);
+        }
+    }
+    spans
+}
+
+/// Each character with its place, but for what a wrap puts into a value: white space, the rules
+/// that a runtime draws at the edge of a block, and a line break that is escaped for JSON.
+fn without_gaps(text: &str) -> impl Iterator<Item = (usize, char)> {
+    text.char_indices().filter(|&(at, c)| match c {
+        '\\' => !text[at..].starts_with("\\n"),
+        'n' => !text[..at].ends_with('\\'),
+        '\u{2500}'..='\u{259f}' | '⎿' => false,
+        _ => !c.is_whitespace(),
+    })
+}
+
+fn squeezed(text: &str) -> String {
+    without_gaps(text).map(|(_, c)| c).collect()
 }
 
 #[cfg(test)]
@@ -135,7 +247,48 @@ mod tests {
         assert_eq!(redactor.redact(r#"abcdefghi pa"ss pa\"ss"#), [MARK; 3].join(" "));
     }
 
+    #[test]
+    fn a_value_is_hidden_however_it_is_escaped() {
+        let redactor = Redactor::new(["/é<\"pass"]);
+        for spelt in [
+            r#"/é<\\\"pass"#,
+            r#"/\u00e9<\"pass"#,
+            r#"/é\u003c\"pass"#,
+            r#"\/é<\"pass"#,
+            "%2F%C3%A9%3C%22pass",
+        ] {
+            assert_eq!(redactor.redact(&format!("a {spelt} z")), "a [REDACTED] z");
+        }
+    }
+
+    #[test]
+    fn a_value_is_hidden_where_a_pane_wraps_or_cuts_it() {
+        let key = "0123456789abcdefghijklmnopqrstuvwxyz";
+        let redactor = Redactor::new([key, "correct horse", "https://example.org/hook/1234"]);
+        for (text, expected) in [
+            ("⎿ a 0123456789abc\n     defghijklmnopqrstuvw\n  │ xyz z", "⎿ a [REDACTED] z"),
+            ("a correct\n  horse z", "a [REDACTED] z"),
+            (r"a corr\n  ect horse z", "a [REDACTED] z"),
+            ("a 0123456789abcdefghi… z", "a [REDACTED]… z"),
+            ("ghijklmnopqrstuvwxyz z", "[REDACTED] z"),
+            (
+                "see https://example.org/hook/\n0123456789",
+                "see https://example.org/hook/\n0123456789",
+            ),
+        ] {
+            assert_eq!(redactor.redact(text), expected);
+        }
+    }
+
     proptest! {
+        #[test]
+        fn no_wrap_keeps_a_secret(secret in "[a-mé#]{6,40}", width in 1..20usize, margin in "[ │]{0,4}") {
+            let letters: Vec<_> = secret.chars().collect();
+            let lines: Vec<String> = letters.chunks(width).map(|line| line.iter().collect()).collect();
+            let text = format!("<{}>", lines.join(&format!("\n{margin}")));
+            prop_assert_eq!(Redactor::new([&secret]).redact(&text), "<[REDACTED]>");
+        }
+
         #[test]
         fn no_text_keeps_its_secret(before in ".*", secret in "[a-zé#]{4,12}", after in ".*") {
             let text = format!("{before}{secret}{after}");
