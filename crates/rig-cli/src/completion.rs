@@ -9,6 +9,7 @@ use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{CompleteEnv, CompletionCandidate};
 use rig_model::{Address, printable};
+use rig_orchestrator::{Error, Orchestrator};
 use rig_store::Store;
 
 use crate::commands::Cli;
@@ -78,9 +79,14 @@ fn with_completers(command: Command, is_about_secrets: bool) -> Command {
 }
 
 /// Nothing, where there is no state or it cannot be read.
-fn stored<T>(read: impl FnOnce(&Store) -> Result<Vec<T>, rig_store::StoreError>) -> Vec<T> {
-    let store = || Store::open_to_look(&Context::new(false).home().ok()?).ok()?;
-    store().and_then(|store| read(&store).ok()).unwrap_or_default()
+fn stored<T>(read: impl FnOnce(&Orchestrator) -> Result<Vec<T>, Error>) -> Vec<T> {
+    let context = Context::new(false);
+    let rigs = || {
+        let home = context.home().ok()?;
+        let store = Store::open_to_look(&home).ok()??;
+        Orchestrator::new(home, store).called_by(context.own_seat()).ok()
+    };
+    rigs().and_then(|rigs| read(&rigs).ok()).unwrap_or_default()
 }
 
 fn starting_with(typed: &OsStr, names: impl Iterator<Item = String>) -> Vec<CompletionCandidate> {
@@ -89,11 +95,13 @@ fn starting_with(typed: &OsStr, names: impl Iterator<Item = String>) -> Vec<Comp
 }
 
 fn rigs(typed: &OsStr) -> Vec<CompletionCandidate> {
-    starting_with(typed, stored(Store::rigs).iter().map(|rig| rig.name.to_string()))
+    starting_with(typed, stored(Orchestrator::rigs).iter().map(|rig| rig.name.to_string()))
 }
 
 fn secrets(typed: &OsStr) -> Vec<CompletionCandidate> {
-    starting_with(typed, stored(Store::secrets).into_iter().map(|(name, ..)| name))
+    let secrets =
+        stored(|rigs| rigs.check_reach_of_home().and_then(|()| Ok(rigs.store.secrets()?)));
+    starting_with(typed, secrets.into_iter().map(|(name, ..)| name))
 }
 
 fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
@@ -107,7 +115,7 @@ fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
 
 /// Each seat once, in the shortest spelling that names it alone and goes on from what is typed.
 fn seats(typed: &OsStr) -> Vec<CompletionCandidate> {
-    let seats = stored(|store| store.seats(None));
+    let seats = stored(|rigs| rigs.seats(None));
     let spell = |address: &Address| {
         let is_unique = seats.iter().filter(|it| it.address.seat == address.seat).count() == 1;
         let bare = is_unique.then(|| address.seat.to_string());

@@ -56,12 +56,30 @@ impl Context {
 
     /// For commands about rigs that exist. It does not create `RIG_HOME`.
     pub(crate) fn rigs(&self) -> Result<Orchestrator, Failure> {
-        Ok(Orchestrator::open_or_empty(self.home()?)?)
+        Ok(Orchestrator::open_or_empty(self.home()?)?.called_by(self.own_seat())?)
     }
 
     /// As [`Context::rigs`], for a command that creates `RIG_HOME` if there is none.
     pub(crate) fn rigs_or_create(&self) -> Result<Orchestrator, Failure> {
+        // A seat has its home already, and one that is refused must leave no new one behind.
+        if self.own_seat().is_some() {
+            return self.rigs();
+        }
         Ok(Orchestrator::open(self.home()?)?)
+    }
+
+    /// Refuses a seat unless it reaches every rig. For the operator it opens nothing, since some
+    /// commands are there to mend a database that cannot be opened.
+    pub(crate) fn check_reach_of_home(&self) -> Result<(), Failure> {
+        if self.own_seat().is_some() {
+            self.rigs()?.check_reach_of_home()?;
+        }
+        Ok(())
+    }
+
+    /// The seat that this command runs in, as its launch wrote it.
+    pub(crate) fn own_seat(&self) -> Option<&str> {
+        self.env.get("RIG_SEAT")
     }
 
     pub(crate) fn scope<'a>(&'a self, chosen: Option<&'a str>) -> Scope<'a> {

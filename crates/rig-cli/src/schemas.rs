@@ -6,9 +6,7 @@ use rig_orchestrator as rigs;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use crate::commands::{
-    attach, everyday, inspect, keeping, receipt, spec, team, unattended, up, work,
-};
+use crate::commands::{attach, everyday, inspect, keeping, spec, team, unattended, up, work};
 
 /// Each is named for the command that prints it, with the flag that changes its shape.
 pub(crate) type Schemas = Vec<(&'static str, Schema)>;
@@ -39,7 +37,7 @@ fn all() -> Schemas {
         of::<rigs::SnapshotReport>("snapshot"),
         of::<Vec<rigs::SnapshotSummary>>("snapshot-list"),
         of::<Vec<rigs::AttemptSummary>>("receipt-list"),
-        of::<receipt::Shown>("receipt-show"),
+        of::<rig_orchestrator::ShownReceipt>("receipt-show"),
         of::<rigs::Verification>("receipt-verify"),
         of::<rig_packet::Validation>("restore-packet-validate"),
         of::<spec::Valid>("spec-validate"),

@@ -6,14 +6,14 @@ use std::process::Command;
 
 use rig_home::Home;
 use rig_model::Env;
+use rig_orchestrator::is_login_variable;
 
 use crate::Loopback;
 
-/// Enough to find tmux, and for an alert to reach a desktop or pass a proxy.
+/// Enough to find tmux, and for an alert to pass a proxy. The variables of its login stay too, for
+/// the seats that it restores and for an alert to reach a desktop.
 const KEPT: &[&str] = &[
     "ALL_PROXY",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "DISPLAY",
     "HOME",
     "HTTPS_PROXY",
     "HTTP_PROXY",
@@ -27,8 +27,6 @@ const KEPT: &[&str] = &[
     "TMPDIR",
     "TZ",
     "USER",
-    "WAYLAND_DISPLAY",
-    "XDG_RUNTIME_DIR",
     crate::clock::SPEED_VARIABLE,
 ];
 const SYSTEM_FOLDERS: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -50,7 +48,7 @@ pub(crate) fn essentials(home: &Home, caller: &Env) -> Env {
 
 pub(crate) fn of_daemon(home: &Home, caller: &Env) -> Env {
     let mut env = caller.clone();
-    env.0.retain(|name, _| KEPT.contains(&name.to_uppercase().as_str()));
+    env.0.retain(|name, _| KEPT.contains(&name.to_uppercase().as_str()) || is_login_variable(name));
     env.overlay(&essentials(home, caller));
     env
 }

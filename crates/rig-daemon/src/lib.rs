@@ -21,7 +21,6 @@ mod supervise;
 mod vitals;
 
 use rig_home::Home;
-use rig_host::Tmux;
 use rig_orchestrator::Orchestrator;
 use rig_store::Store;
 
@@ -36,7 +35,7 @@ pub use status::{DaemonStatus, Supervision, status};
 /// For one piece of work, and never held over idle time: the database may be recovered or migrated.
 fn open(home: &Home) -> Result<Orchestrator, Error> {
     let store = Store::open_existing(home)?;
-    Ok(Orchestrator { home: home.clone(), store, tmux: Tmux::new(home) })
+    Ok(Orchestrator::new(home.clone(), store))
 }
 
 /// Text in which neither XML nor Slack finds a tag.

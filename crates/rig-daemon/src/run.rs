@@ -42,7 +42,7 @@ pub fn run(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<(), E
     let _lock =
         Lock::acquire(&home.lock(vitals::LOCK), Duration::ZERO)?.ok_or(Error::AlreadyRunning)?;
     log::start(home);
-    Daemon::start(home, metrics)
+    Daemon::start(home, caller, metrics)
         .and_then(Daemon::serve)
         .inspect_err(|error| tracing::error!("{}", error.explained()))
 }
@@ -62,13 +62,17 @@ struct Daemon<'a> {
 }
 
 impl<'a> Daemon<'a> {
-    fn start(home: &'a Home, metrics: Option<Loopback>) -> Result<Self, Error> {
+    fn start(home: &'a Home, caller: &Env, metrics: Option<Loopback>) -> Result<Self, Error> {
         let lookout = Lookout::new().map_err(Error::system("catch signals"))?;
         let journal = Reader::from_newest(&Store::open(home)?, None, 0)?;
         home.link_program()?;
         let (this, clock, board) = (process::current(), Clock::start(), Arc::new(Board::default()));
         // After an upgrade this same process has become the new binary, and has been through its start.
         let is_starting = Vitals::read(home).is_none_or(|vitals| vitals.process != this);
+        if is_starting && let Err(error) = crate::open(home)?.take_daemons_login(caller) {
+            // What stands in the way, such as a lost key, raises an alert at the first restore.
+            tracing::warn!("seats keep the variables of the last login: {error}");
+        }
 
         // Neither a mistake in the config nor a taken port may keep the team from coming back.
         let address = metrics.or_else(|| Config::read(home).ok()?.metrics);

@@ -57,7 +57,10 @@ pub fn set(rigs: &Orchestrator, name: &str) -> Result<Changed, Error> {
     let key = rigs.key()?;
     let value = value_of(read_stdin(name).map_err(Error::system("read the value"))?)?;
     let existed = names(rigs)?.iter().any(|known| known == name);
-    rigs.store.set_secret(name, &key.seal(&value)?)?;
+    rigs.store.transaction(|| {
+        rigs.retire_secret(name, &key)?;
+        Ok::<_, Error>(rigs.store.set_secret(name, &key.seal(&value)?)?)
+    })?;
     crash_point("secret.set");
     changed(rigs, name, existed)
 }
@@ -70,7 +73,16 @@ pub fn list(rigs: &Orchestrator) -> Result<Vec<Secret>, Error> {
 }
 
 pub fn remove(rigs: &Orchestrator, name: &str) -> Result<Changed, Error> {
-    if !rigs.store.delete_secret(name)? {
+    let existed = rigs.store.transaction(|| {
+        match rigs.store.any_sealed()?.map(|_| rigs.key()) {
+            Some(Ok(key)) => rigs.retire_secret(name, &key)?,
+            Some(Err(error)) if error.code() != "key_lost" => return Err(error.into()),
+            // Without its key the value cannot be read, and so cannot be kept to be hidden.
+            _ => {}
+        }
+        Ok::<_, Error>(rigs.store.delete_secret(name)?)
+    })?;
+    if !existed {
         let nearest = nearest(name, names(rigs)?.iter().map(String::as_str)).map(str::to_owned);
         return Err(Error::NoSecret { name: name.to_owned(), nearest });
     }

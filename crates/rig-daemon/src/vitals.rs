@@ -25,11 +25,14 @@ pub(crate) struct Vitals {
 }
 
 impl Vitals {
-    /// `None` unless the daemon that wrote them still runs.
+    /// `None` unless the daemon that wrote them still runs, for this home.
     pub(crate) fn read(home: &Home) -> Option<Self> {
         let vitals: Self =
             serde_json::from_slice(&std::fs::read(home.daemon_vitals()).ok()?).ok()?;
-        (process::presence(&vitals.process) != Presence::Gone).then_some(vitals)
+        let is_running = process::presence(&vitals.process) != Presence::Gone;
+        // A copy of a home has the original's file.
+        (is_running && !process::locks_namesake(&vitals.process, &home.lock(LOCK)))
+            .then_some(vitals)
     }
 
     pub(crate) fn write(&self, home: &Home) -> Result<(), DiskError> {

@@ -6,6 +6,8 @@ use rig_model::{Explain, RigName, Token};
 pub enum KeepError {
     #[error("{} exists already", .0.display())]
     FileExists(PathBuf),
+    #[error("the rig's conversations hold the values of these secrets: {}", .0.join(", "))]
+    HoldsSecrets(Vec<String>),
     #[error("{} is not an archive that `rig export` wrote", .0.display())]
     NotAnArchive(PathBuf),
     #[error("the archive is cut or altered: {0}")]
@@ -56,6 +58,7 @@ impl Explain for KeepError {
     fn code(&self) -> &'static str {
         match self {
             Self::FileExists(_) => "file_exists",
+            Self::HoldsSecrets(_) => "holds_secrets",
             Self::NotAnArchive(_) | Self::ArchiveDamaged(_) => "archive_damaged",
             Self::ArchiveEscapes(_) => "archive_unsafe",
             Self::ArchiveNewer(_) => "archive_newer",
@@ -74,6 +77,9 @@ impl Explain for KeepError {
     fn hint(&self) -> String {
         match self {
             Self::FileExists(_) => "Name another file, or replace this one with `--force`.".into(),
+            Self::HoldsSecrets(_) => {
+                "Nothing was written. To let them travel, unencrypted, add `--with-secrets`.".into()
+            }
             Self::NotAnArchive(_) | Self::ArchiveDamaged(_) => {
                 "Nothing was written. Copy the archive again, or make a new one with `rig export`."
                     .into()

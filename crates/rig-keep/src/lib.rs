@@ -9,7 +9,7 @@ mod forecast;
 mod state;
 
 use access::{LOCK_PATIENCE, claim, lock_vault, save_baseline, scratch};
-pub use archive::{Exported, ImportRequest, Imported, Mapping, export, import};
+pub use archive::{ExportRequest, Exported, ImportRequest, Imported, Mapping, export, import};
 pub use drill::{DRILL_TIMEOUT, Drill, DrillRequest, DrilledSeat, drill};
 pub use error::KeepError;
 pub use forecast::{Forecast, Observation, SeatForecast, Topic, Verdict, restore_check};

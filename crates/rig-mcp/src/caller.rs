@@ -16,21 +16,12 @@ pub(crate) struct Caller {
 impl Caller {
     /// `own_seat` is `RIG_SEAT`. Without it, the server works for the person.
     pub(crate) fn new(home: Home, own_seat: Option<&str>) -> Result<Self, McpError> {
-        let rigs = Orchestrator::open_or_empty(home)?;
-        match (rigs.sender(own_seat)?, own_seat) {
-            // An agent that has outlived its seat must not pass for the person.
-            (Sender::Person, Some(seat)) => Err(McpError::SeatGone(seat.to_owned())),
-            (sender, _) => Ok(Self { rigs, sender }),
-        }
-    }
-
-    fn address(&self) -> Option<&Address> {
-        if let Sender::Seat(address) = &self.sender { Some(address) } else { None }
+        let rigs = Orchestrator::open_or_empty(home)?.called_by(own_seat)?;
+        Ok(Self { sender: rigs.sender(), rigs })
     }
 
     pub(crate) fn seat(&self, typed: &str) -> Result<SeatRecord, McpError> {
-        let own = self.address().map(|address| address.rig.as_str());
-        Ok(self.rigs.find_seat(typed, Scope { chosen: None, own })?)
+        Ok(self.rigs.find_seat(typed, Scope::default())?)
     }
 
     pub(crate) fn seat_or_own(&self, typed: Option<&str>) -> Result<SeatRecord, McpError> {
@@ -39,12 +30,12 @@ impl Caller {
 
     /// The rig that is named, else the caller's, else that of `./rig.yaml`.
     pub(crate) fn rig(&self, typed: Option<&str>) -> Result<RigName, McpError> {
-        let own = self.address().map(|address| address.rig.as_str());
+        let own = self.rigs.caller().map(|address| address.rig.as_str());
         Ok(self.rigs.find_rig(typed.or(own))?.name)
     }
 
     pub(crate) fn manages_seats(&self) -> Result<bool, McpError> {
-        let Some(address) = self.address() else { return Ok(false) };
+        let Some(address) = self.rigs.caller() else { return Ok(false) };
         Ok(self.rigs.manages_seats(&self.rigs.existing_seat(address)?)?)
     }
 

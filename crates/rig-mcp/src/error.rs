@@ -17,8 +17,6 @@ pub enum McpError {
     OtherRig { seat: Address, own: RigName },
     #[error("a seat cannot stop, launch or remove itself")]
     Itself,
-    #[error("the seat {0} no longer exists")]
-    SeatGone(String),
     #[error("cannot write the result as JSON: {0}")]
     Unwritable(serde_json::Error),
     #[error("{} gave no answer: {source}", program.display())]
@@ -41,7 +39,6 @@ impl Explain for McpError {
             Self::UnknownTool(_) => "tool_not_found",
             Self::Arguments { .. } => "invalid_argument",
             Self::NotGranted(_) | Self::OtherRig { .. } | Self::Itself => "not_permitted",
-            Self::SeatGone(_) => "seat_not_found",
             Self::Unwritable(_) => "output_failed",
             Self::NoAnswer { .. } => "tool_failed",
             Self::Session(_) => "mcp_session_failed",
@@ -53,7 +50,7 @@ impl Explain for McpError {
         let hint = match self {
             Self::UnknownTool(_) => "Use one of the tools that the server lists.",
             Self::Arguments { .. } => "Call it again as its input schema says.",
-            Self::NotGranted(_) | Self::OtherRig { .. } | Self::Itself | Self::SeatGone(_) => {
+            Self::NotGranted(_) | Self::OtherRig { .. } | Self::Itself => {
                 "Ask the person who runs the team."
             }
             Self::Unwritable(_) => "Use paths that are UTF-8.",

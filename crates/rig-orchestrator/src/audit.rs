@@ -48,7 +48,7 @@ impl Orchestrator {
         only: Option<AttemptId>,
     ) -> Result<Verification, Error> {
         let (mut receipts, mut answers) = (Vec::new(), Answers::new());
-        for record in self.store.rigs()?.iter().filter(|it| rig.is_none_or(|rig| *rig == it.name)) {
+        for record in self.rigs()?.iter().filter(|it| rig.is_none_or(|rig| *rig == it.name)) {
             for attempt in self
                 .store
                 .attempts(&record.name, u32::MAX)?
@@ -156,6 +156,7 @@ impl Orchestrator {
             };
         match source {
             PacketSource::Seat(address) => {
+                self.check_reach(&address.rig)?;
                 let seat = self.existing_seat(address)?;
                 let (conversation, baseline) = self.history(&seat)?;
                 let finding = conversation.check(&baseline)?;
@@ -171,6 +172,7 @@ impl Orchestrator {
             }
             PacketSource::File(path) => {
                 let file = LooseFile::open(path)?;
+                file.token.iter().try_for_each(|it| self.check_reach_of_conversation(it))?;
                 let session = file
                     .token
                     .as_ref()
@@ -184,7 +186,8 @@ impl Orchestrator {
                 packet.summary.caveats.extend((!file.is_whole).then(|| {
                     "The transcript is damaged: messages are missing from it.".to_owned()
                 }));
-                write(packet, Redactor::default(), &|sink| file.messages(sink))
+                let redactor = Redactor::new(self.hidden_values(None)?);
+                write(packet, redactor, &|sink| file.messages(sink))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Stopping a rig, parking a seat, and removing either for good.
+//! Stopping a rig, parking a seat, and removing a seat for good.
 
 use std::time::{Duration, Instant};
 
@@ -45,6 +45,9 @@ impl Orchestrator {
         let mut seen = self.survey(&seats)?;
         // Where tmux cannot say what is running, nothing is killed.
         seen.first().and_then(Seen::tmux_failure).map_or(Ok(()), |failure| Err(failure.clone()))?;
+        if request.delete {
+            refuse_from_inside(&seen, &format!("rig {rig} cannot be deleted"))?;
+        }
 
         self.store.transaction(|| {
             if request.seats.is_empty() {
@@ -126,25 +129,6 @@ impl Orchestrator {
         }
     }
 
-    /// Removes all that rig keeps of a stopped rig. The runtimes' own transcripts stay.
-    fn delete(&self, rig: &RigName) -> Result<Vec<String>, Error> {
-        let seats = self.store.seats(Some(rig))?;
-        let kept_worktrees =
-            seats.iter().filter_map(|seat| self.release_worktree(&seat.address).err()).collect();
-        let tokens = self.store.conversations_only_of(rig)?;
-        // Files first: if this is cut short, the rig is still there to be deleted again.
-        tokens.iter().try_for_each(|token| remove_tree(&self.home.vault(token)))?;
-        remove_tree(&self.home.rig_receipts(rig))?;
-        remove_tree(&self.home.rig_run(rig))?;
-        crash_point("delete.files_removed");
-        self.store.transaction(|| {
-            tokens.iter().try_for_each(|token| self.store.delete_conversation(token))?;
-            self.store.delete_rig(rig)
-        })?;
-        self.store.replace_backups()?;
-        Ok(kept_worktrees)
-    }
-
     /// Stops and forgets a seat that its spec no longer has. Its conversation stays in the vault.
     pub fn remove(&self, address: &Address) -> Result<RemoveReport, Error> {
         let _lock = self.lock(&address.rig)?;
@@ -153,6 +137,7 @@ impl Orchestrator {
             return Err(Error::SeatInSpec(address.clone()));
         }
         let seen = self.survey_one(&seat)?;
+        refuse_from_inside(std::slice::from_ref(&seen), &format!("{address} cannot be removed"))?;
         self.stop(&[(&seat, &seen)])?;
         self.tmux.close(&seen.pane)?;
         let resume_token = self.existing_seat(address)?.occupant;
@@ -167,6 +152,7 @@ impl Orchestrator {
                 "by `rig remove`",
             ))?;
             lost.extend(self.orphan_work(address)?);
+            self.redact_for_caller(&mut lost)?;
             Ok::<_, Error>(lost)
         })?);
         remove_tree(&self.home.seat_run(address))?;
@@ -177,6 +163,18 @@ impl Orchestrator {
             warnings,
         })
     }
+}
+
+/// The seat that a command runs in outlives it, and its launcher would write back what was deleted.
+fn refuse_from_inside(seats: &[Seen], problem: &str) -> Result<(), Error> {
+    if seats.iter().any(Seen::runs_this_command) {
+        let problem = format!("{problem} by a command that runs inside it");
+        return Err(Error::bad_choice(
+            problem,
+            "Nothing was changed. Run the command from another terminal.",
+        ));
+    }
+    Ok(())
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

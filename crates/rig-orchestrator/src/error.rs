@@ -20,6 +20,10 @@ pub enum Error {
     NoRigHere { known: Vec<String> },
     #[error("there is no seat {typed:?}")]
     SeatNotFound { typed: String, nearest: Option<String> },
+    #[error("RIG_SEAT names {0}, which is no longer a seat of this home")]
+    SeatGone(String),
+    #[error("{what} is out of the reach of {caller}")]
+    OutOfReach { caller: Address, what: String },
     #[error("{typed} could be more than one {what}")]
     Ambiguous { what: &'static str, typed: String, matches: Vec<String> },
     #[error("the name {name} belongs to the rig of {}", path.display())]
@@ -95,7 +99,8 @@ impl Explain for Error {
     fn code(&self) -> &'static str {
         match self {
             Self::RigNotFound { .. } | Self::NoRigHere { .. } => "rig_not_found",
-            Self::SeatNotFound { .. } => "seat_not_found",
+            Self::SeatNotFound { .. } | Self::SeatGone(_) => "seat_not_found",
+            Self::OutOfReach { .. } => "not_permitted",
             Self::Ambiguous { .. } => "ambiguous_name",
             Self::NameTaken { .. } => "rig_name_taken",
             Self::RigBusy(_) => "rig_busy",
@@ -123,6 +128,12 @@ impl Explain for Error {
             }
             Self::RigNotFound { .. } | Self::SeatNotFound { .. } => {
                 "`rig ps` lists the rigs and their seats.".into()
+            }
+            Self::SeatGone(_) => {
+                "Ask the person who runs the team, who can do this from outside its seats.".into()
+            }
+            Self::OutOfReach { .. } => {
+                "Ask the person who runs the team, who can do this from outside its seats, or give this seat `reaches: [RIG]` in its spec and run `rig up` there.".into()
             }
             Self::NoRigHere { known } if known.is_empty() => {
                 "Start one with `rig init && rig up`.".into()

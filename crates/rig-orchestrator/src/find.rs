@@ -14,7 +14,7 @@ pub(crate) const DEFAULT_SPEC: &str = "rig.yaml";
 pub struct Scope<'a> {
     /// From `--rig`: no other rig is searched.
     pub chosen: Option<&'a str>,
-    /// The rig of the seat that the command runs in: searched first.
+    /// Searched first, unless the caller is a seat, whose own rig is.
     pub own: Option<&'a str>,
 }
 
@@ -23,13 +23,19 @@ impl Orchestrator {
     pub fn find_rig(&self, typed: Option<&str>) -> Result<RigRecord, Error> {
         let mut rigs = self.store.rigs()?;
         if let Some(index) = rigs.iter().position(|rig| Some(rig.name.as_str()) == typed) {
+            self.check_reach(&rigs[index].name)?;
             return Ok(rigs.swap_remove(index));
         }
         let path = Path::new(typed.unwrap_or(DEFAULT_SPEC));
         let path = if path.is_dir() { path.join(DEFAULT_SPEC) } else { path.to_owned() };
         let path = path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path);
+        let is_known = rigs.iter().any(|rig| rig.belongs_to(&path));
+        rigs.retain(|rig| self.reaches(&rig.name));
         let (mut of_path, others): (Vec<_>, Vec<_>) =
             rigs.into_iter().partition(|rig| rig.belongs_to(&path));
+        if is_known {
+            self.refuse_unless(!of_path.is_empty(), &format!("the rig of {}", path.display()))?;
+        }
         let names =
             |rigs: &[RigRecord]| rigs.iter().map(|rig| rig.name.to_string()).collect::<Vec<_>>();
         match (of_path.len(), typed) {
@@ -46,14 +52,22 @@ impl Orchestrator {
 
     pub fn find_seat(&self, typed: &str, scope: Scope<'_>) -> Result<SeatRecord, Error> {
         let chosen = scope.chosen.map(|name| self.find_rig(Some(name))).transpose()?;
-        let mut seats = self.store.seats(chosen.as_ref().map(|rig| &rig.name))?;
+        let seats = self.store.seats(chosen.as_ref().map(|rig| &rig.name))?.into_iter();
+        let (mut seats, beyond): (Vec<_>, Vec<_>) =
+            seats.partition(|seat| self.reaches(&seat.address.rig));
         let addresses: Vec<_> = seats.iter().map(|seat| &seat.address).collect();
-        let index = pick_seat(typed, &addresses, scope.own)?;
-        Ok(seats.swap_remove(index))
+        let own = self.caller().map(|caller| caller.rig.as_str()).or(scope.own);
+        let picked = pick_seat(typed, &addresses, own);
+        if let Err(Error::SeatNotFound { .. }) = picked {
+            let is_beyond = beyond.iter().any(|seat| is_named(&seat.address, typed));
+            self.refuse_unless(!is_beyond, typed)?;
+        }
+        Ok(seats.swap_remove(picked?))
     }
 
+    /// For a name that is on record, and not one that the caller typed.
     pub(crate) fn existing_rig(&self, name: &RigName) -> Result<RigRecord, Error> {
-        self.find_rig(Some(name.as_str()))
+        self.store.rig(name)?.map_or_else(|| self.find_rig(Some(name.as_str())), Ok)
     }
 
     /// The seat as it is on record now.
@@ -64,15 +78,18 @@ impl Orchestrator {
     }
 }
 
+pub(crate) fn is_named(address: &Address, typed: &str) -> bool {
+    address.is_written(typed) || address.seat.as_str() == typed
+}
+
 /// The index of the one address that `typed` names.
 pub(crate) fn pick_seat(
     typed: &str,
     addresses: &[&Address],
     own_rig: Option<&str>,
 ) -> Result<usize, Error> {
-    let is_named = |address: &Address| address.is_written(typed) || address.seat.as_str() == typed;
     let matches: Vec<_> =
-        (0..addresses.len()).filter(|&index| is_named(addresses[index])).collect();
+        (0..addresses.len()).filter(|&index| is_named(addresses[index], typed)).collect();
     let in_own_rig = matches.iter().find(|&&index| Some(addresses[index].rig.as_str()) == own_rig);
     match (matches.as_slice(), in_own_rig) {
         (&[index], _) | (_, Some(&index)) => Ok(index),

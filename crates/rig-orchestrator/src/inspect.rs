@@ -50,6 +50,7 @@ impl Orchestrator {
             Ok(rig) if Some(rig.name.as_str()) == typed && !path.is_file() => {
                 (self.store.team(&rig)?, Vec::new())
             }
+            Err(error @ Error::OutOfReach { .. }) => return Err(error),
             Err(error) if !path.exists() && path.extension().is_none() => return Err(error),
             _ => {
                 let loaded =
@@ -63,8 +64,11 @@ impl Orchestrator {
             cwd: seat.cwd.clone(),
             given: given(seat),
         };
-        let (nodes, conflicts) =
-            (team.seats.iter().map(node).collect(), rig_spec::conflicts(&team));
+        let mut nodes: Vec<_> = team.seats.iter().map(node).collect();
+        self.redact_for_caller(
+            nodes.iter_mut().flat_map(|it| &mut it.given).map(|it| &mut it.name),
+        )?;
+        let conflicts = rig_spec::conflicts(&team);
         Ok(Inspection {
             rig_name: team.name,
             spec_path: team.spec_path,
@@ -104,6 +108,7 @@ fn given(seat: &Seat) -> Vec<Given> {
     ];
     let settings =
         settings.into_iter().filter_map(|(kind, value)| Some(item(kind, &value?, "the spec")));
+    let reaches = seat.reaches.iter().map(|rig| item("reaches", rig.as_str(), "the spec"));
     let variables = seat.env.0.keys().map(|name| item("env", name, "the spec"));
     let guidance = seat.guidance.iter().map(|it| item("guidance", &opening(&it.text), &it.source));
     let resources = seat.resources.iter().map(|it| {
@@ -117,5 +122,11 @@ fn given(seat: &Seat) -> Vec<Given> {
     });
     let startup =
         seat.startup.iter().map(|step| item("startup", &opening(&step.text), &step.source));
-    settings.chain(variables).chain(guidance).chain(resources).chain(startup).collect()
+    settings
+        .chain(reaches)
+        .chain(variables)
+        .chain(guidance)
+        .chain(resources)
+        .chain(startup)
+        .collect()
 }

@@ -3,6 +3,7 @@
 mod attach;
 mod audit;
 mod choices;
+mod delete;
 mod discover;
 mod down;
 mod environment;
@@ -11,6 +12,7 @@ mod find;
 mod inspect;
 mod look;
 pub mod mail;
+mod reach;
 mod reconcile;
 pub mod retention;
 mod snapshot;
@@ -34,7 +36,7 @@ pub use audit::*;
 pub use choices::*;
 pub use discover::Found;
 pub use down::*;
-pub use environment::{place_of, secrets_in};
+pub use environment::{Credentials, is_login_variable, place_of, secrets_in};
 pub use error::Error;
 pub use find::Scope;
 pub use inspect::*;
@@ -52,21 +54,28 @@ pub struct Orchestrator {
     pub home: Home,
     pub store: Store,
     pub tmux: Tmux,
+    calling_seat: Option<reach::CallingSeat>,
 }
 
 impl Orchestrator {
+    /// It works for the operator, until [`Orchestrator::called_by`] says otherwise.
+    pub fn new(home: Home, store: Store) -> Self {
+        Self { store, tmux: Tmux::new(&home), home, calling_seat: None }
+    }
+
     /// Creates the home if there is none.
     pub fn open(home: Home) -> Result<Self, Error> {
-        Ok(Self { store: Store::open(&home)?, tmux: Tmux::new(&home), home })
+        Ok(Store::open(&home).map(|store| Self::new(home, store))?)
     }
 
     /// For work on rigs that exist already: a missing home reads as empty, and is not created.
     pub fn open_or_empty(home: Home) -> Result<Self, Error> {
-        Ok(Self { store: Store::open_or_empty(&home)?, tmux: Tmux::new(&home), home })
+        Ok(Store::open_or_empty(&home).map(|store| Self::new(home, store))?)
     }
 
     /// Waits for any other command that is changing this rig.
     pub fn lock(&self, rig: &RigName) -> Result<Lock, Error> {
+        self.check_reach(rig)?;
         Lock::acquire(&self.home.rig_lock(rig), RIG_PATIENCE)?
             .ok_or_else(|| Error::RigBusy(rig.clone()))
     }

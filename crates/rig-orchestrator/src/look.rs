@@ -9,7 +9,7 @@ use rig_host::{Pane, process};
 use rig_model::{
     Address, AttemptId, Presence, RigName, RigResult, SeatId, SnapshotId, Status, Token,
 };
-use rig_packet::Redactor;
+use rig_packet::{Receipt, Reconciliation, Redactor};
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -67,6 +67,15 @@ pub struct Transcript {
     pub messages: Vec<rig_model::Message>,
 }
 
+/// A receipt, with what was appended beside it.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Shown")]
+pub struct ShownReceipt {
+    #[serde(flatten)]
+    pub receipt: Receipt,
+    pub reconciliations: Vec<Reconciliation>,
+}
+
 impl Orchestrator {
     /// The panes of those seats that have one, live or dead, in order.
     pub fn panes(&self, seats: &[SeatRecord]) -> Result<Vec<Pane>, Error> {
@@ -85,7 +94,11 @@ impl Orchestrator {
 
     /// The last `lines` lines of the seat's pane.
     pub fn capture(&self, seat: &SeatRecord, lines: usize) -> Result<Capture, Error> {
-        let content = self.tmux.capture(&self.pane(seat)?, lines)?;
+        // Cut last, so that no choice of `lines` shows the end of a secret without its beginning.
+        let whole = self.tmux.capture(&self.pane(seat)?, usize::MAX)?;
+        let whole = self.redacted_for_caller(&whole)?;
+        let all: Vec<_> = whole.lines().collect();
+        let content = all[all.len().saturating_sub(lines)..].join("\n");
         Ok(Capture {
             rig_name: seat.address.rig.clone(),
             logical_id: seat.address.seat.clone(),
@@ -102,7 +115,10 @@ impl Orchestrator {
     ) -> Result<Transcript, Error> {
         let (conversation, baseline) = self.history(seat)?;
         let (mut messages, mut message_count) = (VecDeque::new(), 0);
-        conversation.messages(&baseline, |message| {
+        let redactor = self.callers_redactor()?;
+        conversation.messages(&baseline, |mut message| {
+            // Before the search, which would otherwise give a secret away letter by letter.
+            redactor.inspect(|redactor| redactor.redact_each([&mut message.text]));
             message_count += 1;
             messages.extend(
                 Some(message).filter(|it| needle.is_none_or(|needle| it.text.contains(needle))),
@@ -130,9 +146,9 @@ impl Orchestrator {
         Ok((conversation, baseline))
     }
 
-    /// Hides the user's secrets, and the credentials that the rig was launched with.
+    /// Hides every secret and credential that a conversation of the rig can hold.
     pub fn redactor(&self, rig: &RigName) -> Result<Redactor, Error> {
-        Ok(Redactor::new(self.environments(rig, None)?.hidden_values()))
+        Ok(Redactor::new(self.hidden_values(Some(rig))?))
     }
 
     /// The newest attempts of one rig or of all, newest first.
@@ -142,8 +158,7 @@ impl Orchestrator {
         limit: u32,
     ) -> Result<Vec<AttemptSummary>, Error> {
         let mut attempts = Vec::new();
-        for rig in self.store.rigs()?.iter().filter(|rig| only.is_none_or(|only| *only == rig.name))
-        {
+        for rig in self.rigs()?.iter().filter(|rig| only.is_none_or(|only| *only == rig.name)) {
             attempts.extend(self.store.attempts(&rig.name, limit)?);
         }
         attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.id));
@@ -182,6 +197,22 @@ impl Orchestrator {
             snapshot_id: attempt.snapshot,
             rig_result: attempt.result,
         })
+    }
+
+    /// The seat's receipt from one attempt, or else of its standing outcome.
+    pub fn receipt(
+        &self,
+        seat: &SeatRecord,
+        attempt: Option<AttemptId>,
+    ) -> Result<ShownReceipt, Error> {
+        let folder = self.receipt_folder(seat, attempt)?;
+        let mut receipt = rig_packet::read_receipt(&folder)?;
+        let mut reconciliations = rig_packet::read_reconciliations(&folder)?;
+        // It may quote a value that became a secret only after it was written.
+        if let Some(redactor) = self.callers_redactor()? {
+            redactor.redact_papers(&mut receipt, &mut reconciliations);
+        }
+        Ok(ShownReceipt { receipt, reconciliations })
     }
 
     /// The folder of the seat's receipt and packet from one attempt, or else of its standing outcome.

@@ -102,12 +102,11 @@ impl Orchestrator {
         asked: Option<PaneQuery>,
         only: Option<&RigName>,
     ) -> Result<Vec<RigStatus>, Error> {
-        let records = self.store.seats(only)?;
+        let records = self.seats(only)?;
         let seen = self.glance_after(asked, &records);
         let mut seats = records.into_iter().zip(seen).peekable();
         let (mut rigs, mut mail) = (Vec::new(), self.mail_warnings(only)?);
-        for rig in
-            self.store.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name))
+        for rig in self.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name))
         {
             // Both lists are in the order of rig names; one may have been deleted in between.
             while seats.next_if(|(seat, _)| seat.address.rig < rig.name).is_some() {}

@@ -1,12 +1,14 @@
 //! Ends seats' processes. It signals only what a launch of ours started, by exact identity.
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::Duration;
 
 use rig_home::crash_point;
 use rig_host::Signal;
 use rig_host::process::{self, Table};
 use rig_model::ProcessId;
-use rig_seat::{LAUNCH_VARIABLE, RunDir};
+use rig_seat::{LAUNCH_VARIABLE, RUN_DIR_VARIABLE, RunDir};
 use rig_store::SeatRecord;
 
 use crate::survey::Seen;
@@ -71,7 +73,18 @@ impl Orchestrator {
         }
         found.sort_by_key(|process| process.pid);
         found.dedup();
+        found.retain(|process| !self.is_of_another_home(process));
         found
+    }
+
+    /// A copy of a home has the original's launch ids on record. A process names the folder that it
+    /// was launched from, and that of a home which has only moved is no longer there.
+    fn is_of_another_home(&self, process: &ProcessId) -> bool {
+        let identity = |folder: &Path| folder.metadata().ok().map(|it| (it.dev(), it.ino()));
+        let Some(run_dir) = process::variable(process, RUN_DIR_VARIABLE) else { return false };
+        // The folder of all rigs is two above a seat's, and outlasts it.
+        let theirs = Path::new(&run_dir).ancestors().nth(2).and_then(identity);
+        theirs.is_some() && theirs != identity(&self.home.rig_runs())
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_model::{Address, Env, File, Seat, Token};
+use rig_model::{Address, Content, Env, File, Permissions, Seat, Token};
+
+use crate::args::UserArgs;
 
 #[derive(Debug, Clone, Copy)]
 pub struct LaunchRequest<'a> {
@@ -32,7 +34,55 @@ pub enum Conversation<'a> {
     /// With the token from `Agent::new_token`.
     New(Option<&'a Token>),
     /// `file` is the one that check 1 passed, and so the one that must be loaded.
-    Resume { token: &'a Token, file: &'a Path },
+    Resume {
+        token: &'a Token,
+        file: &'a Path,
+        /// Whether a spec may have given it a permission mode, which its runtime would keep.
+        was_given_mode: bool,
+    },
+}
+
+impl Conversation<'_> {
+    /// Whether what the spec leaves open must be set to what a new conversation would get.
+    pub(crate) fn needs_usual_mode(self) -> bool {
+        matches!(self, Self::Resume { was_given_mode: true, .. })
+    }
+}
+
+/// Whether the seat's spec has a say in its permission mode, by a key, an argument or a fragment.
+pub fn sets_permission_mode(seat: &Seat) -> bool {
+    const FLAGS: &[&str] = &[
+        "--approve-for-me",
+        "--ask-for-approval",
+        "--dangerously-bypass-approvals-and-sandbox",
+        "--dangerously-skip-permissions",
+        "--full-auto",
+        "--permission-mode",
+        "--profile",
+        "--sandbox",
+        "--settings",
+        "--yolo",
+        "-a",
+        "-p",
+        "-s",
+    ];
+    const KEYS: &[&str] = &[
+        "approval_policy",
+        "approvals_reviewer",
+        "defaultMode",
+        "default_permissions",
+        "sandbox_",
+    ];
+    let fragments = seat.resources.iter().filter_map(|resource| match &resource.content {
+        Content::Settings { text, .. } => Some(text),
+        _ => None,
+    });
+    let Permissions { policy, sandbox, config_profile, .. } = &seat.permissions;
+    policy.is_some()
+        || sandbox.is_some()
+        || config_profile.is_some()
+        || UserArgs::new(&seat.args).find(FLAGS).is_some()
+        || fragments.chain(&seat.args).any(|text| KEYS.iter().any(|key| text.contains(key)))
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

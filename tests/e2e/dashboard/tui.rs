@@ -141,3 +141,15 @@ fn a_person_answers_a_dialog_sends_and_decides_without_leaving_it() {
     desk.line_with(&["dev.a is fresh (requested)"]);
     assert_ne!(lab.seat("dev.a").token(), seat.token());
 }
+
+#[test]
+fn inside_a_seat_it_shows_that_rig_alone_and_no_secret() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: terminal, command: echo it is $FLAG; sleep 3600"]);
+    lab.spec_at("other.yaml", "other", &["id: x, runtime: terminal, command: sleep 3600"]);
+    lab.json(&["up", "--env", "FLAG=planted"]).ok();
+    lab.json(&["up", "other.yaml"]).ok();
+    let desk = Desk::open(&lab, "RIG_SEAT=dev-a@team $rig tui");
+    desk.line_with(&["it is [REDACTED]"]);
+    assert!(!desk.pane.screen().contains("dev.x"));
+}

@@ -1,6 +1,7 @@
 //! tmux and processes: `rig` touches what is its own, and nothing else.
 
 mod agents;
+mod copies;
 mod names;
 mod processes;
 mod tmux;

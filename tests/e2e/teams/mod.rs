@@ -2,6 +2,8 @@
 
 mod adoption;
 mod editing;
+mod environments;
+mod modes;
 mod moves;
 mod resources;
 mod worktrees;

@@ -1,17 +1,6 @@
 //! Real agents at work, with their tool calls scripted through the stub model.
 
-use rig_lab::{Exchange, Role};
-
 use super::*;
-
-/// The words that make the stub model call one of rig's tools.
-fn tool(name: &str, arguments: Value) -> String {
-    format!("TOOL: rig/{name} {arguments}")
-}
-
-fn results(exchange: &Exchange) -> String {
-    exchange.request.texts(Role::ToolResult).join("\n")
-}
 
 /// Waits until the seat has answered a prompt that holds `text`, and has that on record.
 #[track_caller]

@@ -2,10 +2,13 @@
 
 mod agents;
 mod client;
+mod deleting;
 mod queue;
+mod reach;
+mod redaction;
 mod server;
 
-use rig_lab::{Lab, Run};
+use rig_lab::{Exchange, Lab, Role, Run};
 use serde_json::{Value, json};
 
 const DONE: [&str; 4] = ["--state", "done", "--closure-reason", "no-follow-on"];
@@ -36,8 +39,27 @@ fn address(member: &str) -> String {
 /// `rig queue … --json`, typed in the seat of this member.
 #[track_caller]
 fn queue_in(lab: &Lab, member: &str, arguments: &[&str]) -> Run {
-    let arguments = [&["queue"], arguments, &["--json"]].concat();
-    lab.command(&arguments).env("RIG_SEAT", address(member)).env("RIG_NAME", "team").run()
+    rig_in(lab, &address(member), &[&["queue"], arguments].concat())
+}
+
+/// `rig … --json`, typed in the seat at this address.
+#[track_caller]
+fn rig_in(lab: &Lab, seat: &str, arguments: &[&str]) -> Run {
+    let rig = seat.split_once('@').unwrap().1;
+    lab.command(&[arguments, &["--json"]].concat()).env("RIG_SEAT", seat).env("RIG_NAME", rig).run()
+}
+
+fn words(command: &str) -> Vec<&str> {
+    command.split(' ').collect()
+}
+
+/// The words that make the stub model call one of rig's tools.
+fn tool(name: &str, arguments: Value) -> String {
+    format!("TOOL: rig/{name} {arguments}")
+}
+
+fn results(exchange: &Exchange) -> String {
+    exchange.request.texts(Role::ToolResult).join("\n")
 }
 
 /// One key of each entry of a list.

@@ -1,13 +1,14 @@
 //! `down` and `remove`.
 
+use std::io::IsTerminal;
 use std::time::Duration;
 
-use rig_model::{SeatId, counted};
+use rig_model::{RigName, SeatId, counted};
 use rig_orchestrator::{DownReport, DownRequest, RemoveReport};
 
 use crate::context::{Context, Outcome, SeatArg, seconds};
 use crate::failure::Failure;
-use crate::output::{Cell, Page, Show, Tone};
+use crate::output::{self, Cell, Page, Show, Tone};
 
 /// Stop every process of a rig, and take a snapshot
 #[derive(Debug, clap::Args)]
@@ -26,9 +27,12 @@ pub(crate) struct Down {
     /// Stop only this seat
     #[arg(long, value_name = "SEAT")]
     seat: Vec<String>,
-    /// Also delete all that rig keeps of it: vault, receipts, snapshots and mail
+    /// Also delete all that rig keeps of it: vault, receipts, snapshots, mail and queue
     #[arg(long, conflicts_with = "seat")]
     delete: bool,
+    /// Do not ask before deleting open work items and undelivered mail
+    #[arg(long, requires = "delete")]
+    yes: bool,
 }
 
 impl Down {
@@ -50,12 +54,31 @@ impl Down {
                 "Stop one rig's seats at a time.",
             ));
         }
+        if self.delete
+            && !self.yes
+            && std::io::stdin().is_terminal()
+            && std::io::stderr().is_terminal()
+        {
+            confirm_loss(&rig, &rigs.unfinished(&rig)?)?;
+        }
         let seats = seats.into_iter().map(|address| address.seat).collect();
         context.reply(&rigs.down(
             &rig,
             &DownRequest { seats, wait: self.wait.unwrap_or_default(), delete: self.delete },
         )?)
     }
+}
+
+fn confirm_loss(rig: &RigName, unfinished: &[String]) -> Result<(), Failure> {
+    unfinished.iter().for_each(|what| output::warn(&format!("this would delete {what}")));
+    if unfinished.is_empty() || output::confirm(&format!("Delete {rig} all the same?")) {
+        return Ok(());
+    }
+    Err(Failure::new(
+        "not_confirmed",
+        format!("rig {rig} was not stopped or deleted"),
+        format!("`rig down {rig}` stops it and keeps everything."),
+    ))
 }
 
 impl Show for DownReport {

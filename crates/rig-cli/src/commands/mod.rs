@@ -84,7 +84,21 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    /// Whether it reads or changes what all rigs share. Any other command finds its rigs through
+    /// the orchestrator, which keeps a seat within its reach.
+    fn concerns_whole_home(&self) -> bool {
+        matches!(
+            self,
+            Self::Everyday(everyday::Command::Doctor(_))
+                | Self::Keeping(keeping::Command::State(_))
+                | Self::Unattended(unattended::Command::Daemon(_) | unattended::Command::Secret(_))
+        )
+    }
+
     pub(crate) fn run(self, context: &Context) -> Outcome {
+        if self.concerns_whole_home() {
+            context.check_reach_of_home()?;
+        }
         match self {
             Self::Up(command) => command.run(context),
             Self::Down(command) => command.run(context),

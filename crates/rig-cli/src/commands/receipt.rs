@@ -1,10 +1,7 @@
 //! `receipt list`, `show` and `verify`.
 
 use rig_model::{AttemptId, CheckResult, Checks, Status};
-use rig_orchestrator::{AttemptState, AttemptSummary, Verification};
-use rig_packet::{Receipt, Reconciliation};
-use schemars::JsonSchema;
-use serde::Serialize;
+use rig_orchestrator::{AttemptState, AttemptSummary, ShownReceipt, Verification};
 
 use crate::context::{Context, Outcome, SeatArg, chosen_rig};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
@@ -54,14 +51,6 @@ pub(crate) struct Which {
     attempt: Option<AttemptId>,
 }
 
-/// A receipt, with what was appended beside it.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Shown {
-    #[serde(flatten)]
-    receipt: Receipt,
-    reconciliations: Vec<Reconciliation>,
-}
-
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
@@ -71,11 +60,7 @@ impl Command {
             }
             Self::Show(Which { seat, attempt }) => {
                 let (rigs, seat) = context.seat(&seat)?;
-                let folder = rigs.receipt_folder(&seat, attempt)?;
-                context.reply(&Shown {
-                    receipt: rig_packet::read_receipt(&folder)?,
-                    reconciliations: rig_packet::read_reconciliations(&folder)?,
-                })
+                context.reply(&rigs.receipt(&seat, attempt)?)
             }
             Self::Verify { seat, rig, attempt } => {
                 let rigs = context.rigs()?;
@@ -152,7 +137,7 @@ fn section(page: &mut Page, heading: &str, items: impl IntoIterator<Item = Strin
     }
 }
 
-impl Show for Shown {
+impl Show for ShownReceipt {
     fn show(&self, page: &mut Page) {
         let receipt = &self.receipt;
         let reason =

@@ -14,6 +14,10 @@ impl Tui {
             let hint = "`rig ps --nodes --json` lists the same seats.";
             return Err(Failure::new("usage", "the dashboard has no JSON form", hint));
         }
+        if context.own_seat().is_some() {
+            // A seat that is gone is refused, and not shown a dashboard of that refusal.
+            context.rigs()?;
+        }
         rig_tui::run(context.home()?, context.env.clone())?;
         Ok(Done::Well)
     }

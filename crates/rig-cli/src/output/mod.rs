@@ -167,6 +167,14 @@ pub(crate) fn warn(message: &str) {
     tell(style("warning:").yellow(), message);
 }
 
+/// Asks at the terminal. Anything but a yes, the end of input included, is a no.
+pub(crate) fn confirm(question: &str) -> bool {
+    let mut answer = String::new();
+    write!(io::stderr(), "{} [y/N] ", printable(question)).is_ok()
+        && io::stdin().read_line(&mut answer).is_ok()
+        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+}
+
 pub(crate) fn complain(message: &str, hint: &str) {
     tell(style("error:").red(), message);
     tell(style("hint:").cyan(), hint);

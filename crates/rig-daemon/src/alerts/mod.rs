@@ -88,7 +88,7 @@ impl Subject<'_> {
     }
 }
 
-/// Without the key only the well-known shapes are hidden, but then no secret could be used either.
+/// Without the key only the well-known shapes are hidden, since a lost key must raise its alert too.
 pub(crate) fn redacted(rigs: &Orchestrator, rig: Option<&RigName>, text: &str) -> String {
     Redactor::new(rigs.hidden_values(rig).unwrap_or_default()).redact(text).into_owned()
 }

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 
 use rig_history::{Baseline, HistoryError};
 use rig_home::{At, crash_point, entries, sync_dir};
-use rig_model::{Content, RigName, Seat, Token};
-use rig_orchestrator::Orchestrator;
+use rig_model::{Explain, RigName, Seat, Token};
+use rig_orchestrator::{Credentials, Orchestrator};
 use rig_store::RigRecord;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::container::{SIDE, Writer};
 use super::manifest::{Holding, Manifest, Packed};
+use super::secrets::Search;
 use crate::{KeepError, Result, lock_vault};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -27,16 +28,25 @@ pub struct Exported {
     pub conversation_count: usize,
     /// The folder of its spec, to give to `rig import --map`.
     pub project: PathBuf,
+    /// The names of the secrets whose values its conversations hold.
+    pub secrets: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+pub struct ExportRequest<'a> {
+    pub target: &'a Path,
+    pub may_replace: bool,
+    /// Whether conversations that hold secrets may travel.
+    pub with_secrets: bool,
 }
 
 /// The rig may be running: the archive then holds each conversation as far as it has got.
 pub fn export(
     rigs: &Orchestrator,
     rig: RigRecord,
-    target: &Path,
-    may_replace: bool,
+    request: &ExportRequest<'_>,
 ) -> Result<Exported> {
+    let ExportRequest { target, may_replace, with_secrets } = *request;
     let path = std::path::absolute(target).at("find", target)?;
     if !may_replace && path.symlink_metadata().is_ok() {
         return Err(KeepError::FileExists(path));
@@ -48,14 +58,33 @@ pub fn export(
     let _lock = rigs.lock(&rig.name)?;
     let manifest = describe(rigs, rig, &mut warnings)?;
     let mut writer = Writer::begin(draft.as_file(), &manifest).at("write", &path)?;
+    let search = match rigs.credentials() {
+        Ok(credentials) => Search::new(&credentials),
+        // Conversations are not sealed, so a lost key must not keep a person from taking them away.
+        Err(error) if with_secrets && error.code() == "key_lost" => {
+            warnings.push(format!("its conversations were not searched for secrets: {error}"));
+            Search::new(&Credentials::default())
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let mut secrets = BTreeSet::new();
     for Packed { token, .. } in &manifest.conversations {
         let (_lock, vault) = (lock_vault(&rigs.home, token)?, rigs.home.vault(token));
         let files = entries(&vault)?.into_iter().chain(entries(&vault.join(SIDE))?);
         for pack in files.filter(|file| file.extension().is_some_and(|it| it == "pack")) {
             let (name, file) =
                 (pack.strip_prefix(&vault).unwrap_or(&pack), File::open(&pack).at("open", &pack)?);
+            secrets.extend(search.names_in(&pack)?);
             writer.add_pack(token, name, file).at("write", &path)?;
         }
+    }
+    let secrets = Vec::from_iter(secrets);
+    if !secrets.is_empty() {
+        if !with_secrets {
+            return Err(KeepError::HoldsSecrets(secrets));
+        }
+        warnings
+            .push(format!("the archive holds, unencrypted, the values of: {}", secrets.join(", ")));
     }
     writer.finish().at("write", &path)?;
     crash_point("export.drafted");
@@ -77,6 +106,7 @@ pub fn export(
         project: team.spec_path.parent().unwrap_or(&team.spec_path).to_owned(),
         rig_name: team.name,
         path,
+        secrets,
         warnings,
     })
 }
@@ -140,23 +170,9 @@ fn packed(rigs: &Orchestrator, token: &Token) -> Result<Packed> {
 
 /// What a person may not expect to travel, or to stay behind.
 fn seat_warnings(seat: &Seat) -> Vec<String> {
-    let mut values: Vec<_> =
-        seat.env.0.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    for resource in &seat.resources {
-        if let Content::McpServer { definition } = &resource.content {
-            let maps = ["env", "headers"].into_iter().filter_map(|key| definition[key].as_object());
-            values.extend(
-                maps.flatten().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?))),
-            );
-        }
-    }
-    let is_literal_secret = |(name, value): &(&str, &str)| {
-        let words = ["KEY", "TOKEN", "SECRET", "PASSW", "AUTH", "CREDENTIAL"];
-        words.iter().any(|word| name.to_uppercase().contains(word))
-            && !value.is_empty()
-            && !value.contains("${")
-    };
-    let literal = values.into_iter().filter(is_literal_secret).map(|(name, _)| {
+    let credentials = Credentials::of_spec(seat);
+    let names: BTreeSet<_> = credentials.named().map(|(name, _)| name).collect();
+    let literal = names.into_iter().map(|name| {
         format!("the spec spells out the value of {name}, so the archive holds it; `rig secret set` keeps one out")
     });
     let worktree =

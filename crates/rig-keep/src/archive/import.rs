@@ -88,14 +88,16 @@ pub fn import(home: Home, request: ImportRequest<'_>) -> Result<Imported> {
     }
     relocation.finish(project)?;
     let refuse_clashes = |rigs: &Orchestrator| {
+        rigs.check_reach_of_team(&manifest.team)?;
         if rigs.store.rig(&manifest.team.name)?.is_some() {
             return Err(KeepError::NameTaken(manifest.team.name.clone()));
         }
         arrivals.iter().try_for_each(|arrival| arrival.refuse_clash(rigs))
     };
-    refuse_clashes(&Orchestrator::open_or_empty(home.clone())?)?;
+    let own_seat = request.caller.get("RIG_SEAT");
+    refuse_clashes(&Orchestrator::open_or_empty(home.clone())?.called_by(own_seat)?)?;
 
-    let rigs = Orchestrator::open(home)?;
+    let rigs = Orchestrator::open(home)?.called_by(own_seat)?;
     let _lock = rigs.lock(&manifest.team.name)?;
     refuse_clashes(&rigs)?;
     // Files first: an import that is cut short has made no rig, and can be run again.

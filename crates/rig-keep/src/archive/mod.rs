@@ -5,7 +5,8 @@ mod export;
 mod import;
 mod manifest;
 mod relocate;
+mod secrets;
 
-pub use export::{Exported, export};
+pub use export::{ExportRequest, Exported, export};
 pub use import::{ImportRequest, Imported, import};
 pub use relocate::Mapping;

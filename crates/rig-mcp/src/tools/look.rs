@@ -97,9 +97,6 @@ impl Call for Receipt {
 
     fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
         let seat = caller.seat_or_own(self.seat.as_deref())?;
-        let folder = caller.rigs.receipt_folder(&seat, self.attempt.map(AttemptId))?;
-        let mut shown = serde_json::json!(rig_packet::read_receipt(&folder)?);
-        shown["reconciliations"] = serde_json::json!(rig_packet::read_reconciliations(&folder)?);
-        Ok(shown)
+        Ok(caller.rigs.receipt(&seat, self.attempt.map(AttemptId))?)
     }
 }

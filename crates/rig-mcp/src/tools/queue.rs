@@ -35,7 +35,7 @@ impl Call for Create {
         let (priority, tags) = (priority.unwrap_or_default(), tags.unwrap_or_default());
         let owner = caller.seat(&to)?.address;
         let new = NewItem { id, owner, source: None, body, summary, priority, tags };
-        Ok(caller.rigs.create_item(&caller.sender, &new)?)
+        Ok(caller.rigs.create_item(&caller.sender, new)?)
     }
 }
 
@@ -105,7 +105,7 @@ impl Call for Claim {
     const ACCESS: Access = Access::Writes;
 
     fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        Ok(caller.rigs.move_item(&caller.sender, &self.id, &Move::Claim, None)?)
+        Ok(caller.rigs.move_item(&caller.sender, &self.id, Move::Claim, None)?)
     }
 }
 
@@ -132,7 +132,7 @@ impl Call for Update {
     fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
         let Self { id, state, closure_reason, closure_target, blocked_on, note } = self;
         let step = work::Update { state, closure_reason, closure_target, blocked_on }.try_into()?;
-        Ok(caller.rigs.move_item(&caller.sender, &id, &step, note.as_deref())?)
+        Ok(caller.rigs.move_item(&caller.sender, &id, step, note)?)
     }
 }
 
@@ -153,6 +153,6 @@ impl Call for Handoff {
 
     fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
         let step = Move::Handoff { to: caller.seat(&self.to)?.address };
-        Ok(caller.rigs.move_item(&caller.sender, &self.id, &step, self.note.as_deref())?)
+        Ok(caller.rigs.move_item(&caller.sender, &self.id, step, self.note)?)
     }
 }

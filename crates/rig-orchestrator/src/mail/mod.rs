@@ -23,6 +23,12 @@ impl From<MailError> for Error {
 impl Orchestrator {
     /// Stores a message, as part of the caller's transaction if there is one, and wakes its recipient.
     pub fn post(&self, to: &Address, letter: Letter<'_>) -> Result<Posted, Error> {
+        // Whoever asked for an item hears of it, also from a rig that does not reach theirs.
+        if letter.kind != MessageKind::Notice {
+            self.check_reach(&to.rig)?;
+        }
+        let text = &self.redacted_for_caller(letter.text)?;
+        let letter = Letter { text, ..letter };
         self.store.transaction(|| {
             let posted = rig_mail::post(&self.store, &self.existing_seat(to)?, letter)?;
             // Before the commit, which the launcher waits for: a sender that is killed just after
@@ -30,12 +36,6 @@ impl Orchestrator {
             RunDir::of(&self.home, to).nudge();
             Ok(posted)
         })
-    }
-
-    /// The seat that `RIG_SEAT` names, or a person if it names none.
-    pub fn sender(&self, own_seat: Option<&str>) -> Result<Sender, Error> {
-        let Some(own_seat) = own_seat else { return Ok(Sender::Person) };
-        Ok(self.store.seat_written(own_seat)?.map_or(Sender::Person, |it| Sender::Seat(it.address)))
     }
 
     /// Called in the transaction that removes a seat. Gives a warning for each message that goes too.

@@ -67,10 +67,9 @@ impl Orchestrator {
             Some(history) => {
                 // Only a plan gets here without the file, which its repair would put back.
                 let file = history.finding.file.as_deref().unwrap_or(Path::new(""));
-                (
-                    Conversation::Resume { token: &history.conversation.token, file },
-                    Occasion::Restore,
-                )
+                let token = &history.conversation.token;
+                let was_given_mode = environments.was_given_mode(&address.seat);
+                (Conversation::Resume { token, file, was_given_mode }, Occasion::Restore)
             }
             None => (Conversation::New(purpose.token()), Occasion::FreshStart),
         };
@@ -103,6 +102,9 @@ impl Orchestrator {
         is_shell: bool,
     ) -> Result<LaunchRecord, Error> {
         let Draft { launch, env, purpose, place } = draft;
+        if is_shell {
+            self.note_credentials(key, &env)?;
+        }
         let file = LaunchFile {
             home: self.home.clone(),
             address: case.address.clone(),

@@ -27,7 +27,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use rig_home::crash_point;
 use rig_host::process;
-use rig_model::{Address, AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Token};
+use rig_model::{Address, AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Team, Token};
 use rig_store::SnapshotKind;
 
 use self::case::Case;
@@ -40,7 +40,8 @@ pub use self::target::{Folder, Target, with_spec_options};
 pub(crate) use self::{
     conclude::fresh_detail, examine::loss_of, recheck::was_withdrawn, watch::subject,
 };
-use crate::environment::Environments;
+use crate::environment::{Environments, Shell};
+use crate::find::is_named;
 use crate::survey::Life;
 use crate::{Error, Orchestrator};
 
@@ -124,18 +125,50 @@ struct Attempt<'a> {
 impl Orchestrator {
     /// What [`Orchestrator::up`] would do. It changes nothing.
     pub fn plan(&self, request: &UpRequest) -> Result<Plan, Error> {
-        let goal = self.goal(request)?;
-        let environments = self.environments_for(&goal.team.name, request)?;
+        let mut goal = self.goal(request)?;
+        let environments = self.environments_for(&mut goal, request)?;
         let mut cases = self.cases(&goal, request)?;
         warn_of_stale_variables(&environments, &mut cases);
         self.examine(&mut cases, &environments)?;
         self.describe_plan(&goal, &environments, cases)
     }
 
-    fn environments_for(&self, rig: &RigName, request: &UpRequest) -> Result<Environments, Error> {
-        let mut environments = self.environments(rig, request.caller.as_ref())?;
+    /// Adds a warning to the goal where the caller's shell changes what is stored.
+    fn environments_for(
+        &self,
+        goal: &mut Goal,
+        request: &UpRequest,
+    ) -> Result<Environments, Error> {
+        let Team { name: rig, spec_path, seats, .. } = &goal.team;
+        let shell = request.caller.as_ref().map(|variables| {
+            let folders = seats.iter().map(|seat| (&seat.id, seat.cwd.as_path()));
+            // `rig start` is for every rig, so the folder that it is typed in says nothing.
+            let is_in_project = !matches!(request.target, Target::Stored(_))
+                && self.is_in_project(rig, spec_path, folders);
+            Shell { variables, is_in_project }
+        });
+        let mut environments = self.environments_from(rig, shell)?;
         environments.is_changed =
             environments.remembered.change(&request.overrides, &request.unset);
+        environments.note_team(&goal.team);
+        for (typed, token) in &request.resume {
+            // One that names no seat is refused with the other choices.
+            let is_named = |address: &Address| is_named(address, typed);
+            if let Some(taker) = seats.iter().map(|it| Address::new(rig, &it.id)).find(is_named)
+                && self.store.conversation(token)?.is_some()
+                && !self.store.conversations_of(&taker)?.contains(token)
+            {
+                environments.note_mode(&taker.seat);
+            }
+        }
+        let mut changed = environments.changed_by_shell.clone();
+        changed.retain(|name| !request.unset.contains(name));
+        if !changed.is_empty() {
+            goal.warnings.push(format!(
+                "this shell changes the rig's stored variables, from each seat's next launch on: {}",
+                changed.join(", ")
+            ));
+        }
         Ok(environments)
     }
 
@@ -144,9 +177,9 @@ impl Orchestrator {
         let (started_at, began) = (Timestamp::now(), Instant::now());
         let goal = self.goal(request)?;
         let _lock = self.lock(&goal.team.name)?;
-        let goal = self.confirm(goal, request)?;
+        let mut goal = self.confirm(goal, request)?;
+        let mut environments = self.environments_for(&mut goal, request)?;
         let rig = &goal.team.name;
-        let environments = self.environments_for(rig, request)?;
         let key = self.key()?;
         self.home.link_program()?;
 
@@ -157,6 +190,7 @@ impl Orchestrator {
             cases = self.cases(&goal, request)?;
         }
         warn_of_stale_variables(&environments, &mut cases);
+        environments.note_programs(&self.home, &goal.team);
         let has_work = cases.iter().any(|case| case.step != Step::Keep);
         let recorded = self.store.transaction(|| {
             let restores =
@@ -164,8 +198,9 @@ impl Orchestrator {
             let before =
                 restores.then(|| self.save_snapshot(rig, SnapshotKind::PreRestore)).transpose()?;
             self.record_goal(&goal, &cases)?;
-            if request.caller.is_some() || !request.overrides.0.is_empty() {
-                self.store.set_environment(rig, &key.seal(&environments.remembered)?)?;
+            let is_stored = self.store.environment(rig)?.is_some();
+            if is_stored || request.caller.is_some() || !request.overrides.0.is_empty() {
+                self.remember(rig, &key, &environments.remembered)?;
             }
             let snapshot = goal.snapshot.as_ref().map(|(id, _)| *id).or(before);
             let id = has_work
@@ -203,13 +238,7 @@ impl Orchestrator {
 
     /// The rigs that were running and were not stopped on purpose.
     pub fn rigs_to_start(&self) -> Result<Vec<RigName>, Error> {
-        Ok(self
-            .store
-            .rigs()?
-            .into_iter()
-            .filter(|rig| rig.should_run)
-            .map(|rig| rig.name)
-            .collect())
+        Ok(self.rigs()?.into_iter().filter(|rig| rig.should_run).map(|rig| rig.name).collect())
     }
 
     /// Ends what dead seats left running, and removes what killed attempts left half written.

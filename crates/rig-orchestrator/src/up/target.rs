@@ -80,8 +80,9 @@ impl Orchestrator {
     pub(super) fn goal(&self, request: &UpRequest) -> Result<Goal, Error> {
         let mut goal = match &request.target {
             Target::Typed { spec_or_name, name, cwd } => {
-                let env = request.caller.clone().unwrap_or_default();
-                self.typed_goal(spec_or_name.as_deref(), name.as_ref(), cwd, &env)?
+                let (typed, name) = (spec_or_name.as_deref(), name.as_ref());
+                let env = self.variables_for_spec(typed, name, request.caller.as_ref())?;
+                self.typed_goal(typed, name, cwd, &env)?
             }
             Target::Stored(rig) => {
                 Goal { respects_stops: true, ..self.stored_goal(&self.existing_rig(rig)?)? }
@@ -89,6 +90,8 @@ impl Orchestrator {
             Target::Seat(address) => self.stored_goal(&self.existing_rig(&address.rig)?)?,
             Target::Snapshot(id) => self.snapshot_goal(*id)?,
         };
+        self.check_reach_of_team(&goal.team)?;
+        request.resume.iter().try_for_each(|(_, token)| self.check_reach_of_conversation(token))?;
         goal.options.is_trusted |= request.trust;
         let rig = &goal.team.name;
         if let Some(owner) = self.store.rig(rig)?.filter(|it| !it.belongs_to(&goal.team.spec_path))
@@ -122,6 +125,25 @@ impl Orchestrator {
             }
             _ => Ok(goal),
         }
+    }
+
+    /// What fills in a spec's `~` and `$VAR`: for a rig that exists, what its seats would be given,
+    /// so that another project's shell cannot move them.
+    fn variables_for_spec(
+        &self,
+        typed: Option<&str>,
+        name: Option<&RigName>,
+        caller: Option<&Env>,
+    ) -> Result<Env, Error> {
+        let known = match name.map_or_else(|| self.find_rig(typed), |it| self.existing_rig(it)) {
+            Ok(rig) => rig.name,
+            Err(error @ Error::OutOfReach { .. }) => return Err(error),
+            // It is a new rig, or else reading its spec tells what is wrong.
+            Err(_) => return Ok(caller.cloned().unwrap_or_default()),
+        };
+        let mut variables = caller.cloned().unwrap_or_default();
+        variables.overlay(self.environments(&known, caller)?.remembered.inherited());
+        Ok(variables)
     }
 
     fn stored_goal(&self, rig: &RigRecord) -> Result<Goal, Error> {
@@ -165,7 +187,7 @@ impl Orchestrator {
             }
             (Some(rig), _) => rig.spec_path.as_path(),
             (None, Some(typed)) if !Path::new(typed).exists() && !looks_like_a_path(typed) => {
-                return Err(Error::rig_not_found(typed, &rigs));
+                return Err(Error::rig_not_found(typed, &self.rigs()?));
             }
             (None, typed) => Path::new(typed.unwrap_or(DEFAULT_SPEC)),
         };
@@ -205,6 +227,7 @@ impl Orchestrator {
 
     fn snapshot_goal(&self, id: SnapshotId) -> Result<Goal, Error> {
         let record = self.store.snapshot(id)?.ok_or(Error::SnapshotNotFound(id))?;
+        self.refuse_unless(self.reaches(&record.rig), &format!("snapshot {id}"))?;
         let rig = self.existing_rig(&record.rig)?;
         let snapshot = record.content.ok_or(Error::SnapshotCorrupt { id, rig: record.rig })?;
         let seats = snapshot

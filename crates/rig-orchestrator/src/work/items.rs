@@ -1,8 +1,10 @@
 //! A change to the queue and the messages that tell of it are one transaction.
 
+use std::collections::BTreeMap;
+
 use rig_home::crash_point;
-use rig_model::Address;
-use rig_queue::{Change, Move, NewItem, Notice, Queue, QueueError};
+use rig_model::{Address, RigName};
+use rig_queue::{Change, Move, NewItem, Notice, Queue};
 use rig_store::queue::{Item, ItemFilter, ItemState, Transition};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -58,29 +60,81 @@ pub(super) fn seat_of(sender: &Sender) -> Option<&Address> {
     }
 }
 
+/// The rig that owns an item, and the one that asked for it.
+fn rigs_of(item: &Item) -> impl Iterator<Item = &RigName> {
+    item.source.iter().chain([&item.owner]).map(|seat| &seat.rig)
+}
+
 impl Orchestrator {
     pub(super) fn queue<'a>(&'a self, actor: &'a Sender) -> Queue<'a> {
         Queue { store: &self.store, actor: seat_of(actor) }
     }
 
-    pub fn create_item(&self, actor: &Sender, new: &NewItem) -> Result<Changed, Error> {
-        self.change_queue(actor, Some(&new.owner), |queue| queue.create(new))
+    pub fn create_item(&self, actor: &Sender, mut new: NewItem) -> Result<Changed, Error> {
+        let texts = [&mut new.body].into_iter().chain(&mut new.summary).chain(&mut new.tags);
+        self.redact_for_caller(texts)?;
+        self.change_queue(actor, Some(&new.owner), |queue| Ok(queue.create(&new)?))
     }
 
     pub fn move_item(
         &self,
         actor: &Sender,
         id: &str,
-        step: &Move,
-        note: Option<&str>,
+        mut step: Move,
+        mut note: Option<String>,
     ) -> Result<Changed, Error> {
-        let new_owner = if let Move::Handoff { to } = step { Some(to) } else { None };
-        self.change_queue(actor, new_owner, |queue| queue.apply(id, step, note))
+        let words = match &mut step {
+            Move::Block { on } => Some(on),
+            Move::Close { target, .. } => target.as_mut(),
+            Move::Claim | Move::Unclaim | Move::Reopen | Move::Handoff { .. } | Move::Note => None,
+        };
+        self.redact_for_caller(words.into_iter().chain(&mut note))?;
+        let new_owner = if let Move::Handoff { to } = &step { Some(to) } else { None };
+        self.change_queue(actor, new_owner, |queue| {
+            let owner = queue.item(id)?.owner;
+            self.refuse_unless(self.reaches(&owner.rig), &format!("work item {id}"))?;
+            let mut change = queue.apply(id, &step, note.as_deref())?;
+            if let Move::Close { .. } = step {
+                self.keep_news_within_reach(&mut change)?;
+            }
+            Ok(change)
+        })
+    }
+
+    /// A seat may say that it is blocked on any id, which gives it no right to hear of that item.
+    fn keep_news_within_reach(&self, change: &mut Change) -> Result<(), Error> {
+        for notice in std::mem::take(&mut change.notices) {
+            let Some(seat) = self.store.seat(&notice.to)? else { continue };
+            let others = self.other_rigs_of(&seat)?;
+            if rigs_of(&change.item).any(|rig| *rig == notice.to.rig || others.contains(rig)) {
+                change.notices.push(notice);
+            }
+        }
+        Ok(())
     }
 
     pub fn show_item(&self, id: &str) -> Result<ShownItem, Error> {
-        let item = self.queue(&Sender::Person).item(id)?;
-        Ok(ShownItem { item, transitions: self.store.transitions(id)? })
+        let mut item = self.queue(&Sender::Person).item(id)?;
+        let is_within_reach = rigs_of(&item).any(|rig| self.reaches(rig));
+        self.refuse_unless(is_within_reach, &format!("work item {id}"))?;
+        let mut transitions = self.store.transitions(id)?;
+        self.redact_unless_own(&mut item, &mut transitions)?;
+        Ok(ShownItem { item, transitions })
+    }
+
+    /// What the operator writes is stored whole, and is meant for the item's owner alone.
+    pub(super) fn redact_unless_own(
+        &self,
+        item: &mut Item,
+        history: &mut [Transition],
+    ) -> Result<(), Error> {
+        if self.caller() == Some(&item.owner) {
+            return Ok(());
+        }
+        let Item { body, summary, tags, progress, .. } = item;
+        let of_history = history.iter_mut().flat_map(|it| [&mut it.note, &mut it.blocked_on]);
+        let optional = of_history.chain([&mut progress.blocked_on, &mut progress.closure_target]);
+        self.redact_for_caller([body, summary].into_iter().chain(tags).chain(optional.flatten()))
     }
 
     /// A seat that names no other rig or seat is shown the items of its own rig.
@@ -106,19 +160,31 @@ impl Orchestrator {
         let ItemQuery { state, tag, with_closed, with_bodies, limit, .. } = query;
         let limit = Some(limit);
         let filter = ItemFilter { rig, owner, source, state, tag, with_closed, with_bodies, limit };
-        Ok(self.store.items(&filter)?)
+        let mut items = self.store.items(&filter)?;
+        items.iter_mut().try_for_each(|item| self.redact_unless_own(item, &mut []))?;
+        Ok(items)
+    }
+
+    /// Each seat's open items, without their bodies.
+    pub fn open_items(&self, rig: &RigName) -> Result<BTreeMap<Address, Vec<Item>>, Error> {
+        self.check_reach(rig)?;
+        let mut by_owner = self.store.open_items(Some(rig))?;
+        by_owner.values_mut().flatten().try_for_each(|it| self.redact_unless_own(it, &mut []))?;
+        Ok(by_owner)
     }
 
     fn change_queue(
         &self,
         actor: &Sender,
         new_owner: Option<&Address>,
-        make: impl FnOnce(Queue<'_>) -> Result<Change, QueueError>,
+        make: impl FnOnce(Queue<'_>) -> Result<Change, Error>,
     ) -> Result<Changed, Error> {
+        new_owner.iter().try_for_each(|owner| self.check_reach(&owner.rig))?;
         let changed = self.store.transaction(|| {
             // Under the write lock, so that no item can go to a seat that is just being removed.
             let new_owner = new_owner.map(|owner| self.existing_seat(owner)).transpose()?;
-            let Change { item, is_repeat, notices } = make(self.queue(actor))?;
+            let Change { mut item, is_repeat, notices } = make(self.queue(actor))?;
+            self.redact_unless_own(&mut item, &mut [])?;
             crash_point("queue.changed");
             let told = self.tell(actor, &notices, None)?;
             crash_point("queue.posted");
@@ -142,7 +208,7 @@ impl Orchestrator {
     }
 
     /// Passes over terminals, and seats that are gone. A seat takes each `id` once.
-    pub(super) fn tell(
+    pub(crate) fn tell(
         &self,
         from: &Sender,
         notices: &[Notice],

@@ -18,6 +18,8 @@ pub struct Identity {
     pub restore_outcome: Option<Status>,
     /// Whether its MCP tools may stop, launch and remove seats.
     pub manages_seats: bool,
+    /// The rigs that it may reach besides its own.
+    pub reaches: Vec<RigName>,
     /// The other seats of its rig.
     pub peers: Vec<Member>,
     pub edges: Relations,
@@ -91,13 +93,16 @@ impl Orchestrator {
         }
         let identity = member(rig, self.store.definition(&seat.definition)?);
         let peers = team.seats.into_iter().filter(|peer| peer.id != *id);
+        let mut open_items = self.queue(&Sender::Person).open_items(&seat.address)?;
+        open_items.iter_mut().try_for_each(|item| self.redact_unless_own(item, &mut []))?;
         Ok(Identity {
             identity,
             restore_outcome: seat.settled.as_ref().map(|settled| settled.standing.status),
             manages_seats: self.manages_seats(seat)?,
+            reaches: self.other_rigs_of(seat)?,
             peers: peers.map(|peer| member(rig, peer)).collect(),
             edges,
-            open_items: self.queue(&Sender::Person).open_items(&seat.address)?,
+            open_items,
         })
     }
 }

@@ -22,6 +22,8 @@ const HOOKS: [&str; 6] = [
     "Stop",
 ];
 
+const MODE_FLAGS: [&str; 2] = ["--permission-mode", "--dangerously-skip-permissions"];
+
 /// The built-in tools that can change a file.
 const WRITERS: [&str; 5] = ["Bash", "Edit", "Monitor", "NotebookEdit", "Write"];
 
@@ -100,7 +102,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     match request.conversation {
         Conversation::New(Some(token)) => builder.push(["--session-id", token.as_str()]),
         Conversation::New(None) => {}
-        Conversation::Resume { token, file } => {
+        Conversation::Resume { token, file, .. } => {
             builder.push(["--resume", &resume_target(request, token, file)])
         }
     }
@@ -115,9 +117,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(), LaunchError> {
     let asked = &builder.request.seat.permissions;
     if let Some(policy) = &asked.policy {
-        builder
-            .args
-            .refuse_own_permissions(&["--permission-mode", "--dangerously-skip-permissions"])?;
+        builder.args.refuse_own_permissions(&MODE_FLAGS)?;
         let mode = match policy {
             Policy::Builtin(Builtin::Locked) => "dontAsk",
             Policy::Builtin(Builtin::Standard) | Policy::Rules(_) => "manual",
@@ -136,6 +136,11 @@ fn permissions(builder: &mut Builder<'_>, settings: &mut Settings) -> Result<(),
             let denied: Vec<_> = WRITERS.iter().filter(|tool| !granted.contains(tool)).collect();
             settings.merge(json!({"permissions": {"deny": denied}}));
         }
+    } else if builder.request.conversation.needs_usual_mode()
+        && builder.args.find(&MODE_FLAGS).is_none()
+    {
+        let mode = settings.usual_mode(builder);
+        builder.push(["--permission-mode", &mode]);
     }
     if let Some(rules) = &asked.rules {
         settings.merge(json!({"permissions": rules}));

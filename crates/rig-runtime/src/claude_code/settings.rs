@@ -2,17 +2,31 @@
 //! fragments, the user's own and ours are merged.
 
 use std::fmt;
+use std::path::Path;
 
 use rig_model::Content;
 use serde_json::{Map, Value, json};
 
 use super::config_dir;
 use crate::LaunchError;
+use crate::args::UserArgs;
 use crate::builder::Builder;
 use crate::files::read_json;
 use crate::resources::label;
 
 const FRAGMENT: &str = "claude_settings_fragment";
+/// An administrator's settings, on Linux and on macOS.
+const MANAGED: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+
+/// Who has a say in a layer of settings.
+#[derive(Clone, Copy)]
+enum Source {
+    User,
+    Project,
+}
 
 pub(super) struct Settings(Value);
 
@@ -55,14 +69,39 @@ impl Settings {
         {
             return false;
         }
+        self.layers(builder).find_map(|(_, layer)| layer["disableAllHooks"].as_bool()) != Some(true)
+    }
+
+    /// The permission mode that a new conversation would start in. Where `auto` is not to be had,
+    /// Claude Code takes `manual` in its place, whether it was asked for by flag or not.
+    pub(super) fn usual_mode(&self, builder: &Builder<'_>) -> String {
+        let managed = MANAGED.iter().filter_map(|file| read_json(Path::new(file)));
+        let mut layers = managed.map(|layer| (Source::User, layer)).chain(self.layers(builder));
+        let chosen = layers.find_map(|(source, layer)| {
+            Some(match (source, layer["permissions"]["defaultMode"].as_str()?) {
+                // Claude Code lets no repository choose these, and a flag must not do it for one.
+                (Source::Project, "auto" | "bypassPermissions") | (_, "default") => "manual".into(),
+                (_, mode) => mode.to_owned(),
+            })
+        });
+        chosen.unwrap_or_else(|| "auto".to_owned())
+    }
+
+    /// These settings and the files that Claude Code will read, from the one that wins.
+    fn layers(&self, builder: &Builder<'_>) -> impl Iterator<Item = (Source, Value)> {
+        let request = builder.request;
         let project = request.cwd.join(".claude");
-        let user = config_dir(request.env).map(|folder| folder.join("settings.json"));
-        let files = [project.join("settings.local.json"), project.join("settings.json")]
-            .into_iter()
-            .chain(user);
-        let mut layers =
-            std::iter::once(self.0.clone()).chain(files.filter_map(|file| read_json(&file)));
-        layers.find_map(|layer| layer["disableAllHooks"].as_bool()) != Some(true)
+        let files = [
+            ("local", Source::Project, Some(project.join("settings.local.json"))),
+            ("project", Source::Project, Some(project.join("settings.json"))),
+            ("user", Source::User, config_dir(request.env).map(|it| it.join("settings.json"))),
+        ];
+        let chosen = UserArgs::new(&request.seat.args).take(&["--setting-sources"]).pop();
+        let read = files.into_iter().filter_map(move |(name, source, file)| {
+            let is_read = chosen.as_ref().is_none_or(|names| names.contains(name));
+            Some((source, read_json(&file.filter(|_| is_read)?)?))
+        });
+        std::iter::once((Source::User, self.0.clone())).chain(read)
     }
 }
 

@@ -92,6 +92,10 @@ impl Config {
         lookup(&self.passed, path).or_else(|| lookup(&self.saved, path))
     }
 
+    pub(super) fn passes(&self, key: &str) -> bool {
+        self.passed.contains_key(key)
+    }
+
     /// Returns the value that it replaces.
     pub(super) fn set(&mut self, path: &[&str], value: impl Into<Value>) -> Option<Value> {
         let replaced = self.remove(path);

@@ -25,7 +25,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         "Write `worktree: true` instead.",
     )?;
 
-    if let Conversation::Resume { token, file } = request.conversation {
+    if let Conversation::Resume { token, file, .. } = request.conversation {
         builder.push(["resume", token.as_str()]);
         resumed::record(&mut builder, token, file);
     }

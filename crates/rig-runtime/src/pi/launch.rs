@@ -75,7 +75,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
             }
         }
         // By id, Pi would start blank under that id if it did not find the file.
-        Conversation::Resume { token, file } => {
+        Conversation::Resume { token, file, .. } => {
             builder.push(["--session", &text(file)]);
             resumed::record(&mut builder, token, file);
             if let Some(first) = recorded_cwd(file)

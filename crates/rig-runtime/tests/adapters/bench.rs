@@ -28,6 +28,7 @@ pub(crate) struct Bench {
     pub(crate) is_trusted: bool,
     /// The file to resume.
     pub(crate) resumes: Option<PathBuf>,
+    pub(crate) was_given_mode: bool,
 }
 
 impl Bench {
@@ -48,6 +49,7 @@ impl Bench {
             note: None,
             is_trusted: false,
             resumes: None,
+            was_given_mode: false,
         }
     }
 
@@ -87,7 +89,11 @@ impl Bench {
             cwd: &self.seat.cwd,
             env: &self.env,
             conversation: match &self.resumes {
-                Some(file) => Conversation::Resume { token: &token, file },
+                Some(file) => Conversation::Resume {
+                    token: &token,
+                    file,
+                    was_given_mode: self.was_given_mode,
+                },
                 None => Conversation::New(Some(&token)),
             },
             role: &self.role,

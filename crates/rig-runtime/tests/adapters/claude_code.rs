@@ -130,3 +130,21 @@ fn trust_does_not_reach_into_a_nested_repository() {
     assert!(agent(RUNTIME).is_folder_trusted(&bench.env, &home.join("plain")));
     assert!(!agent(RUNTIME).is_folder_trusted(&bench.env, &home.join("nested")));
 }
+
+#[test]
+fn a_conversation_that_was_given_a_mode_gets_what_the_users_settings_give() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.resumes = Some(bench.write("kept.jsonl", "{}"));
+    let mode = |bench: &Bench| values(&bench.launch(), "--permission-mode").join(" ");
+    let choose = |bench: &Bench, file: &str, mode: &str| {
+        bench.write(file, format!(r#"{{"permissions": {{"defaultMode": "{mode}"}}}}"#))
+    };
+    assert_eq!(mode(&bench), "");
+    bench.was_given_mode = true;
+    assert_eq!(mode(&bench), "auto");
+    choose(&bench, ".claude/settings.json", "plan");
+    assert_eq!(mode(&bench), "plan");
+    choose(&bench, ".claude/settings.local.json", "bypassPermissions");
+    assert_eq!(mode(&bench), "manual");
+    assert_eq!(mode(&bench.with_args(&["--permission-mode", "dontAsk"])), "dontAsk");
+}

@@ -127,3 +127,28 @@ fn a_resume_needs_the_lock_the_checked_rollout_and_the_title() {
     assert!(matches!(asking.identity, Identity::Proven { token, .. } if token.as_str() == TOKEN));
     assert_eq!(asking.activity, Activity::NeedsInput);
 }
+
+#[test]
+fn a_thread_that_was_given_a_mode_gets_what_the_users_settings_give() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.resumes = Some(bench.write(rollout("11-00-00"), "{}"));
+    let mode = |bench: &Bench| {
+        let passed = config(&bench.launch());
+        let keys = ["sandbox_mode", "default_permissions", "approval_policy", "approvals_reviewer"];
+        keys.map(|key| passed.get(key).and_then(|it| it.as_str()).unwrap_or("-")).join(" ")
+    };
+    assert_eq!(mode(&bench), "- - - -");
+    bench.was_given_mode = true;
+    assert_eq!(mode(&bench), "workspace-write - on-request user");
+    bench.write(".codex/config.toml", "default_permissions = 'own'\napproval_policy = 'never'");
+    assert_eq!(mode(&bench), "- own never user");
+
+    // A project has a say only once it is trusted.
+    bench.write("shop/.codex/config.toml", "sandbox_mode = 'danger-full-access'");
+    bench.seat.cwd.push("shop");
+    let is_loose = |bench: &Bench| bench.try_launch().unwrap().argv.concat().contains("danger");
+    assert!(!is_loose(&bench));
+    bench.is_trusted = true;
+    assert!(is_loose(&bench));
+    assert_eq!(mode(&bench.with_args(&["-s", "read-only", "-a", "never"])), "- - - user");
+}

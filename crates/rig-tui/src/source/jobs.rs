@@ -1,11 +1,10 @@
 //! What a person can ask for: one library call each, and its result in a sentence.
 
-use rig_home::Home;
-use rig_model::{Address, Env, Status, Tone};
+use rig_model::{Address, Status, Tone};
 use rig_orchestrator::mail::Letter;
-use rig_orchestrator::{Orchestrator, RECONCILE_PATIENCE, Way};
+use rig_orchestrator::{RECONCILE_PATIENCE, Way};
 
-use super::{Answer, Problem};
+use super::{Answer, Origin, Problem};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Job {
@@ -26,12 +25,12 @@ impl Job {
         }
     }
 
-    pub(super) fn run(&self, home: Home, env: &Env, address: &Address) -> Result<Answer, Problem> {
-        let rigs = Orchestrator::open_or_empty(home)?;
+    pub(super) fn run(&self, origin: &Origin, address: &Address) -> Result<Answer, Problem> {
+        let (rigs, env) = (origin.rigs()?, &origin.env);
         let seat = &address.seat;
         match self {
             Self::Send(text) => {
-                let sender = rigs.sender(env.get("RIG_SEAT"))?;
+                let sender = rigs.sender();
                 let sent = rigs.send(address, Letter::new(&sender, text), None)?;
                 let detail = sent.detail.map_or_else(String::new, |detail| format!(": {detail}"));
                 let tone = if sent.needs_a_person() { Tone::Warning } else { Tone::Good };

@@ -10,8 +10,8 @@ use std::thread;
 use rig_home::Home;
 use rig_host::Screen;
 use rig_model::{Address, Env, Explain, Tone};
+pub(crate) use rig_orchestrator::ShownReceipt as Papers;
 use rig_orchestrator::{Choices, Orchestrator};
-use rig_packet::{Receipt, Reconciliation};
 
 pub(crate) use self::jobs::Job;
 use self::watcher::Wish;
@@ -38,19 +38,30 @@ pub(crate) enum News {
     Finished(Address, Job, Result<Answer, Problem>),
 }
 
-pub(crate) struct Papers {
-    pub receipt: Receipt,
-    pub reconciliations: Vec<Reconciliation>,
-}
-
 pub(crate) enum Answer {
     Said(Tone, String),
     Choices(Choices),
 }
 
-pub(crate) struct Source {
+/// Where the dashboard was opened, which may be inside a seat.
+#[derive(Clone)]
+struct Origin {
     home: Home,
     env: Env,
+}
+
+impl Origin {
+    fn own_seat(&self) -> Option<&str> {
+        self.env.get("RIG_SEAT")
+    }
+
+    fn rigs(&self) -> Result<Orchestrator, Problem> {
+        Ok(Orchestrator::open_or_empty(self.home.clone())?.called_by(self.own_seat())?)
+    }
+}
+
+pub(crate) struct Source {
+    origin: Origin,
     events: Sender<Event>,
     wishes: Sender<Wish>,
     watched: (Option<Address>, bool),
@@ -59,9 +70,10 @@ pub(crate) struct Source {
 impl Source {
     pub(crate) fn start(home: Home, env: Env, events: Sender<Event>) -> Self {
         let (wishes, heard) = mpsc::channel();
-        let (watched_home, news) = (home.clone(), events.clone());
-        thread::spawn(move || watcher::run(&watched_home, &heard, &news));
-        Self { home, env, events, wishes, watched: (None, true) }
+        let origin = Origin { home, env };
+        let (watched, news) = (origin.clone(), events.clone());
+        thread::spawn(move || watcher::run(&watched, &heard, &news));
+        Self { origin, events, wishes, watched: (None, true) }
     }
 
     /// Says which seat is looked at. Nothing is read while the dashboard is not on the screen.
@@ -73,16 +85,16 @@ impl Source {
     }
 
     pub(crate) fn work(&self, address: Address, job: Job) {
-        let (home, env) = (self.home.clone(), self.env.clone());
+        let origin = self.origin.clone();
         let (events, wishes) = (self.events.clone(), self.wishes.clone());
         thread::spawn(move || {
-            let answer = job.run(home, &env, &address);
+            let answer = job.run(&origin, &address);
             let _ = events.send(Event::News(Box::new(News::Finished(address, job, answer))));
             let _ = wishes.send(Wish::Refresh);
         });
     }
 
     pub(crate) fn attach_command(&self, address: &Address) -> Result<Command, Problem> {
-        Ok(Orchestrator::open_or_empty(self.home.clone())?.attach_command(address)?)
+        Ok(self.origin.rigs()?.attach_command(address)?)
     }
 }

@@ -1,15 +1,15 @@
 //! Keeps the board and the selected seat's pane and receipt current, as cheaply as it can.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use rig_home::Home;
 use rig_host::{PaneRef, Screen, Tmux};
 use rig_model::Address;
-use rig_orchestrator::{Error, Orchestrator, SeatStatus};
+use rig_orchestrator::{Error, SeatStatus};
 
-use super::{News, Papers, Problem};
+use super::{News, Origin, Papers, Problem};
 use crate::Event;
 use crate::board::Board;
 
@@ -25,7 +25,7 @@ pub(super) enum Wish {
     Refresh,
 }
 
-pub(super) fn run(home: &Home, wishes: &Receiver<Wish>, events: &Sender<Event>) {
+pub(super) fn run(origin: &Origin, wishes: &Receiver<Wish>, events: &Sender<Event>) {
     let tell = |news| drop(events.send(Event::News(Box::new(news))));
     let (mut selected, mut is_shown) = (None, true);
     let (mut board_due, mut panes, mut last_screen) = (Instant::now(), BTreeMap::new(), None);
@@ -33,7 +33,7 @@ pub(super) fn run(home: &Home, wishes: &Receiver<Wish>, events: &Sender<Event>) 
     loop {
         if is_shown && Instant::now() >= board_due {
             let began = Instant::now();
-            let board = read_board(home);
+            let board = read_board(origin);
             if let Ok(board) = &board {
                 panes = board.seats().filter_map(pane_of).collect();
             }
@@ -44,14 +44,14 @@ pub(super) fn run(home: &Home, wishes: &Receiver<Wish>, events: &Sender<Event>) 
         }
         let mut pause = board_due.saturating_duration_since(Instant::now());
         if let Some(address) = selected.as_ref().filter(|_| is_shown) {
-            let screen = read_screen(home, address, panes.get(address));
+            let screen = read_screen(origin, address, panes.get(address));
             if last_screen.as_ref() != Some(&screen) {
                 last_screen = Some(screen.clone());
                 tell(News::Screen(address.clone(), screen));
                 pause = pause.min(LIVELY_PAUSE);
             }
             if std::mem::take(&mut needs_papers) {
-                tell(News::Papers(address.clone(), read_papers(home, address)));
+                tell(News::Papers(address.clone(), read_papers(origin, address)));
             }
         }
 
@@ -72,16 +72,19 @@ pub(super) fn run(home: &Home, wishes: &Receiver<Wish>, events: &Sender<Event>) 
     }
 }
 
-fn read_board(home: &Home) -> Result<Board, Problem> {
-    let rigs = Orchestrator::open_or_empty(home.clone())?;
-    let mut mail = BTreeMap::new();
-    let recipients = rigs.store.unarrived_messages(None)?.into_iter().map(|message| message.to);
-    for address in recipients.collect::<BTreeSet<_>>() {
-        if let Some(seat) = rigs.store.seat(&address)? {
-            mail.insert(address, rigs.inbox(&[seat], 0)?.messages);
+fn read_board(origin: &Origin) -> Result<Board, Problem> {
+    let rigs = origin.rigs()?;
+    let mut board = Board { rigs: rigs.status(None)?, ..Board::default() };
+    for rig in board.rigs.iter().map(|rig| &rig.rig_name) {
+        board.items.extend(rigs.open_items(rig)?);
+        let recipients = rigs.store.unarrived_messages(Some(rig))?.into_iter().map(|it| it.to);
+        for address in recipients.collect::<BTreeSet<_>>() {
+            if let Some(seat) = rigs.store.seat(&address)? {
+                board.mail.insert(address, rigs.inbox(&[seat], 0)?.messages);
+            }
         }
     }
-    Ok(Board { rigs: rigs.status(None)?, items: rigs.store.open_items(None)?, mail })
+    Ok(board)
 }
 
 fn pane_of(seat: &SeatStatus) -> Option<(Address, PaneRef)> {
@@ -89,16 +92,23 @@ fn pane_of(seat: &SeatStatus) -> Option<(Address, PaneRef)> {
     Some((seat.address().clone(), PaneRef::new(id, &launch.id)))
 }
 
-fn read_screen(home: &Home, address: &Address, pane: Option<&PaneRef>) -> Result<Screen, Problem> {
+fn read_screen(
+    origin: &Origin,
+    address: &Address,
+    pane: Option<&PaneRef>,
+) -> Result<Screen, Problem> {
     let pane = pane.ok_or_else(|| Error::NoPane(address.clone()))?;
-    Ok(Tmux::new(home).screen(pane)?)
+    let screen = Tmux::new(&origin.home).screen(pane)?;
+    // The operator's look, which comes five times a second, needs no database.
+    if origin.own_seat().is_some()
+        && let Cow::Owned(redacted) = origin.rigs()?.redacted_for_caller(&screen.text())?
+    {
+        return Ok(Screen { lines: Screen::parse(&redacted, None).lines, cursor: None, ..screen });
+    }
+    Ok(screen)
 }
 
-fn read_papers(home: &Home, address: &Address) -> Result<Box<Papers>, Problem> {
-    let rigs = Orchestrator::open_or_empty(home.clone())?;
-    let folder = rigs.receipt_folder(&rigs.existing_seat(address)?, None)?;
-    Ok(Box::new(Papers {
-        receipt: rig_packet::read_receipt(&folder)?,
-        reconciliations: rig_packet::read_reconciliations(&folder)?,
-    }))
+fn read_papers(origin: &Origin, address: &Address) -> Result<Box<Papers>, Problem> {
+    let rigs = origin.rigs()?;
+    Ok(Box::new(rigs.receipt(&rigs.existing_seat(address)?, None)?))
 }

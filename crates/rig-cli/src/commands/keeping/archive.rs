@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_keep::{Exported, ImportRequest, Imported, Mapping, byte_size};
+use rig_keep::{ExportRequest, Exported, ImportRequest, Imported, Mapping, byte_size};
 use rig_model::{RigName, counted};
 
 use crate::context::{Context, Outcome};
@@ -11,7 +11,8 @@ use crate::output::{Cell, Page, Show, Table, Tone};
 /// Write a rig's spec and conversations to one checksummed file
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Secrets and the launch environment stay here. All that the agents have read is in the file.
+Secrets and the launch environment stay here. All that the agents have read is in the file, so
+an export is refused if they have read a secret, and names it.
 
 Examples:
   rig export shop shop.rig")]
@@ -24,17 +25,17 @@ pub(crate) struct Export {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    /// Write it even though its conversations hold secrets
+    #[arg(long)]
+    with_secrets: bool,
 }
 
 impl Export {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let rigs = context.rigs()?;
-        context.reply(&rig_keep::export(
-            &rigs,
-            rigs.find_rig(Some(&self.rig))?,
-            &self.file,
-            self.force,
-        )?)
+        let Self { rig, file, force, with_secrets } = self;
+        let request = ExportRequest { target: &file, may_replace: force, with_secrets };
+        context.reply(&rig_keep::export(&rigs, rigs.find_rig(Some(&rig))?, &request)?)
     }
 }
 

@@ -63,7 +63,7 @@ pub(crate) struct Send {
 impl Send {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let (rigs, seat) = context.seat(&self.seat)?;
-        let (from, text) = (&rigs.sender(context.env.get("RIG_SEAT"))?, &self.message.text()?);
+        let (from, text) = (&rigs.sender(), &self.message.text()?);
         let kind = if self.raw { MessageKind::Raw } else { MessageKind::Message };
         let letter = Letter { from, text, id: self.message.id.as_deref(), kind };
         context.reply(&rigs.send(&seat.address, letter, self.message.wait)?)
@@ -113,8 +113,9 @@ pub(crate) struct Broadcast {
 impl Broadcast {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let rigs = context.rigs()?;
-        let rig = rigs.audience(self.rig.as_deref().or(context.env.get("RIG_NAME")))?;
-        let (from, text) = (&rigs.sender(context.env.get("RIG_SEAT"))?, &self.message.text()?);
+        let own = rigs.caller().map(|seat| seat.rig.as_str()).or(context.env.get("RIG_NAME"));
+        let rig = rigs.audience(self.rig.as_deref().or(own))?;
+        let (from, text) = (&rigs.sender(), &self.message.text()?);
         let letter = Letter { id: self.message.id.as_deref(), ..Letter::new(from, text) };
         context.reply(&rigs.broadcast(&rig, self.pod.as_deref(), letter, self.message.wait)?)
     }

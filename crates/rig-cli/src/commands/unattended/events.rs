@@ -18,7 +18,7 @@ pub(crate) struct Events {
     /// Keep printing events as they come; with --json, one line each
     #[arg(short, long)]
     follow: bool,
-    /// Only this rig's events
+    /// Only this rig's events [default: in a seat, its own]
     #[arg(long, value_name = "NAME")]
     rig: Option<String>,
     /// Start with the newest N events
@@ -33,6 +33,7 @@ impl Events {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let rigs = context.rigs()?;
         let rig = chosen_rig(&rigs, self.rig.as_deref())?;
+        let rig = rig.or_else(|| Some(rigs.caller()?.rig.clone()));
         let mut reader = match self.after {
             Some(id) => Reader::after(rig, id.into()),
             None => Reader::from_newest(&rigs.store, rig, self.last)?,

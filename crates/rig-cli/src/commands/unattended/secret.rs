@@ -2,7 +2,6 @@
 
 use rig_daemon::secrets::{self, Changed, Reset, Secret};
 use rig_model::counted;
-use rig_orchestrator::Orchestrator;
 use serde::Serialize;
 
 use crate::context::{Context, Outcome};
@@ -40,9 +39,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
-            Self::Set { name } => {
-                context.reply(&secrets::set(&Orchestrator::open(context.home()?)?, &name)?)
-            }
+            Self::Set { name } => context.reply(&secrets::set(&context.rigs_or_create()?, &name)?),
             Self::List => context.reply(&secrets::list(&context.rigs()?)?),
             Self::Rm { name } => context.reply(&Removed(secrets::remove(&context.rigs()?, &name)?)),
             Self::Reset { force } => context.reply(&secrets::reset(&context.rigs()?, force)?),

@@ -19,7 +19,7 @@ Examples:
 
 impl Command {
     pub(super) fn run(self, context: &Context) -> Outcome {
-        let (home, own_seat) = (context.home()?, context.env.get("RIG_SEAT"));
+        let (home, own_seat) = (context.home()?, context.own_seat());
         match self {
             Self::Serve => rig_mcp::serve(home, own_seat)?,
             Self::Call { tool } => {

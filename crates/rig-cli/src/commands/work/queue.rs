@@ -165,7 +165,7 @@ pub(crate) struct List {
 impl Command {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let rigs = context.rigs()?;
-        let actor = rigs.sender(context.env.get("RIG_SEAT"))?;
+        let actor = rigs.sender();
         let seat = |typed: &str, rig: &Option<String>| {
             rigs.find_seat(typed, context.scope(rig.as_deref())).map(|it| it.address)
         };
@@ -186,7 +186,7 @@ impl Command {
                 let body =
                     body_file.as_deref().map(read_body).transpose()?.or(body).unwrap_or_default();
                 let new = NewItem { id, owner, source, body, summary, priority, tags };
-                return context.reply(&rigs.create_item(&actor, &new)?);
+                return context.reply(&rigs.create_item(&actor, new)?);
             }
             Self::List(list) => return context.reply(&rigs.list_items(&actor, list.into())?),
             Self::Show { id } => return context.reply(&rigs.show_item(&id)?),
@@ -198,7 +198,7 @@ impl Command {
             Self::Block { which, on } => (which, Move::Block { on }),
             Self::Handoff { which, to, rig } => (which, Move::Handoff { to: seat(&to, &rig)? }),
         };
-        context.reply(&rigs.move_item(&actor, &id, &step, note.as_deref())?)
+        context.reply(&rigs.move_item(&actor, &id, step, note)?)
     }
 }
 

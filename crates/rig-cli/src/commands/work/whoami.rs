@@ -19,7 +19,7 @@ impl Whoami {
         let rigs = context.rigs()?;
         let seat = match self.session {
             Some(typed) => rigs.find_seat(&typed, context.scope(None))?,
-            None => rigs.own_seat(&rigs.sender(context.env.get("RIG_SEAT"))?)?,
+            None => rigs.own_seat(&rigs.sender())?,
         };
         context.reply(&rigs.whoami(&seat)?)
     }
@@ -28,7 +28,8 @@ impl Whoami {
 impl Show for Identity {
     fn show(&self, page: &mut Page) {
         let own = &self.identity;
-        let grant = if self.manages_seats { "; it manages seats" } else { "" };
+        let mut grant = if self.manages_seats { "; it manages seats" } else { "" }.to_owned();
+        grant.extend(self.reaches.iter().map(|rig| format!("; it reaches rig {rig}")));
         page.cells([
             Cell::toned(&own.session_name, Tone::Strong),
             format!(": {} in rig {}, on {}{grant}", own.logical_id, own.rig_name, own.runtime)

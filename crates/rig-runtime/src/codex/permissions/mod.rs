@@ -1,5 +1,7 @@
 //! Codex's sandbox and approvals.
 
+mod usual_mode;
+
 use rig_model::{Builtin, Policy};
 
 use super::config::Config;
@@ -51,12 +53,7 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
     {
         if let Some(value) = value {
             builder.args.refuse_own_permissions(&flags)?;
-            builder.args.refuse_own_permissions(&[
-                "--dangerously-bypass-approvals-and-sandbox",
-                "--yolo",
-                "--full-auto",
-                "--approve-for-me",
-            ])?;
+            builder.args.refuse_own_permissions(usual_mode::WHOLE_MODE_FLAGS)?;
             builder.push([flags[0], value]);
         }
     }
@@ -73,6 +70,9 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
                 because,
             );
         }
+    }
+    if builder.request.conversation.needs_usual_mode() {
+        usual_mode::fill_in(builder, config);
     }
     Ok(())
 }

@@ -1,0 +1,75 @@
+//! A copy of `RIG_HOME` owns none of the original's processes. Another path to it owns them all.
+
+use std::path::{Path, PathBuf};
+
+use rig_lab::{Run, Runtime, Signal, eventually, is_alive, signal};
+
+use super::*;
+
+fn copy_of_home(lab: &Lab) -> PathBuf {
+    lab.program("cp", &["-a", "../state", "../copy"]).run().ok();
+    lab.root().join("copy")
+}
+
+#[track_caller]
+fn rig_at(lab: &Lab, home: &Path, arguments: &[&str]) -> Run {
+    lab.command(&[arguments, &["--json"]].concat()).env("RIG_HOME", home).run()
+}
+
+#[test]
+fn nothing_typed_in_a_copy_touches_the_original() {
+    let lab = crate::lab();
+    let agent = format!("id: a, runtime: {}", Runtime::Codex);
+    lab.spec(&[COUNTED, &agent, "id: old, runtime: terminal, command: sleep 3600"]);
+    lab.up();
+    lab.say("dev.a", "first comes the tulip");
+    let daemon = lab.json(&["daemon", "start"]).ok().json()["pid"].take();
+    let pids = || lab.seats().iter().map(|seat| seat.pid()).collect::<Vec<_>>();
+    let (before, copy) = (pids(), &copy_of_home(&lab));
+
+    assert_eq!(rig_at(&lab, copy, &["ps"]).ok().json()[0]["runningCount"], 0);
+    assert_eq!(rig_at(&lab, copy, &["daemon", "stop"]).ok().json()["wasRunning"], false);
+    assert_eq!(rig_at(&lab, copy, &["send", SEAT, "--raw", "ls"]).json()["reason"], "exited");
+    assert_eq!(rig_at(&lab, copy, &["down"]).ok().json()["stopped"], serde_json::json!([]));
+    // A copy that has left out what is discardable still has the launches on record.
+    std::fs::remove_dir_all(copy.join("run")).unwrap();
+    lab.spec(&[COUNTED, &agent]);
+    rig_at(&lab, copy, &["remove", "dev.old"]).ok();
+    let up = rig_at(&lab, copy, &["up"]).exits(1);
+    up.expect_seat("dev.a", "awaiting-decision/conversation_in_use");
+    assert_launches(&lab, "team", 2);
+    rig_at(&lab, copy, &["down", "--delete"]).ok();
+
+    assert_eq!(pids(), before);
+    assert_eq!(lab.json(&["daemon", "status"]).json()["pid"], daemon);
+    assert_eq!(lab.truth("dev.a"), ["first comes the tulip"]);
+}
+
+#[test]
+fn orphans_are_ended_by_their_own_home_by_any_path() {
+    let lab = crate::lab();
+    lab.spec(&[r#"id: sh, runtime: terminal, command: 'trap "" HUP; echo deaf; exec sleep 3600'"#]);
+    lab.up();
+    lab.pane(SEAT).wait_for("deaf");
+    let (orphan, launcher) = (lab.seat(SEAT).pid(), lab.pane(SEAT).pid());
+    let (copy, link) = (copy_of_home(&lab), lab.root().join("link"));
+    signal(launcher, Signal::KILL);
+    eventually("the launcher is gone", || !is_alive(launcher));
+
+    rig_at(&lab, &copy, &["down"]).ok();
+    assert!(is_alive(orphan));
+    std::os::unix::fs::symlink(lab.rig_home(), &link).unwrap();
+    rig_at(&lab, &link, &["down"]).ok();
+    assert!(!is_alive(orphan));
+}
+
+#[test]
+fn a_home_that_is_reached_by_a_link_has_its_seats_and_its_daemon() {
+    let lab = running_lab();
+    lab.json(&["daemon", "start"]).ok();
+    let (pid, link) = (lab.seat(SEAT).pid(), &lab.root().join("link"));
+    std::os::unix::fs::symlink(lab.rig_home(), link).unwrap();
+    assert_eq!(rig_at(&lab, link, &["daemon", "stop"]).ok().json()["wasRunning"], true);
+    assert_eq!(rig_at(&lab, link, &["down"]).ok().json()["stopped"][0], SEAT);
+    assert!(!is_alive(pid));
+}

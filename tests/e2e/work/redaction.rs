@@ -1,0 +1,151 @@
+//! No secret gets from one seat to another, or leaves in an export unsaid.
+
+use rig_lab::{Runtime, each_runtime, files_under};
+
+use super::client::Client;
+use super::*;
+
+each_runtime!(a_secret_that_an_agent_printed_stays_in_its_conversation);
+
+fn set_secret(lab: &Lab, name: &str, value: &str) {
+    lab.command(&["secret", "set", name]).stdin(value).run().ok();
+}
+
+/// Every planted value holds the word `planted`.
+#[track_caller]
+fn assert_redacted(text: &str) {
+    assert!(text.contains("[REDACTED]") && !text.contains("planted"), "{text}");
+}
+
+fn a_secret_that_an_agent_printed_stays_in_its_conversation(runtime: Runtime) {
+    let lab = crate::lab();
+    // Longer than a line of the pane, so that the runtime wraps it.
+    let long = format!("planted.{}", "planted,".repeat(40));
+    set_secret(&lab, "DB", &long);
+    set_secret(&lab, "UNSEEN", "planted-and-never-read");
+    lab.spec(&[
+        format!(r#"id: a, runtime: {runtime}, env: {{DB: "${{secret:DB}}"}}"#),
+        "id: b, runtime: terminal, command: sleep 3600".to_owned(),
+    ]);
+    lab.up();
+    lab.say("dev.a", "first comes the tulip");
+    assert_eq!(lab.json(&words("export team clean.rig")).ok().json()["secrets"], json!([]));
+
+    // Only the result of a tool holds it, which is no message.
+    assert!(results(&lab.say("dev.a", "RUN: printenv DB")).contains(&long));
+    let refusal = lab.json(&words("export team team.rig")).refused("holds_secrets");
+    assert!(refusal["message"].as_str().unwrap().ends_with(": DB"), "{refusal}");
+    assert!(!lab.project().join("team.rig").exists());
+
+    lab.say("dev.a", &format!("keep {long} safe"));
+    lab.json(&words("secret rm DB")).ok();
+    let mut b = Client::of(&lab, "b");
+    assert!(lab.json(&["capture", "dev.a"]).ok().stdout.contains("planted"));
+    assert_redacted(&b.answer("capture", json!({"seat": "dev.a", "lines": 500})).to_string());
+    assert_redacted(&b.answer("transcript", json!({"seat": "dev.a"})).to_string());
+    assert_redacted(&rig_in(&lab, "dev-b@team", &["transcript", "dev.a"]).ok().stdout);
+    let guess = json!({"seat": "dev.a", "grep": "keep plan"});
+    assert_eq!(b.answer("transcript", guess)["messages"], json!([]));
+
+    let exported = lab.json(&words("export team team.rig --with-secrets")).ok().json();
+    assert_eq!(exported["secrets"], json!(["DB"]));
+}
+
+#[test]
+fn every_kind_of_secret_is_hidden_from_a_teammate_also_once_it_is_replaced() {
+    let mut lab = crate::lab();
+    lab.set_env("SHELL_TOKEN", "/planted/in+the+shell");
+    set_secret(&lab, "DB", "planted-in-the-store");
+    lab.spec_at("other.yaml", "other", &["id: x, runtime: terminal, command: sleep 3600"]);
+    lab.json(&words("up other.yaml --env THEIRS=planted-in-another-rig")).ok();
+    lab.write("theirs", "planted-in-another-rig\n");
+    let team = |literal: &str| {
+        let env = format!(r#"env: {{DB: "${{secret:DB}}", OWN_KEY: {literal}}}"#);
+        let command = "echo $DB, $OWN_KEY, $FLAG, $SHELL_TOKEN, $(cat theirs), end; sleep 3600";
+        // A seat whose HOME is another still finds the key.
+        let reader = "id: b, runtime: terminal, env: {HOME: /nowhere}, command: sleep 3600";
+        lab.spec(&[
+            format!("id: a, runtime: terminal, {env}, command: '{command}'"),
+            reader.into(),
+        ]);
+    };
+    team("planted-in-the-spec");
+    lab.json(&words("up --env FLAG=/planted-by-flag")).ok();
+    lab.pane("dev.a").wait_for("planted-in-another-rig, end");
+    let capture = || {
+        let command = lab.command(&["capture", "dev.a"]).env("RIG_SEAT", "dev-b@team");
+        command.env("HOME", "/nowhere").run().ok().stdout
+    };
+    let expected = "[REDACTED], ".repeat(5) + "end\n";
+    assert_eq!(capture(), expected);
+
+    set_secret(&lab, "DB", "the-next-value");
+    team("the-next-literal");
+    lab.command(&words("up --unset FLAG")).env("SHELL_TOKEN", "the-next-token").run().ok();
+    assert_eq!(capture(), expected);
+}
+
+#[test]
+fn what_a_seat_sends_or_queues_is_redacted_before_it_is_stored() {
+    let lab = absent_team();
+    set_secret(&lab, "DB", "planted-in-the-store");
+    let (mut a, text) = (Client::of(&lab, "a"), "use planted-in-the-store");
+    a.answer("send", json!({"to": "dev.b", "text": text, "wait": 0}));
+    rig_in(&lab, "dev-a@team", &["broadcast", text, "--wait", "0"]);
+    a.answer(
+        "queue_create",
+        json!({"to": "dev.a", "body": text, "summary": text, "tags": ["planted-in-the-store"]}),
+    );
+    a.answer("queue_update", json!({"id": "q-1", "blockedOn": text, "note": text}));
+    a.answer("queue_handoff", json!({"id": "q-1", "to": "dev.b", "note": text}));
+    let close = words("update q-2 --state done --closure-reason escalation --closure-target");
+    queue_in(&lab, "b", &[&close[..], &[text]].concat()).ok();
+
+    assert_eq!(mail_of(&lab, "b")[..2], ["use [REDACTED]"; 2]);
+    assert_redacted(&lab.json(&words("queue show q-2")).ok().stdout);
+    for file in files_under(&lab.rig_home()) {
+        assert!(!lab.read(&file).contains("planted"), "{file:?}");
+    }
+
+    // What the operator gives to one seat reaches that seat alone.
+    lab.json(&["queue", "create", "--to", "dev.b", "--body", text]).ok();
+    assert_eq!(queue_in(&lab, "b", &["show", "q-3"]).ok().json()["body"], text);
+    assert_redacted(&queue_in(&lab, "a", &["show", "q-3"]).ok().stdout);
+    assert_redacted(&queue_in(&lab, "a", &["list", "--full"]).ok().stdout);
+}
+
+#[test]
+fn a_credential_that_starts_with_a_slash_is_in_no_packet() {
+    let mut lab = crate::lab();
+    lab.set_env("AWS_SECRET_ACCESS_KEY", "/planted/in+the+shell");
+    lab.team(Runtime::Pi, &["a"]);
+    lab.json(&words("up --env FLAG=/planted-by-flag")).ok();
+    lab.say("dev.a", "keep /planted/in+the+shell and /planted-by-flag safe");
+    lab.crash();
+    lab.up().expect_seat("dev.a", "resumed");
+    let papers = files_under(&lab.rig_home().join("receipts"));
+    assert_redacted(&papers.iter().map(|file| lab.read(file)).collect::<String>());
+}
+
+#[test]
+fn a_receipt_is_redacted_of_what_became_a_secret_later() {
+    let lab = absent_team();
+    lab.stand_in("claude", "echo planted-on-the-screen; exit 1");
+    lab.json(&["up"]).exits(1);
+    set_secret(&lab, "LATE", "planted-on-the-screen");
+    assert_redacted(&Client::of(&lab, "b").answer("receipt", json!({"seat": "dev.a"})).to_string());
+}
+
+/// As in a home that was stored before rigs kept account of what they gave.
+#[test]
+fn with_no_account_of_it_a_running_seats_secret_is_known_from_its_launch() {
+    let lab = crate::lab();
+    set_secret(&lab, "DB", "planted-in-the-store");
+    let env = r#"env: {URL: "at ${secret:DB}!"}"#;
+    lab.spec(&[format!("id: a, runtime: terminal, {env}, command: echo $URL; sleep 3600")]);
+    lab.up();
+    lab.pane("dev.a").wait_for("!");
+    lab.json(&words("secret reset --force")).ok();
+    let captured = rig_in(&lab, "dev-a@team", &["capture", "dev.a"]).ok().json();
+    assert_eq!(captured["content"], "at [REDACTED]!");
+}
