@@ -122,3 +122,24 @@ fn a_program_is_found_again_without_the_folder_of_links() {
         }
     });
 }
+
+#[test]
+fn a_program_that_has_moved_is_taken_from_the_shell_whose_path_is_not_stored() {
+    let lab = crate::lab();
+    let old = lab.root().join("old");
+    lab.program("cp", &["-a", "../bin", "../old"]).run().ok();
+    // A file, unlike a link, leaves nothing to be found again.
+    fs::remove_file(old.join("codex")).unwrap();
+    let wrapper = format!("#!/bin/sh\nexec {}/bin/codex \"$@\"", lab.root().display());
+    lab.write_program(&old.join("codex"), &wrapper);
+    lab.team(Runtime::Codex, &["a"]);
+    lab.command(&["up"]).env("PATH", &old).run().ok();
+    lab.say(A, "first comes the tulip");
+    lab.crash();
+    fs::remove_dir_all(old).unwrap();
+
+    let started = lab.json(&["start"]).ok().json()["rigs"][0].take();
+    assert_eq!(started["rigResult"], "fully_restored");
+    assert!(started["warnings"].to_string().contains("from this shell's"), "{started}");
+    assert!(lab.json(&["restore-check"]).exits(1).stdout.contains("not on the seat's PATH"));
+}

@@ -34,6 +34,8 @@ pub(crate) struct Environments {
     pub is_changed: bool,
     /// The names of the stored variables that the caller's shell has changed or added.
     pub changed_by_shell: Vec<String>,
+    /// The `PATH` of the operator's shell, which is not stored unless that is in the project.
+    shell_path: Option<String>,
     secrets: BTreeMap<String, String>,
     /// Those of the other rigs, since an agent can come by any of them.
     other_credentials: Credentials,
@@ -74,6 +76,9 @@ impl Orchestrator {
         let mut environments = self.unseal(Some(rig))?;
         if let Some(shell) = shell {
             environments.changed_by_shell = environments.remembered.absorb(shell);
+            let is_operators = shell.variables.get("RIG_SEAT").is_none();
+            environments.shell_path =
+                shell.variables.get("PATH").filter(|_| is_operators).map(str::to_owned);
         }
         Ok(environments)
     }
@@ -253,6 +258,23 @@ impl Environments {
         env.set("RIG_NAME", address.rig.as_str());
         env.set("RIG_SEAT", address.to_string());
         Ok(env)
+    }
+
+    /// The last resort for a program whose folder is gone with no note of where it led: the folders
+    /// of the shell's `PATH` follow the seat's own, for this launch. Gives a warning if they do.
+    pub(crate) fn lend_path(&self, agent: &dyn Agent, env: &mut Env, cwd: &Path) -> Option<String> {
+        let (about, own) = (agent.about(), env.get("PATH")?);
+        let mut stored = self.remembered.inherited.get("PATH")?.split(':');
+        if about.locate(env, cwd).is_ok() || stored.all(|folder| Path::new(folder).exists()) {
+            return None;
+        }
+        let mut lent = env.clone();
+        lent.set("PATH", format!("{own}:{}", self.shell_path.as_ref()?));
+        let program = about.locate(&lent, cwd).ok()?;
+        *env = lent;
+        Some(format!(
+            "a folder of its stored PATH is gone, so it runs {program} from this shell's; `rig up` in its project stores that"
+        ))
     }
 
     /// Whether the spec or `--env` says where a new conversation goes, as a caller's variables may not.

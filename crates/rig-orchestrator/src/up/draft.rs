@@ -57,6 +57,7 @@ impl Orchestrator {
         let mut env = environments
             .for_seat(&self.home, address, &seat.env, pinned)
             .map_err(|missing| refused(format!("{missing}. {}", missing.hint())))?;
+        let lent_path = agent.and_then(|agent| environments.lend_path(agent, &mut env, &case.cwd));
         let place = pinned.cloned().or_else(|| place_of(agent?, &env));
         if agent.is_some() && place.is_none() {
             return Err(refused(
@@ -86,10 +87,11 @@ impl Orchestrator {
             rig: &self.home.program(),
             serves_mcp: true,
         };
-        let launch = runtime.launch(&request).map_err(|error| match error {
+        let mut launch = runtime.launch(&request).map_err(|error| match error {
             LaunchError::ProgramMissing { .. } => (Fault::ProgramMissing, error.to_string()),
             LaunchError::Refused { .. } => refused(error.to_string()),
         })?;
+        launch.warnings.extend(lent_path);
         env.overlay(&launch.env);
         Ok(Draft { launch, env, purpose, place })
     }
