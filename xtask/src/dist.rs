@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use crate::shell;
 
 /// Taken from the top of the project as they are.
-const DOCUMENTS: [&str; 5] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "schemas"];
+const DOCUMENTS: [&str; 6] =
+    ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "schemas"];
 
 /// Each under the name that its shell looks for.
 const COMPLETIONS: [(&str, &str); 3] =

@@ -59,6 +59,16 @@ impl Context {
         Ok(Orchestrator::open_or_empty(self.home()?)?.called_by(self.own_seat())?)
     }
 
+    /// As [`Context::rigs`], for a command that reads once and changes nothing.
+    pub(crate) fn rigs_to_read(&self) -> Result<Orchestrator, Failure> {
+        Ok(Orchestrator::open_to_read(self.home()?)?.called_by(self.own_seat())?)
+    }
+
+    /// As [`Context::rigs`], for a command that a person needs when the disk is full.
+    pub(crate) fn rigs_on_reserve(&self) -> Result<Orchestrator, Failure> {
+        Ok(Orchestrator::open_on_reserve(self.home()?)?.called_by(self.own_seat())?)
+    }
+
     /// As [`Context::rigs`], for a command that creates `RIG_HOME` if there is none.
     pub(crate) fn rigs_or_create(&self) -> Result<Orchestrator, Failure> {
         // A seat has its home already, and one that is refused must leave no new one behind.
@@ -72,7 +82,7 @@ impl Context {
     /// commands are there to mend a database that cannot be opened.
     pub(crate) fn check_reach_of_home(&self) -> Result<(), Failure> {
         if self.own_seat().is_some() {
-            self.rigs()?.check_reach_of_home()?;
+            self.rigs_to_read()?.check_reach_of_home()?;
         }
         Ok(())
     }
@@ -87,7 +97,21 @@ impl Context {
     }
 
     pub(crate) fn seat(&self, named: &SeatArg) -> Result<(Orchestrator, SeatRecord), Failure> {
-        let rigs = self.rigs()?;
+        self.seat_in(self.rigs()?, named)
+    }
+
+    pub(crate) fn seat_to_read(
+        &self,
+        named: &SeatArg,
+    ) -> Result<(Orchestrator, SeatRecord), Failure> {
+        self.seat_in(self.rigs_to_read()?, named)
+    }
+
+    fn seat_in(
+        &self,
+        rigs: Orchestrator,
+        named: &SeatArg,
+    ) -> Result<(Orchestrator, SeatRecord), Failure> {
         let seat = rigs.find_seat(&named.seat, self.scope(named.rig.as_deref()))?;
         Ok((rigs, seat))
     }

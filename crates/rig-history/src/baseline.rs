@@ -50,7 +50,7 @@ impl Witnessed {
         let later =
             std::cmp::max_by_key(self, other, |it| (it.unwritten_after, it.unwritten_turns));
         Self {
-            shared_from: self.shared_from.or(other.shared_from),
+            shared_from: self.shared_from.into_iter().chain(other.shared_from).min(),
             lost_turns: self.lost_turns.max(other.lost_turns),
             has_unknown_loss: self.has_unknown_loss || other.has_unknown_loss,
             is_deleted: self.is_deleted || other.is_deleted,
@@ -164,7 +164,8 @@ impl Baseline {
 
     /// Another process had the conversation open while it grew beyond this many records.
     pub fn note_shared(&mut self, records: usize) {
-        self.witnessed.shared_from.get_or_insert(records);
+        let earliest = self.witnessed.shared_from.map_or(records, |known| known.min(records));
+        self.witnessed.shared_from = Some(earliest);
     }
 
     fn main_edition(&self) -> Option<&Edition> {

@@ -24,7 +24,7 @@ pub struct Discovered {
     /// Absolute.
     pub file: PathBuf,
     pub modified: jiff::Timestamp,
-    pub first_prompt: Option<String>,
+    pub first_prompt: Option<rig_model::AgentText>,
     pub cwd: PathBuf,
 }
 
@@ -62,7 +62,7 @@ fn opening(
     {
         length += line.len();
         let Some(record) = parse(format, line) else { continue };
-        first_prompt = record.prompt().map(str::to_owned);
+        first_prompt = record.prompt().cloned();
         for fact in record.facts {
             match fact {
                 Fact::Subagent => return None,

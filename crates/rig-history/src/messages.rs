@@ -37,7 +37,7 @@ impl Conversation {
         if branch.compaction.is_some() {
             lineage.each_fact(&branch, compaction, |_, fact| match fact {
                 Fact::Summary(text) if !text.is_empty() => {
-                    sink(Message { role: Role::User, text, timestamp: None })
+                    sink(Message { role: Role::User, text: text.into(), timestamp: None })
                 }
                 _ => Ok(()),
             })?;

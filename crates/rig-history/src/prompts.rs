@@ -61,8 +61,9 @@ impl Conversation {
             };
             let is_queued =
                 |fact: &Fact| matches!(fact, Fact::Queued(text) if text.contains(needle));
+            #[expect(clippy::disallowed_methods, reason = "only a yes or a no leaves here")]
             match record.prompt() {
-                Some(prompt) if prompt.contains(needle) => Delivery::Sent,
+                Some(prompt) if prompt.unredacted().contains(needle) => Delivery::Sent,
                 _ if record.facts.iter().any(is_queued) => Delivery::Queued,
                 _ => Delivery::Absent,
             }

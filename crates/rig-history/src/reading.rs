@@ -67,7 +67,8 @@ impl Calls {
             }
             Fact::Wrote(file) => self.written.push(self.resolve(file)),
             Fact::Call { call, writes, .. } if self.is_new(call) => {
-                let (id, tool, input) = (call.id.clone(), call.tool.clone(), clipped(&call.input));
+                let (id, tool, input) =
+                    (call.id.clone(), call.tool.clone(), call.input.clipped(LONGEST_TEXT));
                 let file = writes.as_deref().map(|file| self.resolve(file));
                 self.open.push((ToolCall { id, tool, input }, file));
             }
@@ -254,14 +255,7 @@ impl Reader {
 pub(crate) fn for_digest(message: &Message) -> Message {
     Message {
         role: message.role,
-        text: clipped(&message.text),
+        text: message.text.clipped(LONGEST_TEXT),
         timestamp: message.timestamp.clone(),
-    }
-}
-
-fn clipped(text: &str) -> String {
-    match text.split_at(text.floor_char_boundary(LONGEST_TEXT)) {
-        (whole, "") => whole.to_owned(),
-        (head, rest) => format!("{head}\n[{} more bytes]", rest.len()),
     }
 }

@@ -143,6 +143,24 @@ impl Home {
         self.rig_rosters(&address.rig).join(address.seat.as_str())
     }
 
+    pub fn turn_logs(&self) -> PathBuf {
+        self.root.join("turns")
+    }
+
+    pub fn rig_turn_logs(&self, rig: &RigName) -> PathBuf {
+        self.turn_logs().join(rig.as_str())
+    }
+
+    /// What the seat's launcher has seen and has not put on record yet.
+    pub fn turn_log(&self, address: &Address) -> PathBuf {
+        self.rig_turn_logs(&address.rig).join(address.seat.as_str())
+    }
+
+    /// A file that only holds space back.
+    pub fn reserve(&self) -> PathBuf {
+        self.root.join("reserve")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }

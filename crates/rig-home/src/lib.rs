@@ -16,4 +16,5 @@ pub use durable::{
 };
 pub use layout::{Home, HomeError};
 pub use lock::Lock;
+pub use reserve::{RESERVE_BYTES, may_lack_room};
 pub use seal::{Key, SealError, Sealed};

@@ -1,22 +1,78 @@
 //! Disk space that is held back, so that a team can still be stopped and tidied on a full disk.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 
-use rig_model::{Address, RigName};
+use rig_model::Explain;
 
 use crate::Home;
 
+pub const RESERVE_BYTES: u64 = 2 << 20;
+/// The reserve is given up bit by bit, since whatever filled the disk may take each bit first.
+const PORTION: u64 = RESERVE_BYTES / 8;
+
 impl Home {
-    pub fn turn_logs(&self) -> PathBuf {
-        self.root().join("turns")
+    /// Makes the reserve whole again. The caller sees to it that the disk can spare the room.
+    pub fn refill_reserve(&self) -> io::Result<()> {
+        let mut file =
+            File::options().append(true).create(true).mode(0o600).open(self.reserve())?;
+        let mut bytes = vec![0; RESERVE_BYTES.saturating_sub(file.metadata()?.len()) as usize];
+        // A file system that compresses would give zeros no room at all.
+        blake3::Hasher::new().finalize_xof().fill(&mut bytes);
+        file.write_all(&bytes)
     }
 
-    pub fn rig_turn_logs(&self, rig: &RigName) -> PathBuf {
-        self.turn_logs().join(rig.as_str())
+    /// Runs `work` again and again, each time with more of the reserve, while it fails to write.
+    pub fn drawing_on_reserve<T, E: Explain>(
+        &self,
+        mut work: impl FnMut() -> Result<T, E>,
+    ) -> Result<T, E> {
+        loop {
+            match work() {
+                Err(error) if may_lack_room(&error) && self.release_portion().unwrap_or(false) => {}
+                result => return result,
+            }
+        }
     }
 
-    /// What the seat's launcher has seen and has not put on record yet.
-    pub fn turn_log(&self, address: &Address) -> PathBuf {
-        self.rig_turn_logs(&address.rig).join(address.seat.as_str())
+    /// Returns whether any was left.
+    fn release_portion(&self) -> io::Result<bool> {
+        let file = File::options().write(true).open(self.reserve())?;
+        let held = file.metadata()?.len();
+        file.set_len(held.saturating_sub(PORTION))?;
+        // Some file systems hand freed blocks out only once that is on disk.
+        let _ = file.sync_all();
+        Ok(held > 0)
+    }
+}
+
+/// SQLite does not always say why it could not write.
+pub fn may_lack_room(error: &impl Explain) -> bool {
+    matches!(error.code(), "disk_full" | "database_unwritable")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::ErrorKind;
+
+    use super::*;
+    use crate::At;
+
+    #[test]
+    fn the_reserve_goes_only_as_far_as_room_is_lacking() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(folder.path().to_owned(), folder.path().to_owned());
+        let held = || home.reserve().metadata().unwrap().len();
+        let failing = |kind: ErrorKind, needed: u64| {
+            home.refill_reserve().unwrap();
+            let work = || if RESERVE_BYTES - held() >= needed { Ok(()) } else { Err(kind.into()) };
+            let result = home.drawing_on_reserve(|| io::Result::at(work(), "write", home.root()));
+            (result.is_ok(), RESERVE_BYTES - held())
+        };
+        assert_eq!(failing(ErrorKind::StorageFull, 0), (true, 0));
+        assert_eq!(failing(ErrorKind::StorageFull, PORTION + 1), (true, 2 * PORTION));
+        assert_eq!(failing(ErrorKind::StorageFull, u64::MAX), (false, RESERVE_BYTES));
+        assert_eq!(failing(ErrorKind::PermissionDenied, 1), (false, 0));
     }
 }

@@ -1,5 +1,7 @@
 //! A pane's visible contents.
 
+use rig_model::AgentText;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Screen {
     pub lines: Vec<Line>,
@@ -30,9 +32,21 @@ impl Screen {
     }
 
     /// The lines as plain text, without the empty ones at the end.
-    pub fn text(&self) -> String {
-        let lines: Vec<_> = self.lines.iter().map(|line| line.text.as_str()).collect();
-        lines.join("\n").trim_end().to_owned()
+    pub fn text(&self) -> AgentText {
+        self.last_lines(usize::MAX)
+    }
+
+    pub(crate) fn last_lines(&self, most: usize) -> AgentText {
+        let end = self.lines.iter().rposition(|line| !line.text.trim().is_empty());
+        let filled = &self.lines[..end.map_or(0, |last| last + 1)];
+        let lines = filled[filled.len().saturating_sub(most)..].iter();
+        lines.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n").trim_end().into()
+    }
+
+    /// Whether these words are on it, however they are wrapped.
+    pub fn shows(&self, words: &str) -> bool {
+        let shown = self.lines.iter().flat_map(|line| line.text.split_whitespace());
+        shown.collect::<Vec<_>>().join(" ").contains(words)
     }
 }
 
@@ -111,6 +125,6 @@ mod tests {
     fn dimness_runs_on_into_the_next_line() {
         let screen = Screen::parse("\x1b[2mone\ntwo\x1b[0m 3\n\n", None);
         assert_eq!(screen.lines[1].undimmed, "    3");
-        assert_eq!(screen.text(), "one\ntwo 3");
+        assert_eq!(screen.text(), "one\ntwo 3".into());
     }
 }

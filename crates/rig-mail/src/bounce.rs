@@ -20,7 +20,8 @@ pub fn bounce(
 
     let Some(seat) = store.seat_written(sender)? else { return Ok(None) };
     let text = format!("Your message {id} to {to} failed: {why}{way_on}. It began:\n{preview}");
-    match post(store, &seat, Letter::new(&Sender::Rig, &text)) {
+    // It quotes only what the seat sent, which passed the seat's redactor then.
+    match post(store, &seat, Letter::new(&Sender::Rig, &text), &rig_model::Redactor::default()) {
         Err(MailError::NeedsRaw(_)) => Ok(None),
         posted => posted.map(|_| Some(seat.address)),
     }

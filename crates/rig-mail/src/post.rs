@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rig_model::Address;
+use rig_model::{Address, Redactor};
 use rig_store::mail::{MessageKind, NewMessage};
 use rig_store::{SeatRecord, Store};
 
@@ -54,7 +54,13 @@ pub struct Posted {
     pub is_duplicate: bool,
 }
 
-pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Posted, MailError> {
+/// `redactor` is the sender's.
+pub fn post(
+    store: &Store,
+    seat: &SeatRecord,
+    letter: Letter<'_>,
+    redactor: &Redactor,
+) -> Result<Posted, MailError> {
     let to = &seat.address;
     let is_agent = rig_runtime::named(&seat.runtime).is_some_and(|it| it.agent().is_some());
     match (is_agent, letter.kind == MessageKind::Raw) {
@@ -65,11 +71,12 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
     if letter.text.len() > MAX_MESSAGE_BYTES {
         return Err(MailError::TooLarge);
     }
-    let text = visible(letter.text);
+    let original = redactor.redact(letter.text);
+    let text = visible(&original);
     if is_agent && text.trim().is_empty() {
         return Err(MailError::Empty);
     }
-    let id = letter.id.map_or_else(|| Ok(new_id()), checked_id)?;
+    let id = letter.id.map_or_else(|| Ok(new_id()), |id| checked_id(&redactor.redact(id)))?;
     let sender = letter.from.to_string();
     let is_new = store.add_message(NewMessage {
         to,
@@ -80,7 +87,7 @@ pub fn post(store: &Store, seat: &SeatRecord, letter: Letter<'_>) -> Result<Post
         launch: None,
         is_once: false,
         text: &text,
-        original: Some(letter.text).filter(|original| *original != text),
+        original: Some(&*original).filter(|original| *original != text),
     })?;
     // A notice tells of things as they stand, so its repeat may be worded otherwise.
     if !is_new

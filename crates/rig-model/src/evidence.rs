@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ToolCall;
+use crate::{Redactor, ToolCall};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -115,12 +115,12 @@ pub struct InFlight {
     pub recorded: Answer,
 }
 
-impl From<&ToolCall> for InFlight {
+impl InFlight {
     /// What the transcript alone can say of a call that has no result in it.
-    fn from(call: &ToolCall) -> Self {
+    pub fn of(call: &ToolCall, redactor: &Redactor) -> Self {
         Self {
-            tool: call.tool.clone(),
-            input: call.input.clone(),
+            tool: redactor.redact(&call.tool).into_owned(),
+            input: call.input.redacted(redactor),
             started: Answer::Unknown,
             received: Answer::Unknown,
             effect_observed: Answer::Unknown,

@@ -1,5 +1,6 @@
 //! Ids, outcomes, evidence and the rules that judge them. Does no I/O.
 
+mod agent_text;
 mod checks;
 mod evidence;
 mod explain;
@@ -7,6 +8,7 @@ mod ids;
 mod occupant;
 mod outcome;
 mod process;
+mod redact;
 mod rollup;
 mod state;
 mod team;
@@ -14,6 +16,7 @@ mod text;
 mod tone;
 mod transcript;
 
+pub use agent_text::AgentText;
 pub use checks::*;
 pub use evidence::*;
 pub use explain::*;
@@ -21,6 +24,7 @@ pub use ids::*;
 pub use occupant::*;
 pub use outcome::*;
 pub use process::*;
+pub use redact::{REDACTED, Redactor};
 pub use rollup::*;
 pub use state::*;
 pub use team::*;

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::AgentText;
 
 crate::words! {
     pub enum Role {
@@ -14,10 +15,10 @@ crate::words! {
 }
 
 /// A prompt or a reply that the model is sent. Never a tool result or the runtime's own notes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Message {
     pub role: Role,
-    pub text: String,
+    pub text: AgentText,
     pub timestamp: Option<String>,
 }
 
@@ -26,7 +27,7 @@ pub struct ToolCall {
     pub id: String,
     pub tool: String,
     /// The command, or else the arguments as JSON.
-    pub input: String,
+    pub input: AgentText,
 }
 
 crate::words! {

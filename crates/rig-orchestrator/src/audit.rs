@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rig_history::LooseFile;
-use rig_model::{Address, AttemptId, Fingerprint, Message, RigName, SeatId, Token};
-use rig_packet::{Packet, Redactor, Source, Summary};
+use rig_model::{Address, AttemptId, Fingerprint, Message, Redactor, RigName, SeatId, Token};
+use rig_packet::{Packet, Source, Summary};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -45,14 +45,16 @@ impl Orchestrator {
         tokens.iter().try_for_each(|token| remove_tree(&self.home.vault(token)))?;
         remove_tree(&self.home.rig_receipts(rig))?;
         remove_tree(&self.home.rig_run(rig))?;
+        remove_tree(&self.home.rig_turn_logs(rig))?;
         remove_tree(&program_links(&self.home, rig))?;
         crash_point("delete.files_removed");
-        self.store.transaction(|| {
+        let delete_rows = || {
             self.tell_other_rigs(rig)?;
             tokens.iter().try_for_each(|token| self.store.delete_conversation(token))?;
             Ok::<_, Error>(self.store.delete_rig(rig)?)
-        })?;
-        self.store.replace_backups()?;
+        };
+        self.home.drawing_on_reserve(|| self.store.transaction(delete_rows))?;
+        self.home.drawing_on_reserve(|| self.store.replace_backups())?;
         Ok(warnings)
     }
 

@@ -28,7 +28,7 @@ pub struct Found {
 impl Orchestrator {
     /// The conversations that were begun in `folder` by runtimes with this environment, newest first.
     pub fn discover(&self, folder: &Path, env: &Env) -> Result<Vec<Found>, Error> {
-        let seats = self.seats(None)?;
+        let (seats, redactor) = (self.seats(None)?, self.callers_redactor()?);
         let mut found = Vec::new();
         for runtime in rig_runtime::all() {
             let Some((agent, config_dir)) =
@@ -51,7 +51,7 @@ impl Orchestrator {
                             .map(|it| it.address.to_string()),
                         resume_token: it.token,
                         modified_at: it.modified,
-                        first_prompt: it.first_prompt,
+                        first_prompt: it.first_prompt.map(|text| text.redacted(redactor)),
                         transcript_path: it.file,
                     },
                 ),
@@ -59,7 +59,6 @@ impl Orchestrator {
         }
         let out_of_reach = self.conversations_out_of_reach()?;
         found.retain(|it| !out_of_reach.contains(&it.resume_token));
-        self.redact_for_caller(found.iter_mut().flat_map(|it| &mut it.first_prompt))?;
         found.sort_by_key(|it| std::cmp::Reverse(it.modified_at));
         Ok(found)
     }

@@ -26,7 +26,7 @@ pub struct DownRequest {
 #[serde(rename_all = "camelCase")]
 pub struct DownReport {
     pub rig_name: RigName,
-    /// Null when the rig was deleted.
+    /// Null when the rig was deleted, or the disk had no room for one.
     pub snapshot_id: Option<SnapshotId>,
     /// The seats that were running.
     pub stopped: Vec<SeatId>,
@@ -49,18 +49,11 @@ impl Orchestrator {
             refuse_from_inside(&seen, &format!("rig {rig} cannot be deleted"))?;
         }
 
-        self.store.transaction(|| {
-            if request.seats.is_empty() {
-                self.store.set_should_run(rig, false)?;
-                return self.store.journal(NewEvent::of_rig(
-                    EventKind::RigStopped,
-                    rig,
-                    None,
-                    "by `rig down`",
-                ));
-            }
-            seats.iter().try_for_each(|seat| self.store.set_parked(&seat.address, true))
-        })?;
+        // A seat may be what fills the disk, so the stop goes ahead even with no room to record it.
+        let is_recorded = match self.record_stop(rig, request) {
+            Err(error) if self.is_out_of_room(&error) => false,
+            recorded => recorded.map(|()| true)?,
+        };
         crash_point("down.intent_recorded");
 
         // The seat that this command runs in goes last, since the command goes with it.
@@ -89,14 +82,37 @@ impl Orchestrator {
             deleted: request.delete,
             warnings: Vec::new(),
         };
+        let recorded = if is_recorded { Ok(()) } else { self.record_stop(rig, request) };
         if request.delete {
             report.warnings = self.delete(rig)?;
         } else {
-            let taken = self.snapshot_locked(rig, SnapshotKind::Down)?;
-            (report.snapshot_id, report.warnings) = (Some(taken.snapshot_id), taken.warnings);
+            let snapshot = || self.snapshot_locked(rig, SnapshotKind::Down);
+            match recorded.and_then(|()| self.home.drawing_on_reserve(snapshot)) {
+                Err(error) if self.is_out_of_room(&error) => report.warnings.push(format!(
+                    "the disk is full: {error}. Free some space, then run the command again, or the daemon and `rig start` may bring the seats back"
+                )),
+                taken => {
+                    let taken = taken?;
+                    (report.snapshot_id, report.warnings) = (Some(taken.snapshot_id), taken.warnings);
+                }
+            }
         }
         self.tmux.close(own.iter().filter_map(|(_, seen)| seen.pane.as_ref()))?;
         Ok(report)
+    }
+
+    /// Records that these seats are meant to be down, so that nothing brings them back.
+    fn record_stop(&self, rig: &RigName, request: &DownRequest) -> Result<(), Error> {
+        let record = || {
+            if request.seats.is_empty() {
+                self.store.set_should_run(rig, false)?;
+                let event = NewEvent::of_rig(EventKind::RigStopped, rig, None, "by `rig down`");
+                return self.store.journal(event);
+            }
+            let park = |seat| self.store.set_parked(&Address::new(rig, seat), true);
+            request.seats.iter().try_for_each(park)
+        };
+        Ok(self.home.drawing_on_reserve(|| self.store.transaction(record))?)
     }
 
     /// Gives the seats that are still in a turn after `patience`.
@@ -140,6 +156,7 @@ impl Orchestrator {
         refuse_from_inside(std::slice::from_ref(&seen), &format!("{address} cannot be removed"))?;
         self.stop(&[(&seat, &seen)])?;
         self.tmux.close(&seen.pane)?;
+        self.save_turn_logs(&address.rig)?;
         let resume_token = self.existing_seat(address)?.occupant;
         let mut warnings: Vec<_> = self.release_worktree(address).err().into_iter().collect();
         warnings.extend(self.store.transaction(|| {

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use rig_history::{Baseline, Conversation};
 use rig_host::{Pane, process};
 use rig_model::{
-    Address, AttemptId, Presence, RigName, RigResult, SeatId, SnapshotId, Status, Token,
+    Address, AttemptId, Message, Presence, Redactor, RigName, RigResult, Role, SeatId, SnapshotId,
+    Status, Token,
 };
-use rig_packet::{Receipt, Reconciliation, Redactor};
+use rig_packet::{Receipt, Reconciliation};
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -64,7 +65,16 @@ pub struct Transcript {
     pub resume_token: Token,
     /// Of the whole conversation.
     pub message_count: usize,
-    pub messages: Vec<rig_model::Message>,
+    pub messages: Vec<ShownMessage>,
+}
+
+/// A prompt or a reply that the model is sent. Never a tool result or the runtime's own notes.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[schemars(rename = "Message")]
+pub struct ShownMessage {
+    pub role: Role,
+    pub text: String,
+    pub timestamp: Option<String>,
 }
 
 /// A receipt, with what was appended beside it.
@@ -96,7 +106,7 @@ impl Orchestrator {
     pub fn capture(&self, seat: &SeatRecord, lines: usize) -> Result<Capture, Error> {
         // Cut last, so that no choice of `lines` shows the end of a secret without its beginning.
         let whole = self.tmux.capture(&self.pane(seat)?, usize::MAX)?;
-        let whole = self.redacted_for_caller(&whole)?;
+        let whole = whole.redacted(self.callers_redactor()?);
         let all: Vec<_> = whole.lines().collect();
         let content = all[all.len().saturating_sub(lines)..].join("\n");
         Ok(Capture {
@@ -116,9 +126,9 @@ impl Orchestrator {
         let (conversation, baseline) = self.history(seat)?;
         let (mut messages, mut message_count) = (VecDeque::new(), 0);
         let redactor = self.callers_redactor()?;
-        conversation.messages(&baseline, |mut message| {
+        conversation.messages(&baseline, |Message { role, text, timestamp }| {
             // Before the search, which would otherwise give a secret away letter by letter.
-            redactor.inspect(|redactor| redactor.redact_each([&mut message.text]));
+            let message = ShownMessage { role, text: text.redacted(redactor), timestamp };
             message_count += 1;
             messages.extend(
                 Some(message).filter(|it| needle.is_none_or(|needle| it.text.contains(needle))),
@@ -149,6 +159,11 @@ impl Orchestrator {
     /// Hides every secret and credential that a conversation of the rig can hold.
     pub fn redactor(&self, rig: &RigName) -> Result<Redactor, Error> {
         Ok(Redactor::new(self.hidden_values(Some(rig))?))
+    }
+
+    /// For what must work without the key too. It then hides only the shapes of well-known keys.
+    pub fn best_redactor(&self, rig: Option<&RigName>) -> Redactor {
+        Redactor::new(self.hidden_values(rig).unwrap_or_default())
     }
 
     /// The newest attempts of one rig or of all, newest first.
@@ -209,9 +224,9 @@ impl Orchestrator {
         let mut receipt = rig_packet::read_receipt(&folder)?;
         let mut reconciliations = rig_packet::read_reconciliations(&folder)?;
         // It may quote a value that became a secret only after it was written.
-        if let Some(redactor) = self.callers_redactor()? {
-            redactor.redact_papers(&mut receipt, &mut reconciliations);
-        }
+        let redactor = self.callers_redactor()?;
+        receipt.redact(redactor);
+        reconciliations.iter_mut().for_each(|later| later.redact(redactor));
         Ok(ShownReceipt { receipt, reconciliations })
     }
 

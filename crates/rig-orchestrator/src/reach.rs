@@ -1,12 +1,11 @@
 //! Who is calling, and how far they reach: the operator everywhere, a seat only into its own rig
 //! and those that its stored spec names. Every lookup of a rig, a seat or an item asks here.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::sync::LazyLock;
 
 use rig_home::Home;
-use rig_model::{Address, RigName, Team, Token};
-use rig_packet::Redactor;
+use rig_model::{Address, Redactor, RigName, Team, Token};
 use rig_seat::RunDir;
 use rig_store::{RigRecord, SeatRecord};
 
@@ -126,27 +125,23 @@ impl Orchestrator {
         self.refuse_unless(is_within_reach, &format!("conversation {token}"))
     }
 
-    /// What a calling seat says to others, and reads of them, passes this. `None` for the operator.
-    pub(crate) fn callers_redactor(&self) -> Result<Option<&Redactor>, Error> {
-        let Some(seat) = &self.calling_seat else { return Ok(None) };
-        if seat.redactor.get().is_none() {
-            let made = self.redactor(&seat.address.rig)?;
-            seat.redactor.get_or_init(|| made);
+    /// What the caller says to a seat, or reads of one, passes this.
+    pub fn callers_redactor(&self) -> Result<&Redactor, Error> {
+        #[expect(clippy::disallowed_methods, reason = "no seat is calling")]
+        static OPERATORS: LazyLock<Redactor> = LazyLock::new(Redactor::for_operator);
+        let Some(seat) = &self.calling_seat else { return Ok(&OPERATORS) };
+        if let Some(redactor) = seat.redactor.get() {
+            return Ok(redactor);
         }
-        Ok(seat.redactor.get())
+        let made = self.redactor(&seat.address.rig)?;
+        Ok(seat.redactor.get_or_init(|| made))
     }
 
-    /// `text` as the caller may read it or pass it on: whole for the operator, redacted for a seat.
-    pub fn redacted_for_caller<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, Error> {
-        Ok(self.callers_redactor()?.map_or(Cow::Borrowed(text), |it| it.redact(text)))
-    }
-
-    /// As [`Orchestrator::redacted_for_caller`], in place.
+    /// For stored text, which the operator may have written, and which is therefore whole.
     pub(crate) fn redact_for_caller<'a>(
         &self,
         texts: impl IntoIterator<Item = &'a mut String>,
     ) -> Result<(), Error> {
-        self.callers_redactor()?.inspect(|redactor| redactor.redact_each(texts));
-        Ok(())
+        self.callers_redactor().map(|redactor| redactor.redact_each(texts))
     }
 }

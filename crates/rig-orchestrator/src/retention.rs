@@ -81,10 +81,16 @@ impl Orchestrator {
     /// Brings everything within its bounds at once.
     pub fn prune(&self) -> Result<Pruned, Error> {
         let (bounds, mut pruned) = (self.bounds()?, Pruned::default());
+        // Deleting a row takes room too.
+        self.home.drawing_on_reserve(|| self.prune_all(&bounds, &mut pruned))?;
+        Ok(pruned)
+    }
+
+    fn prune_all(&self, bounds: &Bounds, pruned: &mut Pruned) -> Result<(), Error> {
         for rig in self.store.rigs()? {
             let _lock = self.lock(&rig.name)?;
             pruned.snapshots += self.store.prune_corrupt_snapshots(&rig.name)?;
-            self.prune_rig(&rig.name, &bounds, u32::MAX, &mut pruned)?;
+            self.prune_rig(&rig.name, bounds, u32::MAX, pruned)?;
             // After a recovery, receipts may be on disk without an attempt on record.
             let mut on_disk = numbered(&self.home.rig_receipts(&rig.name))?;
             for (id, folder) in on_disk.split_off(on_disk.len().min(bounds.attempts.get() as usize))
@@ -95,13 +101,13 @@ impl Orchestrator {
                 }
             }
         }
-        self.prune_shared(&bounds, u32::MAX, &mut pruned)?;
+        self.prune_shared(bounds, u32::MAX, pruned)?;
         for conversation in self.store.conversations()? {
-            pruned.set_aside += self.prune_set_aside(&conversation.token, &bounds)?;
+            pruned.set_aside += self.prune_set_aside(&conversation.token, bounds)?;
         }
         let databases = numbered(&self.home.databases_aside())?.into_iter().map(|it| it.1);
         pruned.set_aside += remove_beyond(databases, bounds.set_aside)?;
-        Ok(pruned)
+        Ok(())
     }
 
     fn bounds(&self) -> Result<Bounds, Error> {

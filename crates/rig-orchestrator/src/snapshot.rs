@@ -55,7 +55,7 @@ impl Orchestrator {
         rig: &RigName,
         kind: SnapshotKind,
     ) -> Result<SnapshotReport, Error> {
-        self.save_unsaved_occupants(rig)?;
+        self.save_turn_logs(rig)?;
         let mut warnings = Vec::new();
         for seat in self.store.seats(Some(rig))? {
             if let Some(record) = self.occupant_record(&seat)?
@@ -74,6 +74,7 @@ impl Orchestrator {
             warnings.push(format!("the database was not backed up: {error}"));
         }
         warnings.extend(self.tidy(rig));
+        self.keep_reserve();
         Ok(SnapshotReport { rig_name: rig.clone(), snapshot_id, warnings })
     }
 

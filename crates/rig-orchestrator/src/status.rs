@@ -32,6 +32,8 @@ pub struct RigStatus {
     pub running_count: usize,
     pub attention_count: usize,
     pub spec_path: PathBuf,
+    /// What concerns the whole rig. Each of its seats has these among its own too.
+    pub warnings: Vec<String>,
     #[serde(skip)]
     pub record: RigRecord,
     #[serde(skip)]
@@ -115,10 +117,13 @@ impl Orchestrator {
             let mut own = own
                 .map(|(seat, seen)| self.seat_status(&rig, seat, seen))
                 .collect::<Result<Vec<_>, _>>()?;
+            let places = own.iter().filter_map(|seat| seat.record.launch.as_ref()?.place.as_ref());
+            let full_disk = self.full_disk_warning(places.map(|place| place.config_dir.as_path()));
             for seat in &mut own {
                 seat.warnings.extend(mail.remove(seat.address()).unwrap_or_default());
+                seat.warnings.extend(full_disk.clone());
             }
-            rigs.push(summarise(rig, own));
+            rigs.push(summarise(rig, own, Vec::from_iter(full_disk)));
         }
         Ok(rigs)
     }
@@ -321,7 +326,7 @@ pub(crate) fn standing_result<'a>(
     )
 }
 
-fn summarise(record: RigRecord, seats: Vec<SeatStatus>) -> RigStatus {
+fn summarise(record: RigRecord, seats: Vec<SeatStatus>, warnings: Vec<String>) -> RigStatus {
     let count =
         |is_counted: fn(&SeatStatus) -> bool| seats.iter().filter(|seat| is_counted(seat)).count();
     let running_count = count(|seat| seat.state.is_running());
@@ -341,6 +346,7 @@ fn summarise(record: RigRecord, seats: Vec<SeatStatus>) -> RigStatus {
         running_count,
         attention_count: count(|seat| seat.needs_attention),
         spec_path: record.spec_path.clone(),
+        warnings,
         record,
         seats,
     }

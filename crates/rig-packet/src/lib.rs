@@ -1,4 +1,4 @@
-//! Receipts and restore packets: schema, redaction, atomic publishing.
+//! Receipts and restore packets: schema and atomic publishing.
 
 mod audit;
 mod error;
@@ -6,7 +6,6 @@ mod packet;
 mod publish;
 mod receipt;
 mod reconciliation;
-mod redact;
 mod render;
 mod schema;
 mod summary;
@@ -19,7 +18,6 @@ pub use packet::{Packet, Source};
 pub use publish::{FullTranscript, publish, sweep, warm_up, write_packet};
 pub use receipt::{Action, Ancestor, Baseline, PaneEvidence, Receipt, SnapshotUsed, Timings};
 pub use reconciliation::{Reconciliation, append_reconciliation, read_reconciliations};
-pub use redact::Redactor;
 pub use schema::{Severity, Violation};
 pub use summary::{PacketRuntime, Summary, TrustedSource};
 

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rig_model::{Address, Boundary, Digest, InFlight, Message, Standing, Token, counted};
+use rig_model::{Address, Boundary, Digest, InFlight, Message, Redactor, Standing, Token, counted};
 
 use crate::summary::{
     LatestTranscript, Omitted, Pointers, RedactionPolicy, TouchedFile, TouchedFiles,
 };
-use crate::{LATEST, PacketRuntime, Redactor, Summary, TOUCHED, TrustedSource};
+use crate::{LATEST, PacketRuntime, Summary, TOUCHED, TrustedSource};
 
 const TOP_PATHS: usize = 30;
 const EXCERPT_LENGTH: usize = 300;
@@ -40,8 +40,8 @@ pub struct Packet {
     pub token: Option<Token>,
     pub outcome: Option<Standing>,
     pub boundaries: Vec<Boundary>,
-    /// At first, what the transcript alone can say.
-    pub in_flight: Vec<InFlight>,
+    /// `None` where only the transcript tells of them.
+    pub in_flight: Option<Vec<InFlight>>,
     pub(crate) digest: Digest,
 }
 
@@ -86,8 +86,19 @@ impl Packet {
             generator_version: concat!("rig ", env!("CARGO_PKG_VERSION")).to_owned(),
             generated_at: format!("{:.3}", Timestamp::now()),
         };
-        let in_flight = digest.unanswered.iter().map(InFlight::from).collect();
-        Self { summary, token: None, outcome: None, boundaries: Vec::new(), in_flight, digest }
+        Self {
+            summary,
+            token: None,
+            outcome: None,
+            boundaries: Vec::new(),
+            in_flight: None,
+            digest,
+        }
+    }
+
+    pub(crate) fn calls_in_flight(&self, redactor: &Redactor) -> Vec<InFlight> {
+        let unanswered = self.digest.unanswered.iter().map(|call| InFlight::of(call, redactor));
+        self.in_flight.clone().unwrap_or_else(|| unanswered.collect())
     }
 
     /// The summary as it is written.
@@ -100,6 +111,7 @@ impl Packet {
         redactor.redact_each([role_pointer, current_work_summary, authority_boundaries]);
         redactor.redact_each(&mut summary.caveats);
         redactor.redact_each(&mut summary.durable_pointers.queue_pointers);
+        redactor.redact_each(summary.touched_files.top_paths.iter_mut().map(|it| &mut it.path));
         summary
     }
 
@@ -107,7 +119,7 @@ impl Packet {
         let last = |role| self.digest.latest.iter().rfind(|message| message.role == role);
         let quote = |label: &str, message: Option<&Message>| {
             // Redacted before it is cut, since half a key has no shape.
-            message.map(|it| format!(" {label}: {}", excerpt(&redactor.redact(&it.text))))
+            message.map(|it| format!(" {label}: {}", excerpt(&it.text.redacted(redactor))))
         };
         let prompt = quote("Last prompt", last(rig_model::Role::User)).unwrap_or_default();
         let reply = quote("Last reply", last(rig_model::Role::Assistant)).unwrap_or_default();

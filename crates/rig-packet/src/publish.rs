@@ -9,14 +9,14 @@ use std::sync::LazyLock;
 
 use jsonschema::Validator;
 use rig_home::{At, crash_point, create_private_dir, remove_tree, sync_dir};
-use rig_model::Message;
+use rig_model::{Message, Redactor};
 use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::summary::{Omitted, WholeTranscript};
 use crate::{
-    INSTRUCTIONS, LATEST, PACKET, Packet, PacketError, RECEIPT, Receipt, Redactor, SUMMARY,
-    Summary, TOUCHED, TRANSCRIPT, digest, redact, render, schema,
+    INSTRUCTIONS, LATEST, PACKET, Packet, PacketError, RECEIPT, Receipt, SUMMARY, Summary, TOUCHED,
+    TRANSCRIPT, digest, render, schema,
 };
 
 pub(crate) const DRAFT_PREFIX: &str = ".draft-";
@@ -27,7 +27,7 @@ pub type FullTranscript<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Message)) -> io::
 
 /// Does the set-up of the first [`publish`], for a thread that has time to spare before it.
 pub fn warm_up() {
-    LazyLock::force(&redact::SHAPED);
+    Redactor::warm_up();
     LazyLock::force(&schema::SUMMARY);
     LazyLock::force(&schema::RECEIPT);
 }
@@ -226,7 +226,7 @@ impl Draft {
 }
 
 fn note_redactions(text: &str, summary: &mut Summary) {
-    if !summary.omitted_classes.contains(&Omitted::Secrets) && text.contains(redact::MARK) {
+    if !summary.omitted_classes.contains(&Omitted::Secrets) && text.contains(rig_model::REDACTED) {
         summary.omitted_classes.push(Omitted::Secrets);
     }
 }

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use rig_model::{
     Address, AttemptId, Boundary, Checks, Exit, Fingerprint, InFlight, Loss, Outcome, ProcessId,
-    Repair, RigName, SeatId, SnapshotId, Status, Token,
+    Redactor, Repair, RigName, SeatId, SnapshotId, Status, Token,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::Redactor;
 
 pub(crate) const SCHEMA_VERSION: u32 = 1;
 
@@ -161,7 +159,7 @@ impl Receipt {
     }
 
     /// Free text only: a secret that spells a word of the format must not break the format.
-    pub(crate) fn redact(&mut self, redactor: &Redactor) {
+    pub fn redact(&mut self, redactor: &Redactor) {
         let texts = std::iter::once(&mut self.detail)
             .chain(details(&mut self.checks, &mut self.loss))
             .chain(&mut self.caveats)

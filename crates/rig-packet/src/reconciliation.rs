@@ -6,14 +6,14 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use rig_home::{At, crash_point, sync_dir};
-use rig_model::{Checks, Loss, Status};
+use rig_model::{Checks, Loss, Redactor, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::PacketError;
 use crate::audit::read_versioned;
 use crate::publish::{DRAFT_PREFIX, json, parent};
 use crate::receipt::{SCHEMA_VERSION, details};
-use crate::{PacketError, Redactor};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reconciliation {
@@ -51,12 +51,19 @@ fn numbers(folder: &Path) -> Result<Vec<u32>, PacketError> {
     Ok(numbers)
 }
 
+impl Reconciliation {
+    pub fn redact(&mut self, redactor: &Redactor) {
+        redactor.redact_each(details(&mut self.checks, &mut self.loss));
+    }
+}
+
 pub fn append_reconciliation(
     folder: &Path,
     reconciliation: &Reconciliation,
+    redactor: &Redactor,
 ) -> Result<(), PacketError> {
     let mut reconciliation = reconciliation.clone();
-    Redactor::default().redact_each(details(&mut reconciliation.checks, &mut reconciliation.loss));
+    reconciliation.redact(redactor);
     let mut number = numbers(folder)?.last().copied().unwrap_or(0);
     let append = || -> io::Result<()> {
         let mut draft =

@@ -1,13 +1,16 @@
 //! The Markdown files of a packet. What was said is always quoted, so it cannot pass for our words.
 
-use rig_model::{Digest, InFlight, Message, Status, counted};
+use rig_model::{Digest, InFlight, Message, Redactor, Status, counted};
 
 use crate::packet::most_touched_first;
-use crate::{LATEST, Packet, Redactor, Summary, TOUCHED, TRANSCRIPT};
+use crate::{LATEST, Packet, Summary, TOUCHED, TRANSCRIPT};
 
 /// Redacts, and drops what a terminal would act on.
 fn clean(text: &str, redactor: &Redactor) -> String {
-    let text = redactor.redact(text);
+    without_controls(&redactor.redact(text))
+}
+
+fn without_controls(text: &str) -> String {
     text.chars().filter(|c| matches!(c, '\n' | '\t') || !c.is_control()).collect()
 }
 
@@ -41,7 +44,7 @@ pub(crate) fn instructions(packet: &Packet, summary: &Summary, redactor: &Redact
         section("The seat", facts(packet, summary), redactor),
         section("What to do", steps(summary), redactor),
         section("Open work", summary.durable_pointers.queue_pointers.clone(), redactor),
-        section(in_flight, packet.in_flight.iter().map(cut_off_call), redactor),
+        section(in_flight, packet.calls_in_flight(redactor).iter().map(cut_off_call), redactor),
         section("What came back, and what did not", boundaries, redactor),
         section("Caveats", summary.caveats.clone(), redactor),
     ]
@@ -104,7 +107,7 @@ pub(crate) const TRANSCRIPT_HEAD: &str =
 
 pub(crate) fn message(message: &Message, redactor: &Redactor) -> String {
     let time = message.timestamp.as_ref().map(|time| format!(", {}", time.escape_debug()));
-    let text = clean(&message.text, redactor).replace('\n', "\n> ");
+    let text = without_controls(&message.text.redacted(redactor)).replace('\n', "\n> ");
     format!("\n## {}{}\n\n> {text}\n", message.role, time.unwrap_or_default())
 }
 

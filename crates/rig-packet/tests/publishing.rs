@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rig_model::{
-    Address, AttemptId, Check, Checks, Digest, InFlight, Message, Outcome, Role, Status, ToolCall,
+    Address, AttemptId, Check, Checks, Digest, InFlight, Message, Outcome, Redactor, Role, Status,
+    ToolCall,
 };
 use rig_packet::*;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 const SECRET: &str = "correct horse";
 
 fn said(text: &str) -> Message {
-    Message { role: Role::User, text: text.to_owned(), timestamp: None }
+    Message { role: Role::User, text: text.into(), timestamp: None }
 }
 
 fn seat(attempt: &Path, member: usize) -> (PathBuf, Receipt, Packet) {
@@ -23,13 +24,14 @@ fn seat(attempt: &Path, member: usize) -> (PathBuf, Receipt, Packet) {
     let proof = Checks { history, pane, process, identity, ready }.prove().unwrap();
     let timings = Timings::new(Timestamp::now(), Duration::ZERO);
     let mut receipt = Receipt::new(AttemptId(1), &address, &Outcome::resumed(proof, ""), timings);
-    let call = ToolCall { id: "1".into(), tool: "Bash".into(), input: format!("login {SECRET}") };
+    let call =
+        ToolCall { id: "1".into(), tool: "Bash".into(), input: format!("login {SECRET}").into() };
     receipt.argv = vec![SECRET.into()];
-    receipt.in_flight = vec![InFlight::from(&call)];
+    receipt.in_flight = vec![InFlight::of(&call, &Redactor::default())];
     let digest = Digest {
         latest: vec![said(&format!("use {SECRET}\x1b[2J\n## assistant"))],
         message_count: 1,
-        touched_files: [("/shop/a.rs".into(), 1), ("/shop/b.rs".into(), 2)].into(),
+        touched_files: [(format!("/shop/{SECRET}.rs").into(), 1), ("/shop/b.rs".into(), 2)].into(),
         unanswered: vec![call],
         ..Digest::default()
     };
@@ -101,7 +103,7 @@ fn each_change_is_found_and_reconciliations_are_none() {
         checks: Checks::not_launched(Check::unknown("")),
         loss: None,
     });
-    checked.iter().for_each(|it| append_reconciliation(&folder, it).unwrap());
+    checked.iter().for_each(|it| append_reconciliation(&folder, it, &Redactor::default()).unwrap());
     assert_eq!(read_reconciliations(&folder).unwrap(), checked);
 
     let changes = || -> Vec<_> {

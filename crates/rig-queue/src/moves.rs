@@ -70,6 +70,16 @@ impl TryFrom<Update> for Move {
 }
 
 impl Move {
+    pub(crate) fn redacted(&self, redactor: &rig_model::Redactor) -> Self {
+        let mut step = self.clone();
+        redactor.redact_each(match &mut step {
+            Self::Block { on } => Some(on),
+            Self::Close { target, .. } => target.as_mut(),
+            Self::Claim | Self::Unclaim | Self::Reopen | Self::Handoff { .. } | Self::Note => None,
+        });
+        step
+    }
+
     /// The person, who is `None`, may make any move.
     fn is_open_to(&self, actor: Option<&Address>, item: &Item) -> bool {
         let is_for_the_source = match self {

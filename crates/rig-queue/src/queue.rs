@@ -1,7 +1,7 @@
 //! Each change reads and writes in one transaction, so that of two rivals only one can win.
 
 use jiff::Timestamp;
-use rig_model::{Address, shortened};
+use rig_model::{Address, Redactor, shortened};
 use rig_store::Store;
 use rig_store::queue::{Item, ItemFilter, ItemState, Priority, Progress, Transition, actor_name};
 
@@ -50,7 +50,11 @@ impl Queue<'_> {
         self.store.item(id)?.ok_or_else(|| QueueError::NotFound(shortened(id, MOST_LINE)))
     }
 
-    pub fn create(&self, new: &NewItem) -> Result<Change, QueueError> {
+    /// `redactor`, here and in [`Queue::apply`], is the actor's.
+    pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<Change, QueueError> {
+        let mut new = new.clone();
+        let optional = new.id.iter_mut().chain(&mut new.summary);
+        redactor.redact_each(optional.chain([&mut new.body]).chain(&mut new.tags));
         if self.actor.zip(new.source.as_ref()).is_some_and(|(actor, source)| actor != source) {
             return Err(QueueError::BadRequest {
                 problem: "a seat cannot ask for work in another's name",
@@ -90,8 +94,15 @@ impl Queue<'_> {
         })
     }
 
-    pub fn apply(&self, id: &str, step: &Move, note: Option<&str>) -> Result<Change, QueueError> {
-        let note = limits::note(note)?;
+    pub fn apply(
+        &self,
+        id: &str,
+        step: &Move,
+        note: Option<&str>,
+        redactor: &Redactor,
+    ) -> Result<Change, QueueError> {
+        let (step, note) = (&step.redacted(redactor), note.map(|note| redactor.redact(note)));
+        let note = limits::note(note.as_deref())?;
         self.store.transaction(|| {
             let (mut item, now) = (self.item(id)?, now());
             if let (Move::Handoff { to }, Some(successor)) = (step, &item.progress.successor_id)
@@ -217,7 +228,8 @@ mod tests {
         let (id, source, summary, priority, tags) = Default::default();
         let new = NewItem { id, owner, source, body: "Mend it".into(), summary, priority, tags };
 
-        let first = queue.create(&new).unwrap().item;
+        let redactor = &Redactor::default();
+        let first = queue.create(&new, redactor).unwrap().item;
         let entry = queue.entry(&first, None);
         for number in 1..MOST_OPEN {
             store.add_item(&Item { id: number.to_string(), ..first.clone() }, &entry).unwrap();
@@ -225,11 +237,14 @@ mod tests {
         for _ in 1..MOST_TRANSITIONS {
             store.move_item(&first.id, &first.progress, &entry).unwrap();
         }
-        assert_eq!(queue.create(&new).unwrap_err().code(), "queue_full");
-        assert_eq!(queue.apply(&first.id, &Move::Claim, None).unwrap_err().code(), "queue_full");
+        assert_eq!(queue.create(&new, redactor).unwrap_err().code(), "queue_full");
+        assert_eq!(
+            queue.apply(&first.id, &Move::Claim, None, redactor).unwrap_err().code(),
+            "queue_full"
+        );
 
         let cancel = Move::Close { state: ItemState::Canceled, reason: None, target: None };
-        assert!(queue.apply(&first.id, &cancel, Some("Too much")).is_ok());
-        assert!(queue.create(&new).is_ok());
+        assert!(queue.apply(&first.id, &cancel, Some("Too much"), redactor).is_ok());
+        assert!(queue.create(&new, redactor).is_ok());
     }
 }

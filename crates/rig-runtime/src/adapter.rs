@@ -93,6 +93,8 @@ pub struct About {
     pub session_markers: &'static [&'static str],
     /// Variables that turn the transcript off. No seat inherits them either.
     pub transcript_switches: &'static [&'static str],
+    /// Whether a turn that its process has not reported must be another process's.
+    pub reports_every_turn: bool,
 }
 
 /// A launched pane, as an adapter is shown it.

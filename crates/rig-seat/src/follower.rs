@@ -160,7 +160,7 @@ impl<'a> Follower<'a> {
         let before = self.tally().cloned();
         let grew = self.record(&mut store, observer, sighting)?;
         if let Some(before) = before {
-            self.note_second_process(&mut store, status, &before)?;
+            self.note_second_process(&mut store, observer, status, &before)?;
         }
         let is_working = self.tally().is_some_and(|tally| tally.turn_is_open);
         self.witness.keep_record(&mut store, status, grew, is_working)
@@ -169,6 +169,7 @@ impl<'a> Follower<'a> {
     fn note_second_process(
         &mut self,
         store: &mut LazyStore<'_>,
+        observer: &SharedObserver<'_>,
         status: &LiveStatus,
         before: &Tally,
     ) -> Result<(), SeatError> {
@@ -176,10 +177,16 @@ impl<'a> Follower<'a> {
             && let Some(baseline) = &mut followed.baseline
             && before.prompts < baseline.tally().prompts
             && let Some(own) = &status.runtime
-            && self.agent.holder_but(Some(own.pid), &self.place.config_dir, &followed.token)
-                != Holder::Nobody
         {
-            baseline.note_shared(before.records);
+            let (config_dir, token) = (&self.place.config_dir, &followed.token);
+            if self.agent.holder_but(Some(own.pid), config_dir, token) != Holder::Nobody {
+                baseline.note_shared(before.records);
+            } else if observer.lock().is_anothers_turn(before, baseline.tally()) {
+                // Nothing shows since when that process has had it open.
+                baseline.note_shared(0);
+            } else {
+                return Ok(());
+            }
             followed.is_saved = false;
             followed.record(self.launch, self.place, store)?;
         }

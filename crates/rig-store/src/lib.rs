@@ -77,6 +77,23 @@ impl Store {
         Ok((store.version()? > 0).then_some(store))
     }
 
+    /// The database as it is now, read into memory, where it refuses every change. Unlike the
+    /// other ways to open it, this needs no free block.
+    pub fn read_into_memory(home: &Home) -> Result<Self> {
+        let stored = Self::connect_bare(home, home.database(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        // A connection that has the file to itself keeps the log's index in memory, not in a file.
+        stored.batch("PRAGMA locking_mode = EXCLUSIVE")?;
+        let mut connection = stored.checked(Connection::open_in_memory())?;
+        stored.version()?;
+        let copied = rusqlite::backup::Backup::new(&stored.connection, &mut connection)
+            .and_then(|backup| backup.run_to_completion(i32::MAX, BUSY_POLL, None));
+        stored.checked(copied)?;
+        let copy = Self { connection, path: home.database(), home: home.clone() };
+        copy.take_steps(copy.version()?)?;
+        copy.batch("PRAGMA query_only = ON")?;
+        Ok(copy)
+    }
+
     fn connect(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
         let store = Self::connect_as_it_is(home, path, flags)?;
         store.migrate()?;

@@ -55,17 +55,23 @@ impl Store {
         }
         self.exclusively(|| {
             // Read again under the write lock: another process may have been first.
-            let found = self.version()? as usize;
+            let found = self.version()?;
             if found == 0 {
                 self.discard_spare()?;
             }
-            for (step, reached) in steps().zip(1..).skip(found) {
-                self.batch(step)?;
-                self.batch(&format!("PRAGMA user_version = {reached}"))?;
-                crash_point("migration.stepped");
-            }
-            if found < steps().count() { self.mend_spare() } else { Ok(()) }
+            self.take_steps(found)?;
+            if (found as usize) < steps().count() { self.mend_spare() } else { Ok(()) }
         })
+    }
+
+    /// Brings the tables from format `found` to the newest.
+    pub(crate) fn take_steps(&self, found: u32) -> Result<()> {
+        for (step, reached) in steps().zip(1..).skip(found as usize) {
+            self.batch(step)?;
+            self.batch(&format!("PRAGMA user_version = {reached}"))?;
+            crash_point("migration.stepped");
+        }
+        Ok(())
     }
 
     /// SQLite does not call the busy handler for this change, so two first commands must retry.

@@ -37,7 +37,7 @@ pub(crate) struct Down {
 
 impl Down {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let rigs = context.rigs()?;
+        let rigs = context.rigs_on_reserve()?;
         let here = rigs.find_rig(self.rig.as_deref()).map(|rig| rig.name);
         let mut scope = context.scope(self.rig.as_deref());
         scope.own = scope.own.or(here.as_ref().ok().map(|rig| rig.as_str()));
@@ -89,10 +89,11 @@ impl Show for DownReport {
             [seat] => format!("stopped {seat}"),
             seats => format!("stopped {}", counted(seats.len(), "seat")),
         };
-        let kept = self.snapshot_id.map_or_else(
-            || "deleted; the runtimes' own transcripts remain".to_owned(),
-            |id| format!("snapshot {id}"),
-        );
+        let kept = match self.snapshot_id {
+            Some(id) => format!("snapshot {id}"),
+            None if self.deleted => "deleted; the runtimes' own transcripts remain".to_owned(),
+            None => "no snapshot".to_owned(),
+        };
         page.cells([
             Cell::toned(&self.rig_name, Tone::Strong),
             format!(": {stopped}; {kept}").into(),
@@ -107,6 +108,10 @@ impl Show for DownReport {
         if !self.deleted {
             page.next(format!("rig up {}", self.rig_name), "bring it back");
         }
+    }
+
+    fn needs_a_person(&self) -> bool {
+        self.snapshot_id.is_none() && !self.deleted
     }
 }
 

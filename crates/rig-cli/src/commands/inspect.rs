@@ -31,7 +31,7 @@ pub(crate) struct Conflicts {
 
 impl Inspect {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let inspection = context.rigs()?.inspect(self.target.as_deref(), &context.env)?;
+        let inspection = context.rigs_to_read()?.inspect(self.target.as_deref(), &context.env)?;
         if self.conflicts {
             return context.reply(&Conflicts {
                 rig_name: inspection.rig_name,

@@ -19,7 +19,7 @@ pub(crate) struct Capture {
 
 impl Capture {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, seat) = context.seat(&self.seat)?;
+        let (rigs, seat) = context.seat_to_read(&self.seat)?;
         context.reply(&rigs.capture(&seat, self.lines)?)
     }
 }
@@ -48,7 +48,7 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, seat) = context.seat(&self.seat)?;
+        let (rigs, seat) = context.seat_to_read(&self.seat)?;
         context.reply(&rigs.transcript(&seat, self.tail, self.grep.as_deref())?)
     }
 }

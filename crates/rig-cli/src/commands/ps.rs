@@ -1,5 +1,7 @@
 //! `ps`.
 
+use std::collections::BTreeSet;
+
 use rig_model::SeatState;
 use rig_orchestrator::{PaneQuery, RigStatus, SeatStatus};
 
@@ -21,7 +23,7 @@ pub(crate) struct Ps {
 impl Ps {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let asked = PaneQuery::start(&context.home()?);
-        let rigs = context.rigs()?;
+        let rigs = context.rigs_to_read()?;
         let only = chosen_rig(&rigs, self.rig.as_deref())?;
         let status = rigs.status_after(Some(asked), only.as_ref())?;
         if self.nodes && context.json {
@@ -38,6 +40,8 @@ impl Show for Vec<RigStatus> {
             page.line("There are no rigs.");
             page.next("rig init && rig up", "start one in this folder");
         }
+        let warnings: BTreeSet<_> = self.iter().flat_map(|rig| rig.warnings.clone()).collect();
+        page.warnings(&Vec::from_iter(warnings));
         for rig in self {
             page.gap();
             let counts = format!(
@@ -59,7 +63,7 @@ impl Show for Vec<RigStatus> {
                     Cell::plain(&seat.runtime),
                     Cell::word(seat.state),
                     outcome,
-                    note(seat),
+                    note(seat, rig),
                 ]);
                 match seat.state {
                     SeatState::NeedsInput => page
@@ -81,8 +85,9 @@ impl Show for Vec<RigStatus> {
     }
 }
 
-fn note(seat: &SeatStatus) -> Cell {
-    let notes: Vec<_> = seat.problem().into_iter().chain(seat.warnings.iter().cloned()).collect();
+fn note(seat: &SeatStatus, rig: &RigStatus) -> Cell {
+    let own = seat.warnings.iter().filter(|warning| !rig.warnings.contains(warning)).cloned();
+    let notes: Vec<_> = seat.problem().into_iter().chain(own).collect();
     match seat.recorded_messages {
         _ if !notes.is_empty() => Cell::toned(notes.join("\n"), Tone::Warning),
         0 => Cell::plain(""),

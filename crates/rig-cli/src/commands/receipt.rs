@@ -55,15 +55,15 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::List { rig, limit } => {
-                let rigs = context.rigs()?;
+                let rigs = context.rigs_to_read()?;
                 context.reply(&rigs.attempts(chosen_rig(&rigs, rig.as_deref())?.as_ref(), limit)?)
             }
             Self::Show(Which { seat, attempt }) => {
-                let (rigs, seat) = context.seat(&seat)?;
+                let (rigs, seat) = context.seat_to_read(&seat)?;
                 context.reply(&rigs.receipt(&seat, attempt)?)
             }
             Self::Verify { seat, rig, attempt } => {
-                let rigs = context.rigs()?;
+                let rigs = context.rigs_to_read()?;
                 let seat = seat
                     .map(|seat| rigs.find_seat(&seat, context.scope(rig.as_deref())))
                     .transpose()?

@@ -7,8 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
 use std::time::Duration;
 
 use rig_home::{Home, crash_point};
-use rig_model::shortened;
-use rig_packet::Redactor;
+use rig_model::{Redactor, shortened};
 use rig_store::Store;
 use rig_store::supervision::{Channel, Delivery};
 

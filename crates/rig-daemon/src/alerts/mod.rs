@@ -8,7 +8,6 @@ mod settings;
 use rig_home::crash_point;
 use rig_model::{Address, RigName};
 use rig_orchestrator::Orchestrator;
-use rig_packet::Redactor;
 use rig_store::{EventKind, NewEvent};
 
 pub(crate) use self::courier::{Couriers, is_given_up};
@@ -88,7 +87,7 @@ impl Subject<'_> {
     }
 }
 
-/// Without the key only the well-known shapes are hidden, since a lost key must raise its alert too.
+/// It does without the key, since a lost key must raise its alert too.
 pub(crate) fn redacted(rigs: &Orchestrator, rig: Option<&RigName>, text: &str) -> String {
-    Redactor::new(rigs.hidden_values(rig).unwrap_or_default()).redact(text).into_owned()
+    rigs.best_redactor(rig).redact(text).into_owned()
 }

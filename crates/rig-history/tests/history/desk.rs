@@ -82,8 +82,9 @@ impl Desk {
 
     /// The number of the first line that holds this prompt.
     pub(crate) fn line_of(&self, prompt: &str) -> usize {
-        let is_it =
-            |line: &String| self.conversation.format.read(line).unwrap().prompt() == Some(prompt);
+        let is_it = |line: &String| {
+            self.conversation.format.read(line).unwrap().prompt() == Some(&prompt.into())
+        };
         self.lines.iter().position(is_it).unwrap()
     }
 
@@ -184,7 +185,7 @@ pub(crate) fn into(messages: &mut Vec<Message>) -> impl FnMut(Message) -> std::i
 }
 
 pub(crate) fn prompts(messages: &[Message]) -> Vec<&str> {
-    messages.iter().filter(|it| it.role == Role::User).map(|it| it.text.as_str()).collect()
+    messages.iter().filter(|it| it.role == Role::User).map(|it| it.text.unredacted()).collect()
 }
 
 pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {

@@ -56,7 +56,9 @@ fn a_projects_conversations_are_listed_once_each() {
         };
         let found = list("/srv/shop");
         let mut found = Vec::from_iter(
-            found.iter().map(|it| (it.token.as_str(), it.first_prompt.as_deref().unwrap())),
+            found
+                .iter()
+                .map(|it| (it.token.as_str(), it.first_prompt.as_ref().unwrap().unredacted())),
         );
         found.sort_unstable();
         assert_eq!(found, expected);

@@ -1,5 +1,6 @@
 //! The fixtures were written by the real runtimes against a stub model, then shortened.
 #![allow(clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, reason = "these conversations are made up")]
 
 mod damage;
 mod desk;

@@ -50,7 +50,10 @@ fn the_live_branch_leaves_out_what_was_rewound_and_the_runtimes_own_notes() {
             Vec::from_iter(digest.touched_files),
             [(Path::new("/srv/shop").join(written), 1)]
         );
-        assert_eq!(Vec::from_iter(digest.unanswered.iter().map(|call| &call.input)), [unanswered]);
+        assert_eq!(
+            Vec::from_iter(digest.unanswered.iter().map(|call| call.input.unredacted())),
+            [unanswered]
+        );
     }
 }
 
@@ -200,7 +203,7 @@ fn a_digest_has_the_last_messages_of_the_branch_after_a_long_rewind() {
     }
     desk.write(desk.lines.concat());
     let digest = desk.assert_intact().digest;
-    assert_eq!((digest.latest.len(), &*digest.latest[119].text), (120, "turn-299"));
+    assert_eq!((digest.latest.len(), digest.latest[119].text.unredacted()), (120, "turn-299"));
     desk.append(&desk.prompt_after(fork, "again"));
     assert_eq!(desk.assert_intact().digest.latest[..before.len()], before);
 }

@@ -169,7 +169,7 @@ fn lines_larger_than_a_frame_come_back() {
     desk.write(desk.lines.concat());
     desk.record();
     assert!(serde_json::to_string(&desk.baseline).unwrap().len() < 1000);
-    assert!(desk.check().digest.latest.pop().unwrap().text.ends_with("more bytes]"));
+    assert!(desk.check().digest.latest.pop().unwrap().text.unredacted().ends_with("more bytes]"));
     desk.delete();
     desk.restore();
     assert!(desk.text() == desk.lines.concat());

@@ -108,13 +108,15 @@ impl Tmux {
     }
 
     /// The last `lines` lines, scrollback included, as plain text with wrapped lines joined.
-    pub fn capture(&self, pane: impl Into<PaneRef>, lines: usize) -> Result<String, TmuxError> {
+    pub fn capture(
+        &self,
+        pane: impl Into<PaneRef>,
+        lines: usize,
+    ) -> Result<rig_model::AgentText, TmuxError> {
         let pane = pane.into();
         let capture = CapturePane::new().stdout().join().start_line("-");
         let capture = capture.target_pane(pane.id.to_string()).build();
-        let text = Screen::parse(&self.on_pane(&pane, vec![capture])?, None).text();
-        let all: Vec<_> = text.lines().collect();
-        Ok(all[all.len().saturating_sub(lines)..].join("\n"))
+        Ok(Screen::parse(&self.on_pane(&pane, vec![capture])?, None).last_lines(lines))
     }
 
     /// Presses keys by their tmux names, such as `Enter`, `Down` or `C-c`.

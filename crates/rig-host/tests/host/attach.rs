@@ -49,7 +49,7 @@ fn a_team_view_has_a_window_for_each_seat_and_leaves_nothing_behind() {
     terminal.shows(&view, "1 dev.z   2 dev.a   3 qa.b");
     assert_eq!(server.tmux.survey().unwrap().len(), 3);
     server.tmux.close([&team[0]]).unwrap();
-    until(|| !terminal.tmux.screen(&view).unwrap().text().contains("dev.z"));
+    until(|| !terminal.tmux.screen(&view).unwrap().text().unredacted().contains("dev.z"));
     terminal.tmux.send_keys(&view, &["C-b", "d"]).unwrap();
     until(|| sessions() == 2);
     assert_eq!(server.tmux.survey().unwrap(), team[1..]);

@@ -75,7 +75,7 @@ fn a_dead_pane_keeps_its_screen_takes_no_paste_and_is_replaced_without_a_trace()
     };
     assert!(other.id != dead.id && new.id == dead.id);
     assert_eq!((new.title.as_str(), new.exit), ("", None));
-    assert_eq!(server.tmux.capture(new, 100).unwrap(), "");
+    assert_eq!(server.tmux.capture(new, 100).unwrap().unredacted(), "");
     assert_eq!(server.tmux.screen(&dead), Err(TmuxError::PaneGone));
 }
 
@@ -103,8 +103,8 @@ fn a_capture_reaches_into_the_scrollback() {
     let server = Server::new();
     let pane = server.open("dev.a@web", &["sh", "-c", "seq 300; exec cat"]);
     server.shows(&pane, "300");
-    assert_eq!(server.tmux.capture(&pane, 2).unwrap(), "299\n300");
-    assert_eq!(server.tmux.capture(&pane, usize::MAX).unwrap().lines().count(), 300);
+    assert_eq!(server.tmux.capture(&pane, 2).unwrap().unredacted(), "299\n300");
+    assert_eq!(server.tmux.capture(&pane, usize::MAX).unwrap().unredacted().lines().count(), 300);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn a_pane_of_a_killed_server_is_not_mistaken_for_its_successor() {
     assert_eq!(new.id, old.id);
     assert_eq!(server.tmux.paste(&old, "x", true), Err(TmuxError::PaneGone));
     server.tmux.close([&old]).unwrap();
-    assert_eq!(server.tmux.screen(&new).unwrap().text(), "");
+    assert_eq!(server.tmux.screen(&new).unwrap().text().unredacted(), "");
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn nothing_of_the_caller_reaches_the_server() {
     let pane = server.open("разработка.店@web", &["env"]);
     assert_eq!(server.tmux.survey().unwrap()[0].seat, "разработка-店@web");
     server.shows(&pane, "TMUX_PANE=");
-    assert!(!server.tmux.capture(&pane, 100).unwrap().contains("canary"));
+    assert!(!server.tmux.capture(&pane, 100).unwrap().unredacted().contains("canary"));
     assert!(!server.by_hand(&["show-environment", "-g"]).contains("canary"));
     let arguments = process::command_line(&server.process().unwrap()).unwrap();
     assert!(!arguments.concat().contains("web"), "{arguments:?}");

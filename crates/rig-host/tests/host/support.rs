@@ -79,7 +79,7 @@ impl Server {
 
     #[track_caller]
     pub(crate) fn shows(&self, pane: &Pane, text: &str) {
-        until(|| self.tmux.screen(pane).unwrap().text().contains(text));
+        until(|| self.tmux.screen(pane).unwrap().text().unredacted().contains(text));
     }
 
     #[track_caller]
@@ -92,8 +92,8 @@ impl Server {
         let program = std::env::current_exe().unwrap();
         let test = [program.to_str().unwrap(), "--exact", test, "--nocapture"];
         let pane = self.open("test.run@rig", &[&["env", "IN_PANE=1"], variables, &test].concat());
-        until(|| self.tmux.screen(&pane).unwrap().text().contains("test result"));
-        let printed = self.tmux.capture(&pane, 200).unwrap();
+        until(|| self.tmux.screen(&pane).unwrap().text().unredacted().contains("test result"));
+        let printed = self.tmux.capture(&pane, 200).unwrap().unredacted().to_owned();
         assert!(printed.contains(" 1 passed"), "{printed}");
     }
 }

@@ -213,7 +213,9 @@ fn gist(
     let read = conversation.messages(baseline, |message| {
         if Some(count) != most {
             count += 1;
-            serde_json::to_writer(&mut hasher, &message)?;
+            #[expect(clippy::disallowed_methods, reason = "only a hash leaves here")]
+            let text = message.text.unredacted();
+            serde_json::to_writer(&mut hasher, &(message.role, text, &message.timestamp))?;
         }
         Ok(())
     });

@@ -18,7 +18,8 @@ pub(super) fn missing(expected: &[Message], request: &Value) -> Vec<usize> {
     }
     let mut rest = sent.as_slice();
     let mut take = |message: &Message| {
-        let wanted: Vec<_> = lines(message.role, &message.text).collect();
+        #[expect(clippy::disallowed_methods, reason = "only the message's index leaves here")]
+        let wanted: Vec<_> = lines(message.role, message.text.unredacted()).collect();
         let Some(length) = std::num::NonZeroUsize::new(wanted.len()) else { return true };
         let found = rest.windows(length.get()).position(|lines| lines == wanted);
         found.inspect(|start| rest = &rest[start + length.get()..]).is_some()
@@ -50,7 +51,7 @@ mod tests {
     /// What is missing of a prompt, a reply and the same prompt again.
     fn missing_from(sent: &[(&str, &str)]) -> Vec<usize> {
         let expected = [(Role::User, "yes"), (Role::Assistant, "one\n\ntwo"), (Role::User, "yes")]
-            .map(|(role, text)| Message { role, text: text.to_owned(), timestamp: None });
+            .map(|(role, text)| Message { role, text: text.into(), timestamp: None });
         let item = |(role, text): &(&str, &str)| json!({"role": role, "content": [{"text": text}]});
         missing(&expected, &json!({"messages": sent.iter().map(item).collect::<Vec<_>>()}))
     }

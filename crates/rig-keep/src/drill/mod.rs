@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rig_history::{Baseline, Condition};
-use rig_model::{Env, RigName, SeatId, Token, counted, shortened};
+use rig_model::{Env, Redactor, RigName, SeatId, Token, counted, shortened};
 use rig_orchestrator::{Orchestrator, agent_of, place_of};
 use rig_runtime::Agent;
 use rig_store::SeatRecord;
@@ -65,6 +65,7 @@ struct Script {
     /// Whether rig's own record allows that it was never used.
     may_be_unused: bool,
     env: Env,
+    redactor: Redactor,
 }
 
 pub fn drill(rigs: &Orchestrator, request: &DrillRequest<'_>) -> Result<Drill> {
@@ -134,6 +135,7 @@ fn script(rigs: &Orchestrator, seat: &SeatRecord, caller: &Env) -> Result<Option
         baseline: rigs.store.baseline(token)?,
         may_be_unused,
         env,
+        redactor: rigs.best_redactor(Some(&seat.address.rig)),
     }))
 }
 
@@ -171,7 +173,7 @@ fn rehearse(
             counted(missing.len(), "message"),
             first + 1,
             expected[first].role,
-            shortened(&expected[first].text, 60),
+            shortened(&expected[first].text.redacted(&script.redactor), 60),
         ));
     }
     let since = if finding.digest.is_compacted { " since its last compaction" } else { "" };

@@ -136,7 +136,7 @@ impl Scene<'_> {
             (None, Ok(output)) => Err(format!(
                 "{program} sent no request ({}): {}",
                 output.status,
-                last_words(&output)
+                last_words(&output, &script.redactor)
             )),
             (None, Err(error)) => Err(format!("{program} sent no request: {error}")),
         }
@@ -176,12 +176,13 @@ impl Drop for Scene<'_> {
     }
 }
 
-fn last_words(output: &Output) -> String {
+fn last_words(output: &Output, redactor: &rig_model::Redactor) -> String {
     let text = String::from_utf8_lossy(if output.stderr.is_empty() {
         &output.stdout
     } else {
         &output.stderr
     });
+    let text = redactor.redact(&text);
     shortened(
         text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing"),
         300,

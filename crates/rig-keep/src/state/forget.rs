@@ -38,6 +38,8 @@ pub fn forget(rigs: &Orchestrator, token: &Token) -> Result<Forgotten> {
     }
     let _locks =
         store.rigs()?.iter().map(|rig| rigs.lock(&rig.name)).collect::<Result<Vec<_>, _>>()?;
+    // A turn log that was saved later would put the conversation on record again.
+    store.rigs()?.iter().try_for_each(|rig| rigs.save_turn_logs(&rig.name).map(drop))?;
     let _claim = claim(home, token, record.as_ref())?
         .ok_or_else(|| KeepError::ConversationOpen(token.clone()))?;
     let _vault = lock_vault(home, token)?;

@@ -84,11 +84,13 @@ pub fn usage(rigs: &Orchestrator) -> Result<Usage> {
         (Class::Persistent, "backups", size_of(&home.backups())),
         (Class::Persistent, "set_aside", aside + size_of(&home.databases_aside())),
         (Class::Persistent, "mail_files", size_of(&home.mail_files())),
+        (Class::Persistent, "turn_logs", size_of(&home.turn_logs())),
         (Class::Rebuildable, "indexes", indexes),
         (Class::Rebuildable, "rosters", size_of(&home.rosters())),
         (Class::Rebuildable, "spare", size_of(&home.spare())),
         (Class::Discardable, "run", size_of(&home.run())),
         (Class::Discardable, "logs", size_of(&home.logs())),
+        (Class::Discardable, "reserve", size_of(&home.reserve())),
     ];
     Ok(Usage {
         home: home.root().to_owned(),
@@ -100,14 +102,17 @@ pub fn usage(rigs: &Orchestrator) -> Result<Usage> {
 }
 
 pub fn collect_garbage(rigs: &Orchestrator) -> Result<Collected> {
-    let (home, before) = (&rigs.home, usage(rigs)?.total_bytes);
+    let home = &rigs.home;
+    let stored = || usage(rigs).map(|it| it.total_bytes.saturating_sub(size_of(&home.reserve())));
+    let before = stored()?;
     let removed = rigs.prune()?;
     for rig in names_in::<RigName>(&home.receipts())? {
         // What a deletion that was cut short left. An `up` that is making the rig holds its lock.
         if let Some(_lock) = Lock::acquire(&home.rig_lock(&rig), Duration::ZERO)?
             && rigs.store.rig(&rig)?.is_none()
         {
-            [home.rig_receipts(&rig), home.rig_run(&rig)].iter().try_for_each(|it| remove(it))?;
+            let folders = [home.rig_receipts(&rig), home.rig_run(&rig), home.rig_turn_logs(&rig)];
+            folders.iter().try_for_each(|it| remove(it))?;
         }
     }
     for path in entries(&home.backups())?.into_iter().chain(entries(&home.vaults())?) {
@@ -119,6 +124,7 @@ pub fn collect_garbage(rigs: &Orchestrator) -> Result<Collected> {
             remove(&path)?;
         }
     }
-    rigs.store.compact()?;
-    Ok(Collected { removed, freed_bytes: before.saturating_sub(usage(rigs)?.total_bytes) })
+    home.drawing_on_reserve(|| rigs.store.compact())?;
+    rigs.keep_reserve();
+    Ok(Collected { removed, freed_bytes: before.saturating_sub(stored()?) })
 }

@@ -11,7 +11,7 @@ use rig_store::mail::MessageRecord;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{MailError, MessageKind, MessageStatus, Reason, Sender};
+use super::{MailError, MessageKind, MessageStatus, Reason};
 use crate::{Error, Orchestrator};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -104,17 +104,21 @@ impl Orchestrator {
             surplus -= usize::from(is_surplus);
             !is_surplus
         });
-        Ok(Inbox { messages: all.into_iter().map(|(_, message)| message).collect() })
+        self.inbox_for_caller(all.into_iter().map(|(_, message)| message).collect())
+    }
+
+    /// What the operator sends is stored whole, and is meant for its recipient alone.
+    fn inbox_for_caller(&self, mut messages: Vec<InboxMessage>) -> Result<Inbox, Error> {
+        let own = self.caller().map(Address::to_string);
+        for message in messages.iter_mut().filter(|it| Some(&it.to) != own.as_ref()) {
+            self.redact_for_caller([&mut message.preview].into_iter().chain(&mut message.text))?;
+        }
+        Ok(Inbox { messages })
     }
 
     /// The message with this id of each of these seats that still has its whole text.
-    pub fn read_message(
-        &self,
-        reader: &Sender,
-        seats: &[SeatRecord],
-        id: &str,
-    ) -> Result<Inbox, Error> {
-        self.each_own_message(reader, seats, id, |seat, message| {
+    pub fn read_message(&self, seats: &[SeatRecord], id: &str) -> Result<Inbox, Error> {
+        self.each_own_message(seats, id, |seat, message| {
             let gone = MailError::TextGone { id: id.into(), status: message.status };
             let text = self.store.message_text(message.number)?.ok_or(gone)?;
             let text = Some(text.as_sent().to_owned());
@@ -123,14 +127,9 @@ impl Orchestrator {
     }
 
     /// Sends the message with this id again to each of these seats for which it has failed.
-    pub fn resend_message(
-        &self,
-        sender: &Sender,
-        seats: &[SeatRecord],
-        id: &str,
-    ) -> Result<Inbox, Error> {
+    pub fn resend_message(&self, seats: &[SeatRecord], id: &str) -> Result<Inbox, Error> {
         self.store.transaction(|| {
-            self.each_own_message(sender, seats, id, |seat, message| {
+            self.each_own_message(seats, id, |seat, message| {
                 rig_mail::resend(&self.store, &message)?;
                 RunDir::of(&self.home, &seat.address).nudge();
                 let waiting = self.store.message(&seat.address, id)?.unwrap_or(message);
@@ -142,7 +141,6 @@ impl Orchestrator {
     /// A broadcast has one id in many seats, so it fails only if `act` does for all of them.
     fn each_own_message(
         &self,
-        caller: &Sender,
         seats: &[SeatRecord],
         id: &str,
         act: impl Fn(&SeatRecord, MessageRecord) -> Result<InboxMessage, Error>,
@@ -152,7 +150,7 @@ impl Orchestrator {
         for seat in seats {
             let Some(message) = self.store.message(&seat.address, id)? else { continue };
             // Else a seat could read what a hook has kept from it, or what is meant for another.
-            if matches!(caller, Sender::Seat(_)) && message.sender != caller.to_string() {
+            if self.caller().is_some_and(|caller| message.sender != caller.to_string()) {
                 refusal = MailError::NotOwn { id: id.into(), sender: message.sender }.into();
                 continue;
             }
@@ -162,7 +160,7 @@ impl Orchestrator {
                 Err(error) => return Err(error),
             }
         }
-        if messages.is_empty() { Err(refusal) } else { Ok(Inbox { messages }) }
+        if messages.is_empty() { Err(refusal) } else { self.inbox_for_caller(messages) }
     }
 
     /// Takes back the message with this id from each of these seats for which it is still held.
@@ -189,7 +187,7 @@ impl Orchestrator {
                 }
                 messages.push(whereabouts.show(message));
             }
-            if messages.is_empty() { Err(refusal.into()) } else { Ok(Inbox { messages }) }
+            if messages.is_empty() { Err(refusal.into()) } else { self.inbox_for_caller(messages) }
         })
     }
 

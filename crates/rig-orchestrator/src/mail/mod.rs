@@ -27,10 +27,9 @@ impl Orchestrator {
         if letter.kind != MessageKind::Notice {
             self.check_reach(&to.rig)?;
         }
-        let text = &self.redacted_for_caller(letter.text)?;
-        let letter = Letter { text, ..letter };
+        let redactor = self.callers_redactor()?;
         self.store.transaction(|| {
-            let posted = rig_mail::post(&self.store, &self.existing_seat(to)?, letter)?;
+            let posted = rig_mail::post(&self.store, &self.existing_seat(to)?, letter, redactor)?;
             // Before the commit, which the launcher waits for: a sender that is killed just after
             // it cannot leave a message that nobody knows of.
             RunDir::of(&self.home, to).nudge();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rig_model::BoundaryState::{Changed, NotRestored, Restored, Unchanged, Unknown};
 use rig_model::{
-    Answer, Boundary, BoundaryState, InFlight, Outcome, Owner, Status, ToolCall, counted,
+    Answer, Boundary, BoundaryState, InFlight, Outcome, Owner, Redactor, Status, ToolCall, counted,
 };
 use rig_store::{FileMark, GitState, NamedProcess, Surroundings};
 
@@ -194,9 +194,13 @@ pub(crate) fn of_terminal() -> Vec<Boundary> {
 }
 
 /// Adds what hooks saw to what the transcript says. A hook that was not seen proves nothing.
-pub(crate) fn in_flight(unanswered: &[ToolCall], then: Option<&Surroundings>) -> Vec<InFlight> {
+pub(crate) fn in_flight(
+    unanswered: &[ToolCall],
+    then: Option<&Surroundings>,
+    redactor: &Redactor,
+) -> Vec<InFlight> {
     let describe = |call: &ToolCall| {
-        let mut flight = InFlight::from(call);
+        let mut flight = InFlight::of(call, redactor);
         if then.is_some_and(|then| then.finished_calls.contains(&call.id)) {
             (flight.started, flight.confirmed) = (Answer::Yes, Answer::Yes);
         } else if then.is_some_and(|then| then.started_calls.contains(&call.id)) {

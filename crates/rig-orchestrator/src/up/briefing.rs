@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 use rig_model::{
-    Address, Boundary, BoundaryState, EdgeKind, InFlight, Message, Occasion, Owner, Seat, Team,
-    shortened,
+    Address, Boundary, BoundaryState, EdgeKind, InFlight, Message, Occasion, Owner, Redactor, Seat,
+    Team, shortened,
 };
 
 /// In a team larger than this the role names only the nearest peers.
@@ -67,17 +67,16 @@ fn relation(kind: EdgeKind) -> (&'static str, &'static str) {
 }
 
 /// For a new conversation that takes the place of an old one. `checkpoint` is quoted in it.
-pub(crate) fn fresh_note(packet: &Path, checkpoint: &[Message]) -> String {
+pub(crate) fn fresh_note(packet: &Path, checkpoint: &[Message], redactor: &Redactor) -> String {
     let mut note = format!(
         "[rig] This is a new conversation. This seat had an earlier one, and you do not have its memory: do not act \
          as if you did. What is known of it is in {}, or else in this seat's newest packet beside that. Read that before you go on with its work.",
         packet.join("restore-instructions.md").display()
     );
     let mut room = MOST_CHECKPOINT;
-    let quotes = checkpoint
-        .iter()
-        .rev()
-        .map(|message| format!("\n\n{}: {}", message.role, shortened(&message.text, MOST_QUOTED)));
+    let quotes = checkpoint.iter().rev().map(|Message { role, text, .. }| {
+        format!("\n\n{role}: {}", shortened(&text.redacted(redactor), MOST_QUOTED))
+    });
     let fitting: Vec<_> = quotes
         .take_while(|quote| room.checked_sub(quote.len()).map(|left| room = left).is_some())
         .collect();
@@ -155,10 +154,11 @@ mod tests {
     fn a_checkpoint_keeps_the_newest_messages_in_order() {
         let message = |n| Message {
             role: Role::User,
-            text: format!("<{n}>{}", "é".repeat(900)),
+            text: format!("<{n}>{}", "é".repeat(900)).into(),
             timestamp: None,
         };
-        let note = fresh_note(Path::new("/packet"), &(0..50).map(message).collect::<Vec<_>>());
+        let messages: Vec<_> = (0..50).map(message).collect();
+        let note = fresh_note(Path::new("/packet"), &messages, &Redactor::default());
         assert!(note.len() < MOST_CHECKPOINT + 500 && !note.contains("<0>"));
         assert!(note.find("<48>").unwrap() < note.find("<49>").unwrap());
     }

@@ -50,6 +50,7 @@ pub(super) struct Findings {
     pub former_version: Option<String>,
     pub pane: Option<rig_host::PaneId>,
     pub reading: Option<Reading>,
+    /// Redacted, as is all else here that quotes the agent.
     pub last_screen: Option<String>,
     pub exit: Option<Exit>,
     pub elapsed: Duration,

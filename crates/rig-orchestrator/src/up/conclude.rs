@@ -35,7 +35,8 @@ impl Case {
             },
         };
         if outcome.status().needs_a_person() {
-            self.findings.last_screen = reading.screen.as_ref().map(rig_host::Screen::text);
+            self.findings.last_screen =
+                reading.screen.as_ref().map(|screen| screen.text().redacted(&attempt.redactor));
         }
         self.findings.reading = Some(reading);
         self.conclude(attempt, outcome);
@@ -50,7 +51,10 @@ impl Case {
             .rfind(|line| !line.trim().is_empty());
         let last_words = last_line.map_or_else(String::new, |line| format!(": {}", line.trim()));
         let (fault, detail) = match ending {
-            Ending::NotStarted { fault, detail } => (fault, detail),
+            // It may quote the command, with a credential in it.
+            Ending::NotStarted { fault, detail } => {
+                (fault, attempt.redactor.redact(&detail).into_owned())
+            }
             Ending::Stopped => {
                 (Fault::RuntimeExited, "it was stopped while it was starting".to_owned())
             }

@@ -27,7 +27,9 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use rig_home::crash_point;
 use rig_host::process;
-use rig_model::{Address, AttemptId, Env, RigName, SeatId, SnapshotId, Standing, Team, Token};
+use rig_model::{
+    Address, AttemptId, Env, Redactor, RigName, SeatId, SnapshotId, Standing, Team, Token,
+};
 use rig_store::SnapshotKind;
 
 use self::case::Case;
@@ -115,6 +117,7 @@ struct Attempt<'a> {
     snapshot: Option<SnapshotId>,
     goal: &'a Goal,
     environments: &'a Environments,
+    redactor: Redactor,
     key: &'a rig_home::Key,
     timeout: Duration,
     started_at: Timestamp,
@@ -182,11 +185,12 @@ impl Orchestrator {
         let rig = &goal.team.name;
         let key = self.key()?;
         self.home.link_program()?;
+        self.keep_reserve();
 
         let mut cases = self.cases(&goal, request)?;
         self.refuse_vain_restart(request, &cases)?;
         let has_stopped = self.stop_for_restart(&cases)?;
-        if self.save_unsaved_occupants(rig)? || has_stopped {
+        if self.save_turn_logs(rig)? || has_stopped {
             cases = self.cases(&goal, request)?;
         }
         warn_of_stale_variables(&environments, &mut cases);
@@ -217,6 +221,7 @@ impl Orchestrator {
             snapshot,
             goal: &goal,
             environments: &environments,
+            redactor: Redactor::new(environments.hidden_values()),
             key: &key,
             timeout,
             started_at,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rig_history::Condition;
-use rig_model::{Loss, RestorePolicy, Token};
+use rig_model::{Loss, Redactor, RestorePolicy, Token};
 use rig_store::{LaunchNotes, Unheard};
 
 use super::case::Case;
@@ -53,6 +53,7 @@ impl Orchestrator {
         case: &Case,
         loss: Option<&Loss>,
         handover: Option<&Path>,
+        redactor: &Redactor,
     ) -> Result<(Option<String>, Option<Unheard>), Error> {
         let history = case.history.as_ref();
         match (&case.step, history) {
@@ -62,6 +63,8 @@ impl Orchestrator {
                 let earlier = self.last_notes(case, token)?.and_then(|notes| notes.unheard);
                 let mut news =
                     earlier.filter(|it| it.prompts == prompts).map_or_else(Vec::new, |it| it.news);
+                // A value may have become a secret since then.
+                redactor.redact_each(&mut news);
                 let lost = loss.map(|loss| format!("part of this conversation was lost ({loss})"));
                 let latest = briefing::news(&case.findings.boundaries, &case.findings.in_flight)
                     .into_iter()
@@ -73,7 +76,10 @@ impl Orchestrator {
                 let primed =
                     history.filter(|_| case.seat.restore_policy == RestorePolicy::CheckpointOnly);
                 let checkpoint = primed.map_or(&[][..], |history| &history.finding.digest.latest);
-                Ok((handover.map(|packet| briefing::fresh_note(packet, checkpoint)), None))
+                Ok((
+                    handover.map(|packet| briefing::fresh_note(packet, checkpoint, redactor)),
+                    None,
+                ))
             }
         }
     }

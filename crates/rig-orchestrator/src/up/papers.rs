@@ -79,7 +79,7 @@ impl Orchestrator {
         packet.token = case.history.as_ref().map(|history| history.conversation.token.clone());
         packet.outcome = Some(outcome.standing().clone());
         packet.boundaries.clone_from(&findings.boundaries);
-        packet.in_flight.clone_from(&findings.in_flight);
+        packet.in_flight = Some(findings.in_flight.clone());
         packet.summary.caveats = caveats;
         packet.summary.role_pointer = attempt.goal.team.spec_path.display().to_string();
         (self.home.seat_attempt(address, attempt.id), receipt, packet)

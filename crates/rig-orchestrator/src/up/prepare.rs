@@ -22,7 +22,7 @@ impl Orchestrator {
                 ));
             }
             case.step = case.step_after_check();
-            self.take_boundaries(case, &mut marks, attempt.environments)?;
+            self.take_boundaries(case, &mut marks, attempt.environments, &attempt.redactor)?;
             match case.step.clone() {
                 Step::Keep => self.keep(case)?,
                 Step::Finish => self.take_over(case)?,
@@ -165,13 +165,19 @@ impl Orchestrator {
         }
         let loss = loss.filter(|_| matches!(case.step, Step::Resume(_)));
         let handover = self.handover(attempt, case)?;
-        let (note, unheard) = self.note(case, loss.as_ref(), handover.as_deref())?;
+        let (note, unheard) =
+            self.note(case, loss.as_ref(), handover.as_deref(), &attempt.redactor)?;
         let draft = match self.draft(attempt.goal, attempt.environments, case, note.as_deref()) {
             Ok(draft) => draft,
             Err(refusal) => return Ok(Err(refusal)),
         };
         let notes = LaunchNotes {
-            argv: draft.launch.argv.clone(),
+            argv: draft
+                .launch
+                .argv
+                .iter()
+                .map(|word| attempt.redactor.redact(word).into())
+                .collect(),
             repairs: case.findings.repairs.clone(),
             boundaries: case.findings.boundaries.clone(),
             in_flight: case.findings.in_flight.clone(),

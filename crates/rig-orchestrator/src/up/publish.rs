@@ -3,7 +3,6 @@
 use rig_home::crash_point;
 use rig_host::process::presence;
 use rig_model::{AttemptId, Checks, Outcome, Presence, RigName, RigResult, Standing, Status};
-use rig_packet::Redactor;
 use rig_seat::RunDir;
 use rig_store::{EventKind, NewEvent, Purpose, ReceiptRecord, SeatRecord, Settled};
 
@@ -38,23 +37,15 @@ impl Orchestrator {
             packet.summary.durable_pointers.queue_pointers =
                 open_work.remove(&receipt.logical_id).unwrap_or_default();
         }
-        let redactor = Redactor::new(attempt.environments.hidden_values());
-        let digests = rig_packet::publish(&papers, &redactor)?;
+        let digests = rig_packet::publish(&papers, &attempt.redactor)?;
         crash_point("up.published");
 
         let mut nodes = Vec::new();
         let rig_result = self.store.transaction(|| {
             let mut receipts = Vec::new();
             for ((case, outcome), digest) in concluded.iter().zip(digests) {
-                // What a pane printed may hold a secret.
-                let (mut standing, mut checks) =
-                    (outcome.standing().clone(), outcome.checks().clone());
-                for text in
-                    [&mut standing.detail, &mut checks.process.detail, &mut checks.ready.detail]
-                {
-                    *text = redactor.redact(text).into_owned();
-                }
-                self.record_outcome(attempt.id, case, &standing, &checks)?;
+                let standing = outcome.standing().clone();
+                self.record_outcome(attempt.id, case, &standing, outcome.checks())?;
                 let (seat, token) = (case.address.seat.clone(), case.token().cloned());
                 receipts.push(ReceiptRecord {
                     seat,

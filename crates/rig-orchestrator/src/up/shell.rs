@@ -16,7 +16,7 @@ impl Orchestrator {
     pub fn open_shell(&self, address: &Address, caller: Env) -> Result<rig_host::Pane, Error> {
         let _lock = self.lock(&address.rig)?;
         let seen = self.survey_one(&self.existing_seat(address)?)?;
-        self.save_unsaved_occupants(&address.rig)?;
+        self.save_turn_logs(&address.rig)?;
         let record = self.existing_seat(address)?;
         match (seen.life(), seen.live_pane()) {
             (Life::Dead, _) => {}

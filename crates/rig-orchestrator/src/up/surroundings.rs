@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rig_model::{Presence, RigName};
+use rig_model::{Presence, Redactor, RigName};
 use rig_seat::{file_mark, git_root, git_state};
 use rig_store::{FileMark, GitState};
 
@@ -29,6 +29,7 @@ impl Orchestrator {
         case: &mut Case,
         marks: &mut Marks,
         environments: &Environments,
+        redactor: &Redactor,
     ) -> Result<(), Error> {
         if matches!(case.step, Step::Keep | Step::Finish | Step::Leave(_)) || case.is_first_launch {
             return Ok(());
@@ -73,7 +74,10 @@ impl Orchestrator {
             mcp_servers,
         };
         case.findings.boundaries = world.boundaries();
-        case.findings.in_flight = boundaries::in_flight(&digest.unanswered, then.as_ref());
+        // They name files, branches and programs, and the agent may have chosen those names.
+        redactor.redact_each(case.findings.boundaries.iter_mut().map(|it| &mut it.detail));
+        case.findings.in_flight =
+            boundaries::in_flight(&digest.unanswered, then.as_ref(), redactor);
         case.findings.former_version = then.and_then(|then| then.runtime_version);
         Ok(())
     }

@@ -278,7 +278,8 @@ impl Orchestrator {
                 case.conclude_live(attempt, *reading);
             }
             Verdict::Ended(ending) => {
-                case.findings.last_screen = self.tmux.capture(pane, LAST_SCREEN_LINES).ok();
+                let screen = self.tmux.capture(pane, LAST_SCREEN_LINES).ok();
+                case.findings.last_screen = screen.map(|text| text.redacted(&attempt.redactor));
                 let lost = || Ending::NotStarted {
                     fault: Fault::LaunchError,
                     detail: "its launcher ended without a word".into(),

@@ -70,30 +70,24 @@ impl Orchestrator {
         Queue { store: &self.store, actor: seat_of(actor) }
     }
 
-    pub fn create_item(&self, actor: &Sender, mut new: NewItem) -> Result<Changed, Error> {
-        let texts = [&mut new.body].into_iter().chain(&mut new.summary).chain(&mut new.tags);
-        self.redact_for_caller(texts)?;
-        self.change_queue(actor, Some(&new.owner), |queue| Ok(queue.create(&new)?))
+    pub fn create_item(&self, actor: &Sender, new: NewItem) -> Result<Changed, Error> {
+        let redactor = self.callers_redactor()?;
+        self.change_queue(actor, Some(&new.owner), |queue| Ok(queue.create(&new, redactor)?))
     }
 
     pub fn move_item(
         &self,
         actor: &Sender,
         id: &str,
-        mut step: Move,
-        mut note: Option<String>,
+        step: Move,
+        note: Option<String>,
     ) -> Result<Changed, Error> {
-        let words = match &mut step {
-            Move::Block { on } => Some(on),
-            Move::Close { target, .. } => target.as_mut(),
-            Move::Claim | Move::Unclaim | Move::Reopen | Move::Handoff { .. } | Move::Note => None,
-        };
-        self.redact_for_caller(words.into_iter().chain(&mut note))?;
+        let redactor = self.callers_redactor()?;
         let new_owner = if let Move::Handoff { to } = &step { Some(to) } else { None };
         self.change_queue(actor, new_owner, |queue| {
             let owner = queue.item(id)?.owner;
             self.refuse_unless(self.reaches(&owner.rig), &format!("work item {id}"))?;
-            let mut change = queue.apply(id, &step, note.as_deref())?;
+            let mut change = queue.apply(id, &step, note.as_deref(), redactor)?;
             if let Move::Close { .. } = step {
                 self.keep_news_within_reach(&mut change)?;
             }

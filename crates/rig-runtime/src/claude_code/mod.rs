@@ -49,6 +49,7 @@ static ABOUT: About = About {
         "CLAUDE_PROJECT_DIR",
     ],
     transcript_switches: &["CLAUDE_CODE_SKIP_PROMPT_HISTORY"],
+    reports_every_turn: false,
 };
 
 fn config_dir(env: &Env) -> Option<PathBuf> {

@@ -45,6 +45,7 @@ static ABOUT: About = About {
         "CODEX_VERSION",
     ],
     transcript_switches: &[],
+    reports_every_turn: false,
 };
 
 fn config_dir(env: &Env) -> Option<PathBuf> {

@@ -36,6 +36,7 @@ static ABOUT: About = About {
         "PI_SESSION_ID",
     ],
     transcript_switches: &[],
+    reports_every_turn: true,
 };
 
 fn config_dir(env: &Env) -> Option<PathBuf> {

@@ -95,7 +95,7 @@ pub(crate) fn call(id: &str, tool: &str, arguments: &str, writers: &[&str]) -> F
     let input = command.unwrap_or_else(|| arguments.to_owned());
     let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
     Fact::Call {
-        call: ToolCall { id: id.to_owned(), tool: tool.to_owned(), input },
+        call: ToolCall { id: id.to_owned(), tool: tool.to_owned(), input: input.into() },
         writes: path.filter(|_| writers.contains(&tool)),
         mcp_server: server.map(str::to_owned),
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_model::{Message, Role, Token, ToolCall, TurnError, UnixMillis};
+use rig_model::{AgentText, Message, Role, Token, ToolCall, TurnError, UnixMillis};
 use serde::{Deserialize, Serialize};
 
 /// A record's id, made small so that the chain of a very long conversation fits in memory.
@@ -137,7 +137,7 @@ impl Record {
         })
     }
 
-    pub fn prompt(&self) -> Option<&str> {
+    pub fn prompt(&self) -> Option<&AgentText> {
         let prompt = self.message().filter(|message| message.role == Role::User)?;
         Some(&prompt.text)
     }
@@ -146,7 +146,7 @@ impl Record {
     pub(crate) fn say(&mut self, role: Role, text: String, timestamp: Option<&str>) {
         if !text.trim().is_empty() {
             let timestamp = timestamp.map(str::to_owned);
-            self.facts.push(Fact::Message(Message { role, text, timestamp }));
+            self.facts.push(Fact::Message(Message { role, text: text.into(), timestamp }));
         }
     }
 }

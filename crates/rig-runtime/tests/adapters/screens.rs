@@ -46,9 +46,9 @@ fn quotations(runtime: &str) -> impl Iterator<Item = String> {
     let names = CASES.iter().filter(move |case| case.0 == runtime).map(|case| case.1);
     names.map(|name| {
         Screen::parse(&capture(runtime, name), None)
-            .text()
-            .lines()
-            .map(|line| format!("  {line}\n"))
+            .lines
+            .iter()
+            .map(|line| format!("  {}\n", line.text))
             .collect()
     })
 }

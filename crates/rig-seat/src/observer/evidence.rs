@@ -142,8 +142,10 @@ impl Evidence {
     }
 
     /// Call it after [`Self::see_turns`], with a report that was read after the hook's call.
-    pub(crate) fn see_hook(&mut self, current: &Token, event: &HookEvent, now: Instant) {
+    pub(crate) fn see_hook(&mut self, current: Option<&Token>, event: &HookEvent, now: Instant) {
         self.hooks_work = true;
+        // The first hook may call before the runtime has shown its conversation.
+        let Some(current) = current else { return };
         match event {
             // A seat's own subagents call the same hooks under other tokens.
             HookEvent::TurnFinished { token, at }
@@ -284,7 +286,7 @@ mod tests {
             let (now, token) = (Instant::now(), "talk".parse().unwrap());
             let mut evidence = Evidence::new(Vec::new(), is_saving_off, now);
             if has_hooks {
-                evidence.see_hook(&token, &HookEvent::Other, now);
+                evidence.see_hook(None, &HookEvent::Other, now);
             }
             let tally = Tally { last_record_at: Some(UnixMillis(10)), ..Tally::default() };
             Self { evidence, token, tally, now }
@@ -301,7 +303,7 @@ mod tests {
 
         fn call_stop_hook(&mut self, at: i64) -> &mut Self {
             let event = HookEvent::TurnFinished { token: self.token.clone(), at: UnixMillis(at) };
-            self.evidence.see_hook(&self.token, &event, self.now);
+            self.evidence.see_hook(Some(&self.token), &event, self.now);
             self
         }
 

@@ -61,6 +61,8 @@ pub(crate) struct Observer<'a> {
     has_arrived: bool,
     saved_occupant: Option<Token>,
     evidence: Evidence,
+    /// The newest turn that the runtime had reported when its conversation last gained a prompt.
+    began_by_last_prompt: Option<UnixMillis>,
     log: LogWriter,
     transcript: Option<TranscriptWatch>,
     rewind: RewindWatch,
@@ -115,6 +117,7 @@ impl<'a> Observer<'a> {
             has_arrived,
             saved_occupant: None,
             evidence: Evidence::new(earlier, is_saving_off, Instant::now()),
+            began_by_last_prompt: None,
             log: LogWriter::new(path),
             transcript: None,
             rewind: RewindWatch::default(),
@@ -172,6 +175,17 @@ impl<'a> Observer<'a> {
         overdue
     }
 
+    /// Whether the turn by which a conversation has just grown is one that this runtime did not take.
+    pub(crate) fn is_anothers_turn(&mut self, before: &Tally, after: &Tally) -> bool {
+        let seen = self.agent.about().reports_every_turn.then(|| self.observe()).flatten();
+        let Some(TurnReport::Newest(began)) = seen.map(|seen| seen.turns) else { return false };
+        let launched = jiff::Timestamp::try_from(self.launched).unwrap_or_default();
+        std::mem::replace(&mut self.began_by_last_prompt, began) == began
+            && began <= before.last_record_at
+            && !before.turn_is_open
+            && after.last_record_at > Some(UnixMillis(launched.as_millisecond()))
+    }
+
     pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_left: bool) {
         self.evidence.mark_saved(token, saved, is_left);
     }
@@ -180,20 +194,23 @@ impl<'a> Observer<'a> {
         self.saved_occupant = Some(token.clone());
     }
 
-    /// The last look, just before the runtime is stopped or just after it has ended. It asks
-    /// nothing of tmux, which may be the very thing that is going away.
+    /// The last look, just before the runtime is stopped or just after it has ended. It writes
+    /// the log before it asks anything of tmux, which may be the very thing that is going away.
     pub(crate) fn look_last(&mut self, is_running: bool) {
         let events = spooled_since(self.folder, &mut self.hook_offset);
-        if is_running
-            && !self.reads_title
-            && let Some(seen) = self.observe()
-        {
-            self.note(&seen);
-        } else if is_running {
-            self.look_at_transcript(TurnReport::Absent, Activity::Unreported);
+        let seen = if is_running && !self.reads_title { self.observe() } else { None };
+        match &seen {
+            Some(seen) => self.note(seen),
+            None if is_running => self.look_at_transcript(TurnReport::Absent, Activity::Unreported),
+            None => {}
         }
         self.note_hooks(&events);
+        self.note_activity(seen);
         let _ = self.write_log();
+        if is_running && let Some(pause) = self.rewind.time_to_decide() {
+            std::thread::sleep(pause);
+            self.look_for_rewind();
+        }
     }
 
     pub(crate) fn see_orderly_end(&mut self) {
@@ -275,10 +292,7 @@ impl<'a> Observer<'a> {
         let seen = if self.reads_title && self.is_resting { None } else { self.observe() };
         seen.iter().for_each(|seen| self.note(seen));
         self.note_hooks(&events);
-        if let Some((seen, token)) = seen.zip(self.sighting.token.as_ref()) {
-            let is_short_of_room = self.is_short_of_room();
-            self.evidence.see_activity(token, seen.activity, is_short_of_room, Instant::now());
-        }
+        self.note_activity(seen);
         let _ = self.write_log();
         self.look_for_rewind();
         self.show_state();
@@ -344,8 +358,15 @@ impl<'a> Observer<'a> {
     }
 
     fn note_hooks(&mut self, events: &[rig_runtime::HookEvent]) {
-        if let Some(token) = &self.sighting.token {
-            events.iter().for_each(|event| self.evidence.see_hook(token, event, Instant::now()));
+        for event in events {
+            self.evidence.see_hook(self.sighting.token.as_ref(), event, Instant::now());
+        }
+    }
+
+    fn note_activity(&mut self, seen: Option<Observation>) {
+        if let Some((seen, token)) = seen.zip(self.sighting.token.as_ref()) {
+            let is_short_of_room = self.is_short_of_room();
+            self.evidence.see_activity(token, seen.activity, is_short_of_room, Instant::now());
         }
     }
 
@@ -402,8 +423,7 @@ impl<'a> Observer<'a> {
             && let Some(token) = &self.sighting.token
             && let Some(screen) = self.pane().and_then(|pane| self.tmux.screen(&pane).ok())
         {
-            let text = screen.text().split_whitespace().collect::<Vec<_>>().join(" ");
-            let shows_dialog = self.sighting.state == SeatState::NeedsInput && text.contains(words);
+            let shows_dialog = self.sighting.state == SeatState::NeedsInput && screen.shows(words);
             if self.rewind.see_screen(shows_dialog, self.agent.read_screen(&screen)) {
                 self.evidence.set_rewound(token, false, Instant::now());
                 let _ = self.write_log();

@@ -35,6 +35,12 @@ impl RewindWatch {
         matches!(self, Self::DialogClosed(_))
     }
 
+    /// How long it is until the screen decides, while that is open.
+    pub(super) fn time_to_decide(&self) -> Option<Duration> {
+        let Self::DialogClosed(at) = self else { return None };
+        Some(DRAWING.saturating_sub(at.elapsed()))
+    }
+
     /// Returns whether the dialog has proved to be canceled.
     pub(super) fn see_screen(&mut self, shows_dialog: bool, input: Input) -> bool {
         let is_drawn = |closed: Instant| closed.elapsed() >= DRAWING;

@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use crate::column::{Columns, Json, Text};
 use crate::seats::key;
-use crate::{Result, Store};
+use crate::{Result, Store, StoreError};
 
 impl Store {
     /// Keeps the newest `keep` of each kind, and the newest good one. Gives how many went.
@@ -110,7 +110,11 @@ impl Store {
     pub fn compact(&self) -> Result<()> {
         let free = self.row("PRAGMA freelist_count", [], |row| row.get::<_, i64>(0))?;
         if free > Some(0) {
-            self.batch("VACUUM")?;
+            match self.batch("VACUUM") {
+                // It needs room for a second database. Without that, new rows reuse the pages.
+                Err(StoreError::Unwritable { .. }) => {}
+                vacuumed => vacuumed?,
+            }
         }
         self.row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).map(drop)
     }

@@ -1,6 +1,5 @@
 //! Keeps the board and the selected seat's pane and receipt current, as cheaply as it can.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -100,10 +99,12 @@ fn read_screen(
     let pane = pane.ok_or_else(|| Error::NoPane(address.clone()))?;
     let screen = Tmux::new(&origin.home).screen(pane)?;
     // The operator's look, which comes five times a second, needs no database.
-    if origin.own_seat().is_some()
-        && let Cow::Owned(redacted) = origin.rigs()?.redacted_for_caller(&screen.text())?
-    {
-        return Ok(Screen { lines: Screen::parse(&redacted, None).lines, cursor: None, ..screen });
+    if origin.own_seat().is_some() {
+        let redacted = screen.text().redacted(origin.rigs()?.callers_redactor()?);
+        if screen.text() != redacted.as_str().into() {
+            let lines = Screen::parse(&redacted, None).lines;
+            return Ok(Screen { lines, cursor: None, ..screen });
+        }
     }
     Ok(screen)
 }

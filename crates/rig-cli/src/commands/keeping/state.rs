@@ -37,10 +37,10 @@ Examples:
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
-            Self::Status => context.reply(&rig_keep::usage(&context.rigs()?)?),
+            Self::Status => context.reply(&rig_keep::usage(&context.rigs_to_read()?)?),
             Self::Check => context.reply(&rig_keep::check_state(&context.home()?)?),
             Self::Rebuild => context.reply(&rig_keep::rebuild(&context.home()?)?),
-            Self::Gc => context.reply(&rig_keep::collect_garbage(&context.rigs()?)?),
+            Self::Gc => context.reply(&rig_keep::collect_garbage(&context.rigs_on_reserve()?)?),
             Self::Forget { token } => context.reply(&rig_keep::forget(&context.rigs()?, &token)?),
         }
     }

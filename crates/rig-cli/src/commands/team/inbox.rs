@@ -46,15 +46,14 @@ impl Inbox {
         let own = context.env.get("RIG_SEAT").filter(|_| rig.is_none());
         let seats = match self.seat.as_deref().or(own) {
             Some(seat) => vec![rigs.find_seat(seat, context.scope(rig))?],
-            None => rigs.store.seats(chosen_rig(&rigs, rig)?.as_ref())?,
+            None => rigs.seats(chosen_rig(&rigs, rig)?.as_ref())?,
         };
-        let caller = || rigs.sender(context.env.get("RIG_SEAT"));
         context.reply(&if let Some(id) = &self.cancel {
             rigs.cancel_message(&seats, id)?
         } else if let Some(id) = &self.show {
-            rigs.read_message(&caller()?, &seats, id)?
+            rigs.read_message(&seats, id)?
         } else if let Some(id) = &self.resend {
-            rigs.resend_message(&caller()?, &seats, id)?
+            rigs.resend_message(&seats, id)?
         } else {
             rigs.inbox(&seats, if self.all || context.json { usize::MAX } else { RECENT })?
         })

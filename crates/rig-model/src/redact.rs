@@ -8,10 +8,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::receipt::details;
-use crate::{Receipt, Reconciliation};
-
-pub(crate) const MARK: &str = "[REDACTED]";
+/// What stands in a secret's place.
+pub const REDACTED: &str = "[REDACTED]";
 
 /// Hiding every `1` or `on` would hide the text, and give the secret away too.
 const MIN_SECRET_LENGTH: usize = 4;
@@ -34,7 +32,7 @@ const SHAPES: &[&str] = &[
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w\s+/=\\]*))",
 ];
 
-pub(crate) static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
+static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
     RegexBuilder::new(&SHAPES.join("|")).unicode(false).build().expect("the shapes are valid")
 });
 
@@ -45,6 +43,7 @@ pub struct Redactor {
     spellings: Vec<String>,
     /// The same without their gaps, to be found in text from which those were taken too.
     squeezed: Vec<String>,
+    hides_nothing: bool,
 }
 
 impl fmt::Debug for Redactor {
@@ -65,7 +64,17 @@ impl Redactor {
         }
         let squeezed = spellings.iter().map(|it| squeezed(it));
         let squeezed = squeezed.filter(|it| it.len() >= MIN_WRAPPED_LENGTH).collect();
-        Self { spellings: spellings.into_iter().collect(), squeezed }
+        Self { spellings: spellings.into_iter().collect(), squeezed, hides_nothing: false }
+    }
+
+    /// Hides nothing: the secrets are the operator's own, to read and to hand to a seat.
+    pub fn for_operator() -> Self {
+        Self { hides_nothing: true, ..Self::default() }
+    }
+
+    /// Does now the slow part of the first redaction.
+    pub fn warm_up() {
+        LazyLock::force(&SHAPED);
     }
 
     /// Whether `text` holds one of the values. Shapes do not count.
@@ -89,6 +98,9 @@ impl Redactor {
     }
 
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.hides_nothing {
+            return Cow::Borrowed(text);
+        }
         let shaped = SHAPED.captures_iter(text.as_bytes());
         let shaped =
             shaped.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
@@ -102,7 +114,7 @@ impl Redactor {
         for span in spans {
             if span.start >= done {
                 redacted.push_str(&text[done..text.floor_char_boundary(span.start)]);
-                redacted.push_str(MARK);
+                redacted.push_str(REDACTED);
             }
             done = done.max(text.ceil_char_boundary(span.end));
         }
@@ -114,14 +126,6 @@ impl Redactor {
             if let Cow::Owned(redacted) = self.redact(text) {
                 *text = redacted;
             }
-        }
-    }
-
-    /// For papers that were written before a value was known to be a secret.
-    pub fn redact_papers(&self, receipt: &mut Receipt, reconciliations: &mut [Reconciliation]) {
-        receipt.redact(self);
-        for later in reconciliations {
-            self.redact_each(details(&mut later.checks, &mut later.loss));
         }
     }
 }
@@ -244,7 +248,7 @@ mod tests {
     #[test]
     fn exact_values_are_hidden_where_they_overlap_and_in_json() {
         let redactor = Redactor::new(["abcdef", "defghi", "pa\"ss"]);
-        assert_eq!(redactor.redact(r#"abcdefghi pa"ss pa\"ss"#), [MARK; 3].join(" "));
+        assert_eq!(redactor.redact(r#"abcdefghi pa"ss pa\"ss"#), [REDACTED; 3].join(" "));
     }
 
     #[test]

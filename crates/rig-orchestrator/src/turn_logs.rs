@@ -8,7 +8,7 @@ use crate::{Error, Orchestrator};
 impl Orchestrator {
     /// Needs the rig's lock, and comes before anything that replaces or removes a seat's launch.
     /// Returns whether there was anything.
-    pub(crate) fn save_unsaved_occupants(&self, rig: &RigName) -> Result<bool, Error> {
+    pub fn save_turn_logs(&self, rig: &RigName) -> Result<bool, Error> {
         let mut has_saved = false;
         for seat in self.store.seats(Some(rig))? {
             if let Some(unsaved) = Unsaved::of(&self.home, &seat)? {
