@@ -13,7 +13,7 @@ use super::{A, AGENTS, B};
 sweeps! {
     first_up: ["migration.stepped", "key.drafted", "up.attempt_recorded", "up.launches_recorded"],
     restore: [
-        "up.laid_out", "up.panes_opened", "launcher.spawned", "up.probed", "packet.written",
+        "check.read", "up.laid_out", "up.panes_opened", "launcher.spawned", "up.probed", "packet.written",
         "up.published", "up.finished",
     ],
     repair_then_power_cut: ["repair.set_aside", "repair.drafted", "repair.replaced"],

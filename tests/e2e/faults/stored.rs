@@ -100,7 +100,8 @@ fn store(archive: &Path) {
         assert!(!team.read(&file).contains(source_tree.to_str().unwrap()), "{}", file.display());
     }
     // Without the transcripts, so that the conversations must come from the vault.
-    let left_out = ["state/bin", "state/run", "state/locks", ".claude", "*.in", "*.lock"];
+    let left_out =
+        ["state/bin", "state/run", "state/locks", "state/reserve", ".claude", "*.in", "*.lock"];
     let left_out = left_out.map(|pattern| format!("--exclude={pattern}"));
     let mut arguments = vec!["--create", "--owner=0", "--group=0", "--numeric-owner"];
     arguments.extend(left_out.iter().map(String::as_str).chain(["."]));

@@ -34,7 +34,7 @@ fn trust_is_given_by_hand_or_by_flag(runtime: Runtime) {
     std::fs::remove_dir_all(lab.project().join(".pi")).unwrap();
     launch_and_say(&lab, &TURNS[..1]);
     answer_by_hand();
-    start_new_conversation(&lab, runtime, A);
+    lab.start_new_conversation(runtime, A);
     assert_not_reconciled(&lab, "resume_token_not_used");
 }
 

@@ -2,8 +2,11 @@
 
 mod damage;
 mod dialogs;
+mod edits;
 mod launches;
 mod normal_use;
+mod races;
+mod rewinds;
 mod settings;
 mod stops;
 mod unseen;
@@ -76,15 +79,16 @@ fn crash_and_restore(lab: &Lab, token: &str) -> Run {
     run
 }
 
-/// Leaves the seat's conversation for a new one, from the keyboard.
-fn start_new_conversation(lab: &Lab, runtime: Runtime, seat: &str) {
-    let (old, pane) = (lab.wait_state(seat, "idle").token(), lab.pane(seat));
-    pane.submit(runtime.pick(["/clear", "/new", "/new"]));
-    if runtime == Runtime::Codex {
-        pane.wait_for("Where should the new conversation run?");
-        pane.press(&["Enter"]);
-    }
-    lab.seat_when(seat, "holds a new conversation", |row| {
-        row["resumeToken"].as_str().is_some_and(|token| token != old)
+/// Waits until the text is in the transcript of [`A`], and that seat is at rest.
+#[track_caller]
+fn wait_until_saved(lab: &Lab, text: &str) {
+    lab.seat_when(A, &format!("has saved {text:?}"), |row| {
+        row.state() == "idle" && lab.read(row.transcript()).contains(text)
     });
+}
+
+/// The detail of the outcome of [`A`] holds these words.
+#[track_caller]
+fn assert_says(run: &Run, words: &str) {
+    assert!(run.node(A)["detail"].as_str().unwrap().contains(words), "no {words:?} in\n{run}");
 }

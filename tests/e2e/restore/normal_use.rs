@@ -2,20 +2,19 @@
 
 use std::io::Write;
 
-use rig_lab::{Lab, Role, Runtime, each_runtime, eventually};
+use rig_lab::{Role, Runtime, each_runtime, eventually};
 
 use super::*;
 
 each_runtime!(
     the_conversation_after_clear_is_the_one_that_resumes,
     unusual_turns_resume_plainly,
-    a_rewind_and_a_compaction_resume_plainly,
     a_line_torn_by_the_crash_is_no_loss,
 );
 
 fn the_conversation_after_clear_is_the_one_that_resumes(runtime: Runtime) {
     let (lab, old) = lab_after(runtime, &TURNS[..1]);
-    start_new_conversation(&lab, runtime, A);
+    lab.start_new_conversation(runtime, A);
     let new = say_all(&lab, A, &TURNS[1..2]);
     assert_ne!(new, old);
     crash_and_restore(&lab, &new);
@@ -60,26 +59,6 @@ fn unusual_turns_resume_plainly(runtime: Runtime) {
     assert!(results.contains("a2") && results.contains("b3"), "{results}");
 }
 
-fn a_rewind_and_a_compaction_resume_plainly(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS[..2]);
-    rewind_one_turn(&lab, runtime);
-    let instead = lab.pane(A).prompt(TURNS[2]);
-    assert_eq!(instead.request.texts(Role::User), [TURNS[0], TURNS[2]]);
-    wait_until_saved(&lab, instead.reply.as_deref().unwrap());
-    crash_and_restore(&lab, &token);
-    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
-
-    lab.pane(A).submit("/compact");
-    wait_until_saved(&lab, "A stub summary.");
-    crash_and_restore(&lab, &token);
-    lab.say(A, "after the summary");
-    crash_and_restore(&lab, &token);
-    let sent = lab.probe(A);
-    let truth = sent.request.texts(Role::User);
-    let [.., summary, last, _probe] = truth[..] else { panic!("{truth:#?}") };
-    assert!(summary.contains("A stub summary.") && last == "after the summary", "{truth:#?}");
-}
-
 fn a_line_torn_by_the_crash_is_no_loss(runtime: Runtime) {
     let (lab, token) = lab_after(runtime, &TURNS[..2]);
     let transcript = lab.seat(A).transcript();
@@ -94,46 +73,6 @@ fn a_line_torn_by_the_crash_is_no_loss(runtime: Runtime) {
     lab.crash();
     assert_resumed(&lab.up(), A, &token);
     assert_eq!(lab.truth(A), TURNS);
-}
-
-/// Waits until the text is in the seat's transcript, and the seat is at rest.
-#[track_caller]
-fn wait_until_saved(lab: &Lab, text: &str) {
-    lab.seat_when(A, &format!("has saved {text:?}"), |row| {
-        row.state() == "idle" && lab.read(row.transcript()).contains(text)
-    });
-}
-
-/// Takes back the second turn, and empties the input area, where its prompt reappears.
-fn rewind_one_turn(lab: &Lab, runtime: Runtime) {
-    let pane = lab.pane(A);
-    let step = |keys: &[&str], shown: &str| {
-        pane.press(keys);
-        pane.wait_for(shown);
-    };
-    match runtime {
-        Runtime::ClaudeCode => {
-            pane.submit("/rewind");
-            pane.wait_for("❯ (current)");
-            step(&["Up"], "  (current)");
-            step(&["Enter"], "1. Restore conversation");
-        }
-        Runtime::Codex => {
-            step(&["Escape"], "esc again");
-            step(&["Escape"], "↵ rewind");
-        }
-        Runtime::Pi => {
-            pane.submit("/tree");
-            pane.wait_for("› • assistant");
-            step(&["Up"], "› • user");
-            step(&["Enter"], "No summary");
-        }
-    }
-    step(&["Enter"], runtime.pick([&format!("❯\u{a0}{}", TURNS[1]), "reverted", "Navigated"]));
-    eventually("the input area is empty", || {
-        pane.press(&["C-u"]);
-        !pane.screen().contains(TURNS[1])
-    });
 }
 
 #[test]
@@ -199,4 +138,32 @@ fn pi_imports_no_session_that_could_not_be_kept_and_the_way_round_works() {
     });
     crash_and_restore(&lab, &fork.token());
     assert_eq!(lab.truth(A), [TURNS[0], "a word by hand"]);
+}
+
+#[test]
+fn a_prompt_that_a_hook_blocks_or_esc_takes_back_is_no_loss() {
+    let lab = crate::lab();
+    let (hook, running) = (lab.root().join("hook"), lab.root().join("running"));
+    let script = format!(
+        "#!/bin/sh\ncase $(cat) in *BLOCK*) echo nonesuch >&2; exit 2;; *STALL*) touch {}; sleep 600;; esac\n",
+        running.display()
+    );
+    lab.write_program(&hook, &script);
+    let hooks = json!({"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]});
+    lab.write(".claude/settings.local.json", json!({"hooks": hooks}).to_string());
+    lab.team(Runtime::ClaudeCode, &["a"]);
+    let token = launch_and_say(&lab, &TURNS[..1]);
+
+    lab.pane(A).submit("BLOCK this");
+    wait_until_saved(&lab, "nonesuch");
+    crash_and_restore(&lab, &token);
+
+    lab.pane(A).submit("STALL this");
+    eventually("the hook runs", || running.exists());
+    lab.wait_state(A, "busy");
+    lab.pane(A).press(&["Escape"]);
+    lab.wait_state(A, "idle");
+    lab.down();
+    assert_plainly_resumed(&lab.up(), A, &token);
+    assert_eq!(lab.truth(A), TURNS[..1]);
 }

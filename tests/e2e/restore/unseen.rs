@@ -51,9 +51,15 @@ fn a_turn_taken_with_saving_switched_off_is_a_loss() {
 /// Codex locks its conversation, and so has no such case.
 #[test]
 fn a_turn_taken_by_a_second_process_leaves_the_branch_to_a_person() {
-    for runtime in [Runtime::ClaudeCode, Runtime::Pi] {
+    for (runtime, is_elsewhere) in
+        [(Runtime::ClaudeCode, false), (Runtime::Pi, false), (Runtime::Pi, true)]
+    {
         let (lab, _) = lab_after(runtime, &TURNS[..1]);
-        let by_hand = lab.by_hand(lab.seat(A).text("resumeCommand"));
+        let seat = lab.seat(A);
+        // No look at its process shows what a Pi in another folder has open.
+        let elsewhere = format!("cd ../tmp && exec pi --session {}", seat.transcript().display());
+        let by_hand =
+            lab.by_hand(if is_elsewhere { &elsewhere } else { seat.text("resumeCommand") });
         by_hand.wait_for(TURNS[0]);
         lab.say(A, TURNS[1]);
         by_hand.prompt("a word on the side");
@@ -90,7 +96,7 @@ fn a_turn_cut_off_a_move_and_a_forgotten_record_are_named() {
     lab.json(&["state", "forget", &token]).ok();
     says("no record to compare");
 
-    start_new_conversation(&lab, Runtime::ClaudeCode, A);
+    lab.start_new_conversation(Runtime::ClaudeCode, A);
     lab.say(A, TURNS[1]);
     says(&format!("has since moved to conversation {}", lab.seat(A).token()));
     lab.json(&["up", "--restart", A, "--fresh", A]).ok();

@@ -5,7 +5,10 @@ use rig_lab::{Runtime, each_runtime, files_under};
 use super::client::Client;
 use super::*;
 
-each_runtime!(a_secret_that_an_agent_printed_stays_in_its_conversation);
+each_runtime!(
+    a_secret_that_an_agent_printed_stays_in_its_conversation,
+    a_secret_in_a_call_that_a_crash_cuts_off_is_neither_shown_nor_stored
+);
 
 fn set_secret(lab: &Lab, name: &str, value: &str) {
     lab.command(&["secret", "set", name]).stdin(value).run().ok();
@@ -49,6 +52,49 @@ fn a_secret_that_an_agent_printed_stays_in_its_conversation(runtime: Runtime) {
 
     let exported = lab.json(&words("export team team.rig --with-secrets")).ok().json();
     assert_eq!(exported["secrets"], json!(["DB"]));
+}
+
+fn a_secret_in_a_call_that_a_crash_cuts_off_is_neither_shown_nor_stored(runtime: Runtime) {
+    let lab = crate::lab();
+    set_secret(&lab, "DB", "planted-in-the-store");
+    let team =
+        |policy: &str| lab.spec(&[format!("id: a, runtime: {runtime}, restore_policy: {policy}")]);
+    team("resume_if_possible");
+    lab.up();
+    lab.say("dev.a", "first comes the tulip");
+    lab.leave_running("dev.a", "sleep 600; echo planted-in-the-store");
+    lab.crash();
+    assert_redacted(&lab.rig(&["up"]).ok().stdout);
+    lab.down();
+    // The note for a new conversation quotes the old one's last messages.
+    team("checkpoint_only");
+    assert!(!lab.up().stdout.contains("planted"));
+    let sent = &lab.probe("dev.a").request.body;
+    assert!(sent.contains("echo [REDACTED]") && !sent.contains("planted-in"));
+    lab.down();
+
+    let mut files = files_under(&lab.rig_home());
+    files.retain(|file| !file.starts_with(lab.rig_home().join("vault")));
+    for file in files {
+        assert!(!lab.read(&file).contains("planted"), "{file:?}");
+    }
+}
+
+#[test]
+fn the_inbox_shows_a_seat_no_secret_of_a_teammates_mail_and_no_other_rigs_mail() {
+    let lab = absent_team();
+    set_secret(&lab, "DB", "planted-in-the-store");
+    lab.json(&["send", "dev.b", "use planted-in-the-store", "--wait", "0"]);
+    assert!(rig_in(&lab, "dev-b@team", &["inbox"]).ok().stdout.contains("planted"));
+    assert_redacted(&rig_in(&lab, "dev-a@team", &["inbox", "dev.b"]).ok().stdout);
+    let as_id = ["send", "dev.b", "hello", "--id", "planted-in-the-store"];
+    assert_redacted(&rig_in(&lab, "dev-a@team", &as_id).exits(2).stdout);
+
+    lab.spec_at("other.yaml", "other", &["id: x, runtime: terminal, command: sleep 3600"]);
+    lab.json(&words("up other.yaml")).ok();
+    for command in ["inbox dev-b@team", "inbox --rig team"] {
+        rig_in(&lab, "dev-x@other", &words(command)).refused("not_permitted");
+    }
 }
 
 #[test]

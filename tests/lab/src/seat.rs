@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Exchange, Lab, Pane, Role, eventually, eventually_some};
+use crate::{Exchange, Lab, Pane, Role, Runtime, eventually, eventually_some};
 
 /// How the prompts of [`Lab::truth`] begin.
 const PROBE: &str = "probe number";
@@ -145,6 +145,20 @@ impl Lab {
             self.project().join("marker").exists() && self.read(&transcript).lines().any(is_call)
         });
         prompt
+    }
+
+    /// Leaves the seat's conversation for a new one, from the keyboard.
+    #[track_caller]
+    pub fn start_new_conversation(&self, runtime: Runtime, seat: &str) {
+        let (old, pane) = (self.wait_state(seat, "idle").token(), self.pane(seat));
+        pane.submit(runtime.pick(["/clear", "/new", "/new"]));
+        if runtime == Runtime::Codex {
+            pane.wait_for("Where should the new conversation run?");
+            pane.press(&["Enter"]);
+        }
+        self.seat_when(seat, "holds a new conversation", |row| {
+            row["resumeToken"].as_str().is_some_and(|token| token != old)
+        });
     }
 
     /// Says yes to the seat's trust dialog, at a keyboard that reaches it. A runtime may drop keys

@@ -104,6 +104,19 @@ impl Lab {
         self.model.prepare_home(&self.home(), folders).expect("the lab's home is writable");
     }
 
+    /// As a user does it, from the runtime's next start until [`Lab::trust`]. Pi has no such switch.
+    pub fn switch_hooks_off(&self, runtime: Runtime) {
+        let config = self.home().join(runtime.config_folder());
+        let (file, old, new) = match runtime {
+            Runtime::ClaudeCode => ("settings.json", "{", r#"{"disableAllHooks": true,"#),
+            Runtime::Codex => ("config.toml", "features = {", "features = { hooks = false,"),
+            Runtime::Pi => return,
+        };
+        let settings = self.read(config.join(file));
+        assert!(settings.contains(old), "{file} has no {old:?}");
+        self.write(config.join(file), settings.replacen(old, new, 1));
+    }
+
     /// Writes a file and its folders. A relative path starts at the project.
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project().join(path);

@@ -1,0 +1,125 @@
+//! A change that a person or the runtime meant is no damage, and repair does not undo it.
+
+use std::fs;
+
+use rig_lab::{Damage, Role, each_runtime, eventually, files_under};
+
+use super::*;
+
+each_runtime!(a_turn_that_the_user_cut_out_stays_out_with_as_is);
+
+fn a_turn_that_the_user_cut_out_stays_out_with_as_is(runtime: Runtime) {
+    let (lab, token) = lab_after(runtime, &TURNS);
+    let transcript = lab.seat(A).transcript();
+    lab.down();
+    Damage::CutAtLine.apply(&transcript, TURNS[2]);
+    let table = lab.rig(&["up"]).ok().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(table.contains("repaired") && table.contains("--as-is dev.a"), "{table}");
+
+    lab.down();
+    Damage::CutAtLine.apply(&transcript, TURNS[2]);
+    let run = lab.json(&["up", "--as-is", A]).ok();
+    run.expect_seat(A, "operator_recovered");
+    let receipt = run.receipt(A);
+    let loss = &receipt["loss"];
+    assert_eq!((&loss["survivingMessages"], &loss["recordedMessages"]), (&json!(4), &json!(6)));
+    assert_eq!(receipt["repairs"][0]["kind"], "taken_as_is", "{receipt:#}");
+    assert!(lab.read(receipt["repairs"][0]["setAside"].as_str().unwrap()).contains(TURNS[2]));
+    assert_eq!(lab.truth(A), TURNS[..2]);
+
+    crash_and_restore(&lab, &token);
+    lab.crash();
+    fs::remove_file(transcript).unwrap();
+    assert_resumed(&lab.up(), A, &token);
+    assert_eq!(lab.truth(A), TURNS[..2]);
+}
+
+/// A thread as Codex 0.110 wrote it, before its records had numbers.
+fn write_older_thread(lab: &Lab, token: &str, prompts: &[&str]) {
+    let time = "2026-03-01T10:00:00.000Z";
+    let record = |kind, payload| {
+        format!("{}\n", json!({"timestamp": time, "type": kind, "payload": payload}))
+    };
+    let mut text = record(
+        "session_meta",
+        json!({"id": token, "timestamp": time, "cwd": lab.project(), "originator": "codex_cli_rs",
+               "cli_version": "0.110.0", "source": "cli", "model_provider": "stub"}),
+    );
+    for prompt in prompts {
+        let reply = format!("so {prompt}");
+        for (role, block, event, words) in [
+            ("user", "input_text", "user_message", *prompt),
+            ("assistant", "output_text", "agent_message", &reply),
+        ] {
+            let content = json!([{"type": block, "text": words}]);
+            text += &record(
+                "response_item",
+                json!({"type": "message", "role": role, "content": content}),
+            );
+            text += &record("event_msg", json!({"type": event, "message": words}));
+        }
+    }
+    let file = format!(".codex/sessions/2026/03/01/rollout-2026-03-01T10-00-00-{token}.jsonl");
+    lab.write(lab.home().join(file), text);
+}
+
+#[test]
+fn an_older_codex_thread_that_codex_migrates_has_each_turn_once() {
+    let (lab, token) = (crate::lab(), "7d1c3f0a-52b4-4e0c-9a61-0c5e8b2f4d11");
+    lab.team(Runtime::Codex, &["a"]);
+    write_older_thread(&lab, token, &TURNS[..2]);
+    lab.json(&["up", "--resume", &format!("{A}={token}")]).ok().expect_seat(A, "resumed");
+    lab.say(A, TURNS[2]);
+    let transcript = lab.seat(A).transcript();
+    lab.down();
+
+    let before = lab.read(&transcript);
+    lab.program("codex", &["migrate-rollouts", "--apply"]).run().ok();
+    assert_ne!(lab.read(&transcript), before);
+    assert_plainly_resumed(&lab.up(), A, token);
+    assert_eq!(lab.truth(A), TURNS);
+    lab.crash();
+    fs::remove_file(transcript).unwrap();
+    assert_resumed(&lab.up(), A, token);
+    assert_eq!(lab.truth(A), TURNS);
+}
+
+#[test]
+fn a_conversation_that_was_deleted_in_codex_comes_back_only_if_a_person_asks() {
+    let (lab, token) = lab_after(Runtime::Codex, &TURNS[..2]);
+    let transcript = lab.seat(A).transcript();
+    let pane = lab.pane(A);
+    pane.submit("/delete");
+    pane.wait_for("Delete this session?");
+    pane.press(&["Down"]);
+    pane.wait_for("› 2. Yes");
+    pane.press(&["Enter"]);
+    eventually("the file is gone", || !transcript.exists());
+    lab.down();
+    for _ in 0..2 {
+        let run = lab.json(&["up"]).exits(1);
+        run.expect_seat(A, "awaiting-decision");
+        assert_says(&run, "deleted");
+        assert!(!transcript.exists());
+    }
+    lab.json(&["up", "--resume", &format!("{A}={token}")]).ok();
+    assert_eq!(lab.truth(A), TURNS[..2]);
+}
+
+#[test]
+fn a_vault_that_lacks_its_last_byte_gives_up_the_rest() {
+    let (lab, token) = lab_after(Runtime::Pi, &TURNS);
+    let transcript = lab.seat(A).transcript();
+    lab.crash();
+    fs::remove_file(transcript).unwrap();
+    let mut packs = files_under(&lab.rig_home().join("vault").join(token));
+    packs.retain(|file| file.extension().is_some_and(|it| it == "pack"));
+    let bytes = fs::read(&packs[0]).unwrap();
+    fs::write(&packs[0], &bytes[..bytes.len() - 1]).unwrap();
+
+    let run = lab.json(&["up"]).exits(1);
+    run.expect_seat(A, "awaiting-decision/history_damaged");
+    assert!(run.receipt(A)["loss"]["survivingMessages"].as_u64().unwrap() >= 4, "{run}");
+    lab.json(&["up", "--accept-loss", A]).ok();
+    assert_eq!(lab.probe(A).request.texts(Role::User)[..2], TURNS[..2]);
+}
