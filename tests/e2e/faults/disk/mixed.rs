@@ -118,6 +118,10 @@ impl Story {
                 }
                 NewConversation => {
                     laptop.start_new_conversation(laptop.runtime, A);
+                    // Until then a kill leaves the seat its former conversation, which is whole.
+                    let (token, status) =
+                        (laptop.seat(A).token(), "../state/run/seats/team/dev.a/status.json");
+                    eventually("the launcher has seen it", || laptop.read(status).contains(&token));
                     self.cleared.append(finished);
                 }
                 FillDisk => laptop.disk.fill(),
