@@ -104,6 +104,11 @@ impl Home {
         self.root.join("spare.db")
     }
 
+    /// Names the newest change to the spare that the database has committed too.
+    pub fn spare_mark(&self) -> PathBuf {
+        self.root.join("spare.committed")
+    }
+
     /// Messages that are handed over as files.
     pub fn mail_files(&self) -> PathBuf {
         self.root.join("mail")

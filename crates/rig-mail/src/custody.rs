@@ -6,7 +6,7 @@ use rig_history::{Delivery, Mark};
 use rig_home::Home;
 use rig_model::Address;
 use rig_store::mail::{MessageRecord, MessageStatus};
-use rig_store::{Store, StoreError};
+use rig_store::{LaunchRecord, Purpose, Store, StoreError};
 
 use crate::handover::{Destination, Handover};
 use crate::reason::marked;
@@ -40,6 +40,30 @@ pub(crate) fn reopen_lost(store: &Store, to: &Address) -> Result<(), StoreError>
         if matches!(found, Some(Ok((Delivery::Absent | Delivery::Queued, _)))) {
             store.reopen_message(message.number)?;
         }
+    }
+    Ok(())
+}
+
+/// Before a resume: a copy of this home may have given the conversation the same waiting mail.
+pub(crate) fn settle_sent_elsewhere(
+    store: &Store,
+    to: &Address,
+    launch: &LaunchRecord,
+) -> Result<(), StoreError> {
+    let (Purpose::Resume { token }, Some(place)) = (&launch.purpose, &launch.place) else {
+        return Ok(());
+    };
+    let (runtime, config_dir) = (launch.runtime.clone(), place.config_dir.clone());
+    let conversation = Some(Destination { runtime, config_dir, token: token.clone() });
+    let handover = Handover { launch: launch.id.clone(), to: conversation, mark: Mark::default() };
+    let waiting = store.waiting_messages(to)?;
+    for message in waiting
+        .iter()
+        .filter(|it| it.handover.is_none() && it.launch.is_none() && it.kind.has_envelope())
+    {
+        // Mail goes in order, so as a rule the conversation is searched only once.
+        let Ok((Delivery::Sent, at)) = handover.find(store.home(), message, None) else { break };
+        store.update_message(&at.noted_on(marked(message, MessageStatus::Delivered, None)))?;
     }
     Ok(())
 }

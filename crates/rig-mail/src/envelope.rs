@@ -6,8 +6,8 @@
 use rig_store::mail::MessageRecord;
 
 /// `exact` points at a file with the text as it was sent, where the model will not get it so.
-pub(crate) fn wrap(message: &MessageRecord, text: &str, exact: Option<&str>) -> String {
-    let MessageRecord { id, sender, stamp, .. } = message;
+pub(crate) fn wrap(message: &MessageRecord, id: &str, text: &str, exact: Option<&str>) -> String {
+    let MessageRecord { sender, stamp, .. } = message;
     let (origin, reply) = match (&message.launch, sender.contains('@')) {
         (Some(_), _) => ("your team's spec", String::new()),
         (None, false) => (sender.as_str(), String::new()),
@@ -17,7 +17,7 @@ pub(crate) fn wrap(message: &MessageRecord, text: &str, exact: Option<&str>) -> 
         ),
     };
     let exact = exact.map_or_else(String::new, |file| {
-        format!(" Tabs, line ends or invisible characters may differ above. The exact text is in {file} .")
+        format!(" Tabs, line ends, at signs or invisible characters may differ above. The exact text is in {file} .")
     });
     let proof = proof(message);
     format!("[rig message {id} from {origin}, stamp {stamp}]\n{text}\n[{proof}.{exact}{reply}]")

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::reason::marked;
 use crate::text::was_changed;
-use crate::{MailError, Reason, envelope, exact};
+use crate::{MailError, Reason, Sender, envelope, exact};
 
 /// Waiting messages share a prompt while it stays this small.
 const SHARED_PROMPT_BYTES: usize = 32 << 10;
@@ -81,13 +81,21 @@ impl Handover {
             }
             prompt += &match message.kind {
                 MessageKind::Message | MessageKind::Notice => {
+                    let is_operators = message.launch.is_some()
+                        || message.kind == MessageKind::Message
+                            && message.sender == Sender::Person.to_string();
+                    let defused = |text: &str| match sending {
+                        Some(it) if !is_operators => it.without_mentions(text),
+                        _ => text.to_owned(),
+                    };
+                    let shown = defused(text);
                     let exact = match sending {
-                        Some(it) if was_changed(&whole) || (it.alters)(text) => {
+                        Some(it) if was_changed(&whole) || shown != *text || (it.alters)(text) => {
                             Some(it.mention(&exact::write_file(store.home(), message, &whole)?))
                         }
                         _ => None,
                     };
-                    envelope::wrap(message, text, exact.as_deref())
+                    envelope::wrap(message, &defused(&message.id), &shown, exact.as_deref())
                 }
                 // The space closes the menu of completions, from which Enter would pick.
                 MessageKind::SlashCommand => format!("{text} "),

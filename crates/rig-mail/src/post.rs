@@ -52,6 +52,7 @@ pub struct Posted {
     pub id: String,
     /// Whether the seat had a message with this id already, so that nothing was stored.
     pub is_duplicate: bool,
+    pub is_redacted: bool,
 }
 
 /// `redactor` is the sender's.
@@ -71,12 +72,12 @@ pub fn post(
     if letter.text.len() > MAX_MESSAGE_BYTES {
         return Err(MailError::TooLarge);
     }
-    let original = redactor.redact(letter.text);
+    let original = redactor.redact_mail(letter.text);
     let text = visible(&original);
     if is_agent && text.trim().is_empty() {
         return Err(MailError::Empty);
     }
-    let id = letter.id.map_or_else(|| Ok(new_id()), |id| checked_id(&redactor.redact(id)))?;
+    let id = letter.id.map_or_else(|| Ok(new_id()), |id| checked_id(&redactor.redact_mail(id)))?;
     let sender = letter.from.to_string();
     let is_new = store.add_message(NewMessage {
         to,
@@ -97,7 +98,7 @@ pub fn post(
     {
         return Err(MailError::IdTaken { id, to: first.to, sender: first.sender });
     }
-    Ok(Posted { id, is_duplicate: !is_new })
+    Ok(Posted { id, is_duplicate: !is_new, is_redacted: original != letter.text })
 }
 
 pub fn new_id() -> String {

@@ -18,6 +18,7 @@ pub fn post_startup(
     if launch.is_shell {
         return Ok(());
     }
+    custody::settle_sent_elsewhere(store, to, launch)?;
     custody::reopen_lost(store, to)?;
     let is_agent = launch.place.is_some();
     // A terminal is always launched afresh, so its first run is what counts as its fresh start.

@@ -18,23 +18,30 @@ const MIN_WRAPPED_LENGTH: usize = 6;
 /// This much of either end of a value is hidden, since a pane or a preview may cut off the rest.
 const MIN_PIECE_LENGTH: usize = 16;
 
-/// The one group of each shape is the secret. `\\[nrt]` is a line break or tab within JSON.
-const SHAPES: &[&str] = &[
+/// Keys that their makers have marked. The one group of each shape is the secret, and `\\[nrt]` is a
+/// line break or tab within JSON.
+const CERTAIN_SHAPES: &[&str] = &[
     r"(?:\b|\\[nrt])(sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}[\w-]*)",
-    // Any other `sk-`, unless it is a part of a path or a longer name.
-    r"(?:^|[^\w/.-]|\\[nrt])(sk-[\w-]{16,})",
     r"((?:gh[pousr]_|github_pat_)\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{16,})",
     r"(?:\b|\\[nrt])((?:npm|hf|[rs]k_live)_[A-Za-z0-9]{24,}|A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{30,})",
     r"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)",
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?s:.*?[A-Za-z0-9+/]{20}.*?)-----END [A-Z ]*PRIVATE KEY-----|(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{20,})+))",
+];
+/// Places where a key often stands, and where honest code and prose stand too.
+const LIKELY_SHAPES: &[&str] = &[
+    // Any other `sk-`, unless it is a part of a path or a longer name.
+    r"(?:^|[^\w/.-]|\\[nrt])(sk-[\w-]{16,})",
     r"(?i:bearer|authorization: basic) +([\w.~+/=-]{20,})",
     r"://[^\s:/@]*:([^\s/@]+)@",
     r#"(?:API_?KEY|ACCESS_KEY|SECRET(?:_KEY)?|TOKEN|PASSWORD)=\\?["']?([^\s"'\\$/~.][^\s"'\\]{7,})"#,
-    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w\s+/=\\]*))",
 ];
 
-static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
-    RegexBuilder::new(&SHAPES.join("|")).unicode(false).build().expect("the shapes are valid")
-});
+static CERTAIN: LazyLock<Regex> = LazyLock::new(|| any_of(CERTAIN_SHAPES));
+static LIKELY: LazyLock<Regex> = LazyLock::new(|| any_of(LIKELY_SHAPES));
+
+fn any_of(shapes: &[&str]) -> Regex {
+    RegexBuilder::new(&shapes.join("|")).unicode(false).build().expect("the shapes are valid")
+}
 
 /// Hides well-known shapes of keys, and the values that it is given: as they are, escaped for JSON
 /// or an address, wrapped across the lines of a pane, or cut off at one end.
@@ -74,7 +81,8 @@ impl Redactor {
 
     /// Does now the slow part of the first redaction.
     pub fn warm_up() {
-        LazyLock::force(&SHAPED);
+        LazyLock::force(&CERTAIN);
+        LazyLock::force(&LIKELY);
     }
 
     /// Whether `text` holds one of the values. Shapes do not count.
@@ -97,11 +105,25 @@ impl Redactor {
         spans
     }
 
+    /// For a quotation, whose original is kept elsewhere.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.hide(text, &[&CERTAIN, &LIKELY])
+    }
+
+    /// For text that a seat is to work from, and that a wrong guess would spoil for good.
+    pub fn redact_mail<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.hide(text, &[&CERTAIN])
+    }
+
+    pub fn redact_each_mail<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        texts.into_iter().for_each(|text| *text = self.redact_mail(text).into_owned());
+    }
+
+    fn hide<'a>(&self, text: &'a str, shapes: &[&LazyLock<Regex>]) -> Cow<'a, str> {
         if self.hides_nothing {
             return Cow::Borrowed(text);
         }
-        let shaped = SHAPED.captures_iter(text.as_bytes());
+        let shaped = shapes.iter().flat_map(|shape| shape.captures_iter(text.as_bytes()));
         let shaped =
             shaped.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
         let mut spans: Vec<_> = shaped.chain(self.value_spans(text)).collect();
@@ -176,6 +198,12 @@ fn is_opaque(value: &str) -> bool {
 fn spans_of(value: &str, text: &str) -> Vec<Range<usize>> {
     let places = |piece| text.match_indices(piece).map(|(at, _)| at);
     let mut spans: Vec<_> = places(value).map(|at| at..at + value.len()).collect();
+    // A preview may end anywhere in a value.
+    for end in places("…") {
+        let lengths = (MIN_WRAPPED_LENGTH..value.len().min(end + 1)).rev();
+        let mut beginnings = lengths.filter_map(|length| value.get(..length));
+        spans.extend(beginnings.find(|it| text[..end].ends_with(it)).map(|it| end - it.len()..end));
+    }
     if is_opaque(value) {
         let same = |(one, other): &(u8, u8)| one == other;
         for start in places(&value[..MIN_PIECE_LENGTH]) {
@@ -233,6 +261,20 @@ mod tests {
     }
 
     #[test]
+    fn code_in_mail_stays_as_it_is_and_a_marked_key_does_not() {
+        let redactor = Redactor::default();
+        for text in [
+            r#"+CSRF_TOKEN=get_csrf_token() MAX_TOKEN=10000000 API_KEY=os.environ["API_KEY"]"#,
+            "postgres://${user}:${password}@db on the branch sk-fix-login-redirect-loop",
+            "the bearer authentication/authorization flow",
+            "It starts with -----BEGIN OPENSSH PRIVATE KEY-----\nand is read at boot",
+        ] {
+            assert_eq!(redactor.redact_mail(text), text);
+        }
+        assert_eq!(redactor.redact_mail(&format!("ghp_{}", "aB3".repeat(10))), REDACTED);
+    }
+
+    #[test]
     fn paths_and_ids_survive() {
         for text in [
             "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
@@ -274,6 +316,7 @@ mod tests {
             ("a correct\n  horse z", "a [REDACTED] z"),
             (r"a corr\n  ect horse z", "a [REDACTED] z"),
             ("a 0123456789abcdefghi… z", "a [REDACTED]… z"),
+            ("a correct ho… z", "a [REDACTED]… z"),
             ("ghijklmnopqrstuvwxyz z", "[REDACTED] z"),
             (
                 "see https://example.org/hook/\n0123456789",

@@ -63,7 +63,7 @@ impl Orchestrator {
         for item in self.store.open_items(Some(rig))?.into_values().flatten() {
             if let Some(to) = item.source.clone().filter(|source| source.rig != *rig) {
                 let text = format!("Rig {rig} was deleted, and with it {}", one_line(&item));
-                self.tell(&Sender::Rig, &[Notice { to, text }], None)?;
+                self.tell(&Sender::Rig, &[Notice { to, text, is_to_owner: false }], None)?;
             }
         }
         let seats = self.store.seats(Some(rig))?;

@@ -61,6 +61,12 @@ pub struct Orchestrator {
 impl Orchestrator {
     /// It works for the operator, until [`Orchestrator::called_by`] says otherwise.
     pub fn new(home: Home, store: Store) -> Self {
+        // A launcher becomes the newer binary when it next opens the database, and an idle one does not.
+        if store.has_migrated() {
+            for seat in store.seats(None).unwrap_or_default() {
+                rig_seat::RunDir::of(&home, &seat.address).nudge();
+            }
+        }
         Self { store, tmux: Tmux::new(&home), home, calling_seat: None }
     }
 

@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use rig_home::Home;
-use rig_model::{Address, Redactor, RigName, Team, Token};
+use rig_model::{Address, Env, Redactor, RigName, Team, Token};
 use rig_seat::RunDir;
 use rig_store::{RigRecord, SeatRecord};
 
 use crate::mail::Sender;
-use crate::{Error, Orchestrator};
+use crate::{Error, Orchestrator, secrets_in};
 
 /// The seat that a command or a tool call comes from.
 pub(crate) struct CallingSeat {
@@ -109,6 +109,22 @@ impl Orchestrator {
         Ok(())
     }
 
+    /// All rigs share the secrets, so a seat gives its rig none that the rig does not have.
+    pub(crate) fn check_reach_of_secrets(&self, team: &Team, overrides: &Env) -> Result<(), Error> {
+        if self.calling_seat.is_none() {
+            return Ok(());
+        }
+        let names = |env: &Env| {
+            Vec::from_iter(env.0.values().flat_map(|it| secrets_in(it)).map(str::to_owned))
+        };
+        let mut given = Vec::new();
+        for seat in self.store.seats(Some(&team.name))? {
+            given.extend(names(&self.store.definition(&seat.definition)?.env));
+        }
+        let mut wanted = team.seats.iter().map(|seat| &seat.env).chain([overrides]).flat_map(names);
+        if wanted.all(|name| given.contains(&name)) { Ok(()) } else { self.check_reach_of_home() }
+    }
+
     /// The conversations that only rigs out of reach have had.
     pub(crate) fn conversations_out_of_reach(&self) -> Result<Vec<Token>, Error> {
         let mut tokens = Vec::new();
@@ -133,15 +149,15 @@ impl Orchestrator {
         if let Some(redactor) = seat.redactor.get() {
             return Ok(redactor);
         }
-        let made = self.redactor(&seat.address.rig)?;
+        let made = Redactor::new(self.credentials()?.values());
         Ok(seat.redactor.get_or_init(|| made))
     }
 
-    /// For stored text, which the operator may have written, and which is therefore whole.
+    /// For stored mail and work, which the operator may have written, and which is therefore whole.
     pub(crate) fn redact_for_caller<'a>(
         &self,
         texts: impl IntoIterator<Item = &'a mut String>,
     ) -> Result<(), Error> {
-        self.callers_redactor().map(|redactor| redactor.redact_each(texts))
+        self.callers_redactor().map(|redactor| redactor.redact_each_mail(texts))
     }
 }

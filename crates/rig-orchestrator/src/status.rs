@@ -131,9 +131,15 @@ impl Orchestrator {
     fn seat_status(
         &self,
         rig: &RigRecord,
-        record: SeatRecord,
+        mut record: SeatRecord,
         seen: Seen,
     ) -> Result<SeatStatus, Error> {
+        // It may quote a value that became a secret only after it was written.
+        if let Some(settled) =
+            record.settled.as_mut().filter(|it| it.standing.status.needs_a_person())
+        {
+            self.callers_redactor()?.redact_each([&mut settled.standing.detail]);
+        }
         let live = self.live_facts(&record, &seen, rig.should_run);
         let token = live.token.or_else(|| record.occupant.clone());
         let conversation =

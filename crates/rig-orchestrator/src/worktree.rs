@@ -29,6 +29,15 @@ fn repository_of(folder: &Path) -> Result<PathBuf, String> {
     found.canonicalize().map_err(|error| error.to_string())
 }
 
+/// The folder that this worktree is a copy of, as in a copy of `RIG_HOME`. Git would take the two
+/// for one, so that work in either would move the other's branch.
+fn original_of(worktree: &Path) -> Option<PathBuf> {
+    let record = worktree.join(git(worktree, &[&"rev-parse", &"--git-dir"]).ok()?);
+    let link = record.join(std::fs::read_to_string(record.join("gitdir")).ok()?.trim_end());
+    let registered = link.canonicalize().ok()?.parent()?.to_owned();
+    (registered != worktree.canonicalize().ok()?).then_some(registered)
+}
+
 fn no_repository(cwd: &Path) -> String {
     format!("`worktree: true` needs a git repository, and {} is in none", cwd.display())
 }
@@ -56,6 +65,13 @@ impl Orchestrator {
         let worktree = self.home.worktree(address);
         if !worktree.join(".git").exists() {
             return git_root(cwd).is_none().then(|| (Fault::LaunchError, no_repository(cwd)));
+        }
+        if let Some(original) = original_of(&worktree) {
+            let (copy, original) = (worktree.display(), original.display());
+            let detail = format!(
+                "its worktree {copy} is a copy of {original}; remove that one, and run `git worktree repair` in this"
+            );
+            return Some((Fault::LaunchError, detail));
         }
         let (wanted, shown) = (repository_of(cwd).ok()?, worktree.display());
         let wanted_root = git_root(cwd)?.display();

@@ -72,7 +72,7 @@ impl TryFrom<Update> for Move {
 impl Move {
     pub(crate) fn redacted(&self, redactor: &rig_model::Redactor) -> Self {
         let mut step = self.clone();
-        redactor.redact_each(match &mut step {
+        redactor.redact_each_mail(match &mut step {
             Self::Block { on } => Some(on),
             Self::Close { target, .. } => target.as_mut(),
             Self::Claim | Self::Unclaim | Self::Reopen | Self::Handoff { .. } | Self::Note => None,

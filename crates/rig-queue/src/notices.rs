@@ -10,6 +10,8 @@ const MOST_NAMED: usize = 20;
 pub struct Notice {
     pub to: Address,
     pub text: String,
+    /// Whether it quotes only an item that its recipient owns, and so may read whole.
+    pub is_to_owner: bool,
 }
 
 /// Such as `q-3 (blocked on q-2, urgent): Mend the login`.
@@ -50,7 +52,7 @@ pub(crate) fn assigned(item: &Item, note: Option<&str>) -> Notice {
         item.body.trim_end(),
         noted(note)
     );
-    Notice { to: item.owner.clone(), text }
+    Notice { to: item.owner.clone(), text, is_to_owner: true }
 }
 
 /// The source hears when work stops. The owner hears of whatever another does to its item.
@@ -60,11 +62,14 @@ pub(crate) fn moved(item: &Item, note: Option<&str>) -> Vec<Notice> {
     let text =
         format!("Work item {} is now {}: {}{}", item.id, standing(item), item.summary, noted(note));
     let listeners = source.into_iter().chain([&item.owner]);
-    listeners.map(|to| Notice { to: to.clone(), text: text.clone() }).collect()
+    listeners
+        .map(|to| Notice { to: to.clone(), text: text.clone(), is_to_owner: *to == item.owner })
+        .collect()
 }
 
 pub(crate) fn annotated(item: &Item, note: Option<&str>) -> Notice {
-    Notice { to: item.owner.clone(), text: format!("Work item {}{}", one_line(item), noted(note)) }
+    let text = format!("Work item {}{}", one_line(item), noted(note));
+    Notice { to: item.owner.clone(), text, is_to_owner: true }
 }
 
 pub(crate) fn blocker_closed(blocked: &Item, blocker: &Item) -> Notice {
@@ -73,7 +78,7 @@ pub(crate) fn blocker_closed(blocked: &Item, blocker: &Item) -> Notice {
         blocked.id,
         one_line(blocker)
     );
-    Notice { to: blocked.owner.clone(), text }
+    Notice { to: blocked.owner.clone(), text, is_to_owner: false }
 }
 
 /// For a seat that gives work to `seat`, whose open items are `items`.
@@ -90,5 +95,5 @@ pub fn forgot(seat: &Address, items: &[Item], delegator: &Address) -> Notice {
     if given.len() > MOST_NAMED {
         text += &format!("\n- {} more, which `queue_list` lists", given.len() - MOST_NAMED);
     }
-    Notice { to: delegator.clone(), text }
+    Notice { to: delegator.clone(), text, is_to_owner: false }
 }

@@ -54,7 +54,7 @@ impl Queue<'_> {
     pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<Change, QueueError> {
         let mut new = new.clone();
         let optional = new.id.iter_mut().chain(&mut new.summary);
-        redactor.redact_each(optional.chain([&mut new.body]).chain(&mut new.tags));
+        redactor.redact_each_mail(optional.chain([&mut new.body]).chain(&mut new.tags));
         if self.actor.zip(new.source.as_ref()).is_some_and(|(actor, source)| actor != source) {
             return Err(QueueError::BadRequest {
                 problem: "a seat cannot ask for work in another's name",
@@ -101,7 +101,7 @@ impl Queue<'_> {
         note: Option<&str>,
         redactor: &Redactor,
     ) -> Result<Change, QueueError> {
-        let (step, note) = (&step.redacted(redactor), note.map(|note| redactor.redact(note)));
+        let (step, note) = (&step.redacted(redactor), note.map(|note| redactor.redact_mail(note)));
         let note = limits::note(note.as_deref())?;
         self.store.transaction(|| {
             let (mut item, now) = (self.item(id)?, now());
@@ -120,7 +120,14 @@ impl Queue<'_> {
             }
             (item.progress, item.ts_updated) = (progress, now);
             let successor = match step {
-                Move::Handoff { to } => Some(self.add(successor_of(&item, to), note)?),
+                Move::Handoff { to } => {
+                    // The operator may have put a secret in it, for this owner and no other.
+                    let mut next = successor_of(&item, to);
+                    redactor.redact_each_mail(
+                        [&mut next.body, &mut next.summary].into_iter().chain(&mut next.tags),
+                    );
+                    Some(self.add(next, note)?)
+                }
                 _ => None,
             };
             if let Some(successor) = &successor {

@@ -37,6 +37,20 @@ impl Sending {
         format!("{}\"{}\"", String::from_iter(self.attachment_mark), file.display())
     }
 
+    /// `text` with a backslash before each mark by which it would have the runtime attach a file.
+    /// That asks for no permission, so a seat could read any file by mailing its path.
+    pub fn without_mentions(&self, text: &str) -> String {
+        let mut plain = String::with_capacity(text.len());
+        for character in text.chars() {
+            let starts_word = !plain.ends_with(|it: char| it.is_ascii_graphic());
+            if starts_word && Some(character) == self.attachment_mark {
+                plain.push('\\');
+            }
+            plain.push(character);
+        }
+        plain
+    }
+
     /// The label that stands for a long paste, if the input area holds one. Its number tells one
     /// paste from the next.
     pub fn paste_label(&self, screen: &Screen) -> Option<String> {

@@ -42,6 +42,7 @@ pub struct Store {
     connection: Connection,
     path: PathBuf,
     home: Home,
+    has_migrated: bool,
 }
 
 impl Store {
@@ -88,7 +89,8 @@ impl Store {
         let copied = rusqlite::backup::Backup::new(&stored.connection, &mut connection)
             .and_then(|backup| backup.run_to_completion(i32::MAX, BUSY_POLL, None));
         stored.checked(copied)?;
-        let copy = Self { connection, path: home.database(), home: home.clone() };
+        let copy =
+            Self { connection, path: home.database(), home: home.clone(), has_migrated: false };
         copy.take_steps(copy.version()?)?;
         copy.batch("PRAGMA query_only = ON")?;
         Ok(copy)
@@ -96,8 +98,12 @@ impl Store {
 
     fn connect(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
         let store = Self::connect_as_it_is(home, path, flags)?;
-        store.migrate()?;
-        Ok(store)
+        Ok(Self { has_migrated: store.migrate()?, ..store })
+    }
+
+    /// Whether opening it took the database to a newer format.
+    pub fn has_migrated(&self) -> bool {
+        self.has_migrated
     }
 
     /// Reads nothing yet, so it works on a damaged file too.
@@ -106,7 +112,7 @@ impl Store {
         let failure = |error| StoreError::new(&path, error);
         let mut connection = Connection::open_with_flags(&path, flags).map_err(failure)?;
         connection.busy_handler(Some(wait_for_writer)).map_err(failure)?;
-        Ok(Self { connection, path, home: home.clone() })
+        Ok(Self { connection, path, home: home.clone(), has_migrated: false })
     }
 
     fn connect_as_it_is(home: &Home, path: PathBuf, flags: OpenFlags) -> Result<Self> {
@@ -144,8 +150,9 @@ impl Store {
         let transaction =
             self.checked(rusqlite::Transaction::new_unchecked(&self.connection, immediate))?;
         let value = work()?;
-        self.update_spare()?;
+        let revision = self.update_spare()?;
         self.checked(transaction.commit())?;
+        revision.inspect(|revision| self.mark_committed(*revision));
         Ok(value)
     }
 

@@ -41,9 +41,10 @@ impl Store {
         }
     }
 
-    pub(crate) fn migrate(&self) -> Result<()> {
+    /// Returns whether there was anything to do.
+    pub(crate) fn migrate(&self) -> Result<bool> {
         match self.version()? as usize {
-            current if current == steps().count() => return Ok(()),
+            current if current == steps().count() => return Ok(false),
             0 => self.refuse_if_lost().and_then(|()| self.use_wal())?,
             _ => {
                 self.back_up()?;
@@ -61,7 +62,8 @@ impl Store {
             }
             self.take_steps(found)?;
             if (found as usize) < steps().count() { self.mend_spare() } else { Ok(()) }
-        })
+        })?;
+        Ok(true)
     }
 
     /// Brings the tables from format `found` to the newest.

@@ -71,6 +71,13 @@ fn upgrade_into(folder: &str) {
     team.json(&["ps"]).ok();
     assert_eq!(format_of(&team), format + 1);
     assert_ne!(fs::read_dir(team.rig_home().join("backups")).unwrap().count(), 0);
+    let newer = team.root().join(folder).join("rig");
+    let runs_newer = |(launcher, _): &(u32, u32)| {
+        fs::read_link(format!("/proc/{launcher}/exe")).is_ok_and(|it| it == newer)
+    };
+    rig_lab::eventually("the launchers are the newer binary, with no turn", || {
+        before.iter().all(runs_newer)
+    });
     team.all_say();
     assert_eq!(processes(), before);
 

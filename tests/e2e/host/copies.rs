@@ -73,3 +73,23 @@ fn a_home_that_is_reached_by_a_link_has_its_seats_and_its_daemon() {
     assert_eq!(rig_at(&lab, link, &["down"]).ok().json()["stopped"][0], SEAT);
     assert!(!is_alive(pid));
 }
+
+#[test]
+fn a_copy_neither_works_in_the_originals_worktree_nor_doubles_its_mail() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: pi", "id: w, runtime: terminal, worktree: true"]);
+    lab.up();
+    lab.say("dev.a", "first comes the tulip");
+    lab.down();
+    lab.json(&["send", "dev.a", "a word by mail", "--wait", "0"]).exits(1);
+    let is_delivered =
+        |home: &Path| rig_at(&lab, home, &["inbox"]).json()["messages"][0]["status"] == "delivered";
+
+    let copy = &copy_of_home(&lab);
+    rig_at(&lab, copy, &["up"]).exits(1).expect_seat("dev.w", "failed/launch_error");
+    eventually("the copy has delivered it", || is_delivered(copy));
+    rig_at(&lab, copy, &["down", "--wait", "60"]).ok();
+    lab.up();
+    eventually("the original knows", || is_delivered(&lab.rig_home()));
+    assert_eq!(lab.truth("dev.a").concat().matches("a word by mail").count(), 1);
+}

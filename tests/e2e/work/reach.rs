@@ -210,3 +210,24 @@ fn a_seat_that_was_removed_does_not_pass_for_the_operator() {
         rig_in(&lab, "dev-c@team", &words(command)).refused("seat_not_found");
     }
 }
+
+#[test]
+fn a_path_in_a_seats_mail_attaches_no_file() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: claude-code, permission_policy: 'builtin:locked'"]);
+    lab.up();
+    let file = lab.write("../elsewhere/notes", "the heron is ours").display().to_string();
+    let text = format!("@{file} (@{file}) '@{file}' x:@{file} 。@{file}\n@\"{file}\"");
+    let mail = json!({"to": "dev.a", "text": text, "id": format!("@{file}"), "wait": 45});
+    assert_eq!(Client::of(&lab, "a").answer("send", mail)["status"], "delivered");
+    lab.exchange("the mail", |it| it.request.prompt().contains(&file));
+    let sent = &lab.probe("dev.a").request.body;
+    assert!(sent.contains(&format!("\\t@{file} (")) && !sent.contains("heron is ours"), "{sent}");
+}
+
+#[test]
+fn a_seat_gives_its_rig_no_new_secret() {
+    let lab = two_rigs();
+    lab.command(&words("secret set THEIRS")).stdin("of-the-other-rig").run().ok();
+    rig_in(&lab, A, &words("up --env MINE=${secret:THEIRS}")).refused("not_permitted");
+}

@@ -136,7 +136,7 @@ fn what_a_seat_sends_or_queues_is_redacted_before_it_is_stored() {
     let lab = absent_team();
     set_secret(&lab, "DB", "planted-in-the-store");
     let (mut a, text) = (Client::of(&lab, "a"), "use planted-in-the-store");
-    a.answer("send", json!({"to": "dev.b", "text": text, "wait": 0}));
+    assert_eq!(a.answer("send", json!({"to": "dev.b", "text": text, "wait": 0}))["redacted"], true);
     rig_in(&lab, "dev-a@team", &["broadcast", text, "--wait", "0"]);
     a.answer(
         "queue_create",
@@ -158,6 +158,27 @@ fn what_a_seat_sends_or_queues_is_redacted_before_it_is_stored() {
     assert_eq!(queue_in(&lab, "b", &["show", "q-3"]).ok().json()["body"], text);
     assert_redacted(&queue_in(&lab, "a", &["show", "q-3"]).ok().stdout);
     assert_redacted(&queue_in(&lab, "a", &["list", "--full"]).ok().stdout);
+    lab.json(&words("queue create --to dev.a --body wait")).ok();
+    a.answer("queue_update", json!({"id": "q-4", "blockedOn": "q-3"}));
+    lab.json(&[&words("queue update q-3")[..], &DONE].concat()).ok();
+    assert_redacted(mail_of(&lab, "a").last().unwrap());
+    lab.json(&["queue", "create", "--to", "dev.b", "--body", text]).ok();
+    queue_in(&lab, "b", &words("handoff q-5 --to dev.c")).ok();
+    assert_redacted(&queue_in(&lab, "c", &["show", "q-6"]).ok().stdout);
+}
+
+#[test]
+fn ordinary_words_and_code_in_a_seats_mail_stay_whole() {
+    let lab = absent_team();
+    let settings = "env: {POSTGRES_PASSWORD: postgres, AUTH_PROVIDER: github}";
+    lab.spec_at("other.yaml", "other", &[format!("id: x, runtime: terminal, {settings}")]);
+    lab.json(&words("up other.yaml --env NODE_ENV=production")).ok();
+    let text = "From github to production: postgres://{user}:{password}@db CSRF_TOKEN=get_token()";
+    assert_eq!(
+        rig_in(&lab, "dev-a@team", &["send", "dev.b", text, "--wait", "0"]).json()["redacted"],
+        false
+    );
+    assert_eq!(mail_of(&lab, "b"), [text]);
 }
 
 #[test]
@@ -180,6 +201,9 @@ fn a_receipt_is_redacted_of_what_became_a_secret_later() {
     lab.json(&["up"]).exits(1);
     set_secret(&lab, "LATE", "planted-on-the-screen");
     assert_redacted(&Client::of(&lab, "b").answer("receipt", json!({"seat": "dev.a"})).to_string());
+    for command in ["ps", "events"] {
+        assert_redacted(&lab.command(&[command]).env("RIG_SEAT", "dev-b@team").run().ok().stdout);
+    }
 }
 
 /// As in a home that was stored before rigs kept account of what they gave.
@@ -194,4 +218,17 @@ fn with_no_account_of_it_a_running_seats_secret_is_known_from_its_launch() {
     lab.json(&words("secret reset --force")).ok();
     let captured = rig_in(&lab, "dev-a@team", &["capture", "dev.a"]).ok().json();
     assert_eq!(captured["content"], "at [REDACTED]!");
+}
+
+#[test]
+fn a_replaced_secret_stays_hidden_after_the_loss_of_the_database() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: terminal, command: echo planted-in-the-store; sleep 3600"]);
+    lab.up();
+    lab.pane("dev.a").wait_for("planted");
+    set_secret(&lab, "DB", "planted-in-the-store");
+    set_secret(&lab, "DB", "the-next-value");
+    std::fs::remove_file(lab.rig_home().join("rig.db")).unwrap();
+    lab.json(&words("state rebuild")).ok();
+    assert_redacted(&rig_in(&lab, "dev-a@team", &["capture", "dev.a"]).ok().stdout);
 }

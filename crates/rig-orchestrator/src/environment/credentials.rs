@@ -16,6 +16,25 @@ const TELLING_PARTS: &[&str] =
     &["KEY", "TOKEN", "SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "AUTHORIZATION", "COOKIE"];
 /// So is a name that has one of these as a whole word.
 const TELLING_WORDS: &[&str] = &["AUTH", "DSN", "PASS", "PAT", "PWD", "WEBHOOK"];
+/// A name that ends in one of these holds the credential itself, and no setting that goes with it.
+const TELLING_ENDINGS: &[&str] = &[
+    "AUTH",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "KEY",
+    "PASS",
+    "PASSPHRASE",
+    "PASSWD",
+    "PASSWORD",
+    "PAT",
+    "PWD",
+    "SECRET",
+    "TOKEN",
+];
+/// Passwords that guard nothing, and are ordinary words in any project.
+const PLACEHOLDERS: &[&str] = &["changeme", "example", "password", "postgres", "secret"];
+/// A longer word is more likely a passphrase than a setting.
+const LONGEST_SETTING: usize = 14;
 /// These hold a telling part, and tell of something else.
 const HARMLESS_PARTS: &[&str] = &["KEYBOARD", "KEYMAP", "KEYRING_BACKEND", "TOKENIZER"];
 
@@ -50,7 +69,7 @@ impl Credentials {
         self.0.iter().map(|(value, name)| (name.as_str(), value.as_str()))
     }
 
-    pub(super) fn values(&self) -> Vec<String> {
+    pub(crate) fn values(&self) -> Vec<String> {
         self.0.keys().cloned().collect()
     }
 
@@ -65,9 +84,7 @@ impl Credentials {
 
     /// A value that may be a credential, whatever its name.
     pub(super) fn add(&mut self, name: &str, value: &str) {
-        let is_reference =
-            value.contains("${secret:") || value.starts_with("${") && value.ends_with('}');
-        if value.len() >= SHORTEST && !is_reference && !is_path(value) {
+        if may_be_credential(value) && !is_setting(name, value) {
             self.0.entry(value.to_owned()).or_insert_with(|| name.to_owned());
         }
     }
@@ -86,8 +103,10 @@ impl Credentials {
         }
         let Some((_, address)) = value.split_once("://") else { return };
         let authority = address.split('/').next().unwrap_or_default();
-        if authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':')) {
+        if let Some((_, password)) = authority.rsplit_once('@').and_then(|it| it.0.split_once(':'))
+        {
             self.add(name, value);
+            self.add(name, password);
         }
         let query = address.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
         query.filter(|(key, _)| is_telling(key)).for_each(|(key, value)| self.add(key, value));
@@ -122,6 +141,24 @@ impl Credentials {
             _ => {}
         }
     }
+}
+
+pub(super) fn may_be_credential(value: &str) -> bool {
+    let is_reference =
+        value.contains("${secret:") || value.starts_with("${") && value.ends_with('}');
+    value.len() >= SHORTEST && !is_reference && !is_path(value)
+}
+
+/// Such as `NODE_ENV=production`. Hiding it would take that word out of every seat's mail.
+fn is_setting(name: &str, value: &str) -> bool {
+    let is_word = value.len() <= LONGEST_SETTING
+        && value.chars().skip(1).all(|it| it.is_ascii_lowercase() || "._-".contains(it));
+    let is_bare_address = value
+        .split_once("://")
+        .is_some_and(|(_, rest)| !rest.trim_end_matches('/').contains(['/', '@', '?']));
+    let names_credential =
+        TELLING_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending));
+    PLACEHOLDERS.contains(&value) || (is_word || is_bare_address) && !names_credential
 }
 
 fn is_telling(name: &str) -> bool {
@@ -160,10 +197,23 @@ mod tests {
             ("MAX_THINKING_TOKENS", "128000"),
             ("XKB_KEYBOARD", "dvorak"),
             ("GH_TOKEN", "${secret:GH}"),
+            ("POSTGRES_PASSWORD", "postgres"),
+            ("AUTH_PROVIDER", "github"),
+            ("AUTH_URL", "https://login.example.org/"),
+            ("CACHE_KEY_PREFIX", "checkout"),
+            ("GIT_CONFIG_KEY_0", "safe.directory"),
+            ("DB_PASS", "swordfish"),
         ]));
         assert_eq!(
             found.values(),
-            ["/hidden/1+x", "db://app:hidden-4@host/shop", "hidden-2", "hidden-3"]
+            [
+                "/hidden/1+x",
+                "db://app:hidden-4@host/shop",
+                "hidden-2",
+                "hidden-3",
+                "hidden-4",
+                "swordfish"
+            ]
         );
     }
 

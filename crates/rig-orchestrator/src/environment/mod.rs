@@ -5,7 +5,7 @@ mod given;
 mod programs;
 mod remembered;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rig_home::{Home, Key, SealError};
@@ -167,6 +167,7 @@ impl Orchestrator {
                     let mut remembered = self.remembered(&rig.name, Some(key))?;
                     amend(&mut remembered);
                     self.remember(&rig.name, key, &remembered)?;
+                    self.store.keep_roster(&rig.name)?;
                 }
             }
             Ok(())
@@ -329,9 +330,13 @@ impl Environments {
         all
     }
 
-    /// Every secret and credential that a conversation can hold, of this rig or another, now or before.
+    /// Every secret and credential that a conversation can hold, of this rig or another, now or
+    /// before; and this rig's `--env` values, even those that look like settings.
     pub(crate) fn hidden_values(&self) -> Vec<String> {
-        self.credentials().values()
+        let overrides = self.remembered.overrides.0.values();
+        let overrides = overrides.filter(|value| credentials::may_be_credential(value)).cloned();
+        let all: BTreeSet<_> = self.credentials().values().into_iter().chain(overrides).collect();
+        all.into_iter().collect()
     }
 }
 
@@ -386,11 +391,11 @@ mod tests {
         let mut environments = Environments::default();
         let remembered = &mut environments.remembered;
         remembered.absorb(in_project(&env(&[("A_TOKEN", "/first-token"), ("PLAIN", "setting")])));
-        remembered.change(&env(&[("FLAG", "by-the-flag")]), &[]);
+        remembered.change(&env(&[("FLAG", "by-the-flag-1")]), &[]);
         remembered.note_variables();
         remembered.absorb(in_project(&env(&[("A_TOKEN", "second-token")])));
         remembered.change(&Env::default(), &["FLAG".to_owned()]);
-        assert_eq!(environments.hidden_values(), ["/first-token", "by-the-flag", "second-token"]);
+        assert_eq!(environments.hidden_values(), ["/first-token", "by-the-flag-1", "second-token"]);
     }
 
     #[test]

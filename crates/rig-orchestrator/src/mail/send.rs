@@ -29,6 +29,8 @@ pub struct Sent {
     pub detail: Option<&'static str>,
     /// Whether the seat already had a message with this id. The status is that message's.
     pub duplicate: bool,
+    /// Whether a secret in a seat's text was replaced by `[REDACTED]`.
+    pub redacted: bool,
 }
 
 impl Sent {
@@ -145,6 +147,7 @@ impl Orchestrator {
             reason,
             detail: reason.map(Reason::meaning),
             duplicate: posted.is_duplicate,
+            redacted: posted.is_redacted,
         })
     }
 }

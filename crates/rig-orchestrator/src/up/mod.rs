@@ -142,6 +142,7 @@ impl Orchestrator {
         goal: &mut Goal,
         request: &UpRequest,
     ) -> Result<Environments, Error> {
+        self.check_reach_of_secrets(&goal.team, &request.overrides)?;
         let Team { name: rig, spec_path, seats, .. } = &goal.team;
         let shell = request.caller.as_ref().map(|variables| {
             let folders = seats.iter().map(|seat| (&seat.id, seat.cwd.as_path()));

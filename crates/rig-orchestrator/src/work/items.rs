@@ -1,5 +1,6 @@
 //! A change to the queue and the messages that tell of it are one transaction.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rig_home::crash_point;
@@ -209,8 +210,10 @@ impl Orchestrator {
         id: Option<&str>,
     ) -> Result<Vec<Told>, Error> {
         let mut told = Vec::new();
-        for Notice { to, text } in notices {
+        let redactor = LazyCell::new(|| self.best_redactor(None));
+        for Notice { to, text, is_to_owner } in notices {
             if self.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
+                let text = &if *is_to_owner { text.into() } else { redactor.redact_mail(text) };
                 let posted = self.post(to, Letter { from, text, id, kind: MessageKind::Notice })?;
                 told.push(Told { to: to.to_string(), message_id: posted.id });
             }

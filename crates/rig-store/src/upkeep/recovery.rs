@@ -242,7 +242,7 @@ impl Draft {
     pub fn install(self) -> Result<Option<PathBuf>> {
         self.store.batch("DELETE FROM spare_changes")?;
         self.store.verify()?;
-        let Store { connection, path, home } = self.store;
+        let Store { connection, path, home, .. } = self.store;
         // Closing folds the draft's log into it.
         connection.close().map_err(|(_, error)| StoreError::new(&path, error))?;
         let (database, time) = (home.database(), Timestamp::now().as_millisecond());

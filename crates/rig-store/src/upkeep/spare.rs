@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use rig_home::{Home, crash_point, remove};
+use rig_home::{Home, crash_point, remove, write_atomic};
 use rusqlite::types::Value;
 use rusqlite::{OpenFlags, params, params_from_iter};
 
@@ -90,9 +90,19 @@ impl Spare {
 
 impl Store {
     /// Called before each commit. It costs one empty query unless one of [`TABLES`] has changed.
-    pub(crate) fn update_spare(&self) -> Result<()> {
+    /// Then it gives the new revision, for [`Self::mark_committed`].
+    pub(crate) fn update_spare(&self) -> Result<Option<i64>> {
         let has_changes = || self.row("SELECT 1 FROM spare_changes", [], |_| Ok(()));
-        if self.has_spare() && has_changes()?.is_some() { self.write_spare() } else { Ok(()) }
+        if !self.has_spare() || has_changes()?.is_none() {
+            return Ok(None);
+        }
+        self.write_spare().and_then(|()| self.revision()).map(Some)
+    }
+
+    /// Tells a database that has lost its last commit from one whose writer was killed before it.
+    pub(crate) fn mark_committed(&self, revision: i64) {
+        // The change is made, and must not be reported as failed.
+        let _ = write_atomic(&self.home.spare_mark(), &revision.to_le_bytes());
     }
 
     /// Writes the spare anew if it is gone, damaged or out of step.
@@ -134,13 +144,17 @@ impl Store {
             // SQLite would play an old journal back into the next file of that name.
             remove(&self.home.spare().with_extension("db-journal"))?;
             remove(&self.home.spare())?;
+            remove(&self.home.spare_mark())?;
         }
         Ok(())
     }
 
     /// A database that has lost its log is sound, and old. Copying it would erase the newer rows.
     pub(super) fn refuse_if_behind(&self, spare: &Counts) -> Result<()> {
-        if spare.get(REVISION) <= Some(&(self.revision()? + 1)) {
+        let Some(&newest) = spare.get(REVISION) else { return Ok(()) };
+        let was_committed =
+            std::fs::read(self.home.spare_mark()).is_ok_and(|mark| mark == newest.to_le_bytes());
+        if newest <= self.revision()? + i64::from(!was_committed) {
             return Ok(());
         }
         let detail =

@@ -125,7 +125,7 @@ fn a_spare_that_is_damaged_gone_or_ahead_is_made_anew_by_the_next_change() {
         // As when a command is killed between the two commits.
         |store| {
             store.batch("BEGIN; DELETE FROM secrets").unwrap();
-            store.update_spare().and_then(|()| store.batch("ROLLBACK")).unwrap();
+            store.update_spare().and_then(|_| store.batch("ROLLBACK")).unwrap();
         },
     ];
     for harm in harms {
@@ -155,6 +155,18 @@ fn a_database_that_has_lost_its_log_is_not_copied_over_the_spare() {
     let refusal = post(&Store::open(&home).unwrap(), &seat, "next", false);
     assert!(matches!(refusal, Err(StoreError::Corrupt { .. })));
     assert_eq!(kept(&recover(&home, &seat).0, &seat), before);
+}
+
+#[test]
+fn nor_is_one_that_has_lost_only_its_last_change() {
+    let (_folder, store, seat) = used_shop();
+    let backup = store.back_up().unwrap();
+    post(&store, &seat, "last", false).unwrap();
+    let home = close(store);
+    fs::copy(backup, home.database()).unwrap();
+    let refusal = post(&Store::open(&home).unwrap(), &seat, "next", false);
+    assert!(matches!(refusal, Err(StoreError::Corrupt { .. })));
+    assert!(recover(&home, &seat).0.message(&seat, "last").unwrap().is_some());
 }
 
 #[test]

@@ -87,6 +87,12 @@ impl Show for Sent {
 }
 
 fn follow_up(sent: &Sent, page: &mut Page) {
+    if sent.redacted {
+        page.warnings(&[format!(
+            "a secret in the text for {} was replaced by [REDACTED]",
+            sent.to
+        )]);
+    }
     if !sent.status.is_settled() {
         suggest(page, &sent.to, sent.reason);
         page.next(format!("rig inbox {}", sent.to), "follow it; it needs no second sending");

@@ -9,6 +9,7 @@ use rig_model::printable;
 use rig_store::Event;
 
 use crate::context::{Context, Done, Outcome, chosen_rig};
+use crate::failure::Failure;
 use crate::output::{Cell, Page, Show, Table, Tone, written};
 
 /// Show what has happened to rigs and seats, oldest first
@@ -39,16 +40,30 @@ impl Events {
             None => Reader::from_newest(&rigs.store, rig, self.last)?,
         };
         if !self.follow {
-            return context.reply(&reader.read_to_end(&rigs.store)?);
+            let mut events = reader.read_to_end(&rigs.store)?;
+            rigs.callers_redactor()?.redact_each(events.iter_mut().map(|it| &mut it.detail));
+            return context.reply(&events);
         }
         drop(rigs);
-        let failure =
-            reader.follow(&context.home()?, |event| match print_line(event, context.json) {
+        reader.follow(&context.home()?, |event| match for_caller(context, event) {
+            Ok(event) => match print_line(&event, context.json) {
                 Ok(()) => ControlFlow::Continue(()),
-                Err(error) => ControlFlow::Break(error),
-            })?;
-        written(Err(failure)).map(|()| Done::Well)
+                failed => ControlFlow::Break(written(failed).map(|()| Done::Well)),
+            },
+            Err(refusal) => ControlFlow::Break(Err(refusal)),
+        })?
     }
+}
+
+/// A seat is asked after again for each event, since it may have lost its reach or its place.
+fn for_caller(context: &Context, event: &Event) -> Result<Event, Failure> {
+    let mut event = event.clone();
+    if context.own_seat().is_some() {
+        let rigs = context.rigs()?;
+        chosen_rig(&rigs, event.rig_name.as_ref().map(|rig| rig.as_str()))?;
+        rigs.callers_redactor()?.redact_each([&mut event.detail]);
+    }
+    Ok(event)
 }
 
 fn print_line(event: &Event, as_json: bool) -> io::Result<()> {
