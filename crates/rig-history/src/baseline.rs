@@ -134,6 +134,9 @@ impl Baseline {
     /// How the runtime's files fell short of the record, when they were last looked at.
     pub fn divergence(&self) -> Option<String> {
         match self.witnessed.unwritten(self.tally()) {
+            0 if self.witnessed.has_unknown_loss => {
+                Some("a write failed, and what it held is lost".to_owned())
+            }
             0 => self.divergence.as_ref().map(|how| format!("{how}; the vault keeps them")),
             turns => {
                 Some(format!("{} could not be written, and would be lost", counted(turns, "turn")))

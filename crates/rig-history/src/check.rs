@@ -12,7 +12,7 @@ use crate::survey::Survey;
 use crate::{Baseline, CheckedFile, Conversation, Result};
 
 pub const UNDONE_REWIND: &str =
-    "the runtime had not saved its last rewind, so the rewound turns are back";
+    "the runtime had not saved the last rewind or Esc, so the rewound turns are back";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Condition {
@@ -210,7 +210,11 @@ impl Survey {
             self.new_faults(&self.on_disk).any(|it| matches!(it, Fault::NoSummary { .. }));
         let (surviving, recorded) = match &self.comparison {
             Some(it) if self.beyond_help().is_none() && it.expected.branch.faults.is_empty() => {
-                (it.surviving_messages, Some(it.expected.branch.message_count))
+                let (all, bridged) = (it.expected.branch.message_count, &self.on_disk.bridged);
+                // The comparison knows only what would be loaded before a gap is bridged.
+                let surviving =
+                    bridged.as_ref().map_or(it.surviving_messages, |it| it.message_count.min(all));
+                (surviving, Some(all))
             }
             _ => (
                 self.on_disk.surviving().message_count,

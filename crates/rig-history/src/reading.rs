@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use rig_model::{Digest, Message, Role, Tally, Token, ToolCall};
+use rig_model::{Digest, LastEntry, Message, Role, Tally, Token, ToolCall};
 use rig_runtime::{CallEnd, Fact, Place, Record, Transcripts};
 
 use crate::chain::{Branch, Chain, Fault};
@@ -20,6 +20,12 @@ pub(crate) fn count(tally: &mut Tally, record: &Record) {
         tally.last_record_at = record.time.or(tally.last_record_at);
     }
     for fact in &record.facts {
+        tally.last_entry = match fact {
+            Fact::Message(message) if message.role == Role::User => LastEntry::Prompt,
+            Fact::Call { .. } => LastEntry::Call,
+            Fact::Message(_) | Fact::CallEnded { .. } => LastEntry::Other,
+            _ => tally.last_entry,
+        };
         match fact {
             Fact::Message(message) => {
                 tally.messages += 1;

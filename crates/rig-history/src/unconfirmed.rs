@@ -1,7 +1,7 @@
 //! What a seat's runtime was seen to do and the vault has yet to show, and what is lost if it
 //! never does.
 
-use rig_model::{Tally, UnixMillis};
+use rig_model::{LastEntry, Tally, UnixMillis};
 use serde::{Deserialize, Serialize};
 
 use crate::{Baseline, Conversation, HistoryError, Result};
@@ -19,6 +19,8 @@ pub struct Unconfirmed {
     pub written_up_to: Option<UnixMillis>,
     /// The newest turn is over, so the transcript should not end in a prompt or a call.
     pub is_reply_due: bool,
+    /// Esc may have ended that turn: it did not finish, and the runtime had time and room to write.
+    pub may_be_interrupted: bool,
     /// The runtime's last write to its file did not get there whole.
     pub has_failed_write: bool,
     /// The last moment at which the runtime had no room to say what it was doing.
@@ -44,6 +46,12 @@ impl Shortfall {
 }
 
 impl Unconfirmed {
+    /// Esc before the first word of a reply takes the prompt back, and leaves it in the file.
+    pub fn hides_rewind(&self, tally: &Tally) -> bool {
+        let ends_in_prompt = tally.awaits_reply && tally.last_entry == LastEntry::Prompt;
+        self.is_rewound || self.may_be_interrupted && ends_in_prompt
+    }
+
     /// A record that is newer than a lost turn accounts for it here, since the runtime either
     /// wrote the turn first or left a gap in the chain, which the history check finds.
     pub fn shortfall(&self, tally: &Tally) -> Shortfall {
@@ -51,7 +59,9 @@ impl Unconfirmed {
         let lacks_only_closing = tally.turn_is_open && !tally.awaits_reply;
         let unopened = self.began.iter().filter(is_later).count();
         let unclosed = self.finished.iter().filter(is_later).count();
-        let unanswered = usize::from(self.is_reply_due && tally.awaits_reply);
+        // A runtime that is interrupted in a call writes a result for it.
+        let is_excused = self.may_be_interrupted && tally.last_entry != LastEntry::Call;
+        let unanswered = usize::from(self.is_reply_due && tally.awaits_reply && !is_excused);
         let mut moments = self.written_up_to.iter().chain(&self.unseen_until);
         Shortfall {
             turns: unopened.max(unclosed.saturating_sub(lacks_only_closing.into())).max(unanswered),
@@ -64,7 +74,10 @@ impl Conversation {
     /// Enters in `baseline` what is lost for good, once the runtime has ended. Writes nothing.
     pub fn close_launch(&self, baseline: &mut Baseline, evidence: &Unconfirmed) -> Result<()> {
         let mut tally = baseline.tally().clone();
-        if evidence.is_rewound || !evidence.shortfall(&tally).is_none() {
+        if evidence.is_rewound
+            || evidence.may_be_interrupted
+            || !evidence.shortfall(&tally).is_none()
+        {
             // The files may have more than the launcher lived to copy.
             tally = match self.readable_lineage(baseline) {
                 Err(HistoryError::Missing(_)) => tally,
@@ -75,7 +88,7 @@ impl Conversation {
         if evidence.is_deleted {
             baseline.note_deleted();
         }
-        if evidence.is_rewound {
+        if evidence.hides_rewind(&tally) {
             baseline.witnessed.rewound_at = Some(tally.records);
         }
         Ok(())
@@ -114,6 +127,13 @@ mod tests {
         let ended = Unconfirmed { is_reply_due: true, ..cut_off };
         assert_eq!(ended.shortfall(&tally(true, true)).turns, 1);
         assert!(ended.shortfall(&tally(true, false)).is_none());
+
+        let interrupted = Unconfirmed { may_be_interrupted: true, ..ended };
+        let judged = [LastEntry::Prompt, LastEntry::Call, LastEntry::Other].map(|last_entry| {
+            let tally = Tally { last_entry, ..tally(true, true) };
+            (interrupted.shortfall(&tally).turns, interrupted.hides_rewind(&tally))
+        });
+        assert_eq!(judged, [(0, true), (1, false), (0, false)]);
     }
 
     #[test]

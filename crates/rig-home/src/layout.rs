@@ -161,7 +161,7 @@ impl Home {
         self.rig_turn_logs(&address.rig).join(address.seat.as_str())
     }
 
-    /// A file that only holds space back.
+    /// Files that only hold space back.
     pub fn reserve(&self) -> PathBuf {
         self.root.join("reserve")
     }

@@ -1,8 +1,9 @@
 //! Disk space that is held back, so that a team can still be stopped and tidied on a full disk.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::PathBuf;
 
 use rig_model::Explain;
 
@@ -10,17 +11,32 @@ use crate::Home;
 
 pub const RESERVE_BYTES: u64 = 2 << 20;
 /// The reserve is given up bit by bit, since whatever filled the disk may take each bit first.
-const PORTION: u64 = RESERVE_BYTES / 8;
+/// Each is a file, for a disk that has run out of inodes.
+const PORTIONS: u64 = 8;
+const PORTION: u64 = RESERVE_BYTES / PORTIONS;
 
 impl Home {
+    fn portions(&self) -> impl Iterator<Item = PathBuf> {
+        (0..PORTIONS).map(|number| self.reserve().join(number.to_string()))
+    }
+
     /// Makes the reserve whole again. The caller sees to it that the disk can spare the room.
     pub fn refill_reserve(&self) -> io::Result<()> {
-        let mut file =
-            File::options().append(true).create(true).mode(0o600).open(self.reserve())?;
-        let mut bytes = vec![0; RESERVE_BYTES.saturating_sub(file.metadata()?.len()) as usize];
-        // A file system that compresses would give zeros no room at all.
-        blake3::Hasher::new().finalize_xof().fill(&mut bytes);
-        file.write_all(&bytes)
+        let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == PORTION);
+        for path in self.portions().filter(|path| !is_whole(path)) {
+            fs::DirBuilder::new().recursive(true).mode(0o700).create(self.reserve())?;
+            let mut bytes = vec![0; PORTION as usize];
+            // A file system that compresses would give zeros no room at all.
+            blake3::Hasher::new().finalize_xof().fill(&mut bytes);
+            File::options()
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(path)?
+                .write_all(&bytes)?;
+        }
+        Ok(())
     }
 
     /// Runs `work` again and again, each time with more of the reserve, while it fails to write.
@@ -30,20 +46,18 @@ impl Home {
     ) -> Result<T, E> {
         loop {
             match work() {
-                Err(error) if may_lack_room(&error) && self.release_portion().unwrap_or(false) => {}
+                Err(error) if may_lack_room(&error) && self.release_portion() => {}
                 result => return result,
             }
         }
     }
 
     /// Returns whether any was left.
-    fn release_portion(&self) -> io::Result<bool> {
-        let file = File::options().write(true).open(self.reserve())?;
-        let held = file.metadata()?.len();
-        file.set_len(held.saturating_sub(PORTION))?;
+    fn release_portion(&self) -> bool {
+        let was_left = self.portions().any(|path| fs::remove_file(path).is_ok());
         // Some file systems hand freed blocks out only once that is on disk.
-        let _ = file.sync_all();
-        Ok(held > 0)
+        let _ = crate::sync_dir(&self.reserve());
+        was_left
     }
 }
 
@@ -63,7 +77,8 @@ mod tests {
     fn the_reserve_goes_only_as_far_as_room_is_lacking() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::new(folder.path().to_owned(), folder.path().to_owned());
-        let held = || home.reserve().metadata().unwrap().len();
+        let held =
+            || home.portions().filter_map(|it| it.metadata().ok()).map(|it| it.len()).sum::<u64>();
         let failing = |kind: ErrorKind, needed: u64| {
             home.refill_reserve().unwrap();
             let work = || if RESERVE_BYTES - held() >= needed { Ok(()) } else { Err(kind.into()) };

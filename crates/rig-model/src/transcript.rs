@@ -43,6 +43,16 @@ crate::words! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct UnixMillis(pub i64);
 
+/// The last thing that a conversation holds, of those that a model is sent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LastEntry {
+    Prompt,
+    Call,
+    #[default]
+    Other,
+}
+
 /// Running totals of a conversation. They can be made again from its files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -54,6 +64,7 @@ pub struct Tally {
     pub turn_is_open: bool,
     /// Whether the open turn ends in a prompt, a call or a result, and not in a reply.
     pub awaits_reply: bool,
+    pub last_entry: LastEntry,
     /// When the last record of the chain was made.
     pub last_record_at: Option<UnixMillis>,
     /// How the newest turn failed, if it did.

@@ -63,6 +63,8 @@ pub struct Grammar {
     /// Words of the dialog by which it rewinds a conversation, if it writes nothing of a rewind
     /// until the next turn.
     pub unsaved_rewind_dialog: Option<&'static str>,
+    /// After a write that failed it goes on from the record before, and leaves no gap to show that.
+    pub hides_failed_writes: bool,
     /// JSON pointers to what the model is sent of a record.
     pub sent_fields: &'static [&'static str],
 }

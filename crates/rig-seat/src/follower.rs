@@ -30,6 +30,7 @@ pub(crate) struct Follower<'a> {
 struct Followed {
     token: Token,
     recorder: Recorder,
+    hides_failed_writes: bool,
     /// `None` until the conversation has its row.
     baseline: Option<Baseline>,
     is_saved: bool,
@@ -93,6 +94,7 @@ impl<'a> Follower<'a> {
             conversation(&self.launch.home, self.agent, token, &self.place.config_dir);
         Followed {
             token: token.clone(),
+            hides_failed_writes: conversation.format.grammar().hides_failed_writes,
             recorder: Recorder::new(conversation),
             baseline: None,
             is_saved: true,
@@ -304,9 +306,11 @@ impl Followed {
             return Ok(());
         }
         let before = baseline.clone();
-        if is_left {
+        let is_final = is_left || self.hides_failed_writes;
+        if is_final {
             baseline.note_lost(overdue.shortfall);
-        } else if !overdue.shortfall.is_none() {
+        }
+        if !is_left && !overdue.shortfall.is_none() {
             baseline.note_unwritten(overdue.shortfall.turns.max(1));
         }
         if overdue.is_deleted {
@@ -317,7 +321,7 @@ impl Followed {
         }
         self.is_saved &= *baseline == before;
         self.record(launch, place, store)?;
-        observer.lock().mark_saved(&self.token, overdue, is_left);
+        observer.lock().mark_saved(&self.token, overdue, is_final);
         Ok(())
     }
 }

@@ -34,6 +34,20 @@ fn a_turn_that_the_user_cut_out_stays_out_with_as_is(runtime: Runtime) {
     assert_eq!(lab.truth(A), TURNS[..2]);
 }
 
+#[test]
+fn the_loss_of_a_turn_that_was_cut_from_the_middle_counts_only_that_turn() {
+    let (lab, _) = lab_after(Runtime::Pi, &TURNS);
+    let transcript = lab.seat(A).transcript();
+    lab.down();
+    let text = lab.read(&transcript);
+    lab.write(
+        &transcript,
+        text.split_inclusive('\n').filter(|line| !line.contains(TURNS[1])).collect::<String>(),
+    );
+    assert_says(&lab.json(&["up", "--as-is", A]).ok(), "4 of 6 messages");
+    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
+}
+
 /// A thread as Codex 0.110 wrote it, before its records had numbers.
 fn write_older_thread(lab: &Lab, token: &str, prompts: &[&str]) {
     let time = "2026-03-01T10:00:00.000Z";

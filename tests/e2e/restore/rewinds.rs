@@ -62,6 +62,23 @@ fn a_rewind_that_was_called_off_is_not_named() {
     );
 }
 
+#[test]
+fn a_prompt_that_esc_took_back_before_any_reply_is_named_too() {
+    let (lab, token) = lab_after(Runtime::ClaudeCode, &TURNS[..1]);
+    let silent_model = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("ANTHROPIC_BASE_URL=http://{}", silent_model.local_addr().unwrap());
+    lab.json(&["up", "--restart", A, "--env", &address]).ok();
+    let pane = lab.pane(A);
+    pane.submit(TURNS[1]);
+    lab.seat_when(A, "has the prompt on record", |row| row.recorded_messages() == 3);
+    pane.press(&["Escape"]);
+    lab.wait_state(A, "idle");
+    lab.down();
+    let run = lab.up();
+    assert_resumed(&run, A, &token);
+    assert_says(&run, IS_BACK);
+}
+
 /// Takes back the second turn, and empties the input area, where its prompt reappears.
 fn rewind_one_turn(lab: &Lab, runtime: Runtime) {
     let pane = lab.pane(A);

@@ -32,11 +32,16 @@ pub fn free_space(path: &Path) -> io::Result<u64> {
     Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
 }
 
-/// Whether a write below `path`, which need not exist yet, may fail for want of space. A file
+/// Whether a write below `path`, which need not exist yet, may fail for want of blocks or inodes. A file
 /// system can refuse one while it still counts some blocks as free.
 pub fn is_short_of_room(path: &Path) -> bool {
     const LITTLE: u64 = 1 << 20;
-    path.ancestors().find_map(|folder| free_space(folder).ok()).is_some_and(|free| free < LITTLE)
+    const FEW_FILES: u64 = 16;
+    path.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok()).is_some_and(|disk| {
+        // One that has no limit on files counts none.
+        disk.f_bavail.saturating_mul(disk.f_frsize) < LITTLE
+            || disk.f_files > 0 && disk.f_favail < FEW_FILES
+    })
 }
 
 fn readable(fd: BorrowedFd<'_>) -> PollFd<'_> {

@@ -131,8 +131,8 @@ fn script(rigs: &Orchestrator, seat: &SeatRecord, caller: &Env) -> Result<Option
     let conversation = rig_seat::conversation(&rigs.home, agent, token, &place.config_dir);
     Ok(Some(Script {
         agent,
+        baseline: rigs.baseline_with(&rigs.turn_logs()?, &conversation)?,
         conversation,
-        baseline: rigs.store.baseline(token)?,
         may_be_unused,
         env,
         redactor: rigs.best_redactor(Some(&seat.address.rig)),

@@ -28,8 +28,6 @@ pub(super) struct Case {
     pub cwd: PathBuf,
     pub record: Option<SeatRecord>,
     pub seen: Seen,
-    /// What its last launcher left, in a plan, which may not put that on record.
-    pub unsaved: Option<Unsaved>,
     pub choice: Choice,
     pub step: Step,
     pub is_first_launch: bool,
@@ -199,7 +197,6 @@ impl Orchestrator {
             seat: seat.clone(),
             record,
             seen,
-            unsaved,
             choice,
             step,
             is_first_launch,

@@ -108,7 +108,7 @@ impl Case {
         let describe = |repair: &Repair| match repair.kind {
             RepairKind::TakenAsIs => format!("; {}", repair.detail),
             _ => format!(
-                "; repaired: {} (`rig up {rig} --as-is {seat}` keeps an edit of your own)",
+                "; repaired: {} (if that undid your own edit, stop the seat, edit again and run `rig up {rig} --as-is {seat}`)",
                 repair.detail
             ),
         };

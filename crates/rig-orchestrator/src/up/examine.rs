@@ -7,6 +7,7 @@ use rig_history::{Baseline, Condition, Conversation, Finding};
 use rig_host::process::identify;
 use rig_model::{Address, Dilemma, FreshReason, Loss, Token, counted};
 use rig_runtime::{Agent, Holder};
+use rig_seat::Unsaved;
 use rig_store::{ConversationRecord, Place};
 
 use super::case::Case;
@@ -40,9 +41,9 @@ impl Orchestrator {
         cases: &mut [Case],
         environments: &Environments,
     ) -> Result<(), Error> {
-        let mut jobs = Vec::new();
+        let (mut jobs, turn_logs) = (Vec::new(), self.turn_logs()?);
         for case in cases.iter_mut() {
-            if let Some(located) = self.locate(case, environments)? {
+            if let Some(located) = self.locate(case, environments, &turn_logs)? {
                 jobs.push((case, located));
             }
         }
@@ -60,7 +61,12 @@ impl Orchestrator {
         Ok(())
     }
 
-    fn locate(&self, case: &Case, environments: &Environments) -> Result<Option<Located>, Error> {
+    fn locate(
+        &self,
+        case: &Case,
+        environments: &Environments,
+        turn_logs: &[Unsaved],
+    ) -> Result<Option<Located>, Error> {
         let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
         let token = match &case.step {
             Step::Finish => launch.and_then(|it| it.replaces.as_ref().or(it.purpose.token())),
@@ -85,10 +91,7 @@ impl Orchestrator {
         };
         let Some(place) = place else { return Ok(None) };
         let conversation = rig_seat::conversation(&self.home, agent, token, &place.config_dir);
-        let mut baseline = self.store.baseline(token)?;
-        if let Some(unsaved) = &case.unsaved {
-            unsaved.apply(&conversation, &mut baseline)?;
-        }
+        let baseline = self.baseline_with(turn_logs, &conversation)?;
         Ok(Some(Located { agent, conversation, place, record, baseline }))
     }
 }
@@ -209,6 +212,10 @@ impl Case {
             {
                 self.step.clone()
             }
+            Condition::Damaged(loss) if self.choice.as_is => ask(
+                Dilemma::HistoryDamaged,
+                format!("its runtime could not open the files as they are; {loss}"),
+            ),
             Condition::Missing(loss) if history.finding.is_deleted => Step::Ask {
                 dilemma: Dilemma::HistoryMissing,
                 detail: format!(

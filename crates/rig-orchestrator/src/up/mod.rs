@@ -191,6 +191,9 @@ impl Orchestrator {
         let mut cases = self.cases(&goal, request)?;
         self.refuse_vain_restart(request, &cases)?;
         let has_stopped = self.stop_for_restart(&cases)?;
+        if !request.resume.is_empty() {
+            self.save_turn_logs_of_others(rig)?;
+        }
         if self.save_turn_logs(rig)? || has_stopped {
             cases = self.cases(&goal, request)?;
         }

@@ -40,6 +40,7 @@ impl Transcripts for Format {
             is_linear: false,
             binds_folder: false,
             unsaved_rewind_dialog: Some("Restore the code and/or conversation"),
+            hides_failed_writes: false,
             sent_fields: &["/type", "/message/role", "/message/content", "/attachment"],
         }
     }

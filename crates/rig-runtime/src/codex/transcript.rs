@@ -30,6 +30,7 @@ impl Transcripts for Format {
             is_linear: true,
             binds_folder: false,
             unsaved_rewind_dialog: None,
+            hides_failed_writes: false,
             sent_fields: &[
                 "/payload/type",
                 "/payload/role",

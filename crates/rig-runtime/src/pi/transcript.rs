@@ -21,6 +21,7 @@ impl Transcripts for Format {
             is_linear: false,
             binds_folder: true,
             unsaved_rewind_dialog: None,
+            hides_failed_writes: true,
             sent_fields: &[
                 "/message/role",
                 "/message/content",

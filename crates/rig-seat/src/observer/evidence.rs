@@ -72,7 +72,7 @@ impl Entry {
     /// That is the cause if the runtime has had the time and the room to write whatever it meant to.
     fn allow_for_interruption(&mut self, can_tell_unwritten: bool) {
         if self.is_at_rest && !self.was_short_of_room && !self.seen.has_failed_write {
-            self.expects_reply &= self.is_answered;
+            self.seen.may_be_interrupted = self.expects_reply && !self.is_answered;
             if can_tell_unwritten && !self.has_worked {
                 self.seen.began.clear();
             }
@@ -109,6 +109,10 @@ impl Evidence {
         self.entries.iter().any(|entry| entry.token == *token && entry.expects_reply)
     }
 
+    pub(crate) fn has_failed_write(&self, token: &Token) -> bool {
+        self.entries.iter().any(|entry| entry.token == *token && entry.seen.has_failed_write)
+    }
+
     fn find(&mut self, token: &Token) -> Option<&mut Entry> {
         self.entries.iter_mut().find(|entry| entry.token == *token)
     }
@@ -133,7 +137,7 @@ impl Evidence {
         let entry = self.entry(token, now);
         push_newest(&mut entry.seen.began, began, MOST_TURNS);
         (entry.expects_reply, entry.is_answered, entry.since) = (true, false, now);
-        entry.seen.is_rewound = false;
+        (entry.seen.is_rewound, entry.seen.may_be_interrupted) = (false, false);
     }
 
     /// The runtime had no room for its report.
@@ -238,6 +242,7 @@ impl Evidence {
         if is_late {
             entry.allow_for_interruption(can_tell_unwritten);
         }
+        entry.seen.is_rewound = entry.seen.hides_rewind(tally);
         let shortfall = entry.unconfirmed().shortfall(tally);
         let Unconfirmed { is_deleted, is_rewound, has_failed_write, unseen_until, .. } = entry.seen;
         let is_over = entry.is_at_rest || is_left;
@@ -245,7 +250,8 @@ impl Evidence {
         if shortfall.is_none() {
             entry.seen = Unconfirmed { is_deleted, is_rewound, ..Unconfirmed::default() };
             entry.has_worked = false;
-            if (is_over || !entry.expects_reply) && !is_deleted && !is_rewound {
+            entry.expects_reply &= !is_over;
+            if !entry.expects_reply && !is_deleted && !is_rewound {
                 self.forget(token);
             }
         }
@@ -253,13 +259,13 @@ impl Evidence {
         Overdue { shortfall, is_deleted, is_rewound }
     }
 
-    /// Drops what is now on record. A running conversation may yet make up for its shortfall.
-    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_left: bool) {
+    /// Drops what is now on record. The runtime may yet make up for a shortfall, unless it `is_final`.
+    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_final: bool) {
         if let Some(entry) = self.find(token) {
             entry.seen.is_deleted &= !saved.is_deleted;
             entry.seen.is_rewound &= !saved.is_rewound;
         }
-        if is_left && !saved.shortfall.is_none() {
+        if is_final && !saved.shortfall.is_none() {
             self.forget(token);
         }
     }

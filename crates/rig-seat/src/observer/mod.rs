@@ -186,8 +186,8 @@ impl<'a> Observer<'a> {
             && after.last_record_at > Some(UnixMillis(launched.as_millisecond()))
     }
 
-    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_left: bool) {
-        self.evidence.mark_saved(token, saved, is_left);
+    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Overdue, is_final: bool) {
+        self.evidence.mark_saved(token, saved, is_final);
     }
 
     pub(crate) fn mark_occupant_saved(&mut self, token: &Token) {
@@ -391,7 +391,9 @@ impl<'a> Observer<'a> {
             Some(transcript) => transcript.look(is_short_of_room, time_of),
             None => (is_short_of_room && activity == Activity::Busy).then_some(Write::Failed),
         };
-        if let Some(write) = write {
+        let stays_failed =
+            format.grammar().hides_failed_writes && self.evidence.has_failed_write(&token);
+        if let Some(write) = write.filter(|_| !stays_failed) {
             let is_of_turn = !reports_turns || activity != Activity::Idle && write == Write::Failed;
             self.evidence.see_write(&token, write, is_of_turn, Instant::now());
         }

@@ -98,15 +98,25 @@ fn on_a_full_disk_a_team_can_be_seen_stopped_and_tidied() {
         assert_eq!(team.json(&["start"]).ok().json()["rigs"], json!([]));
         assert_eq!(team.recover().json()["rigResult"], "fully_restored");
         assert_eq!(team.rig(&["ps"]).stderr, "");
-        assert_eq!(team.rig_home().join("reserve").metadata().unwrap().len(), 2 << 20);
+        assert_eq!(rig_lab::files_under(&team.rig_home().join("reserve")).len(), 8);
         team.assert_nothing_was_lost();
+    });
+}
+
+#[test]
+fn so_it_can_on_a_disk_with_no_inode_left() {
+    on_a_disk_of_its_own(|team, disk| {
+        disk.use_up_inodes();
+        assert!(team.rig(&["ps"]).ok().stderr.contains("is full"));
+        disk.use_up_inodes();
+        team.down();
     });
 }
 
 #[test]
 fn a_team_is_stopped_even_while_something_takes_every_block_that_comes_free() {
     on_a_disk_of_its_own(|team, disk| {
-        std::fs::remove_file(team.rig_home().join("reserve")).unwrap();
+        std::fs::remove_dir_all(team.rig_home().join("reserve")).unwrap();
         disk.fill();
         let is_done = AtomicBool::new(false);
         let run = std::thread::scope(|scope| {

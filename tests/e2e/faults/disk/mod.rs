@@ -44,7 +44,7 @@ struct Disk {
 impl Disk {
     fn holding(lab: &Lab, folders: &[PathBuf]) -> Self {
         let root = lab.root().join("disk");
-        let script = r#"mkdir "$0" && mount -t tmpfs -o size=64m disk "$0" && for folder; do
+        let script = r#"mkdir "$0" && mount -t tmpfs -o size=64m,nr_inodes=4k disk "$0" && for folder; do
             mkdir -p "$folder" && cp -a "$folder" "$0/$((++n))" && mount --bind "$0/$n" "$folder" || exit
         done"#;
         let paths = [&root].into_iter().chain(folders).map(|path| path.to_str().unwrap());
@@ -60,6 +60,12 @@ impl Disk {
         let (mut filler, block) = (filler.unwrap(), vec![1; 1 << 20]);
         let error = std::iter::repeat_with(|| filler.write_all(&block)).find_map(Result::err);
         assert_eq!(error.unwrap().kind(), ErrorKind::StorageFull);
+    }
+
+    fn use_up_inodes(&self) {
+        let mut files =
+            (0..).map(|number| fs::write(self.root.join(format!("empty-{number}")), ""));
+        assert_eq!(files.find_map(Result::err).unwrap().kind(), ErrorKind::StorageFull);
     }
 
     fn free_kilobytes(&self, kilobytes: u64) {

@@ -1,6 +1,7 @@
 //! A turn that a real runtime had no room to write is never lost in silence.
 
 use std::fs;
+use std::io::Write;
 
 use rig_lab::{Runtime, each_runtime};
 use serde_json::json;
@@ -69,7 +70,49 @@ fn an_unwritten_first_turn_is_no_conversation_that_was_never_used(runtime: Runti
 }
 
 #[test]
-fn nor_is_one_after_a_rename() {
+fn a_loss_that_is_only_in_a_turn_log_counts_for_a_drill_and_for_another_rig() {
+    in_a_namespace(|| {
+        let laptop = after_one_turn(Laptop::new(Runtime::ClaudeCode));
+        let resume = format!("{A}={}", laptop.seat(A).token());
+        laptop.disk.fill();
+        laptop.try_turn(&long("second comes the heron"));
+        laptop.crash();
+        laptop.disk.free();
+        laptop.json(&["drill"]).exits(1);
+        let up = ["up", "--name", "other", "--resume", &resume];
+        assert!(laptop.json(&[&up[..], &["--plan"]].concat()).stdout.contains("survive"));
+        laptop.json(&up).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
+    });
+}
+
+/// Where a file's last block is full to the byte, Pi loses the reply and nothing of the chain.
+#[test]
+fn a_reply_that_pi_could_not_write_is_not_made_up_for_by_the_next_turn() {
+    in_a_namespace(|| {
+        let laptop = after_one_turn(Laptop::new(Runtime::Pi));
+        let (pane, transcript) = (laptop.pane(A), laptop.seat(A).transcript());
+        laptop.prompt(A, "HOLD: gate");
+        laptop.seat_when(A, "has the prompt on record", |row| row.recorded_messages() == 3);
+        let mut text = laptop.read(&transcript);
+        text += &"\n".repeat(text.len().next_multiple_of(4096) - text.len());
+        fs::File::options()
+            .write(true)
+            .open(&transcript)
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
+        laptop.disk.fill();
+        laptop.model().release("gate");
+        pane.wait_for("ENOSPC");
+        laptop.seat_when(A, "has stopped", |row| row.state() == "idle");
+        laptop.disk.free();
+        laptop.say(A, "third comes the anvil");
+        crash_and_expect_a_question(&laptop);
+    });
+}
+
+#[test]
+fn an_unwritten_first_turn_after_a_rename_is_missed_too() {
     in_a_namespace(|| {
         let laptop = Laptop::new(Runtime::ClaudeCode);
         laptop.up();
