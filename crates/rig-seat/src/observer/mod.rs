@@ -2,12 +2,14 @@
 //! What it sees goes into the seat's turn log at once. It never opens the database or the vault.
 
 mod evidence;
+mod pace;
 mod rewind;
+mod screen;
 mod thread;
 mod transcript;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use rig_home::DiskError;
 use rig_host::process::is_short_of_room;
@@ -18,22 +20,13 @@ use rig_store::{Place, Purpose};
 
 use self::evidence::Evidence;
 pub(crate) use self::evidence::Overdue;
+pub(crate) use self::pace::{WHILE_IDLE, WHILE_WORKING};
 use self::rewind::RewindWatch;
 pub(crate) use self::thread::SharedObserver;
 use self::transcript::{TranscriptWatch, Write};
 use crate::hook::{spooled_length, spooled_since};
 use crate::turn_log::{LogWriter, Stored, TurnLog};
 use crate::{LaunchFile, LiveStatus, RunDir};
-
-// Changes in the watched folders drive the work. These timers only catch what no file shows.
-const WHILE_STARTING: Duration = Duration::from_millis(250);
-pub(crate) const WHILE_WORKING: Duration = Duration::from_secs(1);
-pub(crate) const WHILE_IDLE: Duration = Duration::from_secs(60);
-/// A screen follows the files that change with it, so it is read again: soon, then ever later.
-const SHORTEST_SCREEN_LAG: Duration = Duration::from_millis(50);
-const LONGEST_SCREEN_LAG: Duration = Duration::from_secs(3);
-/// A runtime that has shown nothing for this long is waiting for a person.
-const START_UP: Duration = Duration::from_secs(30);
 
 /// What the runtime last showed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -257,26 +250,6 @@ impl<'a> Observer<'a> {
         is_short_of_room(self.transcript_folders.first().unwrap_or(&self.place.config_dir))
     }
 
-    fn patience(&mut self) -> Duration {
-        let quiet = self.changed_at.elapsed();
-        let is_starting = self.launched.elapsed().is_ok_and(|age| age < START_UP);
-        let is_in_doubt = self.sighting.trouble.is_some()
-            || self.transcript.as_ref().is_some_and(TranscriptWatch::is_in_doubt);
-        // With no room to make a transcript, a first turn may show in the title alone.
-        let has_only_title = self.reads_title && self.transcript.is_none();
-        let usual = match self.sighting.state {
-            SeatState::Starting if is_starting => WHILE_STARTING,
-            _ if has_only_title && self.is_short_of_room() => WHILE_STARTING,
-            SeatState::Idle if !is_in_doubt && !has_only_title => WHILE_IDLE,
-            _ => WHILE_WORKING,
-        };
-        let follows_screen = self.reads_title || self.may_be_rewinding();
-        let is_lagging = follows_screen && quiet < LONGEST_SCREEN_LAG;
-        self.is_resting =
-            self.sighting.state == SeatState::Idle && !is_lagging && usual > WHILE_STARTING;
-        if is_lagging { usual.min(SHORTEST_SCREEN_LAG.max(quiet * 2)) } else { usual }
-    }
-
     fn look(&mut self, has_changed: bool) {
         if has_changed {
             (self.changed_at, self.is_resting) = (Instant::now(), false);
@@ -407,40 +380,6 @@ impl<'a> Observer<'a> {
             && self.agent.holder(&self.place.config_dir, token) == Holder::Nobody
         {
             self.evidence.see_deletion(token, Instant::now());
-        }
-    }
-
-    fn may_be_rewinding(&self) -> bool {
-        let has_dialog = self.sighting.state == SeatState::NeedsInput;
-        self.agent.transcripts().grammar().unsaved_rewind_dialog.is_some()
-            && (self.rewind.is_undecided() || has_dialog && self.rewind == RewindWatch::Quiet)
-    }
-
-    fn look_for_rewind(&mut self) {
-        let is_worth_a_look =
-            self.rewind.is_undecided() || self.changed_at.elapsed() < LONGEST_SCREEN_LAG;
-        if self.may_be_rewinding()
-            && is_worth_a_look
-            && let Some(words) = self.agent.transcripts().grammar().unsaved_rewind_dialog
-            && let Some(token) = &self.sighting.token
-            && let Some(screen) = self.pane().and_then(|pane| self.tmux.screen(&pane).ok())
-        {
-            let shows_dialog = self.sighting.state == SeatState::NeedsInput && screen.shows(words);
-            if self.rewind.see_screen(shows_dialog, self.agent.read_screen(&screen)) {
-                self.evidence.set_rewound(token, false, Instant::now());
-                let _ = self.write_log();
-            }
-        }
-    }
-
-    fn show_state(&mut self) {
-        let state = self.sighting.state;
-        if state != SeatState::Starting
-            && self.shown_state.replace(state) != Some(state)
-            && let Some(pane) = self.pane()
-        {
-            // The status line is a courtesy: failing to set it changes nothing.
-            let _ = self.tmux.set_state(&pane, state.as_str());
         }
     }
 }
