@@ -47,10 +47,17 @@ fn any_of(shapes: &[&str]) -> Regex {
 /// or an address, wrapped across the lines of a pane, or cut off at one end.
 #[derive(Clone, Default)]
 pub struct Redactor {
+    certain: Values,
+    /// Those that may be mere settings, and so stay in mail.
+    likely: Values,
+    hides_nothing: bool,
+}
+
+#[derive(Clone, Default)]
+struct Values {
     spellings: Vec<String>,
     /// The same without their gaps, to be found in text from which those were taken too.
     squeezed: Vec<String>,
-    hides_nothing: bool,
 }
 
 impl fmt::Debug for Redactor {
@@ -59,9 +66,8 @@ impl fmt::Debug for Redactor {
     }
 }
 
-impl Redactor {
-    /// Values shorter than four bytes are not looked for.
-    pub fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+impl Values {
+    fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut spellings = BTreeSet::new();
         for secret in secrets {
             let secret = secret.as_ref().trim();
@@ -71,7 +77,34 @@ impl Redactor {
         }
         let squeezed = spellings.iter().map(|it| squeezed(it));
         let squeezed = squeezed.filter(|it| it.len() >= MIN_WRAPPED_LENGTH).collect();
-        Self { spellings: spellings.into_iter().collect(), squeezed, hides_nothing: false }
+        Self { spellings: spellings.into_iter().collect(), squeezed }
+    }
+
+    fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans: Vec<_> = self.spellings.iter().flat_map(|it| spans_of(it, text)).collect();
+        if !self.squeezed.is_empty() && (text.contains('\n') || text.contains("\\n")) {
+            let joined = squeezed(text);
+            let wrapped: Vec<_> =
+                self.squeezed.iter().flat_map(|it| spans_of(it, &joined)).collect();
+            if !wrapped.is_empty() {
+                let places: Vec<_> =
+                    without_gaps(text).flat_map(|(at, c)| at..at + c.len_utf8()).collect();
+                spans.extend(wrapped.iter().map(|it| places[it.start]..places[it.end - 1] + 1));
+            }
+        }
+        spans
+    }
+}
+
+impl Redactor {
+    /// Values shorter than four bytes are not looked for.
+    pub fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { certain: Values::new(secrets), ..Self::default() }
+    }
+
+    /// Hides these too, except in mail.
+    pub fn with_likely(self, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { likely: Values::new(values), ..self }
     }
 
     /// Hides nothing: the secrets are the operator's own, to read and to hand to a seat.
@@ -87,46 +120,37 @@ impl Redactor {
 
     /// Whether `text` holds one of the values. Shapes do not count.
     pub fn finds_value(&self, text: &str) -> bool {
-        !self.value_spans(text).is_empty()
-    }
-
-    fn value_spans(&self, text: &str) -> Vec<Range<usize>> {
-        let mut spans: Vec<_> = self.spellings.iter().flat_map(|it| spans_of(it, text)).collect();
-        if !self.squeezed.is_empty() && (text.contains('\n') || text.contains("\\n")) {
-            let joined = squeezed(text);
-            let wrapped: Vec<_> =
-                self.squeezed.iter().flat_map(|it| spans_of(it, &joined)).collect();
-            if !wrapped.is_empty() {
-                let places: Vec<_> =
-                    without_gaps(text).flat_map(|(at, c)| at..at + c.len_utf8()).collect();
-                spans.extend(wrapped.iter().map(|it| places[it.start]..places[it.end - 1] + 1));
-            }
-        }
-        spans
+        !self.certain.spans_in(text).is_empty()
     }
 
     /// For a quotation, whose original is kept elsewhere.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.hide(text, &[&CERTAIN, &LIKELY])
+        self.hide(text, &[&CERTAIN, &LIKELY], &[&self.certain, &self.likely])
     }
 
     /// For text that a seat is to work from, and that a wrong guess would spoil for good.
     pub fn redact_mail<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.hide(text, &[&CERTAIN])
+        self.hide(text, &[&CERTAIN], &[&self.certain])
     }
 
     pub fn redact_each_mail<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
         texts.into_iter().for_each(|text| *text = self.redact_mail(text).into_owned());
     }
 
-    fn hide<'a>(&self, text: &'a str, shapes: &[&LazyLock<Regex>]) -> Cow<'a, str> {
+    fn hide<'a>(
+        &self,
+        text: &'a str,
+        shapes: &[&LazyLock<Regex>],
+        values: &[&Values],
+    ) -> Cow<'a, str> {
         if self.hides_nothing {
             return Cow::Borrowed(text);
         }
         let shaped = shapes.iter().flat_map(|shape| shape.captures_iter(text.as_bytes()));
         let shaped =
             shaped.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
-        let mut spans: Vec<_> = shaped.chain(self.value_spans(text)).collect();
+        let mut spans: Vec<_> =
+            shaped.chain(values.iter().flat_map(|it| it.spans_in(text))).collect();
         if spans.is_empty() {
             return Cow::Borrowed(text);
         }

@@ -166,7 +166,7 @@ impl Orchestrator {
                 (packet.token, packet.summary.caveats) = (seat.occupant, finding.caveats);
                 packet.summary.durable_pointers.queue_pointers =
                     self.open_work(&address.rig)?.remove(&address.seat).unwrap_or_default();
-                write(packet, self.redactor(&address.rig)?, &|sink| {
+                write(packet, self.redactor(Some(&address.rig))?, &|sink| {
                     conversation.messages(&baseline, sink)
                 })
             }
@@ -186,7 +186,7 @@ impl Orchestrator {
                 packet.summary.caveats.extend((!file.is_whole).then(|| {
                     "The transcript is damaged: messages are missing from it.".to_owned()
                 }));
-                let redactor = Redactor::new(self.hidden_values(None)?);
+                let redactor = self.redactor(None)?;
                 write(packet, redactor, &|sink| file.messages(sink))
             }
         }

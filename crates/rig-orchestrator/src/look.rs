@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use rig_history::{Baseline, Conversation};
 use rig_host::{Pane, process};
 use rig_model::{
-    Address, AttemptId, Message, Presence, Redactor, RigName, RigResult, Role, SeatId, SnapshotId,
-    Status, Token,
+    Address, AttemptId, Message, Presence, RigName, RigResult, Role, SeatId, SnapshotId, Status,
+    Token,
 };
 use rig_packet::{Receipt, Reconciliation};
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
@@ -154,16 +154,6 @@ impl Orchestrator {
             conversation.ok_or_else(|| Error::NoConversation(seat.address.clone()))?;
         let baseline = self.store.baseline(&conversation.token)?;
         Ok((conversation, baseline))
-    }
-
-    /// Hides every secret and credential that a conversation of the rig can hold.
-    pub fn redactor(&self, rig: &RigName) -> Result<Redactor, Error> {
-        Ok(Redactor::new(self.hidden_values(Some(rig))?))
-    }
-
-    /// For what must work without the key too. It then hides only the shapes of well-known keys.
-    pub fn best_redactor(&self, rig: Option<&RigName>) -> Redactor {
-        Redactor::new(self.hidden_values(rig).unwrap_or_default())
     }
 
     /// The newest attempts of one rig or of all, newest first.

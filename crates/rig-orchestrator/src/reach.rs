@@ -149,7 +149,7 @@ impl Orchestrator {
         if let Some(redactor) = seat.redactor.get() {
             return Ok(redactor);
         }
-        let made = Redactor::new(self.credentials()?.values());
+        let made = self.redactor(Some(&seat.address.rig))?;
         Ok(seat.redactor.get_or_init(|| made))
     }
 

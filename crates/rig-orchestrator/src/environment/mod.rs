@@ -5,11 +5,11 @@ mod given;
 mod programs;
 mod remembered;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rig_home::{Home, Key, SealError};
-use rig_model::{Address, Env, RigName, SeatId, Team};
+use rig_model::{Address, Env, Redactor, RigName, SeatId, Team};
 use rig_runtime::Agent;
 use rig_store::Place;
 
@@ -206,9 +206,14 @@ impl Orchestrator {
         Ok(self.unseal(None)?.credentials())
     }
 
-    /// The values that no text which is kept or sent may hold.
-    pub fn hidden_values(&self, rig: Option<&RigName>) -> Result<Vec<String>, Error> {
-        Ok(self.unseal(rig)?.hidden_values())
+    /// For text from a conversation of this rig, or of any.
+    pub fn redactor(&self, rig: Option<&RigName>) -> Result<Redactor, Error> {
+        Ok(self.unseal(rig)?.redactor())
+    }
+
+    /// For what must work without the key too. It then hides only the shapes of well-known keys.
+    pub fn best_redactor(&self, rig: Option<&RigName>) -> Redactor {
+        self.redactor(rig).unwrap_or_default()
     }
 
     /// The environment that the seat would be launched with now, by a command typed in `caller`.
@@ -330,13 +335,12 @@ impl Environments {
         all
     }
 
-    /// Every secret and credential that a conversation can hold, of this rig or another, now or
+    /// Hides every secret and credential that a conversation can hold, of this rig or another, now or
     /// before; and this rig's `--env` values, even those that look like settings.
-    pub(crate) fn hidden_values(&self) -> Vec<String> {
+    pub(crate) fn redactor(&self) -> Redactor {
         let overrides = self.remembered.overrides.0.values();
-        let overrides = overrides.filter(|value| credentials::may_be_credential(value)).cloned();
-        let all: BTreeSet<_> = self.credentials().values().into_iter().chain(overrides).collect();
-        all.into_iter().collect()
+        let overrides = overrides.filter(|value| credentials::may_be_credential(value));
+        Redactor::new(self.credentials().values()).with_likely(overrides)
     }
 }
 
@@ -395,7 +399,10 @@ mod tests {
         remembered.note_variables();
         remembered.absorb(in_project(&env(&[("A_TOKEN", "second-token")])));
         remembered.change(&Env::default(), &["FLAG".to_owned()]);
-        assert_eq!(environments.hidden_values(), ["/first-token", "by-the-flag-1", "second-token"]);
+        assert_eq!(
+            environments.credentials().values(),
+            ["/first-token", "by-the-flag-1", "second-token"]
+        );
     }
 
     #[test]

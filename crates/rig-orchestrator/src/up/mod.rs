@@ -225,7 +225,7 @@ impl Orchestrator {
             snapshot,
             goal: &goal,
             environments: &environments,
-            redactor: Redactor::new(environments.hidden_values()),
+            redactor: environments.redactor(),
             key: &key,
             timeout,
             started_at,
