@@ -14,6 +14,12 @@ const POLL: Duration = Duration::from_millis(5);
 pub struct Lock(File);
 
 impl Lock {
+    /// Whether anyone has it at this moment. Two who ask at once do not see each other.
+    pub fn is_held(path: &Path) -> bool {
+        let Ok(file) = File::open(path) else { return false };
+        matches!(Self(file).0.try_lock_shared(), Err(TryLockError::WouldBlock))
+    }
+
     /// `None` if another holder still has it after `patience`.
     pub fn acquire(path: &Path, patience: Duration) -> Result<Option<Self>, DiskError> {
         let open = || File::options().create(true).truncate(false).write(true).open(path);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rig_home::Lock;
 use rig_host::process::locks_namesake;
 
 use crate::LiveStatus;
@@ -12,7 +13,9 @@ const ELSEWHERE: &str = "another home";
 /// A launcher belongs to the home whose `seat_lock` it holds, by whatever path that is reached. To
 /// any other home, its seat looks as it would after a power cut.
 pub(crate) fn disowned(mut status: LiveStatus, seat_lock: Option<&Path>) -> LiveStatus {
-    if seat_lock.is_some_and(|lock| locks_namesake(&status.launcher, lock)) {
+    // The first question is the cheap one, and `ps` asks it for every seat.
+    if seat_lock.is_some_and(|lock| !Lock::is_held(lock) && locks_namesake(&status.launcher, lock))
+    {
         let below = status.child.iter_mut().chain(&mut status.runtime);
         below.chain([&mut status.launcher]).for_each(|process| process.boot = ELSEWHERE.to_owned());
     }
