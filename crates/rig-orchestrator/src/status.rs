@@ -247,7 +247,8 @@ impl Orchestrator {
         };
         let token = match observed.identity {
             Identity::Proven { token, .. } => Some(token),
-            Identity::NeedsTitle { .. } | Identity::Unknown(_) => None,
+            // Not the database's word, which a full disk leaves behind the launcher's.
+            Identity::NeedsTitle { .. } | Identity::Unknown(_) => status.token.clone(),
         };
         Live { state, pid: observed.process.map(|process| process.pid), token }
     }
