@@ -34,6 +34,8 @@ const LIKELY_SHAPES: &[&str] = &[
     r"(?i:bearer|authorization: basic) +([\w.~+/=-]{20,})",
     r"://[^\s:/@]*:([^\s/@]+)@",
     r#"(?:API_?KEY|ACCESS_KEY|SECRET(?:_KEY)?|TOKEN|PASSWORD)=\\?["']?([^\s"'\\$/~.][^\s"'\\]{7,})"#,
+    // Whatever follows a private key's first line, since a quotation may cut it off anywhere.
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w\s+/=\\]*))",
 ];
 
 static CERTAIN: LazyLock<Regex> = LazyLock::new(|| any_of(CERTAIN_SHAPES));
@@ -278,6 +280,7 @@ mod tests {
             ("export DB_PASSWORD='<>' X=1", "export DB_PASSWORD='[REDACTED]' X=1"),
             ("-----BEGIN PRIVATE KEY-----\n<>\n-----END PRIVATE KEY-----\nok", "[REDACTED]\nok"),
             ("-----BEGIN RSA PRIVATE KEY-----\n<>", "[REDACTED]"),
+            ("-----BEGIN RSA PRIVATE KEY-----\n<>\naB3aB3", "[REDACTED]"),
         ] {
             let text = text.replace("<>", &"aB3".repeat(10));
             assert_eq!(Redactor::default().redact(&text), expected);
