@@ -1,13 +1,13 @@
 //! Disk space that is held back, so that a team can still be stopped and tidied on a full disk.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use rig_model::Explain;
 
-use crate::Home;
+use crate::{At, DiskError, Home, create_private_dir};
 
 pub const RESERVE_BYTES: u64 = 2 << 20;
 /// The reserve is given up bit by bit, since whatever filled the disk may take each bit first.
@@ -21,20 +21,16 @@ impl Home {
     }
 
     /// Makes the reserve whole again. The caller sees to it that the disk can spare the room.
-    pub fn refill_reserve(&self) -> io::Result<()> {
+    pub fn refill_reserve(&self) -> Result<(), DiskError> {
         let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == PORTION);
         for path in self.portions().filter(|path| !is_whole(path)) {
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(self.reserve())?;
+            create_private_dir(&self.reserve())?;
             let mut bytes = vec![0; PORTION as usize];
             // A file system that compresses would give zeros no room at all.
             blake3::Hasher::new().finalize_xof().fill(&mut bytes);
-            File::options()
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .mode(0o600)
-                .open(path)?
-                .write_all(&bytes)?;
+            let file =
+                File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
+            file.and_then(|mut file| file.write_all(&bytes)).at("write", &path)?;
         }
         Ok(())
     }
@@ -68,10 +64,9 @@ pub fn may_lack_room(error: &impl Explain) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::io::ErrorKind;
+    use std::io::{self, ErrorKind};
 
     use super::*;
-    use crate::At;
 
     #[test]
     fn the_reserve_goes_only_as_far_as_room_is_lacking() {

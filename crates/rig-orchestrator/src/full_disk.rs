@@ -12,7 +12,7 @@ use crate::{Error, Orchestrator};
 impl Orchestrator {
     /// For a command that reads once and ends. On a full disk it has the database as it is now.
     pub fn open_to_read(home: Home) -> Result<Self, Error> {
-        // With no inode left, even that takes one of the reserve's, for SQLite's log.
+        // Reading needs no free block, but SQLite's log file needs an inode, which the reserve has.
         let store =
             home.drawing_on_reserve(|| or_from_memory(&home, Store::open_or_empty(&home)))?;
         Ok(Self::new(home, store))

@@ -61,7 +61,7 @@ pub struct Orchestrator {
 impl Orchestrator {
     /// It works for the operator, until [`Orchestrator::called_by`] says otherwise.
     pub fn new(home: Home, store: Store) -> Self {
-        // A launcher becomes the newer binary when it next opens the database, and an idle one does not.
+        // A launcher becomes the newer binary when it next opens the database, so wake the idle ones.
         if store.has_migrated() {
             for seat in store.seats(None).unwrap_or_default() {
                 rig_seat::RunDir::of(&home, &seat.address).nudge();

@@ -94,7 +94,7 @@ impl Orchestrator {
         rig_packet::append_reconciliation(
             &self.home.seat_attempt(address, settled.attempt),
             &entry,
-            &self.best_redactor(Some(&address.rig)),
+            &self.redactor_or_shapes_only(Some(&address.rig)),
         )?;
         rig_home::crash_point("reconcile.appended");
         if let Some((outcome, launch)) = upgraded.zip(launch) {

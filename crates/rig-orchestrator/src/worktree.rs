@@ -69,7 +69,7 @@ impl Orchestrator {
         if let Some(original) = original_of(&worktree) {
             let (copy, original) = (worktree.display(), original.display());
             let detail = format!(
-                "its worktree {copy} is a copy of {original}; remove that one, and run `git worktree repair` in this"
+                "its worktree {copy} is a copy of {original}; if this home replaces the original, run `git worktree repair` in the copy"
             );
             return Some((Fault::LaunchError, detail));
         }

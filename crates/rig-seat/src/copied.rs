@@ -13,7 +13,7 @@ const ELSEWHERE: &str = "another home";
 /// A launcher belongs to the home whose `seat_lock` it holds, by whatever path that is reached. To
 /// any other home, its seat looks as it would after a power cut.
 pub(crate) fn disowned(mut status: LiveStatus, seat_lock: Option<&Path>) -> LiveStatus {
-    // The first question is the cheap one, and `ps` asks it for every seat.
+    // `ps` does this for every seat, so the cheap test of the lock comes first.
     if seat_lock.is_some_and(|lock| !Lock::is_held(lock) && locks_namesake(&status.launcher, lock))
     {
         let below = status.child.iter_mut().chain(&mut status.runtime);

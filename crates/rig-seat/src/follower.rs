@@ -59,10 +59,11 @@ impl<'a> Follower<'a> {
         env: &Env,
         status: &LiveStatus,
     ) -> Option<Self> {
+        let (agent, place) = launch.agent()?;
         let mut follower = Self {
             launch,
-            agent: rig_runtime::named(&launch.record.runtime)?.agent()?,
-            place: launch.record.place.as_ref()?,
+            agent,
+            place,
             witness: Witness::new(launch, folder, env),
             current: None,
             former: Vec::new(),

@@ -217,8 +217,10 @@ impl<'a> Launcher<'a> {
         let observer = recording.as_ref().map(|recording| recording.observer);
         let ending = loop {
             if let Some(exit) = self.child_exit(observer) {
-                observer.iter().for_each(|observer| observer.stop());
-                observer.iter().for_each(|observer| observer.lock().look_last(false));
+                if let Some(observer) = observer {
+                    observer.stop();
+                    observer.lock().look_last(false);
+                }
                 break Ending::Exited(exit);
             }
             if is_due(follow_at) {

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use rig_home::{At, DiskError, Home, Sealed, create_private_dir, remove_tree, write_atomic};
 use rig_host::{Signal, process};
 use rig_model::{Address, Exit, Fault, File, LaunchId, ProcessId, SeatState, Token, TurnError};
-use rig_store::LaunchRecord;
+use rig_runtime::Agent;
+use rig_store::{LaunchRecord, Place};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,13 @@ pub struct LaunchFile {
     pub argv: Vec<String>,
     pub env: Sealed,
     pub is_interactive_shell: bool,
+}
+
+impl LaunchFile {
+    /// Its runtime's adapter, and where that keeps conversations. `None` for a terminal.
+    pub(crate) fn agent(&self) -> Option<(&'static dyn Agent, &Place)> {
+        Some((rig_runtime::named(&self.record.runtime)?.agent()?, self.record.place.as_ref()?))
+    }
 }
 
 /// Kept by the launcher, in a file so that `ps` and a launch cost the database nothing. Launchers

@@ -89,5 +89,5 @@ impl Subject<'_> {
 
 /// It does without the key, since a lost key must raise its alert too.
 pub(crate) fn redacted(rigs: &Orchestrator, rig: Option<&RigName>, text: &str) -> String {
-    rigs.best_redactor(rig).redact(text).into_owned()
+    rigs.redactor_or_shapes_only(rig).redact(text).into_owned()
 }

@@ -12,6 +12,7 @@ use rig_history::{Baseline, Condition};
 use rig_model::{Env, Redactor, RigName, SeatId, Token, counted, shortened};
 use rig_orchestrator::{Orchestrator, agent_of, place_of};
 use rig_runtime::Agent;
+use rig_seat::Unsaved;
 use rig_store::SeatRecord;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -70,11 +71,13 @@ struct Script {
 
 pub fn drill(rigs: &Orchestrator, request: &DrillRequest<'_>) -> Result<Drill> {
     let (mut nodes, mut scripts) = (Vec::new(), Vec::new());
+    let (turn_logs, redactor) =
+        (rigs.turn_logs()?, rigs.redactor_or_shapes_only(Some(request.rig)));
     for seat in rigs.store.seats(Some(request.rig))? {
         if seat.is_dropped || agent_of(&seat.runtime).is_none() {
             continue;
         }
-        scripts.push(script(rigs, &seat, request.caller)?);
+        scripts.push(script(rigs, &seat, request.caller, &turn_logs, &redactor)?);
         let is_undecided =
             seat.occupant.is_none() && !rigs.store.candidates(&seat.address)?.is_empty();
         let detail = if is_undecided { "no occupant is on record" } else { UNUSED };
@@ -117,7 +120,13 @@ pub fn drill(rigs: &Orchestrator, request: &DrillRequest<'_>) -> Result<Drill> {
 
 const UNUSED: &str = "it has no conversation yet, so nothing was rehearsed";
 
-fn script(rigs: &Orchestrator, seat: &SeatRecord, caller: &Env) -> Result<Option<Script>> {
+fn script(
+    rigs: &Orchestrator,
+    seat: &SeatRecord,
+    caller: &Env,
+    turn_logs: &[Unsaved],
+    redactor: &Redactor,
+) -> Result<Option<Script>> {
     let Some(token) = &seat.occupant else { return Ok(None) };
     let record = rigs.store.conversation(token)?;
     let Some(agent) = agent_of(record.as_ref().map_or(&seat.runtime, |it| &it.runtime)) else {
@@ -131,11 +140,11 @@ fn script(rigs: &Orchestrator, seat: &SeatRecord, caller: &Env) -> Result<Option
     let conversation = rig_seat::conversation(&rigs.home, agent, token, &place.config_dir);
     Ok(Some(Script {
         agent,
-        baseline: rigs.baseline_with(&rigs.turn_logs()?, &conversation)?,
+        baseline: rigs.baseline_with(turn_logs, &conversation)?,
         conversation,
         may_be_unused,
         env,
-        redactor: rigs.best_redactor(Some(&seat.address.rig)),
+        redactor: redactor.clone(),
     }))
 }
 

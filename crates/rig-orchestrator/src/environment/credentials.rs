@@ -69,7 +69,7 @@ impl Credentials {
         self.0.iter().map(|(value, name)| (name.as_str(), value.as_str()))
     }
 
-    pub(crate) fn values(&self) -> Vec<String> {
+    pub(super) fn values(&self) -> Vec<String> {
         self.0.keys().cloned().collect()
     }
 

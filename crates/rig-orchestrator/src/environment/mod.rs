@@ -212,7 +212,7 @@ impl Orchestrator {
     }
 
     /// For what must work without the key too. It then hides only the shapes of well-known keys.
-    pub fn best_redactor(&self, rig: Option<&RigName>) -> Redactor {
+    pub fn redactor_or_shapes_only(&self, rig: Option<&RigName>) -> Redactor {
         self.redactor(rig).unwrap_or_default()
     }
 
@@ -271,7 +271,7 @@ impl Environments {
     pub(crate) fn lend_path(&self, agent: &dyn Agent, env: &mut Env, cwd: &Path) -> Option<String> {
         let (about, own) = (agent.about(), env.get("PATH")?);
         let mut stored = self.remembered.inherited.get("PATH")?.split(':');
-        if about.locate(env, cwd).is_ok() || stored.all(|folder| Path::new(folder).exists()) {
+        if stored.all(|folder| Path::new(folder).exists()) || about.locate(env, cwd).is_ok() {
             return None;
         }
         let mut lent = env.clone();

@@ -251,6 +251,6 @@ impl Orchestrator {
     }
 
     fn is_being_changed(&self, rig: &RigName) -> bool {
-        matches!(rig_home::Lock::acquire(&self.home.rig_lock(rig), Default::default()), Ok(None))
+        rig_home::Lock::is_held(&self.home.rig_lock(rig))
     }
 }

@@ -210,7 +210,7 @@ impl Orchestrator {
         id: Option<&str>,
     ) -> Result<Vec<Told>, Error> {
         let mut told = Vec::new();
-        let redactor = LazyCell::new(|| self.best_redactor(None));
+        let redactor = LazyCell::new(|| self.redactor_or_shapes_only(None));
         for Notice { to, text, is_to_owner } in notices {
             if self.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
                 let text = &if *is_to_owner { text.into() } else { redactor.redact_mail(text) };

@@ -80,8 +80,7 @@ impl<'a> Observer<'a> {
         env: &Env,
         status: &LiveStatus,
     ) -> Option<Self> {
-        let agent = rig_runtime::named(&launch.record.runtime)?.agent()?;
-        let place = launch.record.place.as_ref()?;
+        let (agent, place) = launch.agent()?;
         let path = launch.home.turn_log(&launch.address);
         let (has_arrived, earlier) = match Stored::read(&path) {
             Ok(Stored::Log(log)) if log.launcher == status.launcher => {

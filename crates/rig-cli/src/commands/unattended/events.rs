@@ -55,7 +55,7 @@ impl Events {
     }
 }
 
-/// A seat is asked after again for each event, since it may have lost its reach or its place.
+/// Checks a calling seat's reach for each event, since it can be taken back or the seat removed.
 fn for_caller(context: &Context, event: &Event) -> Result<Event, Failure> {
     let mut event = event.clone();
     if context.own_seat().is_some() {
