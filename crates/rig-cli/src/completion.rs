@@ -8,8 +8,8 @@ use clap::{Arg, Command, CommandFactory};
 use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{CompleteEnv, CompletionCandidate};
+use rig_core::{Error, Orchestrator};
 use rig_model::{Address, printable};
-use rig_orchestrator::{Error, Orchestrator};
 use rig_store::Store;
 
 use crate::commands::Cli;

@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
+use rig_core::{Orchestrator, Scope};
 use rig_home::Home;
 use rig_model::{Env, RigName};
-use rig_orchestrator::{Orchestrator, Scope};
 use rig_store::SeatRecord;
 
 use crate::failure::Failure;

@@ -10,10 +10,10 @@ pub(crate) fn run_if_called() -> Option<ExitCode> {
     match arguments.next()?.to_str()? {
         "__seat" => {
             let (folder, launch) = (arguments.next()?, arguments.next()?.to_str()?.parse().ok()?);
-            Some(rig_seat::run_launcher(Path::new(&folder), &launch).into())
+            Some(rig_launcher::run_launcher(Path::new(&folder), &launch).into())
         }
         "__hook" => {
-            if let Some(reply) = rig_seat::take_hook(std::io::stdin().lock()) {
+            if let Some(reply) = rig_launcher::take_hook(std::io::stdin().lock()) {
                 // A hook never fails the agent, not even by failing to print.
                 let _ = writeln!(std::io::stdout(), "{reply}");
             }

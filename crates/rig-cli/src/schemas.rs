@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rig_orchestrator as rigs;
+use rig_core as rigs;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
@@ -37,16 +37,16 @@ fn all() -> Schemas {
         of::<rigs::SnapshotReport>("snapshot"),
         of::<Vec<rigs::SnapshotSummary>>("snapshot-list"),
         of::<Vec<rigs::AttemptSummary>>("receipt-list"),
-        of::<rig_orchestrator::ShownReceipt>("receipt-show"),
+        of::<rig_core::ShownReceipt>("receipt-show"),
         of::<rigs::Verification>("receipt-verify"),
-        of::<rig_packet::Validation>("restore-packet-validate"),
+        of::<rig_receipt::Validation>("restore-packet-validate"),
         of::<spec::Valid>("spec-validate"),
         of::<rigs::Inspection>("inspect"),
         of::<inspect::Conflicts>("inspect-conflicts"),
         of::<Vec<rigs::Found>>("discover"),
         of::<rigs::Report>("restore"),
         of::<rigs::Report>("adopt"),
-        of::<rig_packet::Summary>("restore-packet"),
+        of::<rig_receipt::Summary>("restore-packet"),
     ];
     [
         core,

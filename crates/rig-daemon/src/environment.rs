@@ -4,9 +4,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use rig_core::is_login_variable;
 use rig_home::Home;
 use rig_model::Env;
-use rig_orchestrator::is_login_variable;
 
 use crate::Loopback;
 

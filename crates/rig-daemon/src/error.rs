@@ -33,14 +33,14 @@ pub enum Error {
     #[error("the key still opens all that is stored, so nothing was forgotten")]
     KeyWorks,
     #[error(transparent)]
-    Rigs(#[from] rig_orchestrator::Error),
+    Rigs(#[from] rig_core::Error),
 }
 
 macro_rules! through_rigs {
     ($($cause:ty),+) => {$(
         impl From<$cause> for Error {
             fn from(cause: $cause) -> Self {
-                Self::Rigs(rig_orchestrator::Error::Caused(Box::new(cause)))
+                Self::Rigs(rig_core::Error::Caused(Box::new(cause)))
             }
         }
     )+};

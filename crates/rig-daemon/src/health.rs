@@ -7,10 +7,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use rig_core::agent_of;
 use rig_home::Home;
 use rig_host::{Tmux, process};
 use rig_model::{Check, CheckResult};
-use rig_orchestrator::agent_of;
 use rig_store::EventKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

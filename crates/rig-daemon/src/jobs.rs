@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rig_core::{Orchestrator, Target, UpRequest};
 use rig_home::Home;
 use rig_host::process;
 use rig_model::{Address, Explain, RigName, SeatId};
-use rig_orchestrator::{Orchestrator, Target, UpRequest};
 use rig_store::EventKind;
 
 use crate::Error;
@@ -60,7 +60,7 @@ impl Job {
                     if seat.map(|seat| rigs.looks_reconcilable(&seat)).transpose()? == Some(true) {
                         match rigs.reconcile(&address, Duration::ZERO) {
                             // A person was first.
-                            Err(rig_orchestrator::Error::NotUpgradable { .. }) => {}
+                            Err(rig_core::Error::NotUpgradable { .. }) => {}
                             result => drop(result?),
                         }
                     }

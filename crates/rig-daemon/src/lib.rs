@@ -20,8 +20,8 @@ mod status;
 mod supervise;
 mod vitals;
 
+use rig_core::Orchestrator;
 use rig_home::Home;
-use rig_orchestrator::Orchestrator;
 use rig_store::Store;
 
 pub use config::{Loopback, check_config};

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use jiff::Timestamp;
+use rig_core::Orchestrator;
 use rig_home::{At, crash_point};
 use rig_model::{Explain, nearest};
-use rig_orchestrator::Orchestrator;
 use rustix::termios::{self, LocalModes, OptionalActions};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -43,9 +43,8 @@ pub(crate) fn claim(
     token: &Token,
     record: Option<&ConversationRecord>,
 ) -> Result<Option<Lock>> {
-    let holder = record.and_then(|it| {
-        Some(rig_orchestrator::agent_of(&it.runtime)?.holder(&it.place.config_dir, token))
-    });
+    let holder = record
+        .and_then(|it| Some(rig_core::agent_of(&it.runtime)?.holder(&it.place.config_dir, token)));
     let claim = Lock::acquire(&home.conversation_lock(token), Duration::ZERO)?;
     Ok(claim.filter(|_| !matches!(holder, Some(Holder::Process(_)))))
 }

@@ -44,7 +44,7 @@ impl Cause for rig_history::HistoryError {}
 impl Cause for rig_home::ConfigError {}
 impl Cause for rig_home::DiskError {}
 impl Cause for rig_host::TmuxError {}
-impl Cause for rig_orchestrator::Error {}
+impl Cause for rig_core::Error {}
 impl Cause for rig_seat::SeatError {}
 impl Cause for rig_store::StoreError {}
 

@@ -3,11 +3,11 @@
 
 use std::path::Path;
 
-use rig_history::Baseline;
-use rig_model::{Address, Dilemma, Env, Explain, Fault, FreshReason, RigName, SeatId, Token};
-use rig_orchestrator::{
+use rig_core::{
     Intent, Orchestrator, PlannedNode, RigStatus, SeatStatus, Target, UpRequest, agent_of,
 };
+use rig_history::Baseline;
+use rig_model::{Address, Dilemma, Env, Explain, Fault, FreshReason, RigName, SeatId, Token};
 use rig_seat::RunDir;
 use schemars::JsonSchema;
 use serde::Serialize;

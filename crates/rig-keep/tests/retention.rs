@@ -2,9 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
+use rig_core::Orchestrator;
 use rig_home::Home;
 use rig_model::{Address, Seat, Team, Token};
-use rig_orchestrator::Orchestrator;
 use rig_store::{Place, RigOptions, SnapshotKind};
 
 struct Shop {

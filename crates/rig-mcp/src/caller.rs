@@ -1,9 +1,9 @@
 //! Who is calling, and which seats they may name.
 
+use rig_core::mail::Sender;
+use rig_core::{Orchestrator, Scope};
 use rig_home::Home;
 use rig_model::{Address, RigName};
-use rig_orchestrator::mail::Sender;
-use rig_orchestrator::{Orchestrator, Scope};
 use rig_store::SeatRecord;
 
 use crate::McpError;

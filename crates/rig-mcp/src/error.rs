@@ -24,10 +24,10 @@ pub enum McpError {
     #[error("the MCP session failed: {0}")]
     Session(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
-    Refused(rig_orchestrator::Error),
+    Refused(rig_core::Error),
 }
 
-impl<E: Into<rig_orchestrator::Error>> From<E> for McpError {
+impl<E: Into<rig_core::Error>> From<E> for McpError {
     fn from(cause: E) -> Self {
         Self::Refused(cause.into())
     }

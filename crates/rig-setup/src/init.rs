@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use rig_core::{agent_of, with_spec_options};
 use rig_home::{At, DiskError, Home};
 use rig_model::{Env, Explain, MAX_NAME_LENGTH, SeatId};
-use rig_orchestrator::{agent_of, with_spec_options};
 use rig_store::Store;
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use rig_core::{Choices, SeatStatus};
 use rig_host::Screen;
 use rig_model::{Address, Tone};
-use rig_orchestrator::{Choices, SeatStatus};
 
 use crate::board::{Board, Row};
 use crate::draft::Draft;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rig_core::mail::InboxMessage;
+use rig_core::{RigState, RigStatus, SeatStatus};
 use rig_model::{Address, RigName};
-use rig_orchestrator::mail::InboxMessage;
-use rig_orchestrator::{RigState, RigStatus, SeatStatus};
 use rig_store::queue::Item;
 
 #[derive(Default)]

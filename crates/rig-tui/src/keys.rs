@@ -1,8 +1,8 @@
 //! What each key does in each mode.
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use rig_core::Way;
 use rig_model::Address;
-use rig_orchestrator::Way;
 
 use crate::app::{App, Leaving, Menu, Mode, Request, View};
 use crate::draft::Draft;

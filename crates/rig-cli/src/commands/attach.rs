@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use rig_core::{Error, Orchestrator};
 use rig_model::RigName;
-use rig_orchestrator::{Error, Orchestrator};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use rig_core::Found;
 use rig_home::At;
 use rig_model::Answer;
-use rig_orchestrator::Found;
 
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};

@@ -3,8 +3,8 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
+use rig_core::{DownReport, DownRequest, RemoveReport};
 use rig_model::{RigName, SeatId, counted};
-use rig_orchestrator::{DownReport, DownRequest, RemoveReport};
 
 use crate::context::{Context, Outcome, SeatArg, seconds};
 use crate::failure::Failure;

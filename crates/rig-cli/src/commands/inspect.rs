@@ -1,6 +1,6 @@
 //! `inspect`.
 
-use rig_orchestrator::Inspection;
+use rig_core::Inspection;
 use rig_spec::Conflict;
 use schemars::JsonSchema;
 use serde::Serialize;

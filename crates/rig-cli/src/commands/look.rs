@@ -1,7 +1,7 @@
 //! `capture` and `transcript`.
 
+use rig_core::{Capture as Captured, Transcript as Read};
 use rig_model::Role;
-use rig_orchestrator::{Capture as Captured, Transcript as Read};
 
 use crate::context::{Context, Outcome, SeatArg};
 use crate::output::{Cell, Page, Show, Tone};

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rig_orchestrator::PacketSource;
-use rig_packet::{PacketRuntime, Severity, Summary, Validation};
+use rig_core::PacketSource;
+use rig_receipt::{PacketRuntime, Severity, Summary, Validation};
 
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone};
@@ -77,8 +77,8 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Write(write) => write.run(context),
-            Self::Read { packet } => context.reply(&rig_packet::read_summary(&packet)?),
-            Self::Validate { packet } => context.reply(&rig_packet::validate(&packet)),
+            Self::Read { packet } => context.reply(&rig_receipt::read_summary(&packet)?),
+            Self::Validate { packet } => context.reply(&rig_receipt::validate(&packet)),
         }
     }
 }

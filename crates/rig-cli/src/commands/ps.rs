@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rig_core::{PaneQuery, RigStatus, SeatStatus};
 use rig_model::SeatState;
-use rig_orchestrator::{PaneQuery, RigStatus, SeatStatus};
 
 use crate::context::{Context, Done, Outcome, chosen_rig};
 use crate::output::{self, Cell, Page, Show, Table, Tone};

@@ -1,7 +1,7 @@
 //! `receipt list`, `show` and `verify`.
 
+use rig_core::{AttemptState, AttemptSummary, ShownReceipt, Verification};
 use rig_model::{AttemptId, CheckResult, Checks, Status};
-use rig_orchestrator::{AttemptState, AttemptSummary, ShownReceipt, Verification};
 
 use crate::context::{Context, Outcome, SeatArg, chosen_rig};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};

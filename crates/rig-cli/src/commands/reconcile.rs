@@ -1,6 +1,6 @@
 //! `reconcile`.
 
-use rig_orchestrator::{RECONCILE_PATIENCE, ReconcileReport};
+use rig_core::{RECONCILE_PATIENCE, ReconcileReport};
 
 use super::receipt::checks_table;
 use crate::context::{Context, Outcome, SeatArg};

@@ -1,6 +1,6 @@
 //! `snapshot` and `snapshot list`.
 
-use rig_orchestrator::{SnapshotReport, SnapshotSummary};
+use rig_core::{SnapshotReport, SnapshotSummary};
 
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};

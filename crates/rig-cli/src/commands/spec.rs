@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use rig_core::with_spec_options;
 use rig_model::{SeatId, counted};
-use rig_orchestrator::with_spec_options;
 use rig_spec::{Problem, Validated};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use rig_core::{DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Plan, Report, Target, UpRequest};
 use rig_model::{Env, RigName, SnapshotId, Status, Token, counted};
-use rig_orchestrator::{
-    DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Plan, Report, Target, UpRequest,
-};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -275,7 +273,7 @@ impl Show for Report {
                 .as_ref()
                 .filter(|_| node.status != Status::Fresh)
                 .map(|reason| format!("{reason}: "));
-            let kept = (node.action == rig_packet::Action::Kept).then_some(" (already running)");
+            let kept = (node.action == rig_receipt::Action::Kept).then_some(" (already running)");
             let mut detail = format!(
                 "{}{}{}",
                 reason.unwrap_or_default(),

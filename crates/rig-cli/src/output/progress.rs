@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use rig_core::Progress;
 use rig_model::SeatId;
-use rig_orchestrator::Progress;
 
 use super::{Cell, Tone};
 

@@ -5,9 +5,9 @@ mod courier;
 mod send;
 mod settings;
 
+use rig_core::Orchestrator;
 use rig_home::crash_point;
 use rig_model::{Address, RigName};
-use rig_orchestrator::Orchestrator;
 use rig_store::{EventKind, NewEvent};
 
 pub(crate) use self::courier::{Couriers, is_given_up};

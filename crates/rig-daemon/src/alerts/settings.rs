@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rig_core::{Orchestrator, secrets_in};
 use rig_home::{ConfigError, Home};
-use rig_orchestrator::{Orchestrator, secrets_in};
 use rig_store::supervision::Channel;
 use serde::Deserialize;
 

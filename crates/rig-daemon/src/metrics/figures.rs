@@ -6,8 +6,8 @@ use std::fmt::{Display, Write};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use rig_core::RigStatus;
 use rig_model::{RigName, SeatState, Status};
-use rig_orchestrator::RigStatus;
 use rig_store::supervision::{Cause, Channel, Phase, Withheld};
 use rig_store::{Event, EventKind, Store, StoreError};
 

@@ -7,9 +7,9 @@ mod sight;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use rig_core::{Orchestrator, RigStatus, SeatStatus};
 use rig_home::{Lock, crash_point};
 use rig_model::{Address, RigName, SeatId, SeatState, counted};
-use rig_orchestrator::{Orchestrator, RigStatus, SeatStatus};
 use rig_seat::Ending;
 use rig_store::supervision::{Cause, Phase, Streak, Withheld};
 use rig_store::{EventKind, NewEvent, Store};

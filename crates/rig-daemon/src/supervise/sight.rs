@@ -1,8 +1,8 @@
 //! What a seat's status means to its supervisor.
 
+use rig_core::{Orchestrator, SeatStatus, agent_of};
 use rig_host::process;
 use rig_model::{Exit, Presence, RestorePolicy, Seat, SeatState, Status};
-use rig_orchestrator::{Orchestrator, SeatStatus, agent_of};
 use rig_seat::{Ending, RunDir};
 use rig_store::supervision::Death;
 

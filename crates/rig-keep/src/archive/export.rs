@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use rig_core::{Credentials, Orchestrator};
 use rig_history::{Baseline, HistoryError};
 use rig_home::{At, crash_point, entries, sync_dir};
 use rig_model::{Explain, RigName, Seat, Token};
-use rig_orchestrator::{Credentials, Orchestrator};
 use rig_store::RigRecord;
 use schemars::JsonSchema;
 use serde::Serialize;

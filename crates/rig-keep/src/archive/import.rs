@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use rig_core::{Orchestrator, agent_of};
 use rig_history::{Baseline, Conversation, HistoryError, Recorder};
 use rig_home::{At, Home, crash_point, create_private_dir, entries, remove_tree, sync_dir};
 use rig_model::{Address, Env, RigName, SeatId, SnapshotId, Token};
-use rig_orchestrator::{Orchestrator, agent_of};
 use rig_runtime::{Agent, Holder};
 use rig_store::{Place, RigOptions, SnapshotKind};
 use schemars::JsonSchema;

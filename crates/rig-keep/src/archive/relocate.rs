@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rig_core::place_of;
 use rig_model::Env;
-use rig_orchestrator::place_of;
 use rig_runtime::Agent;
 use rig_store::Place;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rig_core::Credentials;
 use rig_model::Redactor;
-use rig_orchestrator::Credentials;
 
 use crate::Result;
 

@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use rig_core::{Orchestrator, agent_of, place_of};
 use rig_history::{Baseline, Condition};
 use rig_model::{Env, Redactor, RigName, SeatId, Token, counted, shortened};
-use rig_orchestrator::{Orchestrator, agent_of, place_of};
 use rig_runtime::Agent;
 use rig_seat::Unsaved;
 use rig_store::SeatRecord;

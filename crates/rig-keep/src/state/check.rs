@@ -1,10 +1,10 @@
 //! Reads all that is stored, and lists what is wrong with it. It changes nothing.
 
+use rig_core::Orchestrator;
+use rig_core::retention::Bounds;
 use rig_history::Baseline;
 use rig_home::Home;
 use rig_model::{Explain, Token};
-use rig_orchestrator::Orchestrator;
-use rig_orchestrator::retention::Bounds;
 use rig_store::upkeep::{Health, Occupancy, Roster, health};
 use rig_store::{ConversationRecord, RigRecord, StoreError};
 use schemars::JsonSchema;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rig_core::{FORGOTTEN, Orchestrator};
 use rig_home::{At, crash_point, entries, remove, write_durable};
 use rig_model::{SeatState, Token};
-use rig_orchestrator::{FORGOTTEN, Orchestrator};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -101,14 +101,14 @@ fn mentions(folder: &Path, token: &Token) -> bool {
     let (in_receipt, in_packet) = (format!("\"{token}\""), format!("Conversation: {token}"));
     let holds =
         |file: &Path, text: &str| fs::read_to_string(file).is_ok_and(|it| it.contains(text));
-    let packet = entries(&rig_packet::packet_path(folder)).unwrap_or_default();
-    holds(&rig_packet::receipt_path(folder), &in_receipt)
+    let packet = entries(&rig_receipt::packet_path(folder)).unwrap_or_default();
+    holds(&rig_receipt::receipt_path(folder), &in_receipt)
         || packet.iter().any(|file| holds(file, &in_packet))
 }
 
 /// Leaves the outcome and the checks, and nothing that the agent said, did or showed.
 fn scrub(rigs: &Orchestrator, folder: &Path) -> Result<()> {
-    let path = rig_packet::receipt_path(folder);
+    let path = rig_receipt::receipt_path(folder);
     let old = fs::read(&path).unwrap_or_default();
     let Ok(Value::Object(mut receipt)) = serde_json::from_slice(&old) else {
         return Ok(remove(folder)?);
@@ -122,7 +122,7 @@ fn scrub(rigs: &Orchestrator, folder: &Path) -> Result<()> {
     let digest = |bytes: &[u8]| blake3::hash(bytes).to_string();
     rigs.store.replace_digest(&digest(&old), &digest(&new))?;
     write_durable(&path, &new)?;
-    Ok(remove(&rig_packet::packet_path(folder))?)
+    Ok(remove(&rig_receipt::packet_path(folder))?)
 }
 
 /// A fork's vault has its own copy of the file that the fork continues.

@@ -1,8 +1,8 @@
 //! Makes rebuildable state again from the vault, after recovering the database if it is broken.
 
+use rig_core::Orchestrator;
 use rig_history::{Baseline, Condition};
 use rig_home::{Home, Lock};
-use rig_orchestrator::Orchestrator;
 use rig_store::ConversationRecord;
 use rig_store::upkeep::{Health, health};
 use schemars::JsonSchema;

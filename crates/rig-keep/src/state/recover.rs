@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use rig_core::agent_of;
+use rig_core::retention::numbered;
 use rig_home::{Home, entries};
 use rig_host::process::presence;
 use rig_model::{
     AttemptId, Check, Checks, Dilemma, Outcome, Presence, RigName, SnapshotId, Token, counted,
 };
-use rig_orchestrator::agent_of;
-use rig_orchestrator::retention::numbered;
 use rig_seat::RunDir;
 use rig_store::upkeep::{Contents, Draft, Occupancy, Roster};
 use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
@@ -89,7 +89,7 @@ fn renumber(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<Att
                 unlisted += 1;
                 let used = entries(&folder)?
                     .into_iter()
-                    .find_map(|it| rig_packet::read_receipt(&it).ok()?.snapshot.id);
+                    .find_map(|it| rig_receipt::read_receipt(&it).ok()?.snapshot.id);
                 snapshot = used.map_or(snapshot, |used| used.max(snapshot));
             }
         }

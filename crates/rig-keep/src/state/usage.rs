@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rig_core::Orchestrator;
+use rig_core::retention::{Bounds, Pruned};
 use rig_home::{Lock, entries, remove};
 use rig_model::RigName;
-use rig_orchestrator::Orchestrator;
-use rig_orchestrator::retention::{Bounds, Pruned};
 use schemars::JsonSchema;
 use serde::Serialize;
 

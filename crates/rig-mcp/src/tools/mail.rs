@@ -1,6 +1,6 @@
 //! Tools for messages. None types into a terminal, which would run a command outside the sandbox.
 
-use rig_orchestrator::mail::Letter;
+use rig_core::mail::Letter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

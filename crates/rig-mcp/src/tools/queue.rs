@@ -1,6 +1,6 @@
 //! Tools for the work queue.
 
-use rig_orchestrator::work::{self, ItemQuery, Move, NewItem};
+use rig_core::work::{self, ItemQuery, Move, NewItem};
 use rig_store::queue::{ClosureReason, ItemState, Priority};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! Tools that stop, launch and remove seats. They launch only from the stored spec and variables,
 //! since an agent can edit the spec's file.
 
-use rig_orchestrator::{DownRequest, Target, UpRequest};
+use rig_core::{DownRequest, Target, UpRequest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

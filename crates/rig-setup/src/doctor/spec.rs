@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rig_core::{Error, agent_of, secrets_in, with_spec_options};
 use rig_model::{Env, Team, counted};
-use rig_orchestrator::{Error, agent_of, secrets_in, with_spec_options};
 use rig_store::RigRecord;
 
 use super::state::Stored;

@@ -3,9 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use rig_core::retention::Bounds;
 use rig_home::{At, Home, Key};
 use rig_model::{Team, counted};
-use rig_orchestrator::retention::Bounds;
 use rig_store::upkeep::{Health, health};
 use rig_store::{RigRecord, Store, StoreError};
 use rustix::fs::{Access, access};

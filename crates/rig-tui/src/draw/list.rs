@@ -4,8 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Stylize};
 use ratatui::text::{Line, Span};
+use rig_core::{RigStatus, SeatStatus};
 use rig_model::{Address, SeatState, Tone};
-use rig_orchestrator::{RigStatus, SeatStatus};
 
 use super::text::{fit, plain, put, quiet, toned};
 use super::views::concerns;

@@ -2,8 +2,8 @@
 
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
+use rig_core::{Intent, Way};
 use rig_model::{Status, Tone};
-use rig_orchestrator::{Intent, Way};
 
 use super::text::{Lines, hang, paragraph, plain, quiet, toned};
 use crate::app::{App, Leaving, Menu, Mode};

@@ -1,8 +1,8 @@
 //! The lines of each view of the selected seat.
 
 use ratatui::text::Line;
+use rig_core::SeatStatus;
 use rig_model::{SeatId, SeatState, Tone};
-use rig_orchestrator::SeatStatus;
 
 use super::list::mark;
 use super::text::{Lines, ago, fit, hang, paragraph, plain, quiet, toned};

@@ -1,8 +1,8 @@
 //! What a person can ask for: one library call each, and its result in a sentence.
 
+use rig_core::mail::Letter;
+use rig_core::{RECONCILE_PATIENCE, Way};
 use rig_model::{Address, Status, Tone};
-use rig_orchestrator::mail::Letter;
-use rig_orchestrator::{RECONCILE_PATIENCE, Way};
 
 use super::{Answer, Origin, Problem};
 
@@ -46,7 +46,7 @@ impl Job {
             Self::Take(way) => {
                 let report = rigs.up(&way.request(address, env), &|_, _| {})?;
                 let node = report.nodes.into_iter().find(|node| node.logical_id == *seat);
-                let node = node.ok_or_else(|| rig_orchestrator::Error::NoPane(address.clone()))?;
+                let node = node.ok_or_else(|| rig_core::Error::NoPane(address.clone()))?;
                 let notes = std::iter::once(node.detail).chain(report.warnings);
                 Ok(outcome(&format!("{seat} is"), node.status, node.reason, notes))
             }

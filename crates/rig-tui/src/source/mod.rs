@@ -7,11 +7,11 @@ use std::process::Command;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
+pub(crate) use rig_core::ShownReceipt as Papers;
+use rig_core::{Choices, Orchestrator};
 use rig_home::Home;
 use rig_host::Screen;
 use rig_model::{Address, Env, Explain, Tone};
-pub(crate) use rig_orchestrator::ShownReceipt as Papers;
-use rig_orchestrator::{Choices, Orchestrator};
 
 pub(crate) use self::jobs::Job;
 use self::watcher::Wish;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use rig_core::{Error, SeatStatus};
 use rig_host::{PaneRef, Screen, Tmux};
 use rig_model::Address;
-use rig_orchestrator::{Error, SeatStatus};
 
 use super::{News, Origin, Papers, Problem};
 use crate::Event;

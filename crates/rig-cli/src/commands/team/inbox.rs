@@ -1,7 +1,7 @@
 //! `inbox`.
 
+use rig_core::mail::{self, MessageStatus};
 use rig_model::shortened;
-use rig_orchestrator::mail::{self, MessageStatus};
 
 use super::suggest;
 use crate::context::{Context, Outcome, chosen_rig};

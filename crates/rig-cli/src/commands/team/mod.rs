@@ -3,7 +3,7 @@
 mod inbox;
 mod send;
 
-use rig_orchestrator::mail::{MessageStatus, Reason};
+use rig_core::mail::{MessageStatus, Reason};
 
 use crate::context::{Context, Outcome};
 use crate::output::{Page, Tone, Toned};
@@ -63,7 +63,7 @@ fn suggest(page: &mut Page, to: &str, reason: Option<Reason>) {
 
 #[cfg(test)]
 pub(crate) fn schemas() -> crate::schemas::Schemas {
-    use rig_orchestrator::mail;
+    use rig_core::mail;
 
     use crate::schemas::of;
     vec![of::<mail::Sent>("send"), of::<mail::Broadcast>("broadcast"), of::<mail::Inbox>("inbox")]

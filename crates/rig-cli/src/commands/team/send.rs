@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rig_orchestrator::mail::{self, Letter, MailError, MessageKind, Sent, read_text};
+use rig_core::mail::{self, Letter, MailError, MessageKind, Sent, read_text};
 
 use super::suggest;
 use crate::context::{Context, Outcome, SeatArg, prose, seconds};

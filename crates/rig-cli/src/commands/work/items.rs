@@ -1,6 +1,6 @@
 //! How work items are shown.
 
-use rig_orchestrator::work::{Changed, ShownItem, one_line};
+use rig_core::work::{Changed, ShownItem, one_line};
 use rig_store::queue::{Item, ItemState, Priority, actor_name};
 
 use crate::output::{Cell, Page, Show, Table, Tone, ago};

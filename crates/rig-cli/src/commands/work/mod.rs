@@ -28,7 +28,7 @@ impl Command {
 
 #[cfg(test)]
 pub(crate) fn schemas() -> crate::schemas::Schemas {
-    use rig_orchestrator::work::{Changed, Identity, ShownItem};
+    use rig_core::work::{Changed, Identity, ShownItem};
 
     use crate::schemas::of;
 

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use rig_orchestrator::mail::{MailError, read_text};
-use rig_orchestrator::work::{ItemQuery, Move, NewItem, QueueError, Update};
+use rig_core::mail::{MailError, read_text};
+use rig_core::work::{ItemQuery, Move, NewItem, QueueError, Update};
 use rig_store::queue::{ClosureReason, ItemState, Priority};
 
 use crate::context::{Context, Outcome, prose};

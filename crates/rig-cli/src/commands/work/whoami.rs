@@ -1,6 +1,6 @@
 //! `whoami`.
 
-use rig_orchestrator::work::{Identity, Relation};
+use rig_core::work::{Identity, Relation};
 
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rig_model::Outcome;
-use rig_packet::{
+use rig_receipt::{
     Action, Ancestor, Baseline, Packet, PaneEvidence, Receipt, SnapshotUsed, Source, Timings,
 };
 

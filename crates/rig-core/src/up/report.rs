@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rig_model::{AttemptId, RigName, RigResult, SeatId, SnapshotId, Standing, Status, Token};
-use rig_packet::Action;
+use rig_receipt::Action;
 use rig_store::Definition;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -100,8 +100,8 @@ impl Orchestrator {
             detail,
             action: case.findings.action,
             resume_token: case.token().cloned(),
-            receipt_path: rig_packet::receipt_path(&folder),
-            packet_path: rig_packet::packet_path(&folder),
+            receipt_path: rig_receipt::receipt_path(&folder),
+            packet_path: rig_receipt::packet_path(&folder),
             changes: if case.is_agent() {
                 briefing::news(&of_surroundings, &case.findings.in_flight)
             } else {

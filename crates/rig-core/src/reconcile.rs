@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use rig_history::Condition;
 use rig_host::process::Table;
 use rig_model::{Address, Check, Checks, Loss, Outcome, SeatId, Status};
-use rig_packet::Reconciliation;
 use rig_probe::Reading;
+use rig_receipt::Reconciliation;
 use rig_seat::RunDir;
 use rig_store::{EventKind, LaunchRecord, NewEvent, Purpose, SeatRecord, Settled};
 use schemars::JsonSchema;
@@ -90,8 +90,8 @@ impl Orchestrator {
             checks,
             loss,
         };
-        rig_packet::sweep(&self.home.attempt(&address.rig, settled.attempt))?;
-        rig_packet::append_reconciliation(
+        rig_receipt::sweep(&self.home.attempt(&address.rig, settled.attempt))?;
+        rig_receipt::append_reconciliation(
             &self.home.seat_attempt(address, settled.attempt),
             &entry,
             &self.redactor_or_shapes_only(Some(&address.rig)),

@@ -9,7 +9,7 @@ use rig_model::{
     Address, AttemptId, Check, Checks, Digest, InFlight, Message, Outcome, Redactor, Role, Status,
     ToolCall,
 };
-use rig_packet::*;
+use rig_receipt::*;
 use serde_json::{Value, json};
 
 const SECRET: &str = "correct horse";

@@ -118,7 +118,7 @@ impl Orchestrator {
         case.outcome = Some(standing.unwrap_or_else(unverified));
         case.is_first_launch =
             case.record.iter().flat_map(|it| &it.settled).any(|settled| settled.is_first_launch);
-        case.findings.action = rig_packet::Action::Kept;
+        case.findings.action = rig_receipt::Action::Kept;
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl Orchestrator {
         case.findings.repairs = notes.repairs.clone();
         (case.findings.boundaries, case.findings.in_flight) =
             (notes.boundaries.clone(), notes.in_flight.clone());
-        case.findings.action = rig_packet::Action::Kept;
+        case.findings.action = rig_receipt::Action::Kept;
         case.launch = Some((launch, notes));
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rig_history::LooseFile;
 use rig_model::{Address, AttemptId, Fingerprint, Message, Redactor, RigName, SeatId, Token};
-use rig_packet::{Packet, Source, Summary};
+use rig_receipt::{Packet, Source, Summary};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,10 +65,10 @@ impl Orchestrator {
                         .home
                         .seat_attempt(&Address::new(&attempt.rig, &receipt.seat), attempt.id);
                     let problems = self.problems_of(&folder, &receipt.digest, &mut answers)?;
-                    let is_marked = |it: rig_packet::Receipt| it.caveats == [FORGOTTEN];
+                    let is_marked = |it: rig_receipt::Receipt| it.caveats == [FORGOTTEN];
                     receipts.push(VerifiedReceipt {
                         forgotten: problems.is_empty()
-                            && rig_packet::read_receipt(&folder).is_ok_and(is_marked),
+                            && rig_receipt::read_receipt(&folder).is_ok_and(is_marked),
                         attempt_id: attempt.id,
                         rig_name: attempt.rig.clone(),
                         logical_id: receipt.seat,
@@ -92,11 +92,11 @@ impl Orchestrator {
         digest: &str,
         answers: &mut Answers,
     ) -> Result<Vec<String>, Error> {
-        let tampering = rig_packet::verify(folder, digest)?;
+        let tampering = rig_receipt::verify(folder, digest)?;
         if !tampering.is_empty() {
             return Ok(tampering.iter().map(|it| format!("{}: {}", it.file, it.change)).collect());
         }
-        let receipt = rig_packet::read_receipt(folder)?;
+        let receipt = rig_receipt::read_receipt(folder)?;
         let Some(token) = receipt.resume_token.filter(|_| !receipt.fingerprints.is_empty()) else {
             return Ok(Vec::new());
         };
@@ -147,7 +147,7 @@ impl Orchestrator {
                     };
                     messages(&mut pass_on).map_err(std::io::Error::other)
                 };
-                Ok(rig_packet::write_packet(
+                Ok(rig_receipt::write_packet(
                     target,
                     &packet,
                     &redactor,

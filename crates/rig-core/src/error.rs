@@ -6,7 +6,7 @@ use rig_history::HistoryError;
 use rig_home::{DiskError, SealError};
 use rig_host::TmuxError;
 use rig_model::{Address, AttemptId, Explain, NameError, RigName, SnapshotId, Status, nearest};
-use rig_packet::PacketError;
+use rig_receipt::PacketError;
 use rig_seat::SeatError;
 use rig_store::{RigRecord, StoreError};
 

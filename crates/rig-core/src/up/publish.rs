@@ -37,7 +37,7 @@ impl Orchestrator {
             packet.summary.durable_pointers.queue_pointers =
                 open_work.remove(&receipt.logical_id).unwrap_or_default();
         }
-        let digests = rig_packet::publish(&papers, &attempt.redactor)?;
+        let digests = rig_receipt::publish(&papers, &attempt.redactor)?;
         crash_point("up.published");
 
         let mut nodes = Vec::new();

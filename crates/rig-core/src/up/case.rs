@@ -8,8 +8,8 @@ use rig_model::{
     Address, Boundary, Check, Checks, Exit, InFlight, Occupant, Outcome, Repair, Seat, SeatId,
     Token, choose_occupant,
 };
-use rig_packet::Action;
 use rig_probe::Reading;
+use rig_receipt::Action;
 use rig_seat::{RunDir, Unsaved};
 use rig_store::{LaunchNotes, LaunchRecord, SeatRecord};
 

@@ -10,7 +10,7 @@ use rig_model::{
     Address, AttemptId, Message, Presence, RigName, RigResult, Role, SeatId, SnapshotId, Status,
     Token,
 };
-use rig_packet::{Receipt, Reconciliation};
+use rig_receipt::{Receipt, Reconciliation};
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -190,7 +190,7 @@ impl Orchestrator {
                 status,
                 reason,
                 resume_token,
-                receipt_path: rig_packet::receipt_path(&folder),
+                receipt_path: rig_receipt::receipt_path(&folder),
             }
         };
         Ok(AttemptSummary {
@@ -211,8 +211,8 @@ impl Orchestrator {
         attempt: Option<AttemptId>,
     ) -> Result<ShownReceipt, Error> {
         let folder = self.receipt_folder(seat, attempt)?;
-        let mut receipt = rig_packet::read_receipt(&folder)?;
-        let mut reconciliations = rig_packet::read_reconciliations(&folder)?;
+        let mut receipt = rig_receipt::read_receipt(&folder)?;
+        let mut reconciliations = rig_receipt::read_reconciliations(&folder)?;
         // It may quote a value that became a secret only after it was written.
         let redactor = self.callers_redactor()?;
         receipt.redact(redactor);

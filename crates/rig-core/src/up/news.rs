@@ -44,7 +44,7 @@ impl Orchestrator {
             return Ok(self.store.launch_notes(&case.address)?.and_then(|notes| notes.handover));
         }
         let folder = self.home.seat_attempt(&case.address, attempt.id);
-        Ok(replaces.as_ref().map(|_| rig_packet::packet_path(&folder)))
+        Ok(replaces.as_ref().map(|_| rig_receipt::packet_path(&folder)))
     }
 
     /// What the model is to be told, and the news in that.

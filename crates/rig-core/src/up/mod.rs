@@ -233,7 +233,7 @@ impl Orchestrator {
             progress,
         };
         std::thread::scope(|scope| {
-            scope.spawn(rig_packet::warm_up);
+            scope.spawn(rig_receipt::warm_up);
             cases.iter().for_each(|case| progress(&case.address.seat, Progress::Checking));
             self.clear_up_after_crash(rig, id, &cases)?;
             self.examine(&mut cases, &environments)?;
@@ -271,7 +271,7 @@ impl Orchestrator {
             .filter(|it| it.id != current && it.finished_at.is_none());
         Ok(earlier
             .into_iter()
-            .try_for_each(|attempt| rig_packet::sweep(&self.home.attempt(rig, attempt.id)))?)
+            .try_for_each(|attempt| rig_receipt::sweep(&self.home.attempt(rig, attempt.id)))?)
     }
 }
 
