@@ -279,8 +279,8 @@ impl<'a> Courier<'a> {
         let next = now.iter().find(|message| is_unsent(message))?;
         let mut ahead = now.iter().filter(|it| !it.status.is_settled() && it.handover.is_some());
         if let Some(held) = ahead.clone().find(|it| it.status == MessageStatus::Held) {
-            let is_stuck = Reason::of(held) == Some(Reason::Unsubmitted);
-            return if is_stuck { Some(Reason::Draft) } else { Reason::of(held) };
+            let is_stuck = held.reason() == Some(Reason::Unsubmitted);
+            return if is_stuck { Some(Reason::Draft) } else { held.reason() };
         }
         // A start-up step gets a turn of its own, so that each is done before the next.
         let may_queue = next.launch.is_none()
@@ -366,7 +366,7 @@ impl<'a> Courier<'a> {
             store.transaction(|| {
                 for (_, message) in &changed {
                     if store.update_message(message)? && message.status == MessageStatus::Failed {
-                        let why = Reason::of(message).map_or("", Reason::meaning);
+                        let why = message.reason().map_or("", Reason::meaning);
                         self.bounced_to.extend(bounce(store, message, why)?);
                     }
                 }

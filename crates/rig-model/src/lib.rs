@@ -2,22 +2,31 @@
 
 mod agent_text;
 mod checks;
+mod event;
 mod evidence;
 mod explain;
 mod ids;
+pub mod mail;
 mod occupant;
 mod outcome;
+pub mod packet;
 mod process;
+pub mod queue;
+pub mod receipt;
 mod redact;
 mod rollup;
+mod snapshot;
+pub mod spec;
 mod state;
 mod team;
 mod text;
 mod tone;
 mod transcript;
+mod validation;
 
 pub use agent_text::AgentText;
 pub use checks::*;
+pub use event::Event;
 pub use evidence::*;
 pub use explain::*;
 pub use ids::*;
@@ -26,11 +35,13 @@ pub use outcome::*;
 pub use process::*;
 pub use redact::{REDACTED, Redactor};
 pub use rollup::*;
+pub use snapshot::SnapshotKind;
 pub use state::*;
 pub use team::*;
 pub use text::*;
 pub use tone::*;
 pub use transcript::*;
+pub use validation::{Severity, Validation, Violation};
 
 /// Declares a closed set of words, spelt the same in JSON, in the database and on screen.
 #[macro_export]

@@ -8,6 +8,7 @@ mod notices;
 mod queue;
 
 pub use error::QueueError;
-pub use moves::{Move, Update};
+pub use moves::Move;
 pub use notices::{Notice, forgot, one_line};
 pub use queue::{Change, NewItem, Queue};
+pub use rig_model::queue::Update;

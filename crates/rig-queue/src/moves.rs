@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use rig_model::Address;
+use rig_model::queue::Update;
 use rig_store::queue::{ClosureReason, Item, ItemState, Progress};
 
 use crate::{QueueError, limits};
@@ -25,15 +26,6 @@ pub enum Move {
     },
     /// Adds to the history, and changes nothing.
     Note,
-}
-
-/// A move as it is asked for: by the state that it should lead to.
-#[derive(Debug, Clone, Default)]
-pub struct Update {
-    pub state: Option<ItemState>,
-    pub closure_reason: Option<ClosureReason>,
-    pub closure_target: Option<String>,
-    pub blocked_on: Option<String>,
 }
 
 fn bad_request<T>(problem: &'static str, remedy: &'static str) -> Result<T, QueueError> {

@@ -1,7 +1,7 @@
 //! Who is told of a change, and in which words. Does no I/O.
 
 use rig_model::Address;
-use rig_store::queue::{Item, ItemState, Priority};
+use rig_store::queue::{Item, ItemState};
 
 /// How many items a message names before it only counts them.
 const MOST_NAMED: usize = 20;
@@ -16,23 +16,7 @@ pub struct Notice {
 
 /// Such as `q-3 (blocked on q-2, urgent): Mend the login`.
 pub fn one_line(item: &Item) -> String {
-    let priority = if item.priority == Priority::Routine {
-        String::new()
-    } else {
-        format!(", {}", item.priority)
-    };
-    format!("{} ({}{priority}): {}", item.id, standing(item), item.summary)
-}
-
-fn standing(item: &Item) -> String {
-    let it = &item.progress;
-    let target = it.closure_target.as_ref().map(|to| format!(" {to}")).unwrap_or_default();
-    match (it.state, &it.blocked_on, &it.successor_id, it.closure_reason) {
-        (_, Some(blocker), ..) => format!("blocked on {blocker}"),
-        (_, _, Some(successor), _) => format!("handed off to{target} as {successor}"),
-        (ItemState::Done, _, _, Some(reason)) => format!("done, {reason}{target}"),
-        (state, ..) => state.to_string(),
-    }
+    item.progress.headline(&item.id, item.priority, &item.summary)
 }
 
 fn noted(note: Option<&str>) -> String {
@@ -60,7 +44,7 @@ pub(crate) fn moved(item: &Item, note: Option<&str>) -> Vec<Notice> {
     let has_stopped = !matches!(item.progress.state, ItemState::Pending | ItemState::InProgress);
     let source = item.source.as_ref().filter(|source| has_stopped && **source != item.owner);
     let text =
-        format!("Work item {} is now {}: {}{}", item.id, standing(item), item.summary, noted(note));
+        format!("Work item {} is now {}: {}{}", item.id, item.progress, item.summary, noted(note));
     let listeners = source.into_iter().chain([&item.owner]);
     listeners
         .map(|to| Notice { to: to.clone(), text: text.clone(), is_to_owner: *to == item.owner })

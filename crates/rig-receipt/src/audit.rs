@@ -6,12 +6,13 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use rig_home::At;
+use rig_model::Validation;
+use rig_model::receipt::SCHEMA_VERSION;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::receipt::SCHEMA_VERSION;
 use crate::{
     INSTRUCTIONS, LATEST, PACKET, PacketError, RECEIPT, Receipt, SUMMARY, Severity, Summary,
     TOUCHED, TRANSCRIPT, Violation, packet_path, receipt_path, reconciliation, schema,
@@ -32,13 +33,6 @@ pub struct Tampering {
     /// Relative to the seat's folder.
     pub file: String,
     pub change: Change,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Validation {
-    /// Warnings alone leave a packet valid.
-    pub valid: bool,
-    pub errors: Vec<Violation>,
 }
 
 pub fn read_receipt(folder: &Path) -> Result<Receipt, PacketError> {

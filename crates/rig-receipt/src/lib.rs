@@ -4,22 +4,22 @@ mod audit;
 mod error;
 mod packet;
 mod publish;
-mod receipt;
 mod reconciliation;
 mod render;
 mod schema;
-mod summary;
 
 use std::path::{Path, PathBuf};
 
-pub use audit::{Change, Tampering, Validation, read_receipt, read_summary, validate, verify};
+pub use audit::{Change, Tampering, read_receipt, read_summary, validate, verify};
 pub use error::PacketError;
 pub use packet::{Packet, Source};
 pub use publish::{FullTranscript, publish, sweep, warm_up, write_packet};
-pub use receipt::{Action, Ancestor, Baseline, PaneEvidence, Receipt, SnapshotUsed, Timings};
-pub use reconciliation::{Reconciliation, append_reconciliation, read_reconciliations};
-pub use schema::{Severity, Violation};
-pub use summary::{PacketRuntime, Summary, TrustedSource};
+pub use reconciliation::{append_reconciliation, read_reconciliations};
+pub use rig_model::packet::{PacketRuntime, Summary, TrustedSource};
+pub use rig_model::receipt::{
+    Action, Ancestor, Baseline, PaneEvidence, Receipt, Reconciliation, SnapshotUsed, Timings,
+};
+pub use rig_model::{Severity, Validation, Violation};
 
 const RECEIPT: &str = "receipt.json";
 const PACKET: &str = "packet";

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rig_model::{Address, Boundary, Digest, InFlight, Message, Redactor, Standing, Token, counted};
 
-use crate::summary::{
+use crate::{LATEST, PacketRuntime, Summary, TOUCHED, TrustedSource};
+use rig_model::packet::{
     LatestTranscript, Omitted, Pointers, RedactionPolicy, TouchedFile, TouchedFiles,
 };
-use crate::{LATEST, PacketRuntime, Summary, TOUCHED, TrustedSource};
 
 const TOP_PATHS: usize = 30;
 const EXCERPT_LENGTH: usize = 300;

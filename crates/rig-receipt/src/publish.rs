@@ -13,11 +13,11 @@ use rig_model::{Message, Redactor};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use crate::summary::{Omitted, WholeTranscript};
 use crate::{
     INSTRUCTIONS, LATEST, PACKET, Packet, PacketError, RECEIPT, Receipt, SUMMARY, Summary, TOUCHED,
     TRANSCRIPT, digest, render, schema,
 };
+use rig_model::packet::{Omitted, WholeTranscript};
 
 pub(crate) const DRAFT_PREFIX: &str = ".draft-";
 const SEATS_PER_THREAD: usize = 8;

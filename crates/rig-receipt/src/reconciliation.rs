@@ -4,27 +4,14 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use jiff::Timestamp;
 use rig_home::{At, crash_point, sync_dir};
-use rig_model::{Checks, Loss, Redactor, Status};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use rig_model::Redactor;
+use rig_model::receipt::{Reconciliation, SCHEMA_VERSION};
+use serde::Serialize;
 
 use crate::PacketError;
 use crate::audit::read_versioned;
 use crate::publish::{DRAFT_PREFIX, json, parent};
-use crate::receipt::{SCHEMA_VERSION, details};
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Reconciliation {
-    #[schemars(with = "String", extend("format" = "date-time"))]
-    pub at: Timestamp,
-    pub upgraded: bool,
-    pub status: Status,
-    pub reason: Option<String>,
-    pub checks: Checks,
-    pub loss: Option<Loss>,
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,12 +36,6 @@ fn numbers(folder: &Path) -> Result<Vec<u32>, PacketError> {
         entries.filter_map(|it| number_of(it.file_name().to_str()?)).collect();
     numbers.sort_unstable();
     Ok(numbers)
-}
-
-impl Reconciliation {
-    pub fn redact(&mut self, redactor: &Redactor) {
-        redactor.redact_each(details(&mut self.checks, &mut self.loss));
-    }
 }
 
 pub fn append_reconciliation(

@@ -1,12 +1,10 @@
 //! The schemas in `schemas/`, built into the program. A test keeps them true to the types.
 
-use std::fmt;
 use std::sync::LazyLock;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
-use schemars::JsonSchema;
-use serde::Serialize;
+use rig_model::Violation;
 use serde_json::Value;
 
 pub(crate) static RECEIPT: LazyLock<Validator> =
@@ -18,36 +16,6 @@ fn validator(schema: &str) -> Validator {
     let schema = serde_json::from_str(schema).expect("an embedded schema is JSON");
     let options = jsonschema::options().should_validate_formats(true);
     options.build(&schema).expect("an embedded schema is valid")
-}
-
-rig_model::words! {
-    pub enum Severity {
-        Error = "error",
-        Warning = "warning",
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Violation {
-    /// A file's name, or keys joined by dots.
-    pub field: String,
-    /// What was found there; null if nothing was.
-    pub value: Value,
-    pub rule: String,
-    pub severity: Severity,
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.field.escape_debug(), self.rule)
-    }
-}
-
-impl Violation {
-    pub(crate) fn error(field: &str, rule: impl ToString) -> Self {
-        let (field, rule) = (field.to_owned(), rule.to_string());
-        Self { field, value: Value::Null, rule, severity: Severity::Error }
-    }
 }
 
 pub(crate) fn violations(schema: &Validator, document: &Value) -> Vec<Violation> {
@@ -83,7 +51,7 @@ mod tests {
 
     use super::*;
 
-    fn schema_of<T: JsonSchema>() -> Value {
+    fn schema_of<T: schemars::JsonSchema>() -> Value {
         let settings = SchemaSettings::draft2020_12().for_serialize();
         settings.into_generator().into_root_schema_for::<T>().to_value()
     }

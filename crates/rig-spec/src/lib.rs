@@ -17,9 +17,10 @@ use std::path::Path;
 
 use rig_model::{Env, RigName, Team};
 
-pub use conflicts::{Conflict, ConflictSource, ResourceKind, conflicts};
+pub use conflicts::conflicts;
 pub use format::{agent_schema, rig_schema};
-pub use problem::{Invalid, Problem};
+pub use problem::Invalid;
+pub use rig_model::spec::{Conflict, ConflictSource, Problem, ResourceKind};
 
 use resolve::Resolver;
 

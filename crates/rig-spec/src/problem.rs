@@ -6,27 +6,10 @@ use std::ops::Deref;
 use std::path::Path;
 use std::rc::Rc;
 
+use rig_model::spec::Problem;
 use rig_model::{Explain, counted, nearest};
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use crate::limits;
-
-/// An error or a warning. Lines and columns count from 1.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Problem {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub message: String,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}: {}", self.file, self.line, self.column, self.message)
-    }
-}
 
 /// A spec that cannot be used. It displays as a heading and one line for each problem.
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use rig_model::mail::Reason;
+pub use rig_model::mail::{MessageKind, MessageStatus};
 use rig_model::{Address, LaunchId, RigName, shortened};
 use rusqlite::{Row, params};
 
@@ -13,45 +15,6 @@ use crate::{Result, Store};
 /// How many settled messages each seat keeps, and so how long an id is remembered.
 pub const KEPT_PER_SEAT: u32 = 1000;
 const PREVIEW_CHARACTERS: usize = 200;
-
-rig_model::words! {
-    pub enum MessageKind {
-        Message = "message",
-        /// Worded by `rig`, about something that is kept elsewhere, such as an item of the queue.
-        Notice = "notice",
-        /// Typed into a terminal seat as it stands.
-        Raw = "raw",
-        SlashCommand = "slash_command",
-    }
-}
-
-impl MessageKind {
-    /// Whether it goes to an agent in an envelope, by which its arrival is proven.
-    pub fn has_envelope(self) -> bool {
-        matches!(self, Self::Message | Self::Notice)
-    }
-}
-
-rig_model::words! {
-    pub enum MessageStatus {
-        /// It is in the recipient's transcript, in a record that the model is sent.
-        Delivered = "delivered",
-        /// The runtime has it, but has not used it.
-        Queued = "queued",
-        /// `rig` has it, and sends it once it can.
-        Held = "held",
-        Failed = "failed",
-        /// It was typed and entered. Raw text and slash commands leave no prompt to prove more.
-        Typed = "typed",
-        Canceled = "canceled",
-    }
-}
-
-impl MessageStatus {
-    pub fn is_settled(self) -> bool {
-        !matches!(self, Self::Held | Self::Queued)
-    }
-}
 
 #[derive(Debug, Clone, Copy)]
 pub struct NewMessage<'a> {
@@ -101,6 +64,13 @@ pub struct MessageRecord {
     pub posted_at: Timestamp,
     pub settled_at: Option<Timestamp>,
     pub preview: String,
+}
+
+impl MessageRecord {
+    /// Why it is held or failed. `None` also for a word that only a later release knows.
+    pub fn reason(&self) -> Option<Reason> {
+        self.reason.as_deref()?.parse().ok()
+    }
 }
 
 impl MessageRecord {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+pub use rig_model::queue::{ClosureReason, ItemState, Priority, Progress, Transition};
 use rig_model::{Address, RigName};
 use rusqlite::{Row, params};
 use schemars::JsonSchema;
@@ -10,47 +11,6 @@ use serde::{Serialize, Serializer};
 
 use crate::column::{Columns, Json, Text, Time};
 use crate::{Result, Store};
-
-rig_model::words! {
-    pub enum ItemState {
-        Pending = "pending",
-        InProgress = "in-progress",
-        Blocked = "blocked",
-        Done = "done",
-        Failed = "failed",
-        Denied = "denied",
-        Canceled = "canceled",
-        HandedOff = "handed-off",
-    }
-}
-
-impl ItemState {
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Pending | Self::InProgress | Self::Blocked)
-    }
-}
-
-rig_model::words! {
-    #[derive(Default)]
-    pub enum Priority {
-        #[default]
-        Routine = "routine",
-        Urgent = "urgent",
-        Critical = "critical",
-    }
-}
-
-rig_model::words! {
-    /// What follows a closed item.
-    pub enum ClosureReason {
-        NoFollowOn = "no-follow-on",
-        HandedOffTo = "handed_off_to",
-        BlockedOn = "blocked_on",
-        Escalation = "escalation",
-        Denied = "denied",
-        Canceled = "canceled",
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -79,42 +39,6 @@ pub struct Item {
     pub ts_created: Timestamp,
     #[schemars(with = "String")]
     pub ts_updated: Timestamp,
-}
-
-/// The part of an item that changes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Progress {
-    pub state: ItemState,
-    #[schemars(with = "Option<String>")]
-    pub claimed_at: Option<Timestamp>,
-    pub blocked_on: Option<String>,
-    pub closure_reason: Option<ClosureReason>,
-    pub closure_target: Option<String>,
-    /// The item that took its place.
-    pub successor_id: Option<String>,
-}
-
-impl Progress {
-    pub fn new(state: ItemState) -> Self {
-        let (claimed_at, blocked_on, closure_reason, closure_target, successor_id) =
-            Default::default();
-        Self { state, claimed_at, blocked_on, closure_reason, closure_target, successor_id }
-    }
-}
-
-/// One entry of an item's history.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Transition {
-    #[schemars(with = "String")]
-    pub ts: Timestamp,
-    /// The state that it left the item in.
-    pub state: ItemState,
-    pub blocked_on: Option<String>,
-    /// A seat's address, or `operator`.
-    pub actor: String,
-    pub note: Option<String>,
 }
 
 /// Each field that is given narrows a list.

@@ -1,22 +1,13 @@
 //! Snapshots: a rig's roster and occupants at one moment, under a checksum.
 
 use jiff::Timestamp;
+pub use rig_model::SnapshotKind;
 use rig_model::{Candidate, Edge, Fingerprint, RigName, SeatId, SnapshotId, Token};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use crate::column::{Columns, Text, Time, to_json};
 use crate::{Definition, Result, Store};
-
-rig_model::words! {
-    pub enum SnapshotKind {
-        Manual = "manual",
-        Down = "down",
-        PreRestore = "pre_restore",
-        Periodic = "periodic",
-        Import = "import",
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct SnapshotRecord {

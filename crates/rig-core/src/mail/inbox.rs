@@ -61,9 +61,9 @@ impl Whereabouts {
                 (MessageStatus::Held, Some(why))
             }
             (Self::Present, MessageStatus::Held) => {
-                (MessageStatus::Held, Reason::of(message).or(Some(Reason::Sending)))
+                (MessageStatus::Held, message.reason().or(Some(Reason::Sending)))
             }
-            (_, status) => (status, Reason::of(message)),
+            (_, status) => (status, message.reason()),
         }
     }
 

@@ -71,7 +71,7 @@ impl Orchestrator {
             .iter()
             .flat_map(|reading| &reading.lineage)
             .cloned()
-            .map(Ancestor::from)
+            .map(|entry| Ancestor { process: entry.id, name: entry.name })
             .collect();
 
         let digest = finding.map(|finding| finding.digest.clone()).unwrap_or_default();

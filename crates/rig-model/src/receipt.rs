@@ -3,21 +3,22 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rig_model::{
-    Address, AttemptId, Boundary, Checks, Exit, Fingerprint, InFlight, Loss, Outcome, ProcessId,
-    Redactor, Repair, RigName, SeatId, SnapshotId, Status, Token,
-};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) const SCHEMA_VERSION: u32 = 1;
+use crate::{
+    Address, AttemptId, Boundary, Checks, Exit, Fingerprint, InFlight, Loss, Outcome, ProcessId,
+    Redactor, Repair, RigName, SeatId, SnapshotId, Status, Token,
+};
+
+pub const SCHEMA_VERSION: u32 = 1;
 
 const NOT_SHOWN: [&str; 2] = [
     "That the runtime's login works: no check sends a prompt.",
     "That the runtime's loader gives the model all that is in the transcript: `rig drill` shows that.",
 ];
 
-rig_model::words! {
+crate::words! {
     /// What the attempt did to the seat.
     #[derive(Default)]
     pub enum Action {
@@ -29,7 +30,7 @@ rig_model::words! {
     }
 }
 
-rig_model::words! {
+crate::words! {
     /// What the history was compared with.
     pub enum Baseline {
         Recorded = "recorded",
@@ -100,12 +101,6 @@ pub struct Ancestor {
     pub name: String,
 }
 
-impl From<rig_host::process::Entry> for Ancestor {
-    fn from(entry: rig_host::process::Entry) -> Self {
-        Self { process: entry.id, name: entry.name }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Timings {
@@ -172,7 +167,24 @@ impl Receipt {
     }
 }
 
-pub(crate) fn details<'a>(
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Reconciliation {
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub at: Timestamp,
+    pub upgraded: bool,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub checks: Checks,
+    pub loss: Option<Loss>,
+}
+
+impl Reconciliation {
+    pub fn redact(&mut self, redactor: &Redactor) {
+        redactor.redact_each(details(&mut self.checks, &mut self.loss));
+    }
+}
+
+fn details<'a>(
     checks: &'a mut Checks,
     loss: &'a mut Option<Loss>,
 ) -> impl Iterator<Item = &'a mut String> {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-rig_model::words! {
+crate::words! {
     pub enum PacketRuntime {
         ClaudeCode = "claude-code",
         Codex = "codex",
@@ -13,7 +13,7 @@ rig_model::words! {
     }
 }
 
-rig_model::words! {
+crate::words! {
     pub enum TrustedSource {
         Whoami = "rig_whoami",
         Spec = "target_rigspec",
@@ -24,7 +24,7 @@ rig_model::words! {
     }
 }
 
-rig_model::words! {
+crate::words! {
     pub enum Omitted {
         Reasoning = "reasoning_records",
         ToolOutputs = "raw_tool_outputs",
@@ -33,7 +33,7 @@ rig_model::words! {
     }
 }
 
-rig_model::words! {
+crate::words! {
     pub enum RedactionPolicy {
         OpenRig = "openrig-v0",
         Velocity = "velocity-v1",
@@ -87,7 +87,7 @@ pub struct Summary {
 pub struct LatestTranscript {
     pub path: String,
     pub message_count: usize,
-    #[schemars(extend("const" = rig_model::Digest::LATEST))]
+    #[schemars(extend("const" = crate::Digest::LATEST))]
     pub bound: usize,
 }
 
