@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use rig_model::{Explain, nearest};
+use rig_model::{Explain, closest_name};
 use serde::de::DeserializeOwned;
 
 use crate::Home;
@@ -40,14 +40,14 @@ impl Home {
     }
 }
 
-/// No problem quotes the file, which may hold a token.
+/// Errors never quote the file, which may hold a secret.
 fn read_section<T: DeserializeOwned + Default>(text: &str, section: &str) -> Result<T, String> {
     let mut sections: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         format!("line {}: {}", before.matches('\n').count() + 1, error.message())
     })?;
     if let Some(unknown) = sections.keys().find(|key| !SECTIONS.contains(&key.as_str())) {
-        let known = nearest(unknown, SECTIONS.iter().copied())
+        let known = closest_name(unknown, SECTIONS.iter().copied())
             .map_or_else(|| SECTIONS.join(", "), str::to_owned);
         return Err(format!("there is no section `{unknown}`; did you mean {known}?"));
     }

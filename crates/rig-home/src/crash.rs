@@ -1,14 +1,16 @@
-//! Named places where a test can kill the process, to show that each durable step is safe, or hold
-//! it up, to force a race.
+//! Named points at which a test can kill the process, to show that each durable step is safe, or
+//! pause it, to force a race.
 
 /// Marks a durable step. A release build compiles this to nothing.
 ///
-/// In a debug build, `RIG_CRASH_AT=name` makes the process SIGKILL itself here. Launchers get no
-/// variables, and are running before a test chooses its point, so there is also a folder beside
-/// the state, `$RIG_HOME.crash`. Where it exists, its file `passed` lists every point that any
-/// process passes, and a file with a point's name kills only the first to get there, which leaves
-/// its process id in `victim`. A file `NAME.pause` holds up the first to get there, which renames
-/// it to `NAME.paused` and goes on once that is removed.
+/// In a debug build, `RIG_CRASH_AT=name` makes the process SIGKILL itself here. That cannot reach
+/// a launcher, which gets no variables and is running before a test chooses its point. So tests can
+/// also create the folder `$RIG_HOME.crash`, and use these files in it:
+///
+/// - `passed` lists every point that any process has passed.
+/// - `NAME` kills the first process to reach that point, which leaves its pid in `victim`.
+/// - `NAME.pause` pauses the first process to reach that point. The process renames the file to
+///   `NAME.paused`, and continues once the test removes it.
 #[inline]
 pub fn crash_point(name: &'static str) {
     #[cfg(debug_assertions)]
@@ -50,7 +52,10 @@ mod debug {
         // A launcher is called as `$RIG_HOME/bin/rig`.
         let called_from = || {
             let program = PathBuf::from(env::args_os().next()?);
-            Some(program.ancestors().nth(2).filter(|_| program.ends_with("bin/rig"))?.into())
+            if !program.ends_with("bin/rig") {
+                return None;
+            }
+            Some(program.ancestors().nth(2)?.into())
         };
         let mut folder = env::var_os("RIG_HOME").or_else(called_from)?;
         folder.push(".crash");

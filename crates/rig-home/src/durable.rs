@@ -1,85 +1,107 @@
-//! Files that are whole or absent, and errors that name their path.
+//! Writes that survive a crash: a file is either whole or absent.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rig_model::Explain;
+use tempfile::NamedTempFile;
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot {action} {}: {source}", path.display())]
-pub struct DiskError {
-    pub action: &'static str,
-    pub path: PathBuf,
-    pub source: io::Error,
+use crate::{At, DiskError};
+
+/// A file (mode 0600) that is being written under a temporary name, and is removed if dropped.
+/// It can get its real name only once it is on disk: write it, [`sync`](Self::sync) it, then call
+/// [`SyncedFile::replace`] or [`SyncedFile::create`].
+pub struct StagedFile(NamedTempFile);
+
+impl StagedFile {
+    /// `folder` must be on the same file system as the file's real name.
+    pub fn new_in(folder: &Path) -> io::Result<Self> {
+        NamedTempFile::new_in(folder).map(Self)
+    }
+
+    /// For a caller that later finds and removes, by their prefix, the files that a crash left.
+    pub fn with_prefix_in(prefix: &str, folder: &Path) -> io::Result<Self> {
+        NamedTempFile::with_prefix_in(prefix, folder).map(Self)
+    }
+
+    /// Uses a fixed temporary name, so that the next write removes a file that a crash left.
+    pub fn named_in(name: &str, folder: &Path) -> io::Result<Self> {
+        let _ = fs::remove_file(folder.join(name));
+        tempfile::Builder::new().prefix(name).rand_bytes(0).tempfile_in(folder).map(Self)
+    }
+
+    pub fn file(&self) -> &File {
+        self.0.as_file()
+    }
+
+    /// The temporary name.
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn sync(self) -> io::Result<SyncedFile> {
+        self.file().sync_all()?;
+        Ok(self.already_synced())
+    }
+
+    /// For a file whose writer has synced it, as SQLite does with a backup.
+    pub fn already_synced(self) -> SyncedFile {
+        SyncedFile(self.0)
+    }
 }
 
-impl Explain for DiskError {
-    fn code(&self) -> &'static str {
-        match self.source.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "disk_full",
-            ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => "not_permitted",
-            _ => "disk_error",
+/// A [`StagedFile`] whose bytes are on disk.
+#[must_use = "the file is removed unless it is given its real name"]
+pub struct SyncedFile(NamedTempFile);
+
+impl SyncedFile {
+    /// Renames it to `path`, over any file there, and syncs the folder.
+    pub fn replace(self, path: &Path) -> Result<(), DiskError> {
+        self.0.persist(path).map_err(io::Error::from).at("write", path)?;
+        sync_dir(parent_dir(path))
+    }
+
+    /// Renames it to the first of `paths` that is free, and syncs that folder. Returns `false` if
+    /// all are taken. A failed rename is reported as "cannot `action` `subject`".
+    pub fn create(
+        self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        action: &'static str,
+        subject: &Path,
+    ) -> Result<bool, DiskError> {
+        let mut file = self.0;
+        for path in paths {
+            match file.persist_noclobber(&path) {
+                Ok(_) => return sync_dir(parent_dir(path.as_ref())).map(|()| true),
+                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => file = taken.file,
+                Err(failure) => return Err(failure.error).at(action, subject),
+            }
         }
-    }
-
-    fn hint(&self) -> String {
-        let step = match self.source.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Free some space on that disk",
-            ErrorKind::ReadOnlyFilesystem => "Mount that disk for writing",
-            ErrorKind::PermissionDenied => "Check the owner and mode of that path",
-            _ => "Check that path",
-        };
-        format!("{step}, then run the command again.")
+        Ok(false)
     }
 }
 
-/// Adds the action and the path to an I/O error.
-pub trait At<T> {
-    fn at(self, action: &'static str, path: &Path) -> Result<T, DiskError>;
+/// Replaces a file (mode 0600), and has it on disk before returning.
+pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
+    stage(path, bytes).and_then(StagedFile::sync).at("write", path)?.replace(path)
 }
 
-impl<T> At<T> for io::Result<T> {
-    fn at(self, action: &'static str, path: &Path) -> Result<T, DiskError> {
-        self.map_err(|source| DiskError { action, path: path.to_owned(), source })
-    }
+/// Replaces a file (mode 0600) so that no reader sees a part of it. Nothing is synced, so this is
+/// only for state that a power cut may discard.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
+    let staged = stage(path, bytes).at("write", path)?;
+    staged.0.persist(path).map(drop).map_err(io::Error::from).at("write", path)
 }
 
-/// Creates a folder and its parents with mode 0700.
-pub fn create_private_dir(path: &Path) -> Result<(), DiskError> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(path).at("create", path)
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<StagedFile> {
+    let staged = StagedFile::new_in(parent_dir(path))?;
+    staged.file().write_all(bytes)?;
+    Ok(staged)
 }
 
-/// Removes a folder with all in it. One that is already gone is no error.
-pub fn remove_tree(path: &Path) -> Result<(), DiskError> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result.at("remove", path),
-    }
-}
-
-/// Removes a file, or a folder with all in it. One that is already gone is no error.
-pub fn remove(path: &Path) -> Result<(), DiskError> {
-    match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => remove_tree(path),
-        found => match found.and_then(|_| fs::remove_file(path)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            result => result.at("remove", path),
-        },
-    }
-}
-
-/// What is in a folder, in order of name. A folder that is not there has nothing in it.
-pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, DiskError> {
-    let mut paths: Vec<_> = match fs::read_dir(folder) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Vec::new()
-        }
-        listed => listed.at("list", folder)?.flatten().map(|entry| entry.path()).collect(),
-    };
-    paths.sort();
-    Ok(paths)
+/// Copies a file and syncs the copy. The caller syncs its folder.
+pub fn copy_and_sync(from: &Path, to: &Path) -> Result<(), DiskError> {
+    fs::copy(from, to).and_then(|_| File::open(to)?.sync_all()).at("write", to)
 }
 
 /// Makes the names in a folder survive a power cut.
@@ -87,32 +109,31 @@ pub fn sync_dir(path: &Path) -> Result<(), DiskError> {
     File::open(path).and_then(|folder| folder.sync_all()).at("sync", path)
 }
 
-/// Replaces a file (mode 0600) so that no reader sees a part of it. For discardable state.
-pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
-    replace(path, bytes, |_| Ok(()))
+/// The folder that holds `path`, which is `.` for a bare file name.
+pub fn parent_dir(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
 }
 
-/// As [`write_atomic`], and on disk before it returns.
-pub fn write_durable(path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
-    replace(path, bytes, File::sync_all)?;
-    sync_dir(parent(path))
-}
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
 
-fn replace(
-    path: &Path,
-    bytes: &[u8],
-    settle: fn(&File) -> io::Result<()>,
-) -> Result<(), DiskError> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(parent(path))?;
-        draft.as_file_mut().write_all(bytes)?;
-        settle(draft.as_file())?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().at("write", path)
-}
+    use super::*;
 
-fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    #[test]
+    fn create_takes_the_first_free_name_and_leaves_no_temporary_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["1", "2"].map(|name| folder.path().join(name));
+        let created = ["one", "two", "three"].map(|text| {
+            let synced = stage(&paths[0], text.as_bytes()).unwrap().sync().unwrap();
+            synced.create(&paths, "write", folder.path()).unwrap()
+        });
+        assert_eq!(created, [true, true, false]);
+        assert_eq!(crate::entries(folder.path()).unwrap(), paths);
+        assert_eq!(paths.each_ref().map(|path| fs::read_to_string(path).unwrap()), ["one", "two"]);
+        assert_eq!(paths[0].metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use rig_model::{Address, AttemptId, Env, Explain, RigName, Token};
+use rig_model::{Address, AttemptId, ConversationId, Env, Explain, RigName};
 
 use crate::{At, DiskError, create_private_dir};
 
@@ -65,7 +65,8 @@ impl Home {
     pub fn link_program(&self) -> Result<(), DiskError> {
         let link = self.program();
         let running = std::env::current_exe().and_then(fs::canonicalize);
-        // A binary that was replaced while it ran has no path any more; its successor has that path.
+        // A binary that was replaced while it ran has no path, and the link already names the new
+        // one.
         if running.is_err() && link.exists() {
             return Ok(());
         }
@@ -74,8 +75,9 @@ impl Home {
             return Ok(());
         }
         create_private_dir(&self.bin())?;
-        let draft = tempfile::Builder::new().make_in(self.bin(), |draft| symlink(&running, draft));
-        draft.and_then(|draft| Ok(draft.persist(&link)?)).at("link", &link)
+        let staged =
+            tempfile::Builder::new().make_in(self.bin(), |staged| symlink(&running, staged));
+        staged.and_then(|staged| Ok(staged.persist(&link)?)).at("link", &link)
     }
 
     pub fn root(&self) -> &Path {
@@ -104,7 +106,7 @@ impl Home {
         self.root.join("spare.db")
     }
 
-    /// Names the newest change to the spare that the database has committed too.
+    /// Holds the id of the newest change to the spare that the database has committed too.
     pub fn spare_mark(&self) -> PathBuf {
         self.root.join("spare.committed")
     }
@@ -131,7 +133,8 @@ impl Home {
         self.root.join("aside")
     }
 
-    /// What a recovery needs besides a backup and the vault.
+    /// Copies of each rig's team and occupants, which a recovery needs besides a backup and the
+    /// vault.
     pub fn rosters(&self) -> PathBuf {
         self.root.join("rosters")
     }
@@ -156,7 +159,7 @@ impl Home {
         self.turn_logs().join(rig.as_str())
     }
 
-    /// What the seat's launcher has seen and has not put on record yet.
+    /// The turns that the seat's launcher has seen and has not stored in the database yet.
     pub fn turn_log(&self, address: &Address) -> PathBuf {
         self.rig_turn_logs(&address.rig).join(address.seat.as_str())
     }
@@ -185,8 +188,8 @@ impl Home {
         self.root.join("run")
     }
 
-    /// What the daemon last said of itself.
-    pub fn daemon_vitals(&self) -> PathBuf {
+    /// The daemon's latest report of its own state.
+    pub fn daemon_status_file(&self) -> PathBuf {
         self.run().join("daemon.json")
     }
 
@@ -206,13 +209,13 @@ impl Home {
         self.root.join("vault")
     }
 
-    pub fn vault(&self, token: &Token) -> PathBuf {
-        self.vaults().join(token.as_str())
+    pub fn vault(&self, conversation: &ConversationId) -> PathBuf {
+        self.vaults().join(conversation.as_str())
     }
 
     /// The damaged files that repairs of this conversation have replaced.
-    pub fn vault_aside(&self, token: &Token) -> PathBuf {
-        self.vault(token).join("aside")
+    pub fn vault_aside(&self, conversation: &ConversationId) -> PathBuf {
+        self.vault(conversation).join("aside")
     }
 
     pub fn receipts(&self) -> PathBuf {
@@ -252,13 +255,13 @@ impl Home {
     }
 
     /// Held by the launcher whose runtime has this conversation open.
-    pub fn conversation_lock(&self, token: &Token) -> PathBuf {
-        self.lock(&format!("conversation.{token}"))
+    pub fn conversation_lock(&self, conversation: &ConversationId) -> PathBuf {
+        self.lock(&format!("conversation.{conversation}"))
     }
 
     /// Held while this conversation's vault or files are written.
-    pub fn vault_lock(&self, token: &Token) -> PathBuf {
-        self.lock(&format!("vault.{token}"))
+    pub fn vault_lock(&self, conversation: &ConversationId) -> PathBuf {
+        self.lock(&format!("vault.{conversation}"))
     }
 }
 

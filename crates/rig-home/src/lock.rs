@@ -14,14 +14,15 @@ const POLL: Duration = Duration::from_millis(5);
 pub struct Lock(File);
 
 impl Lock {
-    /// Whether anyone has it at this moment. Two who ask at once do not see each other.
+    /// Whether anyone holds it now. This takes a shared lock, so two callers at once do not mistake
+    /// each other for a holder.
     pub fn is_held(path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };
         matches!(Self(file).0.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 
-    /// `None` if another holder still has it after `patience`.
-    pub fn acquire(path: &Path, patience: Duration) -> Result<Option<Self>, DiskError> {
+    /// `None` if another holder still has it after `timeout`.
+    pub fn acquire(path: &Path, timeout: Duration) -> Result<Option<Self>, DiskError> {
         let open = || File::options().create(true).truncate(false).write(true).open(path);
         let file = match (open(), path.parent()) {
             (Err(_), Some(folder)) => {
@@ -29,11 +30,11 @@ impl Lock {
             }
             (opened, _) => opened.at("open", path)?,
         };
-        let asked = Instant::now();
+        let started = Instant::now();
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Self(file))),
-                Err(TryLockError::WouldBlock) if asked.elapsed() >= patience => return Ok(None),
+                Err(TryLockError::WouldBlock) if started.elapsed() >= timeout => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
                 Err(TryLockError::Error(error)) => return Err(error).at("lock", path),
             }

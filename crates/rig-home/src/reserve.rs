@@ -5,13 +5,13 @@ use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
-use rig_model::Explain;
+use rig_model::{ErrorCode, Explain};
 
 use crate::{At, DiskError, Home, create_private_dir};
 
 pub const RESERVE_BYTES: u64 = 2 << 20;
-/// The reserve is given up bit by bit, since whatever filled the disk may take each bit first.
-/// Each is a file, for a disk that has run out of inodes.
+/// The reserve is released one portion at a time, since whatever filled the disk may take the freed
+/// space first. Each portion is a file, so releasing it frees an inode too.
 const PORTIONS: u64 = 8;
 const PORTION: u64 = RESERVE_BYTES / PORTIONS;
 
@@ -20,7 +20,7 @@ impl Home {
         (0..PORTIONS).map(|number| self.reserve().join(number.to_string()))
     }
 
-    /// Makes the reserve whole again. The caller sees to it that the disk can spare the room.
+    /// Recreates the missing portions. The caller checks that the disk has room for them.
     pub fn refill_reserve(&self) -> Result<(), DiskError> {
         let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() == PORTION);
         for path in self.portions().filter(|path| !is_whole(path)) {
@@ -35,31 +35,31 @@ impl Home {
         Ok(())
     }
 
-    /// Runs `work` again and again, each time with more of the reserve, while it fails to write.
-    pub fn drawing_on_reserve<T, E: Explain>(
+    /// Runs `work`. Each time that it fails as on a full disk, frees a portion and tries again.
+    pub fn retry_with_reserve<T, E: Explain>(
         &self,
         mut work: impl FnMut() -> Result<T, E>,
     ) -> Result<T, E> {
         loop {
             match work() {
-                Err(error) if may_lack_room(&error) && self.release_portion() => {}
+                Err(error) if may_be_disk_full(&error) && self.release_portion() => {}
                 result => return result,
             }
         }
     }
 
-    /// Returns whether any was left.
+    /// Returns whether there was a portion to release.
     fn release_portion(&self) -> bool {
         let was_left = self.portions().any(|path| fs::remove_file(path).is_ok());
-        // Some file systems hand freed blocks out only once that is on disk.
+        // Some file systems reuse freed blocks only once the removal is on disk.
         let _ = crate::sync_dir(&self.reserve());
         was_left
     }
 }
 
-/// SQLite does not always say why it could not write.
-pub fn may_lack_room(error: &impl Explain) -> bool {
-    matches!(error.code(), "disk_full" | "database_unwritable")
+/// Whether a full disk may be the cause. SQLite does not always say why it could not write.
+pub fn may_be_disk_full(error: &impl Explain) -> bool {
+    error.has_code(ErrorCode::DiskFull) || error.has_code(ErrorCode::DatabaseUnwritable)
 }
 
 #[cfg(test)]
@@ -77,7 +77,7 @@ mod tests {
         let failing = |kind: ErrorKind, needed: u64| {
             home.refill_reserve().unwrap();
             let work = || if RESERVE_BYTES - held() >= needed { Ok(()) } else { Err(kind.into()) };
-            let result = home.drawing_on_reserve(|| io::Result::at(work(), "write", home.root()));
+            let result = home.retry_with_reserve(|| io::Result::at(work(), "write", home.root()));
             (result.is_ok(), RESERVE_BYTES - held())
         };
         assert_eq!(failing(ErrorKind::StorageFull, 0), (true, 0));

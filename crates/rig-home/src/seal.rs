@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use aes_gcm::aead::{Aead, KeyInit};
 use aes_gcm::{Aes256Gcm, Nonce};
-use rig_model::Explain;
+use rig_model::{ErrorCode, Explain};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{At, DiskError, Home, create_private_dir, sync_dir};
+use crate::{
+    At, DiskError, Home, StagedFile, crash_point, create_private_dir, parent_dir, sync_dir,
+};
 
 const KEY_LENGTH: usize = 32;
 const NONCE_LENGTH: usize = 12;
@@ -28,7 +30,7 @@ pub enum SealError {
 impl Explain for SealError {
     fn code(&self) -> &'static str {
         match self {
-            Self::KeyLost(_) | Self::WrongKey(_) => "key_lost",
+            Self::KeyLost(_) | Self::WrongKey(_) => ErrorCode::KeyLost.as_str(),
             Self::Disk(error) => error.code(),
         }
     }
@@ -82,19 +84,20 @@ impl Key {
         let seal = || -> io::Result<Sealed> {
             let nonce: [u8; NONCE_LENGTH] = random()?;
             let plain = serde_json::to_vec(value)?;
-            let hidden = self.cipher.encrypt(&Nonce::from(nonce), plain.as_slice());
-            Ok(Sealed(
-                [nonce.as_slice(), &hidden.map_err(|error| io::Error::other(error.to_string()))?]
-                    .concat(),
-            ))
+            let ciphertext = self
+                .cipher
+                .encrypt(&Nonce::from(nonce), plain.as_slice())
+                .map_err(|error| io::Error::other(error.to_string()))?;
+            Ok(Sealed([nonce.as_slice(), &ciphertext].concat()))
         };
         Ok(seal().at("seal with", &self.path)?)
     }
 
     pub fn open<T: DeserializeOwned>(&self, sealed: &Sealed) -> Result<T, SealError> {
         let open = || {
-            let (nonce, hidden) = sealed.0.split_first_chunk::<NONCE_LENGTH>()?;
-            serde_json::from_slice(&self.cipher.decrypt(&Nonce::from(*nonce), hidden).ok()?).ok()
+            let (nonce, ciphertext) = sealed.0.split_first_chunk::<NONCE_LENGTH>()?;
+            serde_json::from_slice(&self.cipher.decrypt(&Nonce::from(*nonce), ciphertext).ok()?)
+                .ok()
         };
         open().ok_or_else(|| SealError::WrongKey(self.path.clone()))
     }
@@ -107,20 +110,19 @@ fn random<const N: usize>() -> io::Result<[u8; N]> {
 }
 
 fn create_key(path: &Path) -> Result<(), DiskError> {
-    let folder = path.parent().unwrap_or(path);
+    let folder = parent_dir(path);
     create_private_dir(folder)?;
-    let create = || {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(draft, "{}", hex::encode(random::<KEY_LENGTH>()?))?;
-        draft.as_file().sync_all()?;
-        crate::crash_point("key.drafted");
-        match draft.persist_noclobber(path) {
-            // Losing the race to another first command leaves its key, which serves as well.
-            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => Err(lost.error),
-            _ => Ok(()),
-        }
+    let write = || {
+        let staged = StagedFile::new_in(folder)?;
+        writeln!(staged.file(), "{}", hex::encode(random::<KEY_LENGTH>()?))?;
+        staged.sync()
     };
-    create().at("create", path)?;
+    let synced = write().at("create", path)?;
+    crash_point("key.drafted");
+    if synced.create([path], "create", path)? {
+        return Ok(());
+    }
+    // Another command has just made a key. It serves as well, once its name is on disk.
     sync_dir(folder)
 }
 

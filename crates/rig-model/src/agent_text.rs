@@ -46,9 +46,9 @@ impl AgentText {
         &self.0
     }
 
-    /// The first `most` bytes, with a line that counts the rest.
-    pub fn clipped(&self, most: usize) -> Self {
-        match self.0.split_at(self.0.floor_char_boundary(most)) {
+    /// The first `max_bytes` bytes, with a line that counts the rest.
+    pub fn clipped(&self, max_bytes: usize) -> Self {
+        match self.0.split_at(self.0.floor_char_boundary(max_bytes)) {
             (_, "") => self.clone(),
             (head, rest) => Self(format!("{head}\n[{} more bytes]", rest.len())),
         }

@@ -12,6 +12,17 @@ crate::words! {
     }
 }
 
+crate::words! {
+    /// The fields of [`Checks`], in the order in which the docs number them.
+    pub enum CheckName {
+        History = "history",
+        Pane = "pane",
+        Process = "process",
+        Identity = "identity",
+        Ready = "ready",
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub result: CheckResult,
@@ -62,19 +73,19 @@ impl Checks {
         Self { history, pane: skipped(), process: skipped(), identity: skipped(), ready: skipped() }
     }
 
-    pub fn named(&self) -> [(&'static str, &Check); 5] {
+    pub fn each(&self) -> [(CheckName, &Check); 5] {
         [
-            ("history", &self.history),
-            ("pane", &self.pane),
-            ("process", &self.process),
-            ("identity", &self.identity),
-            ("ready", &self.ready),
+            (CheckName::History, &self.history),
+            (CheckName::Pane, &self.pane),
+            (CheckName::Process, &self.process),
+            (CheckName::Identity, &self.identity),
+            (CheckName::Ready, &self.ready),
         ]
     }
 
     /// Whether checks 2 to 5 passed.
     pub fn live_checks_passed(&self) -> bool {
-        self.named()[1..].iter().all(|(_, check)| check.is_passed())
+        self.each()[1..].iter().all(|(_, check)| check.is_passed())
     }
 
     pub fn prove(self) -> Result<Proof, Box<Self>> {

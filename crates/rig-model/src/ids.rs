@@ -10,7 +10,7 @@ use crate::Explain;
 
 /// In bytes, for a rig, a pod or a member: an address must fit in a file name.
 pub const MAX_NAME_LENGTH: usize = 64;
-const MAX_TOKEN_LENGTH: usize = 128;
+const MAX_CONVERSATION_ID_LENGTH: usize = 128;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{text:?} is not a valid {kind}")]
@@ -101,9 +101,9 @@ checked_name!(
 
 checked_name!(
     /// The runtime's own name for a conversation.
-    Token,
+    ConversationId,
     "resume token",
-    |text| text.is_ascii() && is_name(text, MAX_TOKEN_LENGTH, &['-', '_']),
+    |text| text.is_ascii() && is_name(text, MAX_CONVERSATION_ID_LENGTH, &['-', '_']),
     "A token is the runtime's session id, such as a UUID; `rig discover` lists them."
 );
 
@@ -135,7 +135,7 @@ impl Address {
     }
 
     /// Whether `typed` is exactly this seat's `pod-member@rig` or `pod.member@rig`.
-    pub fn is_written(&self, typed: &str) -> bool {
+    pub fn matches_text(&self, typed: &str) -> bool {
         typed.split_once('@').is_some_and(|(seat, rig)| {
             rig == self.rig.as_str() && (seat == self.seat.as_str() || typed == self.to_string())
         })
@@ -194,7 +194,7 @@ impl From<uuid::Uuid> for LaunchId {
     }
 }
 
-impl From<uuid::Uuid> for Token {
+impl From<uuid::Uuid> for ConversationId {
     fn from(id: uuid::Uuid) -> Self {
         Self(id.to_string())
     }
@@ -230,7 +230,7 @@ mod tests {
     #[test]
     fn an_address_matches_exactly() {
         let address = Address::new(&"web".parse().unwrap(), &"dev.impl".parse().unwrap());
-        assert!(address.is_written("dev-impl@web") && address.is_written("dev.impl@web"));
-        assert!(!address.is_written("dev-impl@web2") && !address.is_written("dev-imp@web"));
+        assert!(address.matches_text("dev-impl@web") && address.matches_text("dev.impl@web"));
+        assert!(!address.matches_text("dev-impl@web2") && !address.matches_text("dev-imp@web"));
     }
 }

@@ -1,13 +1,14 @@
-//! Which of a seat's conversations is the one to resume. Never the most recent for being so.
+//! Chooses which of a seat's conversations to resume. A conversation is never picked just because
+//! it is the newest.
 
 use serde::{Deserialize, Serialize};
 
-use crate::Token;
+use crate::ConversationId;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Candidate {
-    pub token: Token,
+pub struct OccupantCandidate {
+    pub token: ConversationId,
     pub was_running: bool,
 }
 
@@ -15,21 +16,24 @@ pub struct Candidate {
 pub enum Occupant {
     /// The seat has had no conversation.
     None,
-    Is(Token),
-    Ambiguous(Vec<Token>),
+    Is(ConversationId),
+    Ambiguous(Vec<ConversationId>),
 }
 
-pub fn choose_occupant(recorded: Option<&Token>, candidates: &[Candidate]) -> Occupant {
+pub fn choose_occupant(
+    recorded: Option<&ConversationId>,
+    candidates: &[OccupantCandidate],
+) -> Occupant {
     let running: Vec<_> = candidates.iter().filter(|candidate| candidate.was_running).collect();
     match (recorded, candidates, running.as_slice()) {
-        (Some(token), _, _) => Occupant::Is(token.clone()),
+        (Some(id), _, _) => Occupant::Is(id.clone()),
         (None, [], _) => Occupant::None,
         (None, [only], _) | (None, _, &[only]) => Occupant::Is(only.token.clone()),
         _ => {
-            let mut tokens: Vec<_> =
+            let mut ids: Vec<_> =
                 candidates.iter().map(|candidate| candidate.token.clone()).collect();
-            tokens.sort();
-            Occupant::Ambiguous(tokens)
+            ids.sort();
+            Occupant::Ambiguous(ids)
         }
     }
 }
@@ -40,9 +44,9 @@ mod tests {
 
     use super::*;
 
-    fn any_candidates() -> impl Strategy<Value = Vec<Candidate>> {
+    fn any_candidates() -> impl Strategy<Value = Vec<OccupantCandidate>> {
         prop::collection::vec(any::<bool>(), 0..5).prop_map(|running| {
-            let candidate = |(n, was_running)| Candidate {
+            let candidate = |(n, was_running)| OccupantCandidate {
                 token: format!("t{n}").parse().unwrap(),
                 was_running,
             };
@@ -53,7 +57,7 @@ mod tests {
     proptest! {
         #[test]
         fn the_recorded_occupant_always_wins(candidates in any_candidates()) {
-            let recorded: Token = "recorded".parse().unwrap();
+            let recorded: ConversationId = "recorded".parse().unwrap();
             prop_assert_eq!(choose_occupant(Some(&recorded), &candidates), Occupant::Is(recorded));
         }
 
@@ -69,11 +73,11 @@ mod tests {
             let running: Vec<_> = candidates.iter().filter(|c| c.was_running).map(|c| c.token.clone()).collect();
             match choose_occupant(None, &candidates) {
                 Occupant::None => prop_assert!(candidates.is_empty()),
-                Occupant::Is(token) if candidates.len() == 1 => prop_assert_eq!(&token, &candidates[0].token),
-                Occupant::Is(token) => prop_assert_eq!(running, [token]),
-                Occupant::Ambiguous(tokens) => {
+                Occupant::Is(id) if candidates.len() == 1 => prop_assert_eq!(&id, &candidates[0].token),
+                Occupant::Is(id) => prop_assert_eq!(running, [id]),
+                Occupant::Ambiguous(ids) => {
                     prop_assert!(candidates.len() > 1 && running.len() != 1);
-                    prop_assert_eq!(tokens.len(), candidates.len());
+                    prop_assert_eq!(ids.len(), candidates.len());
                 }
             }
         }

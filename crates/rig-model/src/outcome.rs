@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Checks, Loss, Proof};
+use crate::{
+    Checks, DecisionReason, Dialog, FailureReason, FreshReason, Loss, OutcomeReason, Proof,
+};
 
 crate::words! {
     /// The word for an outcome.
@@ -23,70 +25,17 @@ impl Status {
     }
 }
 
-crate::words! {
-    /// Why a seat starts a new conversation.
-    pub enum FreshReason {
-        FirstLaunch = "first_launch",
-        Policy = "policy",
-        Requested = "requested",
-        NeverUsed = "never_used",
-        Terminal = "terminal",
-    }
-}
-
-crate::words! {
-    /// What resuming would lose or guess.
-    pub enum Dilemma {
-        HistoryMissing = "history_missing",
-        HistoryDamaged = "history_damaged",
-        OccupantAmbiguous = "occupant_ambiguous",
-        ConversationInUse = "conversation_in_use",
-        RuntimeChanged = "runtime_changed",
-    }
-}
-
-crate::words! {
-    /// A question on a runtime's screen that only a person may answer.
-    pub enum Dialog {
-        Trust = "trust_dialog",
-        Login = "login_dialog",
-        Update = "update_dialog",
-        Picker = "picker_dialog",
-        Permission = "permission_dialog",
-        Settings = "settings_dialog",
-        Hooks = "hooks_dialog",
-        Folder = "folder_dialog",
-        Archived = "archived_dialog",
-        InUse = "in_use_dialog",
-        Other = "other_dialog",
-    }
-}
-
-crate::words! {
-    /// Why a launch did not give a running seat.
-    pub enum Fault {
-        FolderMissing = "folder_missing",
-        ProgramMissing = "program_missing",
-        RuntimeExited = "runtime_exited",
-        LaunchRefused = "launch_refused",
-        LaunchError = "launch_error",
-    }
-}
-
-/// The reason for `attention_required` when there is no dialog to name.
-pub const UNVERIFIED: &str = "unverified";
-
 /// A seat's outcome with its evidence. The fields are private, and there is no `Deserialize`, so
 /// that the word `resumed` can only come from a [`Proof`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outcome {
-    standing: Standing,
+    summary: OutcomeSummary,
     checks: Checks,
 }
 
-/// An outcome as it is stored and shown.
+/// An outcome without its checks, as it is stored and shown.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Standing {
+pub struct OutcomeSummary {
     pub status: Status,
     /// An open set of words; null for `resumed`.
     pub reason: Option<String>,
@@ -94,55 +43,60 @@ pub struct Standing {
     pub loss: Option<Loss>,
 }
 
-impl Standing {
+impl OutcomeSummary {
+    pub fn reason(&self) -> Option<OutcomeReason> {
+        self.reason.clone().map(OutcomeReason::from)
+    }
+
     pub fn is_dialog(&self) -> bool {
-        self.reason.as_deref().is_some_and(|reason| reason.parse::<Dialog>().is_ok())
+        matches!(self.reason(), Some(OutcomeReason::Dialog(_)))
     }
 }
 
 impl Outcome {
     fn new(
         status: Status,
-        reason: Option<&str>,
+        reason: Option<OutcomeReason>,
         detail: impl Into<String>,
         checks: Checks,
     ) -> Self {
-        let standing = Standing {
+        let summary = OutcomeSummary {
             status,
-            reason: reason.map(str::to_owned),
+            reason: reason.map(String::from),
             detail: detail.into(),
             loss: None,
         };
-        Self { standing, checks }
+        Self { summary, checks }
     }
 
     pub fn resumed(proof: Proof, detail: impl Into<String>) -> Self {
         Self::new(Status::Resumed, None, detail, proof.into())
     }
 
-    pub fn fresh(because: FreshReason, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::Fresh, Some(because.as_str()), detail, checks)
+    pub fn fresh(reason: FreshReason, detail: impl Into<String>, checks: Checks) -> Self {
+        Self::new(Status::Fresh, Some(OutcomeReason::Fresh(reason)), detail, checks)
     }
 
     pub fn awaiting_decision(
-        dilemma: Dilemma,
+        reason: DecisionReason,
         detail: impl Into<String>,
         loss: Option<Loss>,
         checks: Checks,
     ) -> Self {
-        Self::new(Status::AwaitingDecision, Some(dilemma.as_str()), detail, checks).with_loss(loss)
+        Self::new(Status::AwaitingDecision, Some(OutcomeReason::Decision(reason)), detail, checks)
+            .with_loss(loss)
     }
 
     pub fn at_dialog(dialog: Dialog, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::AttentionRequired, Some(dialog.as_str()), detail, checks)
+        Self::new(Status::AttentionRequired, Some(OutcomeReason::Dialog(dialog)), detail, checks)
     }
 
     pub fn unverified(detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::AttentionRequired, Some(UNVERIFIED), detail, checks)
+        Self::new(Status::AttentionRequired, Some(OutcomeReason::Unverified), detail, checks)
     }
 
-    pub fn failed(fault: Fault, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::Failed, Some(fault.as_str()), detail, checks)
+    pub fn failed(reason: FailureReason, detail: impl Into<String>, checks: Checks) -> Self {
+        Self::new(Status::Failed, Some(OutcomeReason::Failure(reason)), detail, checks)
     }
 
     /// `None` unless checks 2 to 5 passed, and either check 1 did or the loss is stated.
@@ -151,36 +105,39 @@ impl Outcome {
         loss: Option<Loss>,
         checks: Checks,
     ) -> Option<Self> {
-        (checks.live_checks_passed() && (checks.history.is_passed() || loss.is_some()))
-            .then(|| Self::new(Status::OperatorRecovered, None, detail, checks).with_loss(loss))
+        let is_history_accounted_for = checks.history.is_passed() || loss.is_some();
+        if !checks.live_checks_passed() || !is_history_accounted_for {
+            return None;
+        }
+        Some(Self::new(Status::OperatorRecovered, None, detail, checks).with_loss(loss))
     }
 
-    /// A stored outcome, unless its checks do not bear out its word.
-    pub fn recall(standing: Standing, checks: Checks) -> Option<Self> {
-        match standing.status {
-            Status::Resumed => Some(Self::resumed(checks.prove().ok()?, standing.detail)),
+    /// Rebuilds a stored outcome. `None` if its checks do not support its status.
+    pub fn from_stored(summary: OutcomeSummary, checks: Checks) -> Option<Self> {
+        match summary.status {
+            Status::Resumed => Some(Self::resumed(checks.prove().ok()?, summary.detail)),
             Status::OperatorRecovered => {
-                Self::operator_recovered(standing.detail, standing.loss, checks)
+                Self::operator_recovered(summary.detail, summary.loss, checks)
             }
-            _ => Some(Self { standing, checks }),
+            _ => Some(Self { summary, checks }),
         }
     }
 
     fn with_loss(mut self, loss: Option<Loss>) -> Self {
-        self.standing.loss = loss;
+        self.summary.loss = loss;
         self
     }
 
     pub fn add_detail(&mut self, more: &str) {
-        self.standing.detail += more;
+        self.summary.detail += more;
     }
 
     pub fn status(&self) -> Status {
-        self.standing.status
+        self.summary.status
     }
 
-    pub fn standing(&self) -> &Standing {
-        &self.standing
+    pub fn summary(&self) -> &OutcomeSummary {
+        &self.summary
     }
 
     pub fn checks(&self) -> &Checks {
@@ -207,14 +164,14 @@ mod tests {
     proptest! {
         #[test]
         fn only_five_passes_make_a_proof(checks in any_checks()) {
-            let passes = checks.named().iter().filter(|(_, check)| check.result == CheckResult::Passed).count();
+            let passes = checks.each().iter().filter(|(_, check)| check.result == CheckResult::Passed).count();
             prop_assert_eq!(checks.prove().is_ok(), passes == 5);
         }
 
         #[test]
         fn a_stored_word_is_not_taken_on_trust(checks in any_checks()) {
-            let claim = Standing { status: Status::Resumed, reason: None, detail: String::new(), loss: None };
-            prop_assert_eq!(Outcome::recall(claim, checks.clone()).is_some(), checks.prove().is_ok());
+            let claim = OutcomeSummary { status: Status::Resumed, reason: None, detail: String::new(), loss: None };
+            prop_assert_eq!(Outcome::from_stored(claim, checks.clone()).is_some(), checks.prove().is_ok());
         }
 
         #[test]

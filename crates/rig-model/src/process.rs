@@ -14,7 +14,7 @@ pub struct ProcessId {
     pub started: u64,
 }
 
-/// A failed look is an answer of its own, and never reads as gone.
+/// Whether a process is running. A failed query is `Unknown`, never `Gone`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Presence {
     Running,

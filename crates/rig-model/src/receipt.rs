@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, AttemptId, Boundary, Checks, Exit, Fingerprint, InFlight, Loss, Outcome, ProcessId,
-    Redactor, Repair, RigName, SeatId, SnapshotId, Status, Token,
+    Address, AttemptId, Boundary, Checks, ConversationId, Exit, Fingerprint, InFlight, Loss,
+    Outcome, ProcessId, Redactor, Repair, RigName, SeatId, SnapshotId, Status,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -52,7 +52,7 @@ pub struct Receipt {
     pub reason: Option<String>,
     pub detail: String,
     pub action: Action,
-    pub resume_token: Option<Token>,
+    pub resume_token: Option<ConversationId>,
     pub checks: Checks,
     /// What the five checks cannot show.
     pub not_shown: Vec<String>,
@@ -119,23 +119,23 @@ impl Timings {
 impl Receipt {
     /// The receipt of a seat for which nothing was launched. The caller adds what else it knows.
     pub fn new(attempt: AttemptId, address: &Address, outcome: &Outcome, timings: Timings) -> Self {
-        let standing = outcome.standing().clone();
+        let summary = outcome.summary().clone();
         Self {
             schema_version: SCHEMA_VERSION,
             attempt_id: attempt,
             rig_name: address.rig.clone(),
             logical_id: address.seat.clone(),
             address: address.to_string(),
-            outcome: standing.status,
-            reason: standing.reason,
-            detail: standing.detail,
+            outcome: summary.status,
+            reason: summary.reason,
+            detail: summary.detail,
             action: Action::None,
             resume_token: None,
             checks: outcome.checks().clone(),
             not_shown: NOT_SHOWN.map(str::to_owned).into(),
             caveats: Vec::new(),
             repairs: Vec::new(),
-            loss: standing.loss,
+            loss: summary.loss,
             boundaries: Vec::new(),
             in_flight: Vec::new(),
             snapshot: SnapshotUsed::default(),

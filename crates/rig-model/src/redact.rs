@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-/// What stands in a secret's place.
+/// The text that replaces a secret.
 pub const REDACTED: &str = "[REDACTED]";
 
 /// Hiding every `1` or `on` would hide the text, and give the secret away too.
@@ -18,17 +18,17 @@ const MIN_WRAPPED_LENGTH: usize = 6;
 /// This much of either end of a value is hidden, since a pane or a preview may cut off the rest.
 const MIN_PIECE_LENGTH: usize = 16;
 
-/// Keys that their makers have marked. The one group of each shape is the secret, and `\\[nrt]` is a
+/// Keys with a vendor's prefix. The one group of each pattern is the secret, and `\\[nrt]` is a
 /// line break or tab within JSON.
-const CERTAIN_SHAPES: &[&str] = &[
+const CERTAIN_PATTERNS: &[&str] = &[
     r"(?:\b|\\[nrt])(sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}[\w-]*)",
     r"((?:gh[pousr]_|github_pat_)\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{16,})",
     r"(?:\b|\\[nrt])((?:npm|hf|[rs]k_live)_[A-Za-z0-9]{24,}|A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{30,})",
     r"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)",
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?s:.*?[A-Za-z0-9+/]{20}.*?)-----END [A-Z ]*PRIVATE KEY-----|(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{20,})+))",
 ];
-/// Places where a key often stands, and where honest code and prose stand too.
-const LIKELY_SHAPES: &[&str] = &[
+/// Patterns that often hold a key, but also match harmless code and prose.
+const LIKELY_PATTERNS: &[&str] = &[
     // Any other `sk-`, unless it is a part of a path or a longer name.
     r"(?:^|[^\w/.-]|\\[nrt])(sk-[\w-]{16,})",
     r"(?i:bearer|authorization: basic) +([\w.~+/=-]{20,})",
@@ -38,28 +38,28 @@ const LIKELY_SHAPES: &[&str] = &[
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|[\w\s+/=\\]*))",
 ];
 
-static CERTAIN: LazyLock<Regex> = LazyLock::new(|| any_of(CERTAIN_SHAPES));
-static LIKELY: LazyLock<Regex> = LazyLock::new(|| any_of(LIKELY_SHAPES));
+static CERTAIN: LazyLock<Regex> = LazyLock::new(|| any_of(CERTAIN_PATTERNS));
+static LIKELY: LazyLock<Regex> = LazyLock::new(|| any_of(LIKELY_PATTERNS));
 
-fn any_of(shapes: &[&str]) -> Regex {
-    RegexBuilder::new(&shapes.join("|")).unicode(false).build().expect("the shapes are valid")
+fn any_of(patterns: &[&str]) -> Regex {
+    RegexBuilder::new(&patterns.join("|")).unicode(false).build().expect("the patterns are valid")
 }
 
-/// Hides well-known shapes of keys, and the values that it is given: as they are, escaped for JSON
-/// or an address, wrapped across the lines of a pane, or cut off at one end.
+/// Hides well-known key formats, and the values that it is given: as they are, escaped for JSON or
+/// a URL, wrapped across the lines of a pane, or cut off at one end.
 #[derive(Clone, Default)]
 pub struct Redactor {
-    certain: Values,
-    /// Those that may be mere settings, and so stay in mail.
-    likely: Values,
+    certain: SecretValues,
+    /// Values that may be ordinary settings, and so are not hidden in mail.
+    likely: SecretValues,
     hides_nothing: bool,
 }
 
 #[derive(Clone, Default)]
-struct Values {
+struct SecretValues {
     spellings: Vec<String>,
-    /// The same without their gaps, to be found in text from which those were taken too.
-    squeezed: Vec<String>,
+    /// The spellings with their gaps removed, to match text that a pane has wrapped.
+    gapless: Vec<String>,
 }
 
 impl fmt::Debug for Redactor {
@@ -68,7 +68,7 @@ impl fmt::Debug for Redactor {
     }
 }
 
-impl Values {
+impl SecretValues {
     fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut spellings = BTreeSet::new();
         for secret in secrets {
@@ -77,21 +77,21 @@ impl Values {
                 spellings.extend(spellings_of(secret));
             }
         }
-        let squeezed = spellings.iter().map(|it| squeezed(it));
-        let squeezed = squeezed.filter(|it| it.len() >= MIN_WRAPPED_LENGTH).collect();
-        Self { spellings: spellings.into_iter().collect(), squeezed }
+        let gapless = spellings.iter().map(|it| remove_gaps(it));
+        let gapless = gapless.filter(|it| it.len() >= MIN_WRAPPED_LENGTH).collect();
+        Self { spellings: spellings.into_iter().collect(), gapless }
     }
 
     fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans: Vec<_> = self.spellings.iter().flat_map(|it| spans_of(it, text)).collect();
-        if !self.squeezed.is_empty() && (text.contains('\n') || text.contains("\\n")) {
-            let joined = squeezed(text);
+        if !self.gapless.is_empty() && (text.contains('\n') || text.contains("\\n")) {
+            let joined = remove_gaps(text);
             let wrapped: Vec<_> =
-                self.squeezed.iter().flat_map(|it| spans_of(it, &joined)).collect();
+                self.gapless.iter().flat_map(|it| spans_of(it, &joined)).collect();
             if !wrapped.is_empty() {
-                let places: Vec<_> =
+                let offsets: Vec<_> =
                     without_gaps(text).flat_map(|(at, c)| at..at + c.len_utf8()).collect();
-                spans.extend(wrapped.iter().map(|it| places[it.start]..places[it.end - 1] + 1));
+                spans.extend(wrapped.iter().map(|it| offsets[it.start]..offsets[it.end - 1] + 1));
             }
         }
         spans
@@ -101,12 +101,12 @@ impl Values {
 impl Redactor {
     /// Values shorter than four bytes are not looked for.
     pub fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { certain: Values::new(secrets), ..Self::default() }
+        Self { certain: SecretValues::new(secrets), ..Self::default() }
     }
 
     /// Hides these too, except in mail.
     pub fn with_likely(self, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { likely: Values::new(values), ..self }
+        Self { likely: SecretValues::new(values), ..self }
     }
 
     /// Hides nothing: the secrets are the operator's own, to read and to hand to a seat.
@@ -114,23 +114,24 @@ impl Redactor {
         Self { hides_nothing: true, ..Self::default() }
     }
 
-    /// Does now the slow part of the first redaction.
+    /// Compiles the patterns now, so that the first redaction is fast.
     pub fn warm_up() {
         LazyLock::force(&CERTAIN);
         LazyLock::force(&LIKELY);
     }
 
-    /// Whether `text` holds one of the values. Shapes do not count.
+    /// Whether `text` holds one of the given values. Patterns do not count.
     pub fn finds_value(&self, text: &str) -> bool {
         !self.certain.spans_in(text).is_empty()
     }
 
-    /// For a quotation, whose original is kept elsewhere.
+    /// Hides all that may be a secret. For a quotation, whose original is kept elsewhere.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.hide(text, &[&CERTAIN, &LIKELY], &[&self.certain, &self.likely])
     }
 
-    /// For text that a seat is to work from, and that a wrong guess would spoil for good.
+    /// Hides only what is certainly a secret. A seat works from this text, so a wrong guess would
+    /// ruin it.
     pub fn redact_mail<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.hide(text, &[&CERTAIN], &[&self.certain])
     }
@@ -142,17 +143,17 @@ impl Redactor {
     fn hide<'a>(
         &self,
         text: &'a str,
-        shapes: &[&LazyLock<Regex>],
-        values: &[&Values],
+        patterns: &[&LazyLock<Regex>],
+        values: &[&SecretValues],
     ) -> Cow<'a, str> {
         if self.hides_nothing {
             return Cow::Borrowed(text);
         }
-        let shaped = shapes.iter().flat_map(|shape| shape.captures_iter(text.as_bytes()));
-        let shaped =
-            shaped.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
+        let matched = patterns.iter().flat_map(|pattern| pattern.captures_iter(text.as_bytes()));
+        let matched =
+            matched.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()));
         let mut spans: Vec<_> =
-            shaped.chain(values.iter().flat_map(|it| it.spans_in(text))).collect();
+            matched.chain(values.iter().flat_map(|it| it.spans_in(text))).collect();
         if spans.is_empty() {
             return Cow::Borrowed(text);
         }
@@ -185,19 +186,19 @@ fn spellings_of(secret: &str) -> Vec<String> {
     };
     let escaped = in_json(secret);
     // Some writers of JSON escape all that is not ASCII, some what means something in HTML.
-    let with_codes = |needs_code: fn(char) -> bool| -> String {
+    let with_unicode_escapes = |needs_escape: fn(char) -> bool| -> String {
         let code =
             |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}")).collect();
-        escaped.chars().map(|c| if needs_code(c) { code(c) } else { String::from(c) }).collect()
+        escaped.chars().map(|c| if needs_escape(c) { code(c) } else { String::from(c) }).collect()
     };
-    let in_address = secret.bytes().map(|byte| match byte {
+    let in_url = secret.bytes().map(|byte| match byte {
         b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     });
     let once = [
-        with_codes(|c| !c.is_ascii()),
-        with_codes(|c| "<>&".contains(c)),
+        with_unicode_escapes(|c| !c.is_ascii()),
+        with_unicode_escapes(|c| "<>&".contains(c)),
         escaped.replace('/', "\\/"),
         escaped.clone(),
     ];
@@ -205,11 +206,11 @@ fn spellings_of(secret: &str) -> Vec<String> {
     let twice = once.each_ref().map(|it| in_json(it));
     // A file's lines are often shown apart, each behind its number.
     let lines = secret.lines().map(str::trim).filter(|line| is_opaque(line)).map(str::to_owned);
-    lines.chain(once).chain(twice).chain([secret.to_owned(), in_address.collect()]).collect()
+    lines.chain(once).chain(twice).chain([secret.to_owned(), in_url.collect()]).collect()
 }
 
-/// Whether it is a long key or password, of which a piece is a secret too. A piece of a phrase, an
-/// address or a path is not, and turns up in honest text.
+/// Whether it is a long key or password, of which a piece is a secret too. A piece of a phrase, a
+/// URL or a path is not, and turns up in harmless text.
 fn is_opaque(value: &str) -> bool {
     let has = |kind: fn(&u8) -> bool| value.as_bytes().iter().any(kind);
     let may_be_base64 =
@@ -222,21 +223,21 @@ fn is_opaque(value: &str) -> bool {
 
 /// Where `text` holds the value, or a long piece from either end of it.
 fn spans_of(value: &str, text: &str) -> Vec<Range<usize>> {
-    let places = |piece| text.match_indices(piece).map(|(at, _)| at);
-    let mut spans: Vec<_> = places(value).map(|at| at..at + value.len()).collect();
+    let offsets = |piece| text.match_indices(piece).map(|(at, _)| at);
+    let mut spans: Vec<_> = offsets(value).map(|at| at..at + value.len()).collect();
     // A preview may end anywhere in a value.
-    for end in places("…") {
+    for end in offsets("…") {
         let lengths = (MIN_WRAPPED_LENGTH..value.len().min(end + 1)).rev();
         let mut beginnings = lengths.filter_map(|length| value.get(..length));
         spans.extend(beginnings.find(|it| text[..end].ends_with(it)).map(|it| end - it.len()..end));
     }
     if is_opaque(value) {
         let same = |(one, other): &(u8, u8)| one == other;
-        for start in places(&value[..MIN_PIECE_LENGTH]) {
+        for start in offsets(&value[..MIN_PIECE_LENGTH]) {
             let pairs = text[start..].bytes().zip(value.bytes());
             spans.push(start..start + pairs.take_while(same).count());
         }
-        for end in places(&value[value.len() - MIN_PIECE_LENGTH..]).map(|at| at + MIN_PIECE_LENGTH)
+        for end in offsets(&value[value.len() - MIN_PIECE_LENGTH..]).map(|at| at + MIN_PIECE_LENGTH)
         {
             let pairs = text[..end].bytes().rev().zip(value.bytes().rev());
             spans.push(end - pairs.take_while(same).count()..end);
@@ -245,8 +246,8 @@ fn spans_of(value: &str, text: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// Each character with its place, but for what a wrap puts into a value: white space, the rules
-/// that a runtime draws at the edge of a block, and a line break that is escaped for JSON.
+/// Each character with its offset, skipping the gaps that wrapping puts into a value: white space,
+/// the borders that a runtime draws round a block, and a line break that is escaped for JSON.
 fn without_gaps(text: &str) -> impl Iterator<Item = (usize, char)> {
     text.char_indices().filter(|&(at, c)| match c {
         '\\' => !text[at..].starts_with("\\n"),
@@ -256,7 +257,7 @@ fn without_gaps(text: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
-fn squeezed(text: &str) -> String {
+fn remove_gaps(text: &str) -> String {
     without_gaps(text).map(|(_, c)| c).collect()
 }
 

@@ -16,7 +16,7 @@ pub struct SeatResult {
     pub status: Status,
     pub is_agent: bool,
     pub has_loss: bool,
-    /// A first launch restores nothing, so all that is asked of it is that it came up.
+    /// A first launch restores nothing, so it only has to come up.
     pub is_first_launch: bool,
 }
 
@@ -26,7 +26,7 @@ impl SeatResult {
         !matches!(self.status, Status::Failed | Status::AwaitingDecision)
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_fully_restored(&self) -> bool {
         match self.status {
             Status::Resumed => true,
             Status::OperatorRecovered => !self.has_loss,
@@ -38,11 +38,15 @@ impl SeatResult {
 
 /// `None` when there was nothing to restore.
 pub fn rollup(seats: &[SeatResult]) -> Option<RigResult> {
-    seats.iter().find(|seat| !seat.is_first_launch)?;
+    if seats.iter().all(|seat| seat.is_first_launch) {
+        return None;
+    }
     let has_agents = seats.iter().any(|seat| seat.is_agent);
-    Some(if !seats.iter().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents)) {
+    // A live terminal does not save a rig whose agents are all dead.
+    let is_alive = seats.iter().any(|seat| seat.is_alive() && (seat.is_agent || !has_agents));
+    Some(if !is_alive {
         RigResult::Failed
-    } else if seats.iter().all(SeatResult::is_whole) {
+    } else if seats.iter().all(SeatResult::is_fully_restored) {
         RigResult::FullyRestored
     } else {
         RigResult::PartiallyRestored

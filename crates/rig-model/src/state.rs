@@ -1,4 +1,4 @@
-//! What is true of a seat now, as against what its last restore found.
+//! A seat's state now, as opposed to the outcome of its last restore.
 
 crate::words! {
     pub enum SeatState {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::AgentText;
+use crate::{AgentText, UnixMillis};
 
 crate::words! {
     pub enum Role {
@@ -16,7 +16,7 @@ crate::words! {
 
 /// A prompt or a reply that the model is sent. Never a tool result or the runtime's own notes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Message {
+pub struct TranscriptMessage {
     pub role: Role,
     pub text: AgentText,
     pub timestamp: Option<String>,
@@ -39,11 +39,7 @@ crate::words! {
     }
 }
 
-/// A moment by the wall clock, in milliseconds since 1970, as the runtimes stamp their records.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct UnixMillis(pub i64);
-
-/// The last thing that a conversation holds, of those that a model is sent.
+/// The kind of a conversation's last entry, counting only those that are sent to the model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum LastEntry {
@@ -53,13 +49,13 @@ pub enum LastEntry {
     Other,
 }
 
-/// Running totals of a conversation. They can be made again from its files.
+/// Running totals of a conversation. They can be recomputed from its files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Tally {
+pub struct ConversationTotals {
     pub prompts: usize,
     pub messages: usize,
-    /// Those that are links of the chain, of any kind.
+    /// The records, of any kind, in the chain that the runtime loads.
     pub records: usize,
     pub turn_is_open: bool,
     /// Whether the open turn ends in a prompt, a call or a result, and not in a reply.
@@ -77,9 +73,9 @@ pub struct Tally {
 
 /// What a packet and a boundary report need of a conversation, bounded however long it is.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Digest {
-    /// The last [`Digest::LATEST`] messages of the live branch, oldest first.
-    pub latest: Vec<Message>,
+pub struct ConversationOverview {
+    /// The last [`ConversationOverview::LATEST`] messages of the live branch, oldest first.
+    pub latest: Vec<TranscriptMessage>,
     /// All the messages of the live branch, those before a compaction included.
     pub message_count: usize,
     pub is_compacted: bool,
@@ -91,6 +87,6 @@ pub struct Digest {
     pub mcp_servers: BTreeSet<String>,
 }
 
-impl Digest {
+impl ConversationOverview {
     pub const LATEST: usize = 120;
 }

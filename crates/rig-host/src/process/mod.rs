@@ -9,7 +9,6 @@ mod waiter;
 
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::path::Path;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -22,27 +21,10 @@ pub use inspect::{
     variable, with_variable, with_variable_among, working_directory,
 };
 pub use os::{become_subreaper, sync_files};
+pub use rig_home::{free_space, is_short_of_room};
 pub use signal::{Signal, signal, signal_all, wait_until_gone};
 pub use table::{Entry, Table};
 pub use waiter::{Waiter, Wake};
-
-/// The bytes that this user may still write to the disk that holds `path`.
-pub fn free_space(path: &Path) -> io::Result<u64> {
-    let disk = rustix::fs::statvfs(path)?;
-    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
-}
-
-/// Whether a write below `path`, which need not exist yet, may fail for want of blocks or inodes. A file
-/// system can refuse one while it still counts some blocks as free.
-pub fn is_short_of_room(path: &Path) -> bool {
-    const LITTLE: u64 = 1 << 20;
-    const FEW_FILES: u64 = 16;
-    path.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok()).is_some_and(|disk| {
-        // One that has no limit on files counts none.
-        disk.f_bavail.saturating_mul(disk.f_frsize) < LITTLE
-            || disk.f_files > 0 && disk.f_favail < FEW_FILES
-    })
-}
 
 fn readable(fd: BorrowedFd<'_>) -> PollFd<'_> {
     PollFd::from_borrowed_fd(fd, PollFlags::IN)

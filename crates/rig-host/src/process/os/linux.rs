@@ -133,13 +133,7 @@ pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
     }
     // The disk takes one flush for all the syncs that are waiting.
     let sync = |share: &[PathBuf]| share.iter().try_for_each(|path| File::open(path)?.sync_all());
-    std::thread::scope(|scope| {
-        let threads: Vec<_> =
-            paths.chunks(PER_THREAD).map(|it| scope.spawn(move || sync(it))).collect();
-        threads
-            .into_iter()
-            .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    rig_home::in_parallel(paths.chunks(PER_THREAD), FEW / PER_THREAD, sync).into_iter().collect()
 }
 
 pub(crate) struct FolderWatch {
