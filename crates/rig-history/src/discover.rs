@@ -1,26 +1,20 @@
-//! Conversations that `rig` has no record of: those of a project, and a file named by hand.
+//! Lists the conversations that a runtime has for a project, whether or not `rig` knows them.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
-use rig_home::At;
-use rig_model::{Digest, Message, Token};
+use rig_model::ConversationId;
 use rig_runtime::{Fact, Transcripts};
 
-use crate::conversation::Part;
-use crate::lineage::Lineage;
-use crate::lines::{LiveFile, parse};
-use crate::reading::Reading;
-use crate::vault::Ledger;
-use crate::{Conversation, HistoryError, Result};
+use crate::file::lines::parse_line;
+use crate::file::live::LiveFile;
 
 /// A file with no prompt in this many bytes is listed without one.
 const OPENING: usize = 4 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Discovered {
-    pub token: Token,
+pub struct DiscoveredConversation {
+    pub token: ConversationId,
     /// Absolute.
     pub file: PathBuf,
     pub modified: jiff::Timestamp,
@@ -29,9 +23,13 @@ pub struct Discovered {
 }
 
 /// The conversations begun in `project`, newest first. Reads only the opening of each file.
-pub fn discover(format: &dyn Transcripts, config_dir: &Path, project: &Path) -> Vec<Discovered> {
+pub fn discover(
+    format: &dyn Transcripts,
+    config_dir: &Path,
+    project: &Path,
+) -> Vec<DiscoveredConversation> {
     let project = project.canonicalize().unwrap_or_else(|_| project.to_owned());
-    let mut found = BTreeMap::<Token, Discovered>::new();
+    let mut found = BTreeMap::<ConversationId, DiscoveredConversation>::new();
     for file in format.project_files(config_dir, &project) {
         let Some(owner) = format.owner(&file) else { continue };
         let Some(mut this) = opening(format, owner.token, config_dir.join(file), &project) else {
@@ -50,10 +48,10 @@ pub fn discover(format: &dyn Transcripts, config_dir: &Path, project: &Path) -> 
 
 fn opening(
     format: &dyn Transcripts,
-    token: Token,
+    token: ConversationId,
     file: PathBuf,
     project: &Path,
-) -> Option<Discovered> {
+) -> Option<DiscoveredConversation> {
     let mut lines = LiveFile::open(&file).ok()??.lines().ok()?;
     let (mut cwd, mut first_prompt, mut length) = (None, None, 0);
     while first_prompt.is_none()
@@ -61,7 +59,7 @@ fn opening(
         && let Some(line) = lines.next().ok()?
     {
         length += line.len();
-        let Some(record) = parse(format, line) else { continue };
+        let Some(record) = parse_line(format, line) else { continue };
         first_prompt = record.prompt().cloned();
         for fact in record.facts {
             match fact {
@@ -77,67 +75,5 @@ fn opening(
         }
     }
     let modified = std::fs::metadata(&file).ok()?.modified().ok()?.try_into().ok()?;
-    Some(Discovered { token, file, modified, first_prompt, cwd: cwd? })
-}
-
-/// A transcript at any path, under any name.
-pub struct LooseFile {
-    /// The name of the runtime whose format it has.
-    pub runtime: &'static str,
-    pub token: Option<Token>,
-    pub cwd: Option<PathBuf>,
-    pub digest: Digest,
-    /// Whether the chain is unbroken and every file that it continues was found.
-    pub is_whole: bool,
-    lineage: Lineage,
-    reading: Reading,
-}
-
-impl LooseFile {
-    pub fn open(path: &Path) -> Result<Self> {
-        let path = path.canonicalize().at("open", path)?;
-        let stranger = || HistoryError::NotATranscript(path.clone());
-        let live = LiveFile::open(&path)?.ok_or_else(stranger)?;
-        let (runtime, format) = recognise(&live)?.ok_or_else(stranger)?;
-
-        // Where it still lies in its runtime's folder, the files that it continues are near.
-        let is_config_dir =
-            |it: &&Path| path.strip_prefix(it).is_ok_and(|file| format.owner(file).is_some());
-        let config_dir = path.ancestors().find(is_config_dir).unwrap_or(&path).to_owned();
-        let token: Token = "loose".parse().map_err(|_| stranger())?;
-        let main = Part { id: token.clone(), file: None, live: Some(live), limit: None };
-        let conversation = Conversation { format, token, config_dir, vault: PathBuf::new() };
-        let lineage = Lineage::on_disk(format, &conversation.with_bases(&Ledger::default(), main)?);
-
-        let reading = lineage.read()?;
-        Ok(Self {
-            runtime,
-            token: reading.token.clone(),
-            cwd: reading.folder.clone(),
-            digest: lineage.digest(&reading)?,
-            is_whole: reading.branch.faults.is_empty() && !reading.lacks_header,
-            lineage,
-            reading,
-        })
-    }
-
-    /// Every message of the live branch, oldest first.
-    pub fn messages(&self, sink: impl FnMut(Message) -> io::Result<()>) -> Result<()> {
-        self.lineage.messages(&self.reading.branch, sink)
-    }
-}
-
-/// The first format to find one of its own records.
-fn recognise(live: &LiveFile) -> Result<Option<(&'static str, &'static dyn Transcripts)>> {
-    let formats =
-        || rig_runtime::all().iter().filter_map(|it| Some((it.name(), it.agent()?.transcripts())));
-    let mut lines = live.lines()?;
-    while let Some(line) = lines.next()? {
-        let is_own =
-            |format| parse(format, line).is_some_and(|it| it.is_header() || it.message().is_some());
-        if let Some(found) = formats().find(|(_, format)| is_own(*format)) {
-            return Ok(Some(found));
-        }
-    }
-    Ok(None)
+    Some(DiscoveredConversation { token, file, modified, first_prompt, cwd: cwd? })
 }

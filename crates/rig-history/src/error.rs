@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use rig_home::DiskError;
-use rig_model::{Explain, Token};
+use rig_model::{ConversationId, Explain};
+
+pub(crate) type Result<T, E = HistoryError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryError {
@@ -12,9 +14,9 @@ pub enum HistoryError {
     #[error("{} was written by a newer `rig`", .0.display())]
     VaultNewer(PathBuf),
     #[error("conversation {0} is neither in the runtime's folder nor in the vault")]
-    Missing(Token),
+    Missing(ConversationId),
     #[error("too little is left of conversation {0} for its runtime to open it")]
-    CannotOpen(Token),
+    CannotOpen(ConversationId),
     #[error("{} is not a transcript of any runtime that `rig` knows", .0.display())]
     NotATranscript(PathBuf),
     /// From the caller's sink.

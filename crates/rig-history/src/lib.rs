@@ -1,43 +1,46 @@
 //! Copies conversations into the vault, checks them and repairs them.
 //!
 //! Knows no runtime by name and no database. Callers hold the conversation's vault lock around
-//! every call that takes a `&mut Baseline`, and store the baseline afterwards.
+//! every call that takes a `&mut HistoryBaseline`, and store the baseline afterwards.
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | part | One of the files that the runtime loads. The *main* part is the one it appends to |
+//! | chain | The records that name a parent. A *branch* is the path through them that is loaded |
+//! | edition | The copy of a part for as long as that file only grew |
+//! | pack | The file in the vault that holds one edition |
+//! | baseline | The list of editions with their hashes, which is stored outside the vault |
 
-mod accept;
 mod baseline;
-mod chain;
 mod check;
-mod checked;
-mod compare;
 mod conversation;
-mod copier;
 mod discover;
 mod error;
-mod join;
-mod lineage;
-mod lines;
+mod file;
+mod locate;
+mod merge;
 mod messages;
-mod pack;
+mod observations;
 mod prompts;
-mod reading;
-mod recorder;
+mod record;
+mod renamed;
 mod repair;
-mod salvage;
-mod sides;
-mod survey;
+mod scan;
+mod standalone;
 mod unconfirmed;
-mod unpack;
 mod vault;
 
-pub use baseline::Baseline;
-pub use check::{Condition, Finding, UNDONE_REWIND};
-pub use checked::CheckedFile;
+pub use baseline::HistoryBaseline;
+pub use check::checked_file::CheckedFile;
+pub use check::condition::{HistoryCondition, UNDONE_REWIND};
+pub use check::report::HistoryReport;
 pub use conversation::Conversation;
-pub use discover::{Discovered, LooseFile, discover};
+pub use discover::{DiscoveredConversation, discover};
 pub use error::HistoryError;
-pub use prompts::{Delivery, Mark};
-pub use recorder::Recorder;
-pub use unconfirmed::{Shortfall, Unconfirmed};
-pub use unpack::each_packed_line;
-
-type Result<T, E = HistoryError> = std::result::Result<T, E>;
+pub use observations::MissingTurns;
+pub use prompts::{PromptStatus, TranscriptPosition};
+pub use record::recorder::Recorder;
+pub use renamed::*;
+pub use standalone::StandaloneTranscript;
+pub use unconfirmed::UnconfirmedTurns;
+pub use vault::salvage::each_packed_line;

@@ -1,107 +1,110 @@
-//! A conversation's messages, streamed: one pass finds the live branch and a second gives it out.
+//! A conversation's messages, streamed: one pass finds the live branch and a second emits it.
 
 use std::collections::VecDeque;
 use std::io;
 
-use rig_model::{Digest, Message, Role};
+use rig_model::{ConversationOverview, Role, TranscriptMessage};
 use rig_runtime::Fact;
 
-use crate::chain::Branch;
-use crate::lineage::Lineage;
-use crate::reading::{Reading, for_digest};
-use crate::survey::is_as_recorded;
-use crate::{Baseline, Conversation, HistoryError, Result};
+use crate::baseline::HistoryBaseline;
+use crate::check::inspection::is_as_recorded;
+use crate::conversation::Conversation;
+use crate::error::{HistoryError, Result};
+use crate::merge::view::TranscriptView;
+use crate::scan::chain::Branch;
+use crate::scan::scanner::{Scan, clip_message};
 
 impl Conversation {
-    /// Every message of the live branch, oldest first, from the vault where the files fall short.
+    /// Every message of the live branch, oldest first. What the files lack comes from the vault.
     pub fn messages(
         &self,
-        baseline: &Baseline,
-        sink: impl FnMut(Message) -> io::Result<()>,
+        baseline: &HistoryBaseline,
+        sink: impl FnMut(TranscriptMessage) -> io::Result<()>,
     ) -> Result<()> {
-        let lineage = self.readable_lineage(baseline)?;
-        lineage.messages(&lineage.read()?.branch, sink)
+        let view = self.readable_view(baseline)?;
+        view.messages(&view.read()?.branch, sink)
     }
 
     /// The messages that the model should be sent in full: all, or those that the last compaction
     /// kept and those since. Its summary comes first, as a message of the user's.
     pub fn context(
         &self,
-        baseline: &Baseline,
-        mut sink: impl FnMut(Message) -> io::Result<()>,
+        baseline: &HistoryBaseline,
+        mut sink: impl FnMut(TranscriptMessage) -> io::Result<()>,
     ) -> Result<()> {
-        let lineage = self.readable_lineage(baseline)?;
-        let branch = lineage.read()?.branch;
+        let view = self.readable_view(baseline)?;
+        let branch = view.read()?.branch;
         let (compaction, first) = branch.compaction.unwrap_or_default();
-        // It is written after the messages that were kept, and sent before them.
+        // The summary is written after the messages that were kept, but sent before them.
         if branch.compaction.is_some() {
-            lineage.each_fact(&branch, compaction, |_, fact| match fact {
+            view.each_fact(&branch, compaction, |fact| match fact {
                 Fact::Summary(text) if !text.is_empty() => {
-                    sink(Message { role: Role::User, text: text.into(), timestamp: None })
+                    sink(TranscriptMessage { role: Role::User, text: text.into(), timestamp: None })
                 }
                 _ => Ok(()),
             })?;
         }
-        lineage.each_fact(&branch, first, |_, fact| match fact {
+        view.each_fact(&branch, first, |fact| match fact {
             Fact::Message(message) => sink(message),
             _ => Ok(()),
         })
     }
 
-    pub(crate) fn readable_lineage(&self, baseline: &Baseline) -> Result<Lineage> {
-        let ledger = self.ledger(baseline)?;
-        let parts = self.parts(&ledger)?;
-        let mut lineage = Lineage::on_disk(self.format, &parts);
+    pub(crate) fn readable_view(&self, baseline: &HistoryBaseline) -> Result<TranscriptView> {
+        let index = self.index(baseline)?;
+        let parts = self.parts(&index)?;
+        let mut view = TranscriptView::on_disk(self.format, &parts);
         for part in &parts {
-            if !is_as_recorded(part, ledger.editions(&part.id))? {
-                lineage = self.survey(baseline)?.best;
+            if !is_as_recorded(part, index.editions(&part.id))? {
+                view = self.inspect(baseline)?.best;
                 break;
             }
         }
-        match lineage.sources.last() {
-            Some(main) if main.part.live.is_some() || !main.packs.is_empty() => Ok(lineage),
+        match view.sources.last() {
+            Some(main) if main.part.live.is_some() || !main.packs.is_empty() => Ok(view),
             _ => Err(HistoryError::Missing(self.token.clone())),
         }
     }
 }
 
-impl Lineage {
+impl TranscriptView {
     pub(crate) fn messages(
         &self,
         branch: &Branch,
-        mut sink: impl FnMut(Message) -> io::Result<()>,
+        mut sink: impl FnMut(TranscriptMessage) -> io::Result<()>,
     ) -> Result<()> {
-        self.each_fact(branch, 0, |_, fact| match fact {
+        self.each_fact(branch, 0, |fact| match fact {
             Fact::Message(message) => sink(message),
             _ => Ok(()),
         })
     }
 
-    /// Reads again only if a long rewind left too few of the last messages at hand.
-    pub(crate) fn digest(&self, reading: &Reading) -> Result<Digest> {
-        let mut digest = reading.digest.clone();
-        if digest.latest.len() < digest.message_count.min(Digest::LATEST) {
+    /// Reads the files again only if a long rewind left `scan` with too few of the last messages.
+    pub(crate) fn overview(&self, scan: &Scan) -> Result<ConversationOverview> {
+        let mut overview = scan.overview.clone();
+        if overview.latest.len() < overview.message_count.min(ConversationOverview::LATEST) {
             let mut latest = VecDeque::new();
-            self.messages(&reading.branch, |message| {
-                latest.push_back(for_digest(&message));
-                latest.drain(..latest.len().saturating_sub(Digest::LATEST));
+            self.messages(&scan.branch, |message| {
+                latest.push_back(clip_message(&message));
+                latest.drain(..latest.len().saturating_sub(ConversationOverview::LATEST));
                 Ok(())
             })?;
-            digest.latest = latest.into();
+            overview.latest = latest.into();
         }
-        Ok(digest)
+        Ok(overview)
     }
 
     fn each_fact(
         &self,
         branch: &Branch,
         first: usize,
-        mut visit: impl FnMut(usize, Fact) -> io::Result<()>,
+        mut visit: impl FnMut(Fact) -> io::Result<()>,
     ) -> Result<()> {
         self.each_record(|number, record| {
-            let mut facts =
-                record.facts.into_iter().filter(|_| number >= first && branch.holds(number));
-            facts.try_for_each(|fact| visit(number, fact)).map_err(HistoryError::Output)
+            if number < first || !branch.holds(number) {
+                return Ok(());
+            }
+            record.facts.into_iter().try_for_each(&mut visit).map_err(HistoryError::Output)
         })
     }
 }

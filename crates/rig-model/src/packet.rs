@@ -87,7 +87,7 @@ pub struct Summary {
 pub struct LatestTranscript {
     pub path: String,
     pub message_count: usize,
-    #[schemars(extend("const" = crate::Digest::LATEST))]
+    #[schemars(extend("const" = crate::ConversationOverview::LATEST))]
     pub bound: usize,
 }
 

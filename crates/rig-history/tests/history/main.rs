@@ -3,12 +3,12 @@
 #![allow(clippy::disallowed_methods, reason = "these conversations are made up")]
 
 mod damage;
-mod desk;
+mod fixture;
 mod joins;
 mod lookups;
 mod normal_use;
+mod observations;
 mod properties;
 mod rewrites;
 mod salvage;
 mod vault;
-mod witnessed;

@@ -5,9 +5,9 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use rig_history::Condition;
+use rig_history::HistoryCondition;
 
-use crate::desk::*;
+use crate::fixture::*;
 
 #[derive(Debug, Clone)]
 enum Harm {
@@ -77,40 +77,40 @@ proptest! {
         harms in prop::collection::vec(harm(), 1..3),
         is_seen_by_recorder: bool,
     ) {
-        let mut desk = Desk::recorded(sample);
-        let said = |desk: &Desk| Vec::from_iter(desk.messages_on_disk().into_iter().map(|it| (it.role, it.text)));
-        let messages = said(&desk);
-        harm_file(&desk.file, &harms);
+        let mut fixture = Fixture::recorded(sample);
+        let said = |fixture: &Fixture| Vec::from_iter(fixture.messages_on_disk().into_iter().map(|it| (it.role, it.text)));
+        let messages = said(&fixture);
+        harm_file(&fixture.file, &harms);
         if is_seen_by_recorder {
-            desk.record();
+            fixture.record();
         }
-        let finding = desk.check();
-        if finding.condition == Condition::Intact {
-            prop_assert_eq!(&said(&desk), &messages);
+        let report = fixture.check();
+        if report.condition == HistoryCondition::Intact {
+            prop_assert_eq!(&said(&fixture), &messages);
         }
-        if finding.condition != Condition::Intact || finding.is_repairable {
-            desk.restore();
+        if report.condition != HistoryCondition::Intact || report.is_repairable {
+            fixture.restore();
         }
-        prop_assert_eq!(said(&desk), messages);
+        prop_assert_eq!(said(&fixture), messages);
     }
 
     #[test]
     fn beside_a_harmed_vault_a_harmed_file_passes_only_with_every_byte_back(sample in sample(), harms: (Index, Index), of_vault in harm()) {
-        let mut desk = Desk::recorded(sample);
-        let pack = fs::read(desk.main_pack()).unwrap();
-        harm_file(&desk.main_pack(), &[of_vault]);
-        prop_assume!(fs::read(desk.main_pack()).unwrap() != pack);
-        harm_file(&desk.file, &[Harm::Remove(harms.0, 1 + harms.1.index(500))]);
-        desk.record();
-        desk.conversation.repair(&mut desk.baseline).unwrap();
-        prop_assert!(!desk.check().check.is_passed() || desk.text() == desk.lines.concat());
+        let mut fixture = Fixture::recorded(sample);
+        let pack = fs::read(fixture.main_pack()).unwrap();
+        harm_file(&fixture.main_pack(), &[of_vault]);
+        prop_assume!(fs::read(fixture.main_pack()).unwrap() != pack);
+        harm_file(&fixture.file, &[Harm::Remove(harms.0, 1 + harms.1.index(500))]);
+        fixture.record();
+        fixture.conversation.repair(&mut fixture.baseline).unwrap();
+        prop_assert!(!fixture.check().check.is_passed() || fixture.text() == fixture.lines.concat());
     }
 
     #[test]
     fn no_line_makes_a_format_panic(sample in sample(), harms in prop::collection::vec(harm(), 1..3)) {
-        let desk = Desk::new(sample);
-        let format = desk.conversation.format;
-        for line in &desk.lines {
+        let fixture = Fixture::new(sample);
+        let format = fixture.conversation.format;
+        for line in &fixture.lines {
             let mut bytes = line.clone().into_bytes();
             harms.iter().for_each(|harm| harm.apply(&mut bytes));
             let harmed = String::from_utf8_lossy(&bytes);

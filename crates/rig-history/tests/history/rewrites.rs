@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use rig_history::Condition;
+use rig_history::HistoryCondition;
 use rig_model::RepairKind;
 use serde_json::Value;
 
-use crate::desk::*;
+use crate::fixture::*;
 
 fn each_record(text: &str, mut change: impl FnMut(&mut serde_json::Map<String, Value>)) -> String {
     let line = |line| {
@@ -18,71 +18,72 @@ fn each_record(text: &str, mut change: impl FnMut(&mut serde_json::Map<String, V
 }
 
 /// A recorded Codex thread from before its records were numbered. `lines` is its migrated form.
-fn unnumbered_thread() -> Desk {
-    let [_, mut desk, _] = Desk::plain();
-    desk.write(each_record(&desk.text(), |record| drop(record.remove("ordinal"))));
-    desk.record();
-    desk
+fn unnumbered_thread() -> Fixture {
+    let [_, mut fixture, _] = Fixture::plain();
+    fixture.write(each_record(&fixture.text(), |record| drop(record.remove("ordinal"))));
+    fixture.record();
+    fixture
 }
 
 #[track_caller]
-fn assert_left_alone(desk: &mut Desk) {
-    let before = desk.text();
-    assert_eq!(desk.conversation.repair(&mut desk.baseline).unwrap(), []);
-    assert_eq!(desk.text(), before);
+fn assert_left_alone(fixture: &mut Fixture) {
+    let before = fixture.text();
+    assert_eq!(fixture.conversation.repair(&mut fixture.baseline).unwrap(), []);
+    assert_eq!(fixture.text(), before);
 }
 
 #[test]
 fn a_migrated_thread_has_each_message_once() {
     for is_seen_by_recorder in [false, true] {
-        let mut desk = unnumbered_thread();
-        let messages = desk.assert_intact().digest.latest;
+        let mut fixture = unnumbered_thread();
+        let messages = fixture.assert_intact().digest.latest;
         assert!(prompts(&messages).contains(&"bravo"));
-        desk.write(desk.lines.concat());
+        fixture.write(fixture.lines.concat());
         if is_seen_by_recorder {
-            desk.record();
+            fixture.record();
         }
-        assert_eq!(desk.assert_intact().digest.latest, messages);
-        assert_left_alone(&mut desk);
+        assert_eq!(fixture.assert_intact().digest.latest, messages);
+        assert_left_alone(&mut fixture);
 
-        desk.delete();
-        desk.restore();
-        assert_eq!(desk.text(), desk.lines.concat());
+        fixture.delete();
+        fixture.restore();
+        assert_eq!(fixture.text(), fixture.lines.concat());
     }
 }
 
 #[test]
 fn a_rewrite_that_has_lost_messages_is_a_loss_and_is_not_joined() {
     for is_seen_by_recorder in [false, true] {
-        let mut desk = unnumbered_thread();
-        desk.write(desk.lines[..desk.line_of("bravo")].concat());
+        let mut fixture = unnumbered_thread();
+        fixture.write(fixture.lines[..fixture.line_of("bravo")].concat());
         if is_seen_by_recorder {
-            desk.record();
+            fixture.record();
         }
-        assert_left_alone(&mut desk);
-        desk.loss();
+        assert_left_alone(&mut fixture);
+        fixture.loss();
     }
 }
 
 #[test]
 fn an_unnumbered_thread_is_repaired_and_its_corrupt_line_is_a_gap() {
-    let mut desk = unnumbered_thread();
-    let whole = desk.text();
-    desk.write(whole.replace("\"bravo\"", "\0"));
-    let vault = std::mem::replace(&mut desk.conversation.vault, desk.root.path().join("none"));
-    let unrecorded = desk.conversation.check(&Default::default()).unwrap();
-    assert!(matches!(unrecorded.condition, Condition::Damaged(_)));
-    desk.conversation.vault = vault;
-    desk.restore();
-    assert_eq!(desk.text(), whole);
+    let mut fixture = unnumbered_thread();
+    let whole = fixture.text();
+    fixture.write(whole.replace("\"bravo\"", "\0"));
+    let vault =
+        std::mem::replace(&mut fixture.conversation.vault, fixture.root.path().join("none"));
+    let unrecorded = fixture.conversation.check(&Default::default()).unwrap();
+    assert!(matches!(unrecorded.condition, HistoryCondition::Damaged(_)));
+    fixture.conversation.vault = vault;
+    fixture.restore();
+    assert_eq!(fixture.text(), whole);
 }
 
 #[test]
 fn records_with_new_ids_and_times_are_not_added_to_their_originals() {
-    for mut desk in Desk::plain() {
-        desk.record();
-        let count = desk.messages_on_disk().len();
-        desk.write(each_record(&desk.text(), |record| {
+    for mut fixture in Fixture::plain() {
+        fixture.record();
+        let count = fixture.messages_on_disk().len();
+        fixture.write(each_record(&fixture.text(), |record| {
             let is_header = record.get("type").is_some_and(|kind| kind == "session");
             for key in ["uuid", "parentUuid", "leafUuid", "id", "parentId", "timestamp"] {
                 if let Some(Value::String(text)) = record.get_mut(key).filter(|_| !is_header) {
@@ -90,8 +91,8 @@ fn records_with_new_ids_and_times_are_not_added_to_their_originals() {
                 }
             }
         }));
-        assert_left_alone(&mut desk);
-        assert_eq!(desk.assert_intact().digest.message_count, count);
+        assert_left_alone(&mut fixture);
+        assert_eq!(fixture.assert_intact().digest.message_count, count);
     }
 }
 
@@ -108,56 +109,56 @@ fn a_file_in_an_unknown_format_is_never_written() {
         },
     ];
     for format in formats {
-        for mut desk in Desk::plain() {
-            desk.record();
-            desk.write(each_record(&desk.text(), format));
-            assert_left_alone(&mut desk);
-            assert_eq!(desk.check().condition, Condition::UnknownFormat);
+        for mut fixture in Fixture::plain() {
+            fixture.record();
+            fixture.write(each_record(&fixture.text(), format));
+            assert_left_alone(&mut fixture);
+            assert_eq!(fixture.check().condition, HistoryCondition::UnknownFormat);
         }
     }
 }
 
 #[test]
 fn an_edit_that_is_taken_as_it_is_stays_and_the_vaults_copy_is_kept_aside() {
-    for mut desk in Desk::plain() {
-        desk.record();
-        let edited = desk.lines[..desk.line_of("bravo")].concat();
-        desk.write(&edited);
-        let repairs = desk.conversation.take_as_is(&mut desk.baseline).unwrap();
+    for mut fixture in Fixture::plain() {
+        fixture.record();
+        let edited = fixture.lines[..fixture.line_of("bravo")].concat();
+        fixture.write(&edited);
+        let repairs = fixture.conversation.take_as_is(&mut fixture.baseline).unwrap();
         assert_eq!(Vec::from_iter(repairs.iter().map(|it| it.kind)), [RepairKind::TakenAsIs]);
         let aside = repairs[0].set_aside.as_ref().unwrap();
-        assert_eq!(fs::read_to_string(aside).unwrap(), desk.lines.concat());
-        desk.assert_intact();
+        assert_eq!(fs::read_to_string(aside).unwrap(), fixture.lines.concat());
+        fixture.assert_intact();
 
-        desk.delete();
-        desk.restore();
-        assert_eq!(desk.text(), edited);
+        fixture.delete();
+        fixture.restore();
+        assert_eq!(fixture.text(), edited);
     }
 }
 
 #[test]
 fn a_checked_file_stays_in_place_only_while_it_is_appended_to() {
-    type Change = fn(&Desk);
+    type Change = fn(&Fixture);
     let changes: [(bool, Change); 4] = [
-        (true, |desk| desk.append("{}\n")),
-        (false, |desk| desk.write(desk.text().replacen("alpha", "alphb", 1))),
-        (false, |desk| desk.write(&desk.lines[0])),
-        (false, |desk| {
-            fs::copy(&desk.file, desk.root.path().join("copy")).unwrap();
-            fs::rename(desk.root.path().join("copy"), &desk.file).unwrap();
+        (true, |fixture| fixture.append("{}\n")),
+        (false, |fixture| fixture.write(fixture.text().replacen("alpha", "alphb", 1))),
+        (false, |fixture| fixture.write(&fixture.lines[0])),
+        (false, |fixture| {
+            fs::copy(&fixture.file, fixture.root.path().join("copy")).unwrap();
+            fs::rename(fixture.root.path().join("copy"), &fixture.file).unwrap();
         }),
     ];
     for (is_in_place, change) in changes {
-        let [desk, ..] = Desk::plain();
-        let checked = desk.check().checked.remove(0);
+        let [fixture, ..] = Fixture::plain();
+        let checked = fixture.check().checked.remove(0);
         assert!(checked.is_in_place().unwrap());
         // A file's time is as coarse as the kernel's tick.
-        let modified = || fs::metadata(&desk.file).unwrap().modified().unwrap();
+        let modified = || fs::metadata(&fixture.file).unwrap().modified().unwrap();
         let before = modified();
         while modified() == before {
-            desk.write(desk.lines.concat());
+            fixture.write(fixture.lines.concat());
         }
-        change(&desk);
+        change(&fixture);
         assert_eq!(checked.is_in_place().unwrap(), is_in_place);
     }
 }

@@ -1,29 +1,30 @@
-//! What survives, record by record, in files whose bytes are not the recorded ones.
+//! Compares changed files with the vault's copy record by record, to count what survives.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rig_runtime::{Fact, Record, Transcripts, without_lone_surrogates};
 use serde_json::Value;
 
-use crate::Result;
-use crate::lineage::Lineage;
-use crate::reading::Reading;
+use crate::error::Result;
+use crate::merge::view::TranscriptView;
+use crate::scan::scanner::Scan;
 
 pub(crate) struct Comparison {
-    /// Of the conversation as it should be.
-    pub(crate) expected: Reading,
+    /// The conversation as it should be.
+    pub(crate) expected: Scan,
     pub(crate) surviving_messages: usize,
     /// Messages, tool calls, results and context that the model would not get as they were.
     pub(crate) lost_records: usize,
-    /// Every record is still there with all its fields, however it is spelt now.
+    /// Every record is still there with all its fields, though its JSON may be formatted
+    /// differently.
     pub(crate) is_whole: bool,
     /// The runtime has rewritten it, so nothing of the vault's can be joined to it.
     pub(crate) is_rewritten: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Print {
-    /// Of what the model is sent.
+struct RecordHashes {
+    /// A hash of the fields that the model is sent.
     content: u64,
     is_loaded: bool,
     whole: u32,
@@ -31,7 +32,7 @@ struct Print {
     kind: Kind,
 }
 
-impl Print {
+impl RecordHashes {
     fn key(&self) -> (u64, bool) {
         (self.content, self.is_loaded)
     }
@@ -40,17 +41,19 @@ impl Print {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Message,
-    /// Sent even from beside the branch, when calls ran in parallel.
+    /// A tool call or result. It is sent even if it is off the branch, since parallel calls fork
+    /// the chain.
     Call,
     Context,
     NotSent,
 }
 
-/// Sets the files beside `best`, the conversation as it should be. Where the runtime has rewritten
-/// them, `best` becomes the files alone if they have every message, and else the vault alone.
-pub(crate) fn compare(best: &mut Lineage) -> Result<Comparison> {
+/// Compares the files on disk with `best`, the conversation as it should be. If the runtime has
+/// rewritten the files, `best` becomes the files alone if they have every message, and otherwise
+/// the vault alone.
+pub(crate) fn compare(best: &mut TranscriptView) -> Result<Comparison> {
     let parts: Vec<_> = best.sources.iter().map(|source| source.part.clone()).collect();
-    let on_disk = Lineage::on_disk(best.format, &parts);
+    let on_disk = TranscriptView::on_disk(best.format, &parts);
     let joined = compare_records(best, &on_disk)?;
     if !joined.expected.repeats_messages {
         return Ok(joined);
@@ -58,7 +61,7 @@ pub(crate) fn compare(best: &mut Lineage) -> Result<Comparison> {
     best.sources.iter_mut().for_each(|source| source.is_vault_only = true);
     let mut found = compare_records(best, &on_disk)?;
     found.is_rewritten = true;
-    found.is_whole = found.lost_records == 0 && !found.expected.is_strange();
+    found.is_whole = found.lost_records == 0 && !found.expected.has_unknown_records();
     if found.is_whole {
         found.expected = on_disk.read()?;
         *best = on_disk;
@@ -66,14 +69,15 @@ pub(crate) fn compare(best: &mut Lineage) -> Result<Comparison> {
     Ok(found)
 }
 
-fn compare_records(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> {
-    let (left, mut have) = prints(on_disk)?;
+fn compare_records(expected: &TranscriptView, on_disk: &TranscriptView) -> Result<Comparison> {
+    let (left, mut have) = hash_records(on_disk)?;
     have.sort_unstable();
-    let (expected, wanted) = prints(expected)?;
+    let (expected, wanted) = hash_records(expected)?;
     // Records in a format that we do not know cannot be compared, so they never count as kept.
-    let is_whole = !expected.is_strange()
+    let is_whole = !expected.has_unknown_records()
         && expected.records > 0
-        && (&left.token, left.lacks_header) == (&expected.token, expected.lacks_header)
+        && (&left.conversation_id, left.lacks_header)
+            == (&expected.conversation_id, expected.lacks_header)
         && (left.folder == expected.folder || !on_disk.format.grammar().has_header);
     let mut found = Comparison {
         expected,
@@ -82,7 +86,7 @@ fn compare_records(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> 
         is_whole,
         is_rewritten: false,
     };
-    // How many of each run of equal prints are spoken for, kept at the run's start.
+    // For each run of equal keys, how many are already matched. Stored at the run's first index.
     let mut taken = vec![0_u32; have.len()];
     for want in &wanted {
         let first = have.partition_point(|it| it.key() < want.key());
@@ -102,17 +106,17 @@ fn compare_records(expected: &Lineage, on_disk: &Lineage) -> Result<Comparison> 
     Ok(found)
 }
 
-fn prints(lineage: &Lineage) -> Result<(Reading, Vec<Print>)> {
-    let mut prints = Vec::new();
-    let reading =
-        lineage.read_with(|record, line| prints.push(print(lineage.format, record, line)))?;
-    for (number, print) in prints.iter_mut().enumerate() {
-        print.is_loaded = reading.branch.holds(number);
+fn hash_records(view: &TranscriptView) -> Result<(Scan, Vec<RecordHashes>)> {
+    let mut record_hashes = Vec::new();
+    let scan =
+        view.read_with(|record, line| record_hashes.push(hash_record(view.format, record, line)))?;
+    for (number, hashes) in record_hashes.iter_mut().enumerate() {
+        hashes.is_loaded = scan.branch.holds(number);
     }
-    Ok((reading, prints))
+    Ok((scan, record_hashes))
 }
 
-fn print(format: &dyn Transcripts, record: &Record, line: &[u8]) -> Print {
+fn hash_record(format: &dyn Transcripts, record: &Record, line: &[u8]) -> RecordHashes {
     let is_call = |fact: &Fact| matches!(fact, Fact::Call { .. } | Fact::CallEnded { .. });
     let kind = match record.message() {
         Some(_) => Kind::Message,
@@ -136,7 +140,7 @@ fn print(format: &dyn Transcripts, record: &Record, line: &[u8]) -> Print {
     }
     value.hash(&mut whole);
     let fields = u16::try_from(count_fields(&value)).unwrap_or(u16::MAX);
-    Print {
+    RecordHashes {
         content: content.finish(),
         is_loaded: false,
         whole: whole.finish() as u32,

@@ -1,7 +1,8 @@
-//! The very files that a check read, to tell afterwards whether a runtime loaded the same bytes.
+//! The exact files that a check read, to tell afterwards whether a runtime loaded the same bytes.
 
-use crate::Result;
-use crate::lines::{Extent, LiveFile, plain};
+use crate::error::Result;
+use crate::file::extent::Extent;
+use crate::file::live::{LiveFile, uncompressed_path};
 
 /// It holds the file open, so that no other can be given its inode.
 #[derive(Debug, Clone)]
@@ -18,7 +19,9 @@ impl CheckedFile {
             Some(now) if now.stamp == then.stamp => Ok(true),
             Some(now) => Ok(now.stamp.inode == then.stamp.inode && self.begins(&now)?),
             // A runtime unpacks a compressed file in order to load it.
-            None => LiveFile::open(&plain(path))?.map_or(Ok(false), |now| self.begins(&now)),
+            None => {
+                LiveFile::open(&uncompressed_path(path))?.map_or(Ok(false), |now| self.begins(&now))
+            }
         }
     }
 

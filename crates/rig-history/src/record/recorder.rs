@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rig_model::Token;
+use rig_model::ConversationId;
 use rig_runtime::Record;
 
-use crate::conversation::Part;
-use crate::copier::Copier;
-use crate::lines::{LiveFile, Stamp};
-use crate::reading::Calls;
-use crate::sides::SideRecorder;
-use crate::vault::Ledger;
-use crate::{Baseline, Conversation, Result};
+use crate::baseline::HistoryBaseline;
+use crate::conversation::{Conversation, Part};
+use crate::error::Result;
+use crate::file::live::LiveFile;
+use crate::file::stamp::FileStamp;
+use crate::record::copier::Copier;
+use crate::scan::calls::CallTracker;
+use crate::vault::index::VaultIndex;
+use crate::vault::side_files::SideRecorder;
 
-/// A folder's stamp this young may not change with the next file made in it: clocks tick coarsely.
+/// File times are coarse, so a folder changed this recently may keep its stamp when another file is
+/// created in it.
 const UNSETTLED: jiff::SignedDuration = jiff::SignedDuration::from_millis(50);
 /// How many of the files that have been at one path are kept open.
 const OPEN_PER_PART: usize = 3;
@@ -22,35 +25,35 @@ const OPEN_PER_PART: usize = 3;
 pub struct Recorder {
     conversation: Conversation,
     /// A runtime may go on writing to a file that was deleted or replaced.
-    open: BTreeMap<Token, Vec<LiveFile>>,
+    open: BTreeMap<ConversationId, Vec<LiveFile>>,
     /// Files that no longer continue their record, as they were when last compared with it.
-    diverged: BTreeMap<Token, Stamp>,
+    diverged: BTreeMap<ConversationId, FileStamp>,
     sides: SideRecorder,
-    calls: Calls,
-    last: Option<Look>,
+    calls: CallTracker,
+    last: Option<LastCopy>,
 }
 
-/// How things stood at the last copy.
-struct Look {
-    baseline: Baseline,
+/// The state of the files when they were last copied.
+struct LastCopy {
+    baseline: HistoryBaseline,
     main: Option<Part>,
-    /// `None` if a file could have been made in them without a trace.
+    /// `None` if the stamps cannot be trusted to show a new file.
     folders: Option<Stamps>,
     files: Stamps,
 }
 
-type Stamps = Vec<(PathBuf, Option<Stamp>)>;
+type Stamps = Vec<(PathBuf, Option<FileStamp>)>;
 
 fn are_unchanged(stamps: &Stamps) -> bool {
-    stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+    stamps.iter().all(|(path, stamp)| FileStamp::of(path) == *stamp)
 }
 
-impl Look {
+impl LastCopy {
     fn main_file(&self) -> Option<&Path> {
         self.main.as_ref()?.file.as_deref()
     }
 
-    fn has_same_files(&self, baseline: &Baseline) -> bool {
+    fn has_same_files(&self, baseline: &HistoryBaseline) -> bool {
         self.baseline == *baseline && self.folders.as_ref().is_some_and(are_unchanged)
     }
 }
@@ -61,18 +64,18 @@ impl Recorder {
         Self { conversation, open, diverged, sides, calls, last: None }
     }
 
-    /// Puts every new whole line on disk in the vault. Tells whether `baseline` changed.
-    pub fn record(&mut self, baseline: &mut Baseline) -> Result<bool> {
+    /// Copies every new whole line into the vault and syncs it. Returns whether `baseline` changed.
+    pub fn record(&mut self, baseline: &mut HistoryBaseline) -> Result<bool> {
         let is_quiet = self.is_quiet(baseline)?;
         let mut is_changed = false;
         if !is_quiet {
-            let look = self.copy(baseline)?;
-            is_changed = *baseline != look.baseline;
-            baseline.clone_from(&look.baseline);
-            self.last = Some(look);
+            let copied = self.copy(baseline)?;
+            is_changed = *baseline != copied.baseline;
+            baseline.clone_from(&copied.baseline);
+            self.last = Some(copied);
         }
-        let main_file = self.last.as_ref().and_then(Look::main_file);
-        // The turn is safe by now, and the caller must get to store that.
+        let main_file = self.last.as_ref().and_then(LastCopy::main_file);
+        // Only a warning: the turn is in the vault, and the caller must still store the baseline.
         if let Err(error) = self.sides.record(&self.conversation, main_file, is_quiet) {
             tracing::warn!("a subagent's or tool's file was not copied: {error}");
         }
@@ -81,7 +84,7 @@ impl Recorder {
 
     /// The folders to watch, all of which exist. Ask again after each [`Recorder::record`].
     pub fn folders(&self) -> Vec<PathBuf> {
-        let main_file = self.last.as_ref().and_then(Look::main_file);
+        let main_file = self.last.as_ref().and_then(LastCopy::main_file);
         let mut folders = self.conversation.folders(main_file);
         folders.extend(self.sides.folders().map(Path::to_owned));
         folders.sort();
@@ -98,7 +101,7 @@ impl Recorder {
         files
     }
 
-    fn is_quiet(&self, baseline: &Baseline) -> Result<bool> {
+    fn is_quiet(&self, baseline: &HistoryBaseline) -> Result<bool> {
         for file in self.open.values().flatten() {
             if file.refreshed()?.stamp != file.stamp {
                 return Ok(false);
@@ -108,15 +111,15 @@ impl Recorder {
         Ok(last.is_some_and(|last| last.has_same_files(baseline) && are_unchanged(&last.files)))
     }
 
-    fn copy(&mut self, baseline: &Baseline) -> Result<Look> {
+    fn copy(&mut self, baseline: &HistoryBaseline) -> Result<LastCopy> {
         let conversation = self.conversation.clone();
         // Stamped before they are listed, so that a file made meanwhile shows next time.
-        let stamp = |path: PathBuf| (path.clone(), Stamp::of(&path));
+        let stamp = |path: PathBuf| (path.clone(), FileStamp::of(&path));
         let folders: Stamps =
             conversation.folders(baseline.main_file()).into_iter().map(stamp).collect();
         let is_settled = folders.iter().all(|it| it.1.is_none_or(|stamp| stamp.age() > UNSETTLED));
 
-        let mut ledger = conversation.ledger(baseline)?;
+        let mut index = conversation.index(baseline)?;
         // Looking for a newer part means listing every conversation that the runtime has.
         let same_main = self
             .last
@@ -124,14 +127,15 @@ impl Recorder {
             .filter(|last| last.has_same_files(baseline))
             .and_then(|last| last.main);
         let parts = match same_main {
-            Some(main) => conversation.parts_up_to(&ledger, main.id)?,
-            None => conversation.parts(&ledger)?,
+            Some(main) => conversation.parts_up_to(&index, main.id)?,
+            None => conversation.parts(&index)?,
         };
         for end in 0..parts.len() {
-            self.copy_part(&mut ledger, &parts[..=end])?;
+            self.copy_part(&mut index, &parts[..=end])?;
         }
-        // The baseline has it too, and the caller must get to store that.
-        if let Err(error) = ledger.keep_witnessed() {
+        // Only a warning: the baseline has the observations too, and the caller must still store
+        // it.
+        if let Err(error) = index.store_observations() {
             tracing::warn!("what the seat witnessed is not in the vault: {error}");
         }
         self.open.retain(|id, _| parts.iter().any(|part| part.id == *id));
@@ -141,45 +145,58 @@ impl Recorder {
             files.extend(path.map(|path| (path, part.live.as_ref().map(|live| live.stamp))));
         }
         let packs =
-            ledger.all().map(|edition| conversation.pack_path(edition.number, &edition.part));
+            index.all().map(|edition| conversation.pack_path(edition.number, &edition.part));
         files.extend(packs.map(stamp));
         let main = parts.last().cloned();
         let has_moved = main.as_ref().and_then(|main| main.file.as_deref()) != baseline.main_file();
-        Ok(Look {
-            baseline: conversation.baseline_with(&ledger, &parts)?,
-            folders: (is_settled && !has_moved).then_some(folders),
+        Ok(LastCopy {
+            baseline: conversation.baseline_with(&index, &parts)?,
+            folders: if is_settled && !has_moved { Some(folders) } else { None },
             main,
             files,
         })
     }
 
     /// Copies the last of `parts`, which continues the others.
-    fn copy_part(&mut self, ledger: &mut Ledger, parts: &[Part]) -> Result<()> {
+    fn copy_part(&mut self, index: &mut VaultIndex, parts: &[Part]) -> Result<()> {
         let Some(part) = parts.last() else { return Ok(()) };
         let open = self.open.entry(part.id.clone()).or_default();
         let is_at_path = |file: &LiveFile| {
             part.live.as_ref().is_some_and(|it| it.stamp.inode == file.stamp.inode)
         };
         if open.is_empty()
-            && let Some(live) = part.live.as_ref().filter(|_| part.limit.is_none())
+            && part.limit.is_none()
+            && let Some(live) = &part.live
         {
             // Paths in later records may be relative to the header's folder.
-            self.conversation.header(live)?.iter().flatten().for_each(|fact| self.calls.see(fact));
+            self.conversation
+                .header(live)?
+                .iter()
+                .flatten()
+                .for_each(|fact| self.calls.observe(fact));
         }
         open.retain(|file| !is_at_path(file));
         open.drain(..open.len().saturating_sub(OPEN_PER_PART - 1));
         let calls = &mut self.calls;
-        let mut see = |record: &Record| record.facts.iter().for_each(|fact| calls.see(fact));
-        let mut copier =
-            Copier { conversation: &self.conversation, ledger, parts, part, see: &mut see };
+        let mut on_record =
+            |record: &Record| record.facts.iter().for_each(|fact| calls.observe(fact));
+        let mut copier = Copier {
+            conversation: &self.conversation,
+            index,
+            parts,
+            part,
+            on_record: &mut on_record,
+        };
         for file in open.iter_mut() {
             *file = file.refreshed()?;
-            copier.go_on(&file.growing())?;
+            copier.copy_new_lines(&file.growing())?;
         }
         let Some(live) = &part.live else { return Ok(()) };
         open.push(live.clone());
-        if !copier.go_on(&live.growing())? && self.diverged.get(&part.id) != Some(&live.stamp) {
-            copier.begin_again(&live.growing())?;
+        if !copier.copy_new_lines(&live.growing())?
+            && self.diverged.get(&part.id) != Some(&live.stamp)
+        {
+            copier.copy_diverged_file(&live.growing())?;
             self.diverged.insert(part.id.clone(), live.stamp);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Which records the runtime will load. Does no I/O.
 //!
-//! A record costs nine bytes here: nearly every parent is the record before, so only the others
-//! are kept, and they are found by searching backward.
+//! Each record takes nine bytes of memory. Nearly every record's parent is the record before it, so
+//! only the exceptions are stored, and their parents are found by searching backward.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ const RESULT: u8 = 8;
 #[derive(Default)]
 pub(crate) struct Chain {
     ids: Vec<RecordId>,
-    marks: Vec<u8>,
+    flags: Vec<u8>,
     /// The records whose parent is not the record before.
     jumps: Vec<(usize, Option<RecordId>)>,
     compactions: Vec<(usize, Option<RecordId>)>,
@@ -32,21 +32,21 @@ struct Pointer {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum ChainFault {
     /// A record that the model needs is not there.
     Gap { missing: RecordId },
     /// This record dropped the history before it, and no summary took its place.
     NoSummary { id: RecordId, record: usize },
     /// The runtime was told to load another branch than that of the newest record.
-    Misled { pointer: RecordId },
+    WrongBranch { pointer: RecordId },
 }
 
-impl Fault {
+impl ChainFault {
     pub(crate) fn id(self) -> RecordId {
         match self {
             Self::Gap { missing: id }
             | Self::NoSummary { id, .. }
-            | Self::Misled { pointer: id } => id,
+            | Self::WrongBranch { pointer: id } => id,
         }
     }
 }
@@ -57,20 +57,20 @@ pub(crate) struct Branch {
     pub(crate) message_count: usize,
     /// The last compaction, and the first record that the model is sent in full.
     pub(crate) compaction: Option<(usize, usize)>,
-    pub(crate) faults: Vec<Fault>,
+    pub(crate) faults: Vec<ChainFault>,
     /// The newest prompt that is on another branch.
-    pub(crate) stray_prompt: Option<usize>,
+    pub(crate) off_branch_prompt: Option<usize>,
     /// The records that must be given a new parent for the runtime to load this branch.
     pub(crate) bridges: BTreeMap<usize, usize>,
 }
 
 /// What a walk does at a record whose parent is not there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum AtGap {
+enum GapRule {
     Stop,
-    /// Goes on with the record before, as the runtime does.
+    /// Continues with the record before, as the runtime does.
     Pass,
-    /// Goes on with the record before, as the runtime will once the file says so.
+    /// Continues with the record before, as the runtime will once the file is relinked.
     Bridge,
 }
 
@@ -80,7 +80,7 @@ impl Branch {
     }
 
     pub(crate) fn has_gap(&self) -> bool {
-        self.faults.iter().any(|fault| matches!(fault, Fault::Gap { .. }))
+        self.faults.iter().any(|fault| matches!(fault, ChainFault::Gap { .. }))
     }
 }
 
@@ -91,12 +91,12 @@ impl Chain {
 
     pub(crate) fn push(&mut self, record: &Record) {
         let number = self.len();
-        let mut marks = record.prompt().map_or(0, |_| PROMPT);
+        let mut flags = record.prompt().map_or(0, |_| PROMPT);
         for fact in &record.facts {
             match *fact {
-                Fact::Message(_) => marks |= MESSAGE,
-                Fact::Summary(_) => marks |= SUMMARY,
-                Fact::CallEnded { .. } => marks |= RESULT,
+                Fact::Message(_) => flags |= MESSAGE,
+                Fact::Summary(_) => flags |= SUMMARY,
+                Fact::CallEnded { .. } => flags |= RESULT,
                 Fact::Compaction { kept_from } => self.compactions.push((number, kept_from)),
                 Fact::Leaf { id, is_pinned } => {
                     self.pointer = Some(Pointer { id, is_pinned, records_before: number });
@@ -113,7 +113,7 @@ impl Chain {
             self.jumps.push((number, parent));
         }
         self.ids.push(id);
-        self.marks.push(marks);
+        self.flags.push(flags);
     }
 
     pub(crate) fn push_corrupt_line(&mut self) {
@@ -121,65 +121,69 @@ impl Chain {
     }
 
     pub(crate) fn branch(&self, is_linear: bool) -> Branch {
-        let branch = self.loaded(if is_linear { AtGap::Pass } else { AtGap::Stop });
-        let is_stray = |record: &usize| self.marks[*record] & PROMPT != 0 && !branch.holds(*record);
-        Branch { stray_prompt: (0..self.len()).rfind(is_stray), ..branch }
+        let branch = self.loaded(if is_linear { GapRule::Pass } else { GapRule::Stop });
+        let is_off_branch =
+            |record: &usize| self.flags[*record] & PROMPT != 0 && !branch.holds(*record);
+        Branch { off_branch_prompt: (0..self.len()).rfind(is_off_branch), ..branch }
     }
 
     /// The branch that the runtime would load across its gaps, if that brings anything back.
     pub(crate) fn bridged(&self) -> Option<Branch> {
-        let branch = self.loaded(AtGap::Bridge);
-        let only_gaps = branch.faults.iter().all(|fault| matches!(fault, Fault::Gap { .. }));
-        (only_gaps && !branch.bridges.is_empty()).then_some(branch)
+        let branch = self.loaded(GapRule::Bridge);
+        let only_gaps = branch.faults.iter().all(|fault| matches!(fault, ChainFault::Gap { .. }));
+        if only_gaps && !branch.bridges.is_empty() { Some(branch) } else { None }
     }
 
-    fn loaded(&self, at_gap: AtGap) -> Branch {
+    fn loaded(&self, gap_rule: GapRule) -> Branch {
         let Some(newest) = self.len().checked_sub(1) else { return Branch::default() };
-        let branch = self.walk(newest, at_gap);
+        let branch = self.walk(newest, gap_rule);
         let Some(pointer) = &self.pointer else { return branch };
         let Some(pointed) = self.find(pointer.id, self.len()) else { return branch };
         if pointer.is_pinned && pointer.records_before == self.len() {
-            return self.walk(pointed, at_gap);
+            return self.walk(pointed, gap_rule);
         }
         if branch.holds(pointed) || !branch.faults.is_empty() {
             return branch;
         }
         // Parallel tool calls fork the chain too, but the runtime loads those forks together.
-        let mut other = self.walk(pointed, at_gap);
+        let mut other = self.walk(pointed, gap_rule);
         let is_own_prompt =
-            |it| self.marks[it] & PROMPT != 0 && other.holds(it) && !branch.holds(it);
+            |it| self.flags[it] & PROMPT != 0 && other.holds(it) && !branch.holds(it);
         let is_compacted_since = branch.compaction.is_some_and(|(record, _)| record > pointed);
         if is_compacted_since || !(0..self.len()).any(is_own_prompt) {
             return branch;
         }
-        other.faults.push(Fault::Misled { pointer: pointer.id });
+        other.faults.push(ChainFault::WrongBranch { pointer: pointer.id });
         other
     }
 
-    fn walk(&self, leaf: usize, at_gap: AtGap) -> Branch {
-        let is_linear = at_gap == AtGap::Pass;
+    fn walk(&self, leaf: usize, gap_rule: GapRule) -> Branch {
+        let is_linear = gap_rule == GapRule::Pass;
         let mut branch = Branch { holds: vec![false; self.len()], ..Branch::default() };
         let (mut next, mut has_summary) = (Some(leaf), false);
-        // Once the compaction and what it keeps are passed, a gap takes nothing from the model.
+        // Once the walk has passed the compaction and the records that it keeps, a gap no longer
+        // affects what the model is sent.
         let (mut is_needed, mut kept_from) = (true, None);
-        // A bridge passes over the results that follow a gap: a model refuses one without its call.
+        // A bridge skips the tool results that follow a gap: a model refuses a result without its
+        // call.
         let mut bridge_end = leaf;
         while let Some(record) = next.filter(|record| !branch.holds[*record]) {
             branch.holds[record] = true;
-            branch.message_count += usize::from(self.marks[record] & MESSAGE != 0);
-            has_summary |= self.marks[record] & SUMMARY != 0;
-            if self.marks[record] & RESULT == 0 {
+            branch.message_count += usize::from(self.flags[record] & MESSAGE != 0);
+            has_summary |= self.flags[record] & SUMMARY != 0;
+            if self.flags[record] & RESULT == 0 {
                 bridge_end = record;
             }
             let compaction = self.compactions.binary_search_by_key(&record, |it| it.0).ok();
             if let (Some(found), None) = (compaction, branch.compaction) {
                 if !has_summary {
-                    branch.faults.push(Fault::NoSummary { id: self.ids[record], record });
+                    branch.faults.push(ChainFault::NoSummary { id: self.ids[record], record });
                 }
-                // A fork copies the kept records to behind the summary, where we have passed them.
+                // A fork copies the kept records to after the summary, so the walk has passed them
+                // already.
                 let kept = self.compactions[found].1.map(|id| (id, self.find(id, record)));
                 if let Some((missing, None)) = kept {
-                    branch.faults.push(Fault::Gap { missing });
+                    branch.faults.push(ChainFault::Gap { missing });
                 }
                 kept_from = kept.and_then(|kept| kept.1).filter(|kept| *kept < record);
                 branch.compaction = Some((record, kept_from.unwrap_or(record)));
@@ -198,16 +202,18 @@ impl Chain {
                     let found = found.filter(|parent| !branch.holds[*parent]);
                     let before = record.checked_sub(1);
                     if found.is_none() && is_needed && compaction.is_none() {
-                        branch.faults.push(Fault::Gap { missing });
+                        branch.faults.push(ChainFault::Gap { missing });
                         // A summary whose compaction is lost still stands for all before it.
                         let is_summed_up = has_summary && branch.compaction.is_none();
                         let start = before.filter(|it| {
-                            at_gap == AtGap::Bridge && !is_summed_up && !branch.holds[*it]
+                            gap_rule == GapRule::Bridge && !is_summed_up && !branch.holds[*it]
                         });
                         branch.bridges.extend(start.map(|start| (bridge_end, start)));
-                        start.or(before.filter(|_| is_linear))
+                        if is_linear { before } else { start }
+                    } else if is_linear || compaction.is_some() {
+                        found.or(before)
                     } else {
-                        found.or(before.filter(|_| is_linear || compaction.is_some()))
+                        found
                     }
                 }
             };

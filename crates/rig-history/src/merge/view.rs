@@ -2,29 +2,29 @@
 
 use rig_runtime::{Record, Transcripts};
 
-use crate::conversation::Part;
-use crate::join::{Joined, Visit, join};
-use crate::lines::parse;
-use crate::pack::Pack;
-use crate::reading::{Reader, Reading};
-use crate::vault::{Ledger, sound_packs};
-use crate::{Conversation, Result};
+use crate::conversation::{Conversation, Part};
+use crate::error::Result;
+use crate::file::lines::parse_line;
+use crate::merge::join::{Joined, LineVisitor, join};
+use crate::scan::scanner::{Scan, Scanner};
+use crate::vault::index::{VaultIndex, intact_packs};
+use crate::vault::pack::Pack;
 
 /// A part, and the packs to read it from. Without packs it is read from disk.
 #[derive(Clone)]
-pub(crate) struct Source {
+pub(crate) struct PartSource {
     pub(crate) part: Part,
     pub(crate) packs: Vec<Pack>,
     /// Whether the file on disk is left out, since it cannot be joined to the packs.
     pub(crate) is_vault_only: bool,
 }
 
-impl Source {
-    /// The whole file, also what no later part continues.
+impl PartSource {
+    /// Every line of the file, including those that no later part builds on.
     pub(crate) fn each_line(
         &self,
         format: &'static dyn Transcripts,
-        visit: Visit<'_>,
+        visit: LineVisitor<'_>,
     ) -> Result<Joined> {
         if let (Some(live), []) = (&self.part.live, &*self.packs) {
             let mut lines = live.lines()?;
@@ -40,7 +40,7 @@ impl Source {
     pub(crate) fn each_loaded_line(
         &self,
         format: &'static dyn Transcripts,
-        visit: Visit<'_>,
+        visit: LineVisitor<'_>,
     ) -> Result<Joined> {
         let mut length = 0;
         self.each_line(format, &mut |line| {
@@ -51,14 +51,14 @@ impl Source {
 }
 
 /// Oldest part first.
-pub(crate) struct Lineage {
+pub(crate) struct TranscriptView {
     pub(crate) format: &'static dyn Transcripts,
-    pub(crate) sources: Vec<Source>,
+    pub(crate) sources: Vec<PartSource>,
 }
 
-impl Lineage {
+impl TranscriptView {
     pub(crate) fn on_disk(format: &'static dyn Transcripts, parts: &[Part]) -> Self {
-        let sources = parts.iter().map(|part| Source {
+        let sources = parts.iter().map(|part| PartSource {
             part: part.clone(),
             packs: Vec::new(),
             is_vault_only: false,
@@ -66,54 +66,55 @@ impl Lineage {
         Self { format, sources: sources.collect() }
     }
 
-    pub(crate) fn read(&self) -> Result<Reading> {
+    pub(crate) fn read(&self) -> Result<Scan> {
         self.read_with(|_, _| {})
     }
 
-    /// Also shows each chain record, in order, with its line.
-    pub(crate) fn read_with(&self, mut see: impl FnMut(&Record, &[u8])) -> Result<Reading> {
-        let (mut reader, mut repeats_messages) = (Reader::new(self.format), false);
+    /// Also passes each chain record, in order and with its line, to `on_record`.
+    pub(crate) fn read_with(&self, mut on_record: impl FnMut(&Record, &[u8])) -> Result<Scan> {
+        let (mut scanner, mut repeats_messages) = (Scanner::new(self.format), false);
         for source in &self.sources {
             let joined = source.each_loaded_line(self.format, &mut |line| {
-                reader.push(line).inspect(|record| see(record, line));
+                scanner.push(line).inspect(|record| on_record(record, line));
                 Ok(())
             })?;
             repeats_messages |= joined.repeats_messages;
-            reader.end_file();
+            scanner.end_file();
         }
-        Ok(Reading { repeats_messages, ..reader.finish() })
+        Ok(Scan { repeats_messages, ..scanner.finish() })
     }
 
-    /// The chain records, numbered as a [`Reading`] numbers them.
+    /// The chain records, numbered as a [`Scan`] numbers them.
     pub(crate) fn each_record(
         &self,
         mut visit: impl FnMut(usize, Record) -> Result<()>,
     ) -> Result<()> {
         let mut count = 0;
-        let mut see = |line: &[u8]| match parse(self.format, line).filter(|it| it.link().is_some())
-        {
-            Some(record) => {
-                count += 1;
-                visit(count - 1, record)
-            }
-            None => Ok(()),
-        };
+        let mut on_record =
+            |line: &[u8]| match parse_line(self.format, line).filter(|it| it.link().is_some()) {
+                Some(record) => {
+                    count += 1;
+                    visit(count - 1, record)
+                }
+                None => Ok(()),
+            };
         self.sources
             .iter()
-            .try_for_each(|source| source.each_loaded_line(self.format, &mut see).map(drop))
+            .try_for_each(|source| source.each_loaded_line(self.format, &mut on_record).map(drop))
     }
 }
 
 impl Conversation {
-    /// Each part from disk if it is as recorded or the vault cannot help, and else joined.
-    pub(crate) fn best_lineage(&self, ledger: &Ledger, parts: &[Part]) -> Result<Lineage> {
-        let mut lineage = Lineage::on_disk(self.format, parts);
-        for Source { part, packs, .. } in &mut lineage.sources {
-            match (ledger.editions(&part.id), &part.live) {
+    /// Reads a part from disk if it matches its baseline or the vault cannot help. Otherwise joins
+    /// the vault's copy with the file.
+    pub(crate) fn best_view(&self, index: &VaultIndex, parts: &[Part]) -> Result<TranscriptView> {
+        let mut view = TranscriptView::on_disk(self.format, parts);
+        for PartSource { part, packs, .. } in &mut view.sources {
+            match (index.editions(&part.id), &part.live) {
                 ([only], Some(live)) if live.starts_with(&only.edition.extent)? => {}
-                (editions, _) => *packs = sound_packs(editions)?.unwrap_or_default(),
+                (editions, _) => *packs = intact_packs(editions)?.unwrap_or_default(),
             }
         }
-        Ok(lineage)
+        Ok(view)
     }
 }

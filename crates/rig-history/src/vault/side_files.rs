@@ -8,13 +8,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::conversation::Part;
-use crate::lines::{Extent, LiveFile, Stamp};
-use crate::pack::{Label, Pack, PackWriter};
-use crate::vault::{is_contained, packs_in};
-use crate::{Conversation, HistoryError, Result};
+use crate::conversation::{Conversation, Part};
+use crate::error::{HistoryError, Result};
+use crate::file::extent::Extent;
+use crate::file::live::LiveFile;
+use crate::file::stamp::FileStamp;
+use crate::vault::index::{is_contained, packs_in};
+use crate::vault::pack::{Label, Pack, PackWriter};
 
-/// While the conversation is still, a file that has not changed for this long is not looked at.
+/// While the conversation is quiet, a file that has not changed for this long is not checked.
 const COLD: jiff::SignedDuration = jiff::SignedDuration::from_mins(30);
 
 #[derive(Serialize, Deserialize)]
@@ -32,8 +34,8 @@ impl Label for SideFile {
 
 #[derive(Default)]
 pub(crate) struct SideRecorder {
-    folders: BTreeMap<PathBuf, Option<Stamp>>,
-    files: HashMap<PathBuf, Stamp>,
+    folders: BTreeMap<PathBuf, Option<FileStamp>>,
+    files: HashMap<PathBuf, FileStamp>,
 }
 
 impl SideRecorder {
@@ -45,23 +47,23 @@ impl SideRecorder {
         &mut self,
         conversation: &Conversation,
         main_file: Option<&Path>,
-        is_still: bool,
+        is_quiet: bool,
     ) -> Result<()> {
         let Some(root) = conversation.side_folder(main_file) else { return Ok(()) };
         let mut warm = self.files.iter().filter(|(_, stamp)| stamp.age() < COLD);
-        if is_still
+        if is_quiet
             && !self.folders.is_empty()
-            && self.folders.iter().all(|(folder, stamp)| Stamp::of(folder) == *stamp)
-            && warm.all(|(file, stamp)| Stamp::of(file) == Some(*stamp))
+            && self.folders.iter().all(|(folder, stamp)| FileStamp::of(folder) == *stamp)
+            && warm.all(|(file, stamp)| FileStamp::of(file) == Some(*stamp))
         {
             return Ok(());
         }
         let copied = std::mem::take(self).files;
-        self.folders.insert(root.clone(), Stamp::of(&root));
+        self.folders.insert(root.clone(), FileStamp::of(&root));
         let mut outcome = Ok(());
         for entry in walkdir::WalkDir::new(&root).min_depth(1).into_iter().flatten() {
             let (Ok(file), Some(stamp)) =
-                (entry.path().strip_prefix(&root), Stamp::of(entry.path()))
+                (entry.path().strip_prefix(&root), FileStamp::of(entry.path()))
             else {
                 continue;
             };
@@ -87,7 +89,7 @@ fn is_temporary(file: &Path) -> bool {
 }
 
 impl Conversation {
-    /// The side files that the vault can give back: each one's place and pack.
+    /// The missing or cut side files that the vault can give back: each one's path and pack.
     pub(crate) fn lost_side_files(&self, main: Option<&Part>) -> Result<Vec<(PathBuf, Pack)>> {
         let mut lost = Vec::new();
         let Some(root) = self.side_folder(main.and_then(|main| main.file.as_deref())) else {
@@ -95,14 +97,14 @@ impl Conversation {
         };
         for path in packs_in(&self.side_packs())? {
             let Some((pack, side)) = Pack::open::<SideFile>(&path)? else { continue };
-            let place = root.join(&side.file);
-            let length = Stamp::of(&place).map(|stamp| stamp.length);
+            let full_path = root.join(&side.file);
+            let length = FileStamp::of(&full_path).map(|stamp| stamp.length);
             if is_contained(&side.file)
                 && length.is_none_or(|length| length < side.extent.length)
-                && pack.is_sound()?
-                && is_cut_from(&place, &pack)?
+                && pack.is_intact()?
+                && is_cut_from(&full_path, &pack)?
             {
-                lost.push((place, pack));
+                lost.push((full_path, pack));
             }
         }
         Ok(lost)
@@ -110,8 +112,8 @@ impl Conversation {
 
     pub(crate) fn verify_side_packs(&self) -> Result<()> {
         for path in packs_in(&self.side_packs())? {
-            let is_sound = Pack::open::<SideFile>(&path)?.map(|(pack, _)| pack.is_sound());
-            if is_sound.transpose()? != Some(true) {
+            let is_intact = Pack::open::<SideFile>(&path)?.map(|(pack, _)| pack.is_intact());
+            if is_intact.transpose()? != Some(true) {
                 return Err(HistoryError::VaultDamaged(path));
             }
         }
@@ -126,8 +128,8 @@ impl Conversation {
         Some(self.config_dir.join(self.format.side_folder(main_file?)?))
     }
 
-    fn copy_side_file(&self, place: &Path, file: &Path) -> Result<()> {
-        let Some(mut live) = LiveFile::open(place)?.filter(|live| !live.is_compressed()) else {
+    fn copy_side_file(&self, full_path: &Path, file: &Path) -> Result<()> {
+        let Some(mut live) = LiveFile::open(full_path)?.filter(|live| !live.is_compressed()) else {
             return Ok(());
         };
         if file.extension().is_some_and(|extension| extension == "jsonl") {
@@ -137,7 +139,7 @@ impl Conversation {
         let path = self.side_packs().join(format!("{}.pack", &name[..32]));
         let (pack, mut side) = match Pack::open::<SideFile>(&path)? {
             Some((pack, side)) if live.continues(&side.extent)? => (Some(pack), side),
-            Some((pack, _)) if pack.is_sound()? => return Ok(()),
+            Some((pack, _)) if pack.is_intact()? => return Ok(()),
             _ => (None, SideFile { file: file.to_owned(), extent: Extent::default() }),
         };
         let mut lines = live.lines_from(side.extent.length)?;
@@ -155,8 +157,8 @@ impl Conversation {
 }
 
 /// Whether the file is gone or only a beginning of the pack's. Anything else is the runtime's own.
-fn is_cut_from(place: &Path, pack: &Pack) -> Result<bool> {
-    let Some(live) = LiveFile::open(place)? else { return Ok(true) };
+fn is_cut_from(full_path: &Path, pack: &Pack) -> Result<bool> {
+    let Some(live) = LiveFile::open(full_path)? else { return Ok(true) };
     let (mut left, mut kept) = (live.lines()?, pack.lines()?);
     while let Some(line) = left.next()? {
         if !kept.next()?.is_some_and(|kept| kept.starts_with(line)) {

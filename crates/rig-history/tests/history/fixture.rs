@@ -4,14 +4,14 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use rig_history::{Baseline, Condition, Conversation, Finding, Recorder};
-use rig_model::{Loss, Message, Repair, Role};
+use rig_history::{Conversation, HistoryBaseline, HistoryCondition, HistoryReport, Recorder};
+use rig_model::{Loss, Repair, Role, TranscriptMessage};
 use tempfile::TempDir;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Sample {
     pub(crate) runtime: &'static str,
-    pub(crate) token: &'static str,
+    pub(crate) id: &'static str,
 }
 
 /// Parallel calls, a subagent, an API error, Esc, a rewind, a compaction, and a kill in a call.
@@ -20,28 +20,27 @@ pub(crate) const CLAUDE_FORK: Sample = claude("d13796d7-4a5c-4981-a929-171bcd40d
 pub(crate) const CLAUDE_CLEARED: Sample = claude("fb680431-3493-4e00-a4b1-389ffe744a3b");
 /// Calls, a steer, a rewind into a second file, and a compaction.
 pub(crate) const CODEX: Sample =
-    Sample { runtime: "codex", token: "01a2acb5-c0dd-76b3-aabf-5e681e3ffa28" };
+    Sample { runtime: "codex", id: "01a2acb5-c0dd-76b3-aabf-5e681e3ffa28" };
 /// Forked from [`CODEX`], and killed in a call.
 pub(crate) const CODEX_FORK: Sample =
-    Sample { runtime: "codex", token: "01a2acb6-6dd8-71b0-8f18-1417043cb005" };
+    Sample { runtime: "codex", id: "01a2acb6-6dd8-71b0-8f18-1417043cb005" };
 /// Calls, an API error, a compaction, and a kill in a call.
-pub(crate) const PI: Sample =
-    Sample { runtime: "pi", token: "33333333-1111-4111-8111-111111111111" };
+pub(crate) const PI: Sample = Sample { runtime: "pi", id: "33333333-1111-4111-8111-111111111111" };
 
-const fn claude(token: &'static str) -> Sample {
-    Sample { runtime: "claude-code", token }
+const fn claude(id: &'static str) -> Sample {
+    Sample { runtime: "claude-code", id }
 }
 
-pub(crate) struct Desk {
+pub(crate) struct Fixture {
     pub(crate) root: TempDir,
     pub(crate) conversation: Conversation,
-    pub(crate) baseline: Baseline,
+    pub(crate) baseline: HistoryBaseline,
     /// The main file, and its lines as the runtime wrote them.
     pub(crate) file: PathBuf,
     pub(crate) lines: Vec<String>,
 }
 
-impl Desk {
+impl Fixture {
     /// Nothing is recorded yet.
     pub(crate) fn new(sample: Sample) -> Self {
         let root = tempfile::tempdir().unwrap();
@@ -49,34 +48,34 @@ impl Desk {
         copy_tree(&fixtures.join(sample.runtime), &root.path().join("config"));
         let conversation = Conversation {
             format: rig_runtime::named(sample.runtime).unwrap().agent().unwrap().transcripts(),
-            token: sample.token.parse().unwrap(),
+            token: sample.id.parse().unwrap(),
             config_dir: root.path().join("config"),
             vault: root.path().join("vault"),
         };
-        let file = conversation.check(&Baseline::default()).unwrap().file.unwrap();
+        let file = conversation.check(&HistoryBaseline::default()).unwrap().file.unwrap();
         let lines =
             fs::read_to_string(&file).unwrap().split_inclusive('\n').map(String::from).collect();
-        Self { root, conversation, baseline: Baseline::default(), file, lines }
+        Self { root, conversation, baseline: HistoryBaseline::default(), file, lines }
     }
 
     pub(crate) fn recorded(sample: Sample) -> Self {
-        let mut desk = Self::new(sample);
-        desk.record();
-        desk
+        let mut fixture = Self::new(sample);
+        fixture.record();
+        fixture
     }
 
     /// For each runtime, one file of plain turns from `alpha` to `bravo`. Nothing is recorded yet.
     pub(crate) fn plain() -> [Self; 3] {
         [(CLAUDE, "doomed"), (CODEX, "doomed"), (PI, "charlie")].map(|(sample, next)| {
-            let mut desk = Self::new(sample);
+            let mut fixture = Self::new(sample);
             if sample.runtime == "codex" {
-                fs::remove_file(&desk.file).unwrap();
-                desk.file = desk.check().file.unwrap();
-                desk.lines = desk.text().split_inclusive('\n').map(String::from).collect();
+                fs::remove_file(&fixture.file).unwrap();
+                fixture.file = fixture.check().file.unwrap();
+                fixture.lines = fixture.text().split_inclusive('\n').map(String::from).collect();
             }
-            desk.lines.truncate(desk.line_of(next));
-            desk.write(desk.lines.concat());
-            desk
+            fixture.lines.truncate(fixture.line_of(next));
+            fixture.write(fixture.lines.concat());
+            fixture
         })
     }
 
@@ -96,7 +95,7 @@ impl Desk {
         is_changed
     }
 
-    pub(crate) fn check(&self) -> Finding {
+    pub(crate) fn check(&self) -> HistoryReport {
         self.conversation.check(&self.baseline).unwrap()
     }
 
@@ -113,29 +112,29 @@ impl Desk {
     }
 
     #[track_caller]
-    pub(crate) fn assert_intact(&self) -> Finding {
-        let finding = self.check();
-        assert_eq!(finding.condition, Condition::Intact);
-        assert!(finding.check.is_passed() && !finding.is_repairable, "{:?}", finding.check);
-        finding
+    pub(crate) fn assert_intact(&self) -> HistoryReport {
+        let report = self.check();
+        assert_eq!(report.condition, HistoryCondition::Intact);
+        assert!(report.check.is_passed() && !report.is_repairable, "{:?}", report.check);
+        report
     }
 
     #[track_caller]
     pub(crate) fn loss(&self) -> Loss {
-        let finding = self.check();
-        assert!(!finding.check.is_passed());
-        match finding.condition {
-            Condition::Missing(loss) | Condition::Damaged(loss) => loss,
+        let report = self.check();
+        assert!(!report.check.is_passed());
+        match report.condition {
+            HistoryCondition::Missing(loss) | HistoryCondition::Damaged(loss) => loss,
             other => panic!("no loss in {}: {other:?}", self.file.display()),
         }
     }
 
     /// What the runtime's files alone hold.
-    pub(crate) fn messages_on_disk(&self) -> Vec<Message> {
+    pub(crate) fn messages_on_disk(&self) -> Vec<TranscriptMessage> {
         let alone =
             Conversation { vault: self.root.path().join("none"), ..self.conversation.clone() };
         let mut messages = Vec::new();
-        alone.messages(&Baseline::default(), into(&mut messages)).unwrap();
+        alone.messages(&HistoryBaseline::default(), into(&mut messages)).unwrap();
         messages
     }
 
@@ -177,14 +176,16 @@ impl Desk {
     }
 }
 
-pub(crate) fn into(messages: &mut Vec<Message>) -> impl FnMut(Message) -> std::io::Result<()> {
+pub(crate) fn into(
+    messages: &mut Vec<TranscriptMessage>,
+) -> impl FnMut(TranscriptMessage) -> std::io::Result<()> {
     |message| {
         messages.push(message);
         Ok(())
     }
 }
 
-pub(crate) fn prompts(messages: &[Message]) -> Vec<&str> {
+pub(crate) fn prompts(messages: &[TranscriptMessage]) -> Vec<&str> {
     messages.iter().filter(|it| it.role == Role::User).map(|it| it.text.unredacted()).collect()
 }
 
