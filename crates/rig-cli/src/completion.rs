@@ -8,13 +8,11 @@ use clap::{Arg, Command, CommandFactory};
 use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{CompleteEnv, CompletionCandidate};
-use rig_core::{Error, Orchestrator};
-use rig_model::{Address, printable};
-use rig_store::Store;
+use rig_api::{Failure, ListNames, Names};
+use rig_model::{Address, RigName, printable};
 
 use crate::commands::Cli;
 use crate::context::Context;
-use crate::failure::Failure;
 use crate::output;
 
 /// Set by the shell's script, to the shell's name.
@@ -78,15 +76,9 @@ fn with_completers(command: Command, is_about_secrets: bool) -> Command {
     command.mut_args(complete).mut_subcommands(|it| with_completers(it, is_about_secrets))
 }
 
-/// Nothing, where there is no state or it cannot be read.
-fn stored<T>(read: impl FnOnce(&Orchestrator) -> Result<Vec<T>, Error>) -> Vec<T> {
-    let context = Context::new(false);
-    let rigs = || {
-        let home = context.home().ok()?;
-        let store = Store::open_to_look(&home).ok()??;
-        Orchestrator::new(home, store).called_by(context.own_seat()).ok()
-    };
-    rigs().and_then(|rigs| read(&rigs).ok()).unwrap_or_default()
+/// None, where there is no state or it cannot be read.
+fn names() -> Names {
+    Context::new(false).call(ListNames).unwrap_or_default()
 }
 
 fn starting_with(typed: &OsStr, names: impl Iterator<Item = String>) -> Vec<CompletionCandidate> {
@@ -95,7 +87,7 @@ fn starting_with(typed: &OsStr, names: impl Iterator<Item = String>) -> Vec<Comp
 }
 
 fn rigs(typed: &OsStr) -> Vec<CompletionCandidate> {
-    starting_with(typed, stored(Orchestrator::rigs).iter().map(|rig| rig.name.to_string()))
+    starting_with(typed, names().rigs.iter().map(RigName::to_string))
 }
 
 fn secrets(typed: &OsStr) -> Vec<CompletionCandidate> {

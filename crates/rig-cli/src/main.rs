@@ -1,5 +1,6 @@
 //! The `rig` binary: arguments in, tables or JSON out. It makes no decisions.
 
+mod args;
 mod commands;
 mod completion;
 mod context;
@@ -19,7 +20,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::commands::Cli;
 use crate::context::Context;
-use crate::failure::Failure;
+use crate::failure::report_failure;
 
 fn main() -> ExitCode {
     if let Some(code) = pane::run_if_called().or_else(completion::run_if_called) {
@@ -33,7 +34,7 @@ fn main() -> ExitCode {
     let context = Context::new(cli.json);
     cli.command
         .run(&context)
-        .map_or_else(|failure: Failure| failure.report(cli.json), ExitCode::from)
+        .map_or_else(|failure| report_failure(failure, cli.json), ExitCode::from)
 }
 
 fn start_tracing(verbosity: u8) {

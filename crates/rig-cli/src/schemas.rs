@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use rig_core as rigs;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 

@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+use rig_api::Failure;
 use rig_model::printable;
 
-use crate::failure::{Failure, REFUSED};
+use crate::failure::{REFUSED, report_failure};
 use crate::{manual, output};
 
 /// What other tools call these commands. No likeness of spelling would find them.
@@ -28,12 +29,12 @@ pub(crate) fn report(error: clap::Error) -> ExitCode {
     suggest_synonym(&mut error, &words);
     if !error.use_stderr() {
         return output::written(error.print())
-            .map_or_else(|failure| failure.report(false), |()| ExitCode::SUCCESS);
+            .map_or_else(|failure| report_failure(failure, false), |()| ExitCode::SUCCESS);
     }
     let wants_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     // clap quotes an argument as it came, and could not tell its escape sequences from its own.
     if wants_json || words.iter().any(|word| printable(word) != *word) {
-        return as_failure(&error).report(wants_json);
+        return report_failure(as_failure(&error), wants_json);
     }
     // There is nowhere left to report a failure to write to stderr.
     let _ = error.print();

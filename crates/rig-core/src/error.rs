@@ -2,15 +2,10 @@
 
 use std::path::PathBuf;
 
-use rig_history::HistoryError;
-use rig_home::{DiskError, SealError};
-use rig_host::TmuxError;
-use rig_model::{Address, AttemptId, Explain, NameError, RigName, SnapshotId, Status, nearest};
-use rig_receipt::PacketError;
-use rig_seat::SeatError;
-use rig_store::{RigRecord, StoreError};
-
-use crate::environment::SecretMissing;
+use rig_model::{
+    Address, AttemptId, ConversationId, Explain, RigName, SnapshotId, Status, closest_name,
+};
+use rig_store::RigRecord;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -56,37 +51,53 @@ pub enum Error {
     SeatInSpec(Address),
     #[error("these processes outlived SIGKILL: {}", .0.join(", "))]
     Unstoppable(Vec<String>),
+    #[error("this is not running in a seat of any rig")]
+    NotInASeat,
+    #[error("rig {0} is not running")]
+    RigNotRunning(RigName),
+    #[error("conversation {0} is open")]
+    ConversationOpen(ConversationId),
+    #[error("rig keeps nothing of conversation {0}")]
+    ConversationNotFound(ConversationId),
+    #[error("another command is still {0}")]
+    Busy(String),
+    #[error("the drill was interrupted")]
+    Interrupted,
+    #[error("HOME is not set, so the runtimes have nowhere to keep conversations")]
+    NoHome,
     /// The error of another crate, which explains itself.
     #[error("{0}")]
     Caused(Box<dyn Explain + Send + Sync>),
 }
 
-macro_rules! caused_by {
-    ($($cause:ty),+) => {$(
-        impl From<$cause> for Error {
-            fn from(cause: $cause) -> Self {
-                Self::Caused(Box::new(cause))
-            }
-        }
-    )+};
+/// An error of another crate or of one feature, which `?` may turn into an [`Error`].
+pub trait Cause: Explain + Send + Sync + 'static {}
+
+impl Cause for rig_history::HistoryError {}
+impl Cause for rig_home::ConfigError {}
+impl Cause for rig_home::DiskError {}
+impl Cause for rig_home::SealError {}
+impl Cause for rig_host::TmuxError {}
+impl Cause for rig_mail::MailError {}
+impl Cause for rig_model::NameError {}
+impl Cause for rig_queue::QueueError {}
+impl Cause for rig_receipt::PacketError {}
+impl Cause for rig_seat::SeatError {}
+impl Cause for rig_spec::Invalid {}
+impl Cause for rig_store::StoreError {}
+
+impl<E: Cause> From<E> for Error {
+    fn from(cause: E) -> Self {
+        Self::Caused(Box::new(cause))
+    }
 }
 
-caused_by!(
-    DiskError,
-    HistoryError,
-    rig_spec::Invalid,
-    NameError,
-    PacketError,
-    SealError,
-    SeatError,
-    SecretMissing,
-    StoreError,
-    TmuxError
-);
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn rig_not_found(typed: &str, rigs: &[RigRecord]) -> Self {
-        let nearest = nearest(typed, rigs.iter().map(|rig| rig.name.as_str())).map(str::to_owned);
+        let nearest =
+            closest_name(typed, rigs.iter().map(|rig| rig.name.as_str())).map(str::to_owned);
         Self::RigNotFound { typed: typed.to_owned(), nearest }
     }
 
@@ -103,7 +114,7 @@ impl Explain for Error {
             Self::OutOfReach { .. } => "not_permitted",
             Self::Ambiguous { .. } => "ambiguous_name",
             Self::NameTaken { .. } => "rig_name_taken",
-            Self::RigBusy(_) => "rig_busy",
+            Self::RigBusy(_) | Self::Busy(_) => "rig_busy",
             Self::RigRunning(_) => "rig_not_stopped",
             Self::SnapshotNotFound(_) => "snapshot_not_found",
             Self::SnapshotCorrupt { .. } => "snapshot_unusable",
@@ -116,6 +127,12 @@ impl Explain for Error {
             Self::SeatRunning(_) => "seat_running",
             Self::SeatInSpec(_) => "seat_in_spec",
             Self::Unstoppable(_) => "stop_failed",
+            Self::NotInASeat => "not_in_seat",
+            Self::RigNotRunning(_) => "rig_not_running",
+            Self::ConversationOpen(_) => "conversation_in_use",
+            Self::ConversationNotFound(_) => "conversation_not_found",
+            Self::Interrupted => "interrupted",
+            Self::NoHome => "no_home",
             Self::Caused(cause) => cause.code(),
         }
     }
@@ -147,7 +164,7 @@ impl Explain for Error {
             Self::NameTaken { name, .. } => format!(
                 "Run this one beside it with `rig up --name {name}-2`, or give up the other with `rig down {name} --delete`."
             ),
-            Self::RigBusy(_) => "Let it finish, then run this command again.".into(),
+            Self::RigBusy(_) | Self::Busy(_) => "Let it finish, then run this command again.".into(),
             Self::RigRunning(rig) => format!("Stop it first with `rig down {rig}`."),
             Self::SnapshotNotFound(_) => "`rig snapshot list NAME` lists a rig's snapshots.".into(),
             Self::SnapshotCorrupt { rig, .. } => {
@@ -183,17 +200,19 @@ impl Explain for Error {
             Self::Unstoppable(_) => {
                 "They may be waiting for a disk. Run the command again once they are gone.".into()
             }
+            Self::NotInASeat => {
+                "Name a seat: in a tool's arguments, or as in `rig whoami --session SEAT` and `rig queue list --destination SEAT`.".into()
+            }
+            Self::RigNotRunning(rig) => format!("Start it with `rig up {rig}`."),
+            Self::ConversationOpen(_) => {
+                "Stop its seat with `rig down --seat SEAT`, or quit the agent that has it.".into()
+            }
+            Self::ConversationNotFound(_) => {
+                "`rig ps --nodes --json` and `rig discover` give tokens.".into()
+            }
+            Self::Interrupted => "Its copies were removed, and nothing else was touched.".into(),
+            Self::NoHome => "Set HOME, then run the command again.".into(),
             Self::Caused(cause) => cause.hint(),
         }
-    }
-}
-
-impl Explain for SecretMissing {
-    fn code(&self) -> &'static str {
-        "secret_missing"
-    }
-
-    fn hint(&self) -> String {
-        format!("Set it with `rig secret set {}`.", self.0)
     }
 }

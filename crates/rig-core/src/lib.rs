@@ -1,94 +1,52 @@
-//! Plans, launches, restores, stops and reconciles rigs. Every front end goes through here.
+//! All that `rig` does on request. [`Core`] is the one entry, and each feature has a folder or a file.
+//! The daemon alone has a second way in, [`Supervisor`].
 
+mod access;
 mod attach;
-mod audit;
-mod choices;
-mod delete;
+mod config;
+mod conversations;
 mod discover;
+mod disk;
+mod doctor;
 mod down;
+mod drill;
+mod entry;
 mod environment;
 mod error;
-mod find;
-mod full_disk;
-mod inspect;
+mod events;
+mod init;
+mod liveness;
 mod look;
-pub mod mail;
-mod reach;
+mod mail;
+mod names;
+mod queue;
+mod receipts;
 mod reconcile;
-pub mod retention;
-mod snapshot;
+mod redaction;
+mod restore_check;
+mod retention;
+mod runtimes;
+mod scratch;
+mod secrets;
+mod session;
+mod snapshots;
+mod spec;
+mod state;
 mod status;
 mod stop;
-mod survey;
-mod turn_logs;
+mod supervision;
+mod teammates;
+mod transfer;
 mod up;
-pub mod work;
+mod whoami;
 mod worktree;
 
-use std::time::Duration;
-
-use rig_home::{Home, Lock};
-use rig_host::Tmux;
-use rig_model::RigName;
-use rig_runtime::{Agent, Runtime};
-use rig_store::Store;
-
-pub use audit::*;
-pub use choices::*;
-pub use discover::Found;
-pub use down::*;
-pub use environment::{Credentials, is_login_variable, place_of, secrets_in};
-pub use error::Error;
-pub use find::Scope;
-pub use inspect::*;
-pub use look::*;
-pub use reconcile::*;
-pub use snapshot::*;
-pub use status::*;
-pub use survey::PaneQuery;
-pub use up::*;
-
-/// Long enough for another command to bring a large team up.
-const RIG_PATIENCE: Duration = Duration::from_secs(180);
-
-pub struct Orchestrator {
-    pub home: Home,
-    pub store: Store,
-    pub tmux: Tmux,
-    calling_seat: Option<reach::CallingSeat>,
-}
-
-impl Orchestrator {
-    /// It works for the operator, until [`Orchestrator::called_by`] says otherwise.
-    pub fn new(home: Home, store: Store) -> Self {
-        // A launcher becomes the newer binary when it next opens the database, so wake the idle ones.
-        if store.has_migrated() {
-            for seat in store.seats(None).unwrap_or_default() {
-                rig_seat::RunDir::of(&home, &seat.address).nudge();
-            }
-        }
-        Self { store, tmux: Tmux::new(&home), home, calling_seat: None }
-    }
-
-    /// Creates the home if there is none.
-    pub fn open(home: Home) -> Result<Self, Error> {
-        Ok(Store::open(&home).map(|store| Self::new(home, store))?)
-    }
-
-    /// For work on rigs that exist already: a missing home reads as empty, and is not created.
-    pub fn open_or_empty(home: Home) -> Result<Self, Error> {
-        Ok(Store::open_or_empty(&home).map(|store| Self::new(home, store))?)
-    }
-
-    /// Waits for any other command that is changing this rig.
-    pub fn lock(&self, rig: &RigName) -> Result<Lock, Error> {
-        self.check_reach(rig)?;
-        Lock::acquire(&self.home.rig_lock(rig), RIG_PATIENCE)?
-            .ok_or_else(|| Error::RigBusy(rig.clone()))
-    }
-}
-
-/// The adapter of a runtime that has conversations.
-pub fn agent_of(runtime: &str) -> Option<&'static dyn Agent> {
-    rig_runtime::named(runtime).and_then(Runtime::agent)
-}
+pub use config::alerts::{AlertKeys, AlertSettings, Chat};
+pub use config::daemon::{DaemonConfig, Loopback};
+pub use entry::Core;
+pub use environment::is_login_variable;
+pub use error::{Cause, Error};
+pub use events::read_events;
+pub use runtimes::agent_of;
+pub use status::{RigFacts, SeatFacts};
+pub use supervision::{NeededRuntime, Supervisor};

@@ -5,87 +5,83 @@ use std::path::Path;
 use std::time::Duration;
 
 use rig_home::crash_point;
-use rig_host::Signal;
-use rig_host::process::{self, Table};
+use rig_host::process::Table;
+use rig_host::{Signal, process};
 use rig_model::ProcessId;
 use rig_seat::{LAUNCH_VARIABLE, RUN_DIR_VARIABLE, RunDir};
 use rig_store::SeatRecord;
 
-use crate::survey::Seen;
-use crate::{Error, Orchestrator};
+use crate::error::{Error, Result};
+use crate::liveness::Seen;
+use crate::session::Session;
 
 /// More than a launcher gives its last turn, its runtime and the runtime's leftovers together.
 const LAUNCHER_GRACE: Duration = Duration::from_secs(13);
 const ORPHAN_GRACE: Duration = Duration::from_secs(2);
 
-impl Orchestrator {
-    /// Stops these seats and all that they started. Their dead panes stay.
-    pub(crate) fn stop(&self, seats: &[(&SeatRecord, &Seen)]) -> Result<(), Error> {
-        let running = seats.iter().filter(|(_, seen)| seen.launcher_runs());
-        running.clone().for_each(|(seat, _)| RunDir::of(&self.home, &seat.address).mark_stopping());
-        let launchers: Vec<_> =
-            running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
-        process::signal_all(&launchers, Signal::Terminate);
-        tracing::debug!(launchers = launchers.len(), "asked to stop");
-        crash_point("down.signalled");
-        let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
-        if !stuck.is_empty()
-            && let Ok(table) = Table::scan()
-        {
-            let below: Vec<_> =
-                stuck.iter().flat_map(|it| table.descendants(it)).map(|it| it.id.clone()).collect();
-            stuck.extend(below);
-        }
-        // A pane whose launcher is not on record can only be closed, which hangs it up.
-        self.tmux.close(
-            seats
-                .iter()
-                .filter(|(_, seen)| !seen.launcher_runs())
-                .filter_map(|(_, seen)| seen.live_pane()),
-        )?;
-        stuck.extend(self.orphans(seats.iter().map(|(seat, _)| *seat)));
-        end(&stuck)
+/// Stops these seats and all that they started. Their dead panes stay.
+pub(crate) fn stop(session: &Session, seats: &[(&SeatRecord, &Seen)]) -> Result<(), Error> {
+    let running = seats.iter().filter(|(_, seen)| seen.launcher_runs());
+    running.clone().for_each(|(seat, _)| RunDir::of(&session.home, &seat.address).mark_stopping());
+    let launchers: Vec<_> =
+        running.filter_map(|(_, seen)| Some(seen.status.as_ref()?.launcher.clone())).collect();
+    process::signal_all(&launchers, Signal::Terminate);
+    tracing::debug!(launchers = launchers.len(), "asked to stop");
+    crash_point("down.signalled");
+    let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
+    if !stuck.is_empty()
+        && let Ok(table) = Table::scan()
+    {
+        let below: Vec<_> =
+            stuck.iter().flat_map(|it| table.descendants(it)).map(|it| it.id.clone()).collect();
+        stuck.extend(below);
     }
+    // A pane whose launcher is not on record can only be closed, which hangs it up.
+    session.tmux.close(
+        seats
+            .iter()
+            .filter(|(_, seen)| !seen.launcher_runs())
+            .filter_map(|(_, seen)| seen.live_pane()),
+    )?;
+    stuck.extend(orphans(session, seats.iter().map(|(seat, _)| *seat)));
+    end(&stuck)
+}
 
-    /// What is left of those launches whose launcher did not live to clear up.
-    pub(crate) fn orphans<'a>(
-        &self,
-        seats: impl Iterator<Item = &'a SeatRecord>,
-    ) -> Vec<ProcessId> {
-        let (mut launches, mut found): (Vec<&str>, Vec<ProcessId>) = Default::default();
-        let this = process::current();
-        for seat in seats {
-            let Some(launch) = &seat.launch else { continue };
-            match RunDir::of(&self.home, &seat.address).status() {
-                Some(status) if status.ending.is_some() || status.launcher.boot != this.boot => {}
-                status => {
-                    launches.push(launch.id.as_str());
-                    // A process that is in the middle of dying shows no variables, but holds its files.
-                    found
-                        .extend(status.into_iter().flat_map(|it| [it.child, it.runtime]).flatten());
-                }
+/// What is left of those launches whose launcher did not live to clear up.
+pub(crate) fn orphans<'a>(
+    session: &Session,
+    seats: impl Iterator<Item = &'a SeatRecord>,
+) -> Vec<ProcessId> {
+    let (mut launches, mut found): (Vec<&str>, Vec<ProcessId>) = Default::default();
+    let this = process::current();
+    for seat in seats {
+        let Some(launch) = &seat.launch else { continue };
+        match RunDir::of(&session.home, &seat.address).status() {
+            Some(status) if status.ending.is_some() || status.launcher.boot != this.boot => {}
+            status => {
+                launches.push(launch.id.as_str());
+                // A process that is in the middle of dying shows no variables, but holds its files.
+                found.extend(status.into_iter().flat_map(|it| [it.child, it.runtime]).flatten());
             }
         }
-        if !launches.is_empty() {
-            found.extend(
-                process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default(),
-            );
-        }
-        found.sort_by_key(|process| process.pid);
-        found.dedup();
-        found.retain(|process| !self.is_of_another_home(process));
-        found
     }
+    if !launches.is_empty() {
+        found.extend(process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default());
+    }
+    found.sort_by_key(|process| process.pid);
+    found.dedup();
+    found.retain(|process| !is_of_another_home(session, process));
+    found
+}
 
-    /// A copy of a home has the original's launch ids on record. A process names the folder that it
-    /// was launched from, and that of a home which has only moved is no longer there.
-    fn is_of_another_home(&self, process: &ProcessId) -> bool {
-        let identity = |folder: &Path| folder.metadata().ok().map(|it| (it.dev(), it.ino()));
-        let Some(run_dir) = process::variable(process, RUN_DIR_VARIABLE) else { return false };
-        // The folder of all rigs is two above a seat's, and outlasts it.
-        let theirs = Path::new(&run_dir).ancestors().nth(2).and_then(identity);
-        theirs.is_some() && theirs != identity(&self.home.rig_runs())
-    }
+/// A copy of a home has the original's launch ids on record. A process names the folder that it
+/// was launched from, and that of a home which has only moved is no longer there.
+fn is_of_another_home(session: &Session, process: &ProcessId) -> bool {
+    let identity = |folder: &Path| folder.metadata().ok().map(|it| (it.dev(), it.ino()));
+    let Some(run_dir) = process::variable(process, RUN_DIR_VARIABLE) else { return false };
+    // The folder of all rigs is two above a seat's, and outlasts it.
+    let theirs = Path::new(&run_dir).ancestors().nth(2).and_then(identity);
+    theirs.is_some() && theirs != identity(&session.home.rig_runs())
 }
 
 /// Asks, then insists.

@@ -3,6 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
+use rig_core::Loopback;
 use rig_home::Home;
 use rig_host::{Signal, Tmux, process};
 use rig_model::Env;
@@ -11,8 +12,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::vitals::{self, Vitals};
-use crate::{Error, Loopback, alerts, environment, log, metrics};
+use crate::error::Error;
+use crate::vitals::Vitals;
+use crate::{alerts, environment, log, metrics, vitals};
 
 const START_PATIENCE: Duration = Duration::from_secs(30);
 /// Longer than the daemon waits for an alert that is on its way out.

@@ -4,11 +4,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use rig_core::is_login_variable;
+use rig_core::{Loopback, is_login_variable};
 use rig_home::Home;
 use rig_model::Env;
-
-use crate::Loopback;
 
 /// Enough to find tmux, and for an alert to pass a proxy. The variables of its login stay too, for
 /// the seats that it restores and for an alert to reach a desktop.

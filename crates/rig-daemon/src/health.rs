@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use rig_core::agent_of;
@@ -15,11 +15,12 @@ use rig_store::EventKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::alerts::{self, Concern, Settings, Subject, Trouble};
+use crate::alerts::{Concern, Settings, Subject, Trouble};
 use crate::clock::Clock;
 use crate::config::Config;
+use crate::error::Error;
 use crate::metrics::Board;
-use crate::{Error, lookout};
+use crate::{alerts, lookout};
 
 const INTERVAL: Duration = Duration::from_secs(60);
 const DEADLINE: Duration = Duration::from_secs(3);

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use rig_core::{Orchestrator, Target, UpRequest};
 use rig_home::Home;
 use rig_host::process;
 use rig_model::{Address, Explain, RigName, SeatId};
 use rig_store::EventKind;
 
-use crate::Error;
 use crate::alerts::{Concern, Subject, Trouble};
+use crate::error::Error;
 
 /// Far beyond the deadlines of a job's own steps. It frees a rig whose job hangs on a disk.
 const LONGEST_JOB: Duration = Duration::from_secs(1800);

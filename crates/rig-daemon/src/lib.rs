@@ -3,24 +3,20 @@
 
 mod alerts;
 mod clock;
-mod config;
 mod control;
 mod environment;
 mod error;
-pub mod events;
 mod health;
 mod jobs;
 mod log;
 mod lookout;
 mod metrics;
 mod run;
-pub mod secrets;
 pub mod service;
 mod status;
 mod supervise;
 mod vitals;
 
-use rig_core::Orchestrator;
 use rig_home::Home;
 use rig_store::Store;
 

@@ -1,15 +1,15 @@
 //! The daemon's log: a few files of a bounded size.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::{fs, io};
 
 use rig_home::{Home, create_private_dir};
 use rig_model::printable;
 use rig_store::Event;
-use tracing_subscriber::fmt::writer::MakeWriterExt;
 
 const LARGEST_FILE: u64 = 10_000_000;
 const OLDER_FILES: u32 = 3;

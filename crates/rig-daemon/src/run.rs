@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rig_core::{Loopback, Supervisor};
 use rig_home::{Home, Lock};
 use rig_host::process;
 use rig_model::{Check, Env};
@@ -14,12 +15,15 @@ use rig_store::Store;
 use crate::alerts::Couriers;
 use crate::clock::Clock;
 use crate::config::Config;
+use crate::error::Error;
 use crate::events::Reader;
+use crate::health::Health;
+use crate::jobs::Task;
 use crate::lookout::Lookout;
-use crate::metrics::{self, Board};
-use crate::supervise::{Supervisor, Survey};
-use crate::vitals::{self, Vitals};
-use crate::{Error, Health, Loopback, Task, environment, health, log};
+use crate::metrics::Board;
+use crate::supervise::Survey;
+use crate::vitals::Vitals;
+use crate::{environment, health, log, metrics, vitals};
 
 /// Also the longest time between two surveys.
 pub(crate) const HEARTBEAT: Duration = Duration::from_secs(30);

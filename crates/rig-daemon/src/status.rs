@@ -12,9 +12,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::alerts::{Settings, is_given_up};
+use crate::error::Error;
+use crate::health::Health;
 use crate::run::HEARTBEAT;
-use crate::vitals::{self, Vitals};
-use crate::{Error, Health, log, service, supervise};
+use crate::vitals::Vitals;
+use crate::{log, service, supervise, vitals};
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

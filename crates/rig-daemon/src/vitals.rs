@@ -8,7 +8,7 @@ use rig_host::process;
 use rig_model::{Presence, ProcessId};
 use serde::{Deserialize, Serialize};
 
-use crate::Health;
+use crate::health::Health;
 
 pub(crate) const LOCK: &str = "daemon";
 

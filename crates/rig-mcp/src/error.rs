@@ -1,36 +1,22 @@
-//! Why a call was refused before it reached the library, or the server could not run.
+//! Why a call was refused before it became a request, or the server could not run.
 
 use std::io;
 use std::path::PathBuf;
 
-use rig_model::{Address, Explain, RigName};
+use rig_model::Explain;
 
 #[derive(Debug, thiserror::Error)]
-pub enum McpError {
+pub(crate) enum McpError {
     #[error("there is no tool {0:?}")]
     UnknownTool(String),
     #[error("the arguments of {tool} are not usable: {source}")]
     Arguments { tool: &'static str, source: serde_json::Error },
-    #[error("{0} is only for a seat whose spec has `manages_seats: true`")]
-    NotGranted(&'static str),
-    #[error("{seat} is not a seat of rig {own}")]
-    OtherRig { seat: Address, own: RigName },
-    #[error("a seat cannot stop, launch or remove itself")]
-    Itself,
     #[error("cannot write the result as JSON: {0}")]
     Unwritable(serde_json::Error),
     #[error("{} gave no answer: {source}", program.display())]
     NoAnswer { program: PathBuf, source: io::Error },
     #[error("the MCP session failed: {0}")]
     Session(Box<dyn std::error::Error + Send + Sync>),
-    #[error(transparent)]
-    Refused(rig_core::Error),
-}
-
-impl<E: Into<rig_core::Error>> From<E> for McpError {
-    fn from(cause: E) -> Self {
-        Self::Refused(cause.into())
-    }
 }
 
 impl Explain for McpError {
@@ -38,11 +24,9 @@ impl Explain for McpError {
         match self {
             Self::UnknownTool(_) => "tool_not_found",
             Self::Arguments { .. } => "invalid_argument",
-            Self::NotGranted(_) | Self::OtherRig { .. } | Self::Itself => "not_permitted",
             Self::Unwritable(_) => "output_failed",
             Self::NoAnswer { .. } => "tool_failed",
             Self::Session(_) => "mcp_session_failed",
-            Self::Refused(cause) => cause.code(),
         }
     }
 
@@ -50,9 +34,6 @@ impl Explain for McpError {
         let hint = match self {
             Self::UnknownTool(_) => "Use one of the tools that the server lists.",
             Self::Arguments { .. } => "Call it again as its input schema says.",
-            Self::NotGranted(_) | Self::OtherRig { .. } | Self::Itself => {
-                "Ask the person who runs the team."
-            }
             Self::Unwritable(_) => "Use paths that are UTF-8.",
             Self::NoAnswer { .. } => {
                 "The call may have taken effect. Look before you repeat it, or repeat it with the same id."
@@ -60,7 +41,6 @@ impl Explain for McpError {
             Self::Session(_) => {
                 "`rig mcp serve` is for an MCP client to start. Every agent seat has it already."
             }
-            Self::Refused(cause) => return cause.hint(),
         };
         hint.to_owned()
     }

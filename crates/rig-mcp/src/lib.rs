@@ -4,13 +4,11 @@
 //! a short process of whichever `rig` is installed by then: nothing is held open in between, and an
 //! upgrade strands no seat.
 
-mod bound;
-mod caller;
+mod call_process;
 mod error;
-mod relay;
 mod server;
+mod size_limit;
 mod tools;
 
-pub use error::McpError;
 pub use server::serve;
 pub use tools::call;

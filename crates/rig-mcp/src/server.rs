@@ -1,6 +1,8 @@
 //! The protocol, on one thread that never blocks.
 
-use rig_home::Home;
+use std::path::PathBuf;
+
+use rig_api::{Client, Failure};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -8,28 +10,28 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::caller::Caller;
-use crate::relay::{refusal, relay};
-use crate::{McpError, tools};
+use crate::call_process::{call_in_new_process, refusal};
+use crate::error::McpError;
+use crate::tools;
 
 /// Bounds the processes that one agent can start at once. Further calls wait their turn.
 const MOST_THREADS: usize = 16;
 
-#[derive(Clone)]
 struct Server {
-    home: Home,
-    own_seat: Option<String>,
+    client: Client,
+    program: PathBuf,
 }
 
-/// Serves on stdin and stdout until the client goes. `own_seat` is `RIG_SEAT`.
-pub fn serve(home: Home, own_seat: Option<&str>) -> Result<(), McpError> {
-    let server = Server { home, own_seat: own_seat.map(str::to_owned) };
+/// Serves on stdin and stdout until the agent closes them. `client` is asked only which tools to
+/// list. Calls are answered by `program`, the link to the `rig` that is installed.
+pub fn serve(client: Client, program: PathBuf) -> Result<(), Failure> {
+    let server = Server { client, program };
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(MOST_THREADS)
         .enable_all()
         .build()
         .map_err(session_failed)?;
-    let ending = runtime.block_on(async {
+    let result = runtime.block_on(async {
         match server.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(session) => session.waiting().await.map(drop).map_err(session_failed),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -38,7 +40,7 @@ pub fn serve(home: Home, own_seat: Option<&str>) -> Result<(), McpError> {
     });
     // A call that is still running finishes in its own process.
     runtime.shutdown_background();
-    ending
+    Ok(result?)
 }
 
 fn session_failed(cause: impl std::error::Error + Send + Sync + 'static) -> McpError {
@@ -63,13 +65,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let Self { home, own_seat } = self.clone();
-        off_thread(move || {
-            // If the database cannot be read, the common tools are listed, and a call says why.
-            let grant = Caller::new(home, own_seat.as_deref()).and_then(|it| it.manages_seats());
-            ListToolsResult::with_all_items(tools::offered(grant.unwrap_or(false)))
-        })
-        .await
+        let client = self.client.clone();
+        off_thread(move || ListToolsResult::with_all_items(tools::list(&client))).await
     }
 
     async fn call_tool(
@@ -77,10 +74,13 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (home, arguments) = (self.home.clone(), request.arguments.unwrap_or_default().into());
-        let answer = match tools::named(&request.name) {
-            Ok(tool) => off_thread(move || relay(&home, tool.name, &arguments)).await?,
-            Err(unknown) => Err(refusal(&unknown)),
+        let program = self.program.clone();
+        let arguments = request.arguments.unwrap_or_default().into();
+        let answer = match tools::find(&request.name) {
+            Ok(tool) => {
+                off_thread(move || call_in_new_process(&program, tool.name, &arguments)).await?
+            }
+            Err(unknown) => Err(refusal(unknown)),
         };
         let content = |document: serde_json::Value| vec![ContentBlock::text(document.to_string())];
         Ok(match answer {

@@ -3,68 +3,38 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use rig_core::{Choices, SeatStatus};
-use rig_host::Screen;
+use rig_api::{Choices, Failure, SeatOverview, ShownReceipt, StyledLine};
 use rig_model::{Address, Tone};
 
-use crate::board::{Board, Row};
-use crate::draft::Draft;
-use crate::source::{Answer, Job, News, Papers, Problem};
+use crate::event::Update;
+use crate::job::{Job, JobOutput};
+use crate::seat_list::{Row, SeatList};
+use crate::text_field::TextField;
+use crate::viewport::Viewport;
 
-/// Good news goes by itself. Other news stays until a key is pressed.
-const GOOD_NEWS_LASTS: Duration = Duration::from_secs(8);
+/// A notice of success goes after this long. Any other stays until a key is pressed.
+const GOOD_NOTICE_LASTS: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
 pub(crate) struct App {
-    /// `None` until the first reading.
-    pub board: Option<Board>,
-    /// Why the board is out of date, if it is.
-    pub trouble: Option<Problem>,
+    /// `None` until the first status arrives.
+    pub list: Option<SeatList>,
+    /// Why the list is out of date, if it is.
+    pub status_failure: Option<Failure>,
     pub selected: Option<Address>,
-    pub screen: Option<Result<Screen, Problem>>,
-    pub papers: Option<Result<Box<Papers>, Problem>>,
-    pub filter: Draft,
+    /// The selected seat's, once it has been read.
+    pub pane: Option<Result<Vec<StyledLine>, Failure>>,
+    /// The selected seat's, once it has been read.
+    pub receipt: Option<Result<Box<ShownReceipt>, Failure>>,
+    pub filter: TextField,
     /// Unsent messages.
-    pub drafts: BTreeMap<Address, Draft>,
+    pub drafts: BTreeMap<Address, TextField>,
     pub mode: Mode,
     pub notice: Option<Notice>,
     /// At most one for each seat.
     pub jobs: BTreeMap<Address, Job>,
     pub viewport: Viewport,
     pub leaving: Leaving,
-}
-
-/// What is in sight. Drawing fits it to the window.
-#[derive(Default)]
-pub(crate) struct Viewport {
-    pub view: View,
-    /// Whether the view fills the window.
-    pub is_zoomed: bool,
-    /// Whether the pane has a place of its own beside the other views.
-    pub is_wide: bool,
-    pub first_row: usize,
-    /// How many lines the view is scrolled from where it starts.
-    pub scroll: usize,
-    pub page: usize,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum View {
-    #[default]
-    Pane,
-    Receipt,
-    Work,
-    Team,
-}
-
-impl Viewport {
-    pub(crate) fn views(&self) -> &'static [View] {
-        &[View::Pane, View::Receipt, View::Work, View::Team][usize::from(self.is_wide)..]
-    }
-
-    pub(crate) fn shown(&self) -> View {
-        if self.views().contains(&self.view) { self.view } else { View::Receipt }
-    }
 }
 
 /// Each mode that acts names its seat, so that no change to the list can redirect it.
@@ -100,9 +70,10 @@ pub(crate) enum Leaving {
     Now,
 }
 
-pub(crate) enum Request {
+/// What a key asks the main loop to do.
+pub(crate) enum Effect {
     Attach(Address),
-    Job(Address, Job),
+    RunJob(Address, Job),
 }
 
 impl App {
@@ -110,87 +81,88 @@ impl App {
         self.leaving == Leaving::Now || (self.leaving == Leaving::AfterJobs && self.jobs.is_empty())
     }
 
-    pub(crate) fn seat(&self) -> Option<&SeatStatus> {
-        self.board.as_ref()?.seat(self.selected.as_ref()?)
+    pub(crate) fn selected_seat(&self) -> Option<&SeatOverview> {
+        self.list.as_ref()?.seat(self.selected.as_ref()?)
     }
 
-    pub(crate) fn hear(&mut self, news: News) {
-        self.notice.take_if(|it| it.tone == Tone::Good && it.since.elapsed() > GOOD_NEWS_LASTS);
-        match news {
-            News::Board(Ok(board)) => {
-                let place = self.place();
-                (self.board, self.trouble) = (Some(board), None);
-                self.select(self.place().or(place).unwrap_or(0));
+    pub(crate) fn apply(&mut self, update: Update) {
+        self.notice.take_if(|it| it.tone == Tone::Good && it.since.elapsed() > GOOD_NOTICE_LASTS);
+        match update {
+            Update::Status(Ok(rigs)) => {
+                let old_index = self.selected_index();
+                self.list = Some(SeatList { rigs });
+                self.status_failure = None;
+                self.select(self.selected_index().or(old_index).unwrap_or(0));
             }
-            News::Board(Err(problem)) => self.trouble = Some(problem),
-            News::Screen(of, screen) if self.selected.as_ref() == Some(&of) => {
-                self.screen = Some(screen);
+            Update::Status(Err(failure)) => self.status_failure = Some(failure),
+            Update::Pane(of, pane) if self.selected.as_ref() == Some(&of) => self.pane = Some(pane),
+            Update::Receipt(of, receipt) if self.selected.as_ref() == Some(&of) => {
+                self.receipt = Some(receipt);
             }
-            News::Papers(of, papers) if self.selected.as_ref() == Some(&of) => {
-                self.papers = Some(papers);
-            }
-            News::Screen(..) | News::Papers(..) => {}
-            News::Finished(address, job, answer) => self.finish(address, job, answer),
+            Update::Pane(..) | Update::Receipt(..) => {}
+            Update::JobFinished(address, job, result) => self.finish_job(address, job, result),
         }
     }
 
-    fn finish(&mut self, address: Address, job: Job, answer: Result<Answer, Problem>) {
+    fn finish_job(&mut self, address: Address, job: Job, result: Result<JobOutput, Failure>) {
         self.jobs.remove(&address);
-        match answer {
-            Ok(Answer::Said(tone, text)) => self.tell(tone, text, String::new()),
+        match result {
+            Ok(JobOutput::Notice(tone, text)) => self.show_notice(tone, text, String::new()),
             // A menu that opened over something else would take keys that were not meant for it.
-            Ok(Answer::Choices(choices)) => {
+            Ok(JobOutput::Choices(choices)) => {
                 if matches!(self.mode, Mode::Browse) && self.selected.as_ref() == Some(&address) {
                     let menu = Menu { address, choices, index: 0, is_confirming: false };
                     self.mode = Mode::Choose(Box::new(menu));
                 }
             }
-            Err(problem) => {
+            Err(failure) => {
                 if let Job::Send(text) = job {
                     self.drafts.entry(address).or_default().before.insert_str(0, &text);
                 }
                 if self.leaving == Leaving::AfterJobs {
                     self.leaving = Leaving::No;
                 }
-                self.complain(problem);
+                self.show_failure(failure);
             }
         }
     }
 
-    pub(crate) fn complain(&mut self, problem: Problem) {
-        self.tell(Tone::Bad, problem.message, problem.hint);
+    pub(crate) fn show_failure(&mut self, failure: Failure) {
+        self.show_notice(Tone::Bad, failure.message, failure.hint);
     }
 
-    fn tell(&mut self, tone: Tone, text: String, hint: String) {
+    fn show_notice(&mut self, tone: Tone, text: String, hint: String) {
         self.notice = Some(Notice { tone, text, hint, since: Instant::now() });
     }
 
-    pub(crate) fn start(&mut self, address: Address, job: Job) -> Option<Request> {
+    pub(crate) fn start_job(&mut self, address: Address, job: Job) -> Option<Effect> {
         if self.jobs.contains_key(&address) {
             let text = format!("Something is still under way for {}.", address.seat);
-            self.tell(Tone::Warning, text, "Try again when it has finished.".to_owned());
+            self.show_notice(Tone::Warning, text, "Try again when it has finished.".to_owned());
             return None;
         }
         self.jobs.insert(address.clone(), job.clone());
-        Some(Request::Job(address, job))
+        Some(Effect::RunJob(address, job))
     }
 
-    fn listed(&self) -> Vec<&SeatStatus> {
-        let rows = self.board.iter().flat_map(|board| board.rows(&self.filter.text()));
+    fn listed(&self) -> Vec<&SeatOverview> {
+        let rows = self.list.iter().flat_map(|list| list.rows(&self.filter.text()));
         rows.filter_map(|row| Row::seat(&row)).collect()
     }
 
     /// Where the selected seat is among those listed.
-    pub(crate) fn place(&self) -> Option<usize> {
-        self.listed().iter().position(|seat| Some(seat.address()) == self.selected.as_ref())
+    pub(crate) fn selected_index(&self) -> Option<usize> {
+        self.listed().iter().position(|seat| Some(&seat.address) == self.selected.as_ref())
     }
 
-    /// Selects the listed seat at `place`, or else the last.
-    pub(crate) fn select(&mut self, place: usize) {
+    /// Selects the listed seat at `index`, or else the last.
+    pub(crate) fn select(&mut self, index: usize) {
         let listed = self.listed();
-        let chosen = listed.get(place).or(listed.last()).map(|seat| seat.address().clone());
+        let chosen = listed.get(index).or(listed.last()).map(|seat| seat.address.clone());
         if chosen != self.selected {
-            (self.selected, self.screen, self.papers) = (chosen, None, None);
+            self.selected = chosen;
+            self.pane = None;
+            self.receipt = None;
             self.viewport.scroll = 0;
         }
     }

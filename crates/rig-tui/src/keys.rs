@@ -1,15 +1,14 @@
 //! What each key does in each mode.
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use rig_core::Way;
 use rig_model::Address;
 
-use crate::app::{App, Leaving, Menu, Mode, Request, View};
-use crate::draft::Draft;
-use crate::source::Job;
+use crate::app::{App, Effect, Leaving, Menu, Mode};
+use crate::job::Job;
+use crate::text_field::TextField;
 
 impl App {
-    pub(crate) fn take(&mut self, input: Event) -> Option<Request> {
+    pub(crate) fn handle_input(&mut self, input: Event) -> Option<Effect> {
         match (input, &self.mode) {
             (Event::Key(key), _) if key.is_press() => return self.press(key),
             (Event::Paste(text), Mode::Send(to)) => {
@@ -21,7 +20,7 @@ impl App {
         None
     }
 
-    fn press(&mut self, key: KeyEvent) -> Option<Request> {
+    fn press(&mut self, key: KeyEvent) -> Option<Effect> {
         self.notice = None;
         if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
             self.leaving = Leaving::Now;
@@ -30,12 +29,12 @@ impl App {
         // Each mode puts itself back unless the key ends it.
         match std::mem::take(&mut self.mode) {
             Mode::Browse => return self.browse(key),
-            Mode::Send(to) => return self.write(to, key),
+            Mode::Send(to) => return self.write_message(to, key),
             Mode::Choose(menu) => return self.choose(menu, key.code),
             Mode::Help => {}
             Mode::Filter => match key.code {
                 KeyCode::Enter => {}
-                KeyCode::Esc => self.refilter(|filter| *filter = Draft::default()),
+                KeyCode::Esc => self.refilter(|filter| *filter = TextField::default()),
                 _ => {
                     self.mode = Mode::Filter;
                     self.refilter(|filter| filter.edit(key));
@@ -45,12 +44,12 @@ impl App {
         None
     }
 
-    fn refilter(&mut self, change: impl FnOnce(&mut Draft)) {
+    fn refilter(&mut self, change: impl FnOnce(&mut TextField)) {
         change(&mut self.filter);
-        self.select(self.place().unwrap_or(0));
+        self.select(self.selected_index().unwrap_or(0));
     }
 
-    fn browse(&mut self, key: KeyEvent) -> Option<Request> {
+    fn browse(&mut self, key: KeyEvent) -> Option<Effect> {
         use KeyCode::{
             BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up,
         };
@@ -58,57 +57,46 @@ impl App {
             return None;
         }
         let was_leaving = std::mem::take(&mut self.leaving) != Leaving::No;
-        let place = self.place().unwrap_or(0);
+        let index = self.selected_index().unwrap_or(0);
         match key.code {
             Char('q') => self.leaving = if was_leaving { Leaving::Now } else { Leaving::AfterJobs },
-            Down | Char('j') => self.select(place + 1),
-            Up | Char('k') => self.select(place.saturating_sub(1)),
+            Down | Char('j') => self.select(index + 1),
+            Up | Char('k') => self.select(index.saturating_sub(1)),
             Home | Char('g') => self.select(0),
             End | Char('G') => self.select(usize::MAX),
-            Tab | Right | Char('l') => self.turn(1),
-            BackTab | Left | Char('h') => self.turn(self.viewport.views().len() - 1),
-            PageDown | Char('J') => self.scroll(true),
-            PageUp | Char('K') => self.scroll(false),
+            Tab | Right | Char('l') => self.viewport.next_view(),
+            BackTab | Left | Char('h') => self.viewport.previous_view(),
+            PageDown | Char('J') => self.viewport.scroll_page(true),
+            PageUp | Char('K') => self.viewport.scroll_page(false),
             Char('z') => self.viewport.is_zoomed ^= true,
-            Char('/') => (self.mode, self.viewport.is_zoomed) = (Mode::Filter, false),
+            Char('/') => {
+                self.mode = Mode::Filter;
+                self.viewport.is_zoomed = false;
+            }
             Char('?') => self.mode = Mode::Help,
             Esc if self.viewport.is_zoomed => self.viewport.is_zoomed = false,
-            Esc => self.refilter(|filter| *filter = Draft::default()),
-            Enter | Char('a') => return self.selected.clone().map(Request::Attach),
+            Esc => self.refilter(|filter| *filter = TextField::default()),
+            Enter | Char('a') => return self.selected.clone().map(Effect::Attach),
             Char('s') => self.mode = Mode::Send(self.selected.clone()?),
-            Char('r') => return self.start(self.selected.clone()?, Job::Reconcile),
-            Char('c') => return self.start(self.selected.clone()?, Job::ListChoices),
+            Char('r') => return self.start_job(self.selected.clone()?, Job::Reconcile),
+            Char('c') => return self.start_job(self.selected.clone()?, Job::ListChoices),
             _ => {}
         }
         None
     }
 
-    fn turn(&mut self, steps: usize) {
-        let viewport = &mut self.viewport;
-        let views = viewport.views();
-        let now = views.iter().position(|view| *view == viewport.shown()).unwrap_or(0);
-        (viewport.view, viewport.scroll) = (views[(now + steps) % views.len()], 0);
-    }
-
-    fn scroll(&mut self, is_down: bool) {
-        let viewport = &mut self.viewport;
-        // A pane starts at its last line.
-        viewport.scroll = if is_down == (viewport.shown() == View::Pane) {
-            viewport.scroll.saturating_sub(viewport.page)
-        } else {
-            viewport.scroll + viewport.page
-        };
-    }
-
-    fn write(&mut self, to: Address, key: KeyEvent) -> Option<Request> {
+    fn write_message(&mut self, to: Address, key: KeyEvent) -> Option<Effect> {
         let draft = self.drafts.entry(to.clone()).or_default();
         match (key.code, key.modifiers) {
             (KeyCode::Esc, _) => return None,
             (KeyCode::Enter, KeyModifiers::NONE) => {
-                let text = Some(draft.text()).filter(|text| !text.trim().is_empty())?;
-                let request = self.start(to.clone(), Job::Send(text))?;
+                let text = draft.text();
+                if text.trim().is_empty() {
+                    return None;
+                }
+                let effect = self.start_job(to.clone(), Job::Send(text))?;
                 self.drafts.remove(&to);
-                return Some(request);
+                return Some(effect);
             }
             (KeyCode::Enter, _) | (KeyCode::Char('j'), KeyModifiers::CONTROL) => draft.paste("\n"),
             _ => draft.edit(key),
@@ -117,18 +105,21 @@ impl App {
         None
     }
 
-    fn choose(&mut self, mut menu: Box<Menu>, key: KeyCode) -> Option<Request> {
-        let ways = &menu.choices.ways;
-        let way = ways.get(menu.index)?.clone();
-        let is_harmless = matches!(way, Way::Launch | Way::Resume(_));
+    fn choose(&mut self, mut menu: Box<Menu>, key: KeyCode) -> Option<Effect> {
+        let choices = &menu.choices.choices;
+        let choice = choices.get(menu.index)?.clone();
         match (key, menu.is_confirming) {
-            (KeyCode::Char('y'), true) => return self.start(menu.address, Job::Take(way)),
+            (KeyCode::Char('y'), true) => {
+                return self.start_job(menu.address, Job::TakeChoice(choice));
+            }
             (_, true) => menu.is_confirming = false,
-            (KeyCode::Enter, _) if is_harmless => return self.start(menu.address, Job::Take(way)),
+            (KeyCode::Enter, _) if !choice.needs_confirmation() => {
+                return self.start_job(menu.address, Job::TakeChoice(choice));
+            }
             (KeyCode::Enter, _) => menu.is_confirming = true,
             (KeyCode::Esc | KeyCode::Char('q'), _) => return None,
             (KeyCode::Down | KeyCode::Char('j'), _) => {
-                menu.index = (menu.index + 1).min(ways.len() - 1)
+                menu.index = (menu.index + 1).min(choices.len() - 1)
             }
             (KeyCode::Up | KeyCode::Char('k'), _) => menu.index = menu.index.saturating_sub(1),
             _ => {}

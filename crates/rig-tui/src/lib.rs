@@ -1,25 +1,32 @@
-//! The dashboard. It shows what the orchestrator reports and passes on what a person chooses.
+//! The dashboard. It shows what the core reports and passes on what a person chooses.
 //!
-//! `source` reads and acts on threads of its own, `app` turns news and keys into state and
-//! requests, `draw` turns state into cells, and `terminal` owns the screen and the keyboard.
+//! `worker` makes requests in the background, `app` and `keys` turn its updates and the person's
+//! keys into state, `draw` turns state into cells, and `terminal` owns the screen and the keyboard.
 
 mod app;
-mod board;
-mod draft;
 mod draw;
+mod event;
+mod job;
 mod keys;
-mod source;
+mod seat_list;
 mod terminal;
+#[cfg(test)]
+mod tests;
+mod text_field;
+mod tmux_client;
+mod viewport;
+mod worker;
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc;
 
-use rig_home::Home;
+use rig_api::{Attach, Client};
 use rig_model::{Env, Explain};
 
-use crate::app::{App, Request};
-use crate::source::{News, Source};
+use crate::app::{App, Effect};
+use crate::event::Event;
 use crate::terminal::Terminal;
+use crate::worker::Worker;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TuiError {
@@ -42,49 +49,42 @@ impl Explain for TuiError {
     }
 }
 
-/// All that wakes the drawing thread.
-enum Event {
-    Input(ratatui::crossterm::event::Event),
-    News(Box<News>),
-    /// The person has left the seat that they were attached to.
-    Returned(Result<(), source::Problem>),
-    /// A signal, or the loss of the terminal.
-    End,
-}
-
-/// Runs until the person quits. `env` is theirs, and goes to any seat that they start.
-pub fn run(home: Home, env: Env) -> Result<(), TuiError> {
+/// Runs until the person quits. `env` says what their terminal can show.
+pub fn run(client: Client, env: &Env) -> Result<(), TuiError> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() || env.get("TERM") == Some("dumb")
     {
         return Err(TuiError::NoTerminal);
     }
-    let has_colour = env.get("NO_COLOR").is_none_or(str::is_empty);
+    let has_colour = env.get("NO_COLOR").is_none();
     let (sender, events) = mpsc::channel();
     let mut terminal = Terminal::open(sender.clone(), has_colour)?;
-    let mut source = Source::start(home, env, sender);
+    let mut worker = Worker::start(client.clone(), sender);
     let mut app = App::default();
 
     while !app.is_done() && io::stdin().is_terminal() {
-        source.watch(app.selected.as_ref(), terminal.is_ours());
+        worker.watch(app.selected.as_ref(), terminal.is_ours());
         terminal.show(&mut app)?;
         match events.recv().unwrap_or(Event::End) {
-            Event::News(news) => app.hear(*news),
+            Event::Update(update) => app.apply(*update),
             Event::Input(input) => {
-                match app.take(input) {
-                    Some(Request::Job(address, job)) => source.work(address, job),
-                    Some(Request::Attach(address)) => {
-                        if let Err(problem) = terminal.lend(|| source.attach_command(&address))? {
-                            app.complain(problem);
+                match app.handle_input(input) {
+                    Some(Effect::RunJob(address, job)) => worker.spawn(address, job),
+                    Some(Effect::Attach(address)) => {
+                        let command = || Ok(client.call(Attach::Seat(address))?.to_command());
+                        if let Err(failure) = terminal.lend(command)? {
+                            app.show_failure(failure);
                         }
                     }
                     None => {}
                 }
-                terminal.read_on();
+                terminal.read_next_key();
             }
-            Event::Returned(result) => {
+            Event::Detached(result) => {
                 terminal.take_back()?;
-                terminal.read_on();
-                result.unwrap_or_else(|problem| app.complain(problem));
+                terminal.read_next_key();
+                if let Err(failure) = result {
+                    app.show_failure(failure);
+                }
             }
             Event::End => break,
         }

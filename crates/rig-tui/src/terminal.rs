@@ -1,32 +1,29 @@
 //! The screen and the keyboard: taking them, lending them to tmux, and always giving them back.
 
-use std::io::{self, Stdout};
+use std::io::Stdout;
 use std::mem::ManuallyDrop;
-use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Sender};
-use std::thread;
-use std::time::Duration;
+use std::process::Command;
+use std::sync::mpsc;
+use std::sync::mpsc::Sender;
+use std::{io, thread};
 
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
-use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{
     Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
-use ratatui::crossterm::{cursor, execute};
+use ratatui::crossterm::{cursor, event, execute};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
-use rig_host::{Signal, process};
-use rig_model::ProcessId;
+use rig_api::Failure;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::app::App;
-use crate::source::Problem;
-use crate::{Event, draw};
-
-/// How long tmux has to put the terminal right, once asked to go.
-const BORROWER_PATIENCE: Duration = Duration::from_secs(2);
+use crate::draw;
+use crate::event::Event;
+use crate::tmux_client::TmuxClient;
 
 pub(crate) struct Terminal {
     /// Its own `drop` panics when the terminal has hung up.
@@ -36,13 +33,9 @@ pub(crate) struct Terminal {
     has_colour: bool,
     events: Sender<Event>,
     /// The keyboard is read one event for each of these, so that no key meant for tmux is taken.
-    turns: Sender<()>,
-    holder: Holder,
-}
-
-enum Holder {
-    Us,
-    Tmux(Option<ProcessId>),
+    key_permits: Sender<()>,
+    /// While this is set, the terminal is lent to it.
+    tmux: Option<TmuxClient>,
 }
 
 impl Terminal {
@@ -58,30 +51,30 @@ impl Terminal {
             std::process::exit(2);
         }));
 
-        let (turns, waiting) = mpsc::channel();
+        let (key_permits, permits) = mpsc::channel();
         let typed = events.clone();
         thread::spawn(move || {
-            waiting
+            permits
                 .iter()
                 .try_for_each(|()| typed.send(event::read().map_or(Event::End, Event::Input)))
         });
         let painter =
             ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?);
         let mut terminal =
-            Self { painter, shown: None, has_colour, events, turns, holder: Holder::Us };
+            Self { painter, shown: None, has_colour, events, key_permits, tmux: None };
         terminal.take_back()?;
-        terminal.read_on();
+        terminal.read_next_key();
         Ok(terminal)
     }
 
     pub(crate) fn is_ours(&self) -> bool {
-        matches!(self.holder, Holder::Us)
+        self.tmux.is_none()
     }
 
     /// Asks for the next key, unless the terminal is lent.
-    pub(crate) fn read_on(&self) {
+    pub(crate) fn read_next_key(&self) {
         if self.is_ours() {
-            let _ = self.turns.send(());
+            let _ = self.key_permits.send(());
         }
     }
 
@@ -107,39 +100,28 @@ impl Terminal {
         Ok(())
     }
 
-    /// Starts a command on the terminal. [`Event::Returned`] follows if it did start.
+    /// Starts a command on the terminal. [`Event::Detached`] follows if it did start.
     pub(crate) fn lend(
         &mut self,
-        command: impl FnOnce() -> Result<Command, Problem>,
-    ) -> io::Result<Result<(), Problem>> {
-        let failure = |why: &dyn std::fmt::Display| Problem {
-            message: format!("cannot attach: {why}"),
-            hint: "Run `rig doctor`.".to_owned(),
-        };
+        command: impl FnOnce() -> Result<Command, Failure>,
+    ) -> io::Result<Result<(), Failure>> {
         // First, so that Ctrl-C works should tmux be slow to answer.
         leave_screen();
-        // tmux draws on its stdin. On stdout it would only leave a note under the dashboard.
-        let started = command().and_then(|mut command| {
-            command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().map_err(|it| failure(&it))
-        });
-        let child = match started {
-            Ok(child) => child,
-            Err(problem) => return self.take_back().map(|()| Err(problem)),
-        };
-        self.holder = Holder::Tmux(process::identify(child.id()));
-        let events = self.events.clone();
-        thread::spawn(move || {
-            events.send(Event::Returned(match child.wait_with_output() {
-                Ok(output) if output.stderr.is_empty() => Ok(()),
-                Ok(output) => Err(failure(&String::from_utf8_lossy(&output.stderr).trim())),
-                Err(error) => Err(failure(&error)),
-            }))
-        });
-        Ok(Ok(()))
+        match command().and_then(|command| TmuxClient::start(command, self.events.clone())) {
+            Ok(client) => {
+                self.tmux = Some(client);
+                Ok(Ok(()))
+            }
+            Err(failure) => {
+                self.take_back()?;
+                Ok(Err(failure))
+            }
+        }
     }
 
     pub(crate) fn take_back(&mut self) -> io::Result<()> {
-        (self.holder, self.shown) = (Holder::Us, None);
+        self.tmux = None;
+        self.shown = None;
         enable_raw_mode()?;
         // Forgets the last frame, which the cleared screen no longer shows.
         self.painter.swap_buffers();
@@ -149,12 +131,8 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        match &self.holder {
-            Holder::Us => leave_screen(),
-            Holder::Tmux(client) => client.iter().for_each(|client| {
-                let _ = process::signal(client, Signal::Terminate);
-                process::wait_until_gone(std::slice::from_ref(client), BORROWER_PATIENCE);
-            }),
+        if self.is_ours() {
+            leave_screen();
         }
     }
 }

@@ -2,15 +2,12 @@
 
 use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
 
-use rig_core::{Error, Orchestrator};
-use rig_model::RigName;
+use rig_api::Failure;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::context::{Context, Done, Outcome};
-use crate::failure::Failure;
 use crate::output;
 
 /// Open a seat, or a whole team with one window for each seat. Ctrl-b d leaves
@@ -50,49 +47,17 @@ impl Attach {
                 "Read a seat's screen with `rig capture SEAT`.",
             ));
         }
-        let mut tmux = self.tmux_command(context, &context.rigs()?)?;
+        let Self { target, rig, shell } = self;
+        let tmux = context.call(rig_api::Attach::Typed { target, rig, shell })?;
+        tmux.warnings.iter().for_each(|warning| output::warn(warning));
         if context.json {
-            let words = [tmux.get_program()].into_iter().chain(tmux.get_args());
+            let words = [&tmux.program].into_iter().chain(&tmux.arguments);
             output::print_json(&Attachment {
                 command: words.map(|word| word.to_string_lossy().into_owned()).collect(),
             })?;
             return Ok(Done::Well);
         }
-        let error = tmux.exec();
+        let error = tmux.to_command().exec();
         Err(Failure::new("tmux_error", format!("cannot run tmux: {error}"), "Run `rig doctor`."))
     }
-
-    fn tmux_command(&self, context: &Context, rigs: &Orchestrator) -> Result<Command, Failure> {
-        let team = rigs.find_rig(self.target.as_deref().or(self.rig.as_deref()));
-        let seat = self
-            .target
-            .as_ref()
-            .map(|typed| rigs.find_seat(typed, context.scope(self.rig.as_deref())));
-        let address = match (seat, team) {
-            (Some(Ok(seat)), _) => seat.address,
-            (Some(Err(Error::SeatNotFound { nearest: None, .. })), Err(error)) => {
-                return Err(error.into());
-            }
-            (Some(Err(error)), team) if self.shell || team.is_err() => return Err(error.into()),
-            (_, team) => return team_command(rigs, &team?.name),
-        };
-        if self.shell {
-            rigs.open_shell(&address, context.env.clone())?;
-        }
-        Ok(rigs.attach_command(&address)?)
-    }
-}
-
-fn team_command(rigs: &Orchestrator, rig: &RigName) -> Result<Command, Failure> {
-    let (command, absent) = rigs.attach_team_command(rig)?.ok_or_else(|| {
-        Failure::new(
-            "rig_not_running",
-            format!("rig {rig} is not running"),
-            format!("Start it with `rig up {rig}`."),
-        )
-    })?;
-    for seat in absent {
-        output::warn(&format!("{seat} is not running, and has no window; `rig ps` says why"));
-    }
-    Ok(command)
 }

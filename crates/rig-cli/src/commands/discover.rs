@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_core::Found;
+use rig_api::DiscoveredConversation;
 use rig_home::At;
 use rig_model::Answer;
 
@@ -23,11 +23,11 @@ pub(crate) struct Discover {
 impl Discover {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let folder = self.folder.canonicalize().at("find", &self.folder)?;
-        context.reply(&context.rigs()?.discover(&folder, &context.env)?)
+        context.reply(&context.call(rig_api::Discover { folder })?)
     }
 }
 
-impl Show for Vec<Found> {
+impl Show for Vec<DiscoveredConversation> {
     fn show(&self, page: &mut Page) {
         if self.is_empty() {
             return page.line("No conversation was begun in that folder.");

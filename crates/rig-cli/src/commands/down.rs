@@ -1,14 +1,15 @@
-//! `down` and `remove`.
+//! `down`.
 
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use rig_core::{DownReport, DownRequest, RemoveReport};
+use rig_api::{DownReport, Extent, Failure, ListUnfinished};
 use rig_model::{RigName, SeatId, counted};
 
-use crate::context::{Context, Outcome, SeatArg, seconds};
-use crate::failure::Failure;
-use crate::output::{self, Cell, Page, Show, Tone};
+use crate::args::seconds;
+use crate::context::{Context, Outcome};
+use crate::output;
+use crate::output::{Cell, Page, Show, Tone};
 
 /// Stop every process of a rig, and take a snapshot
 #[derive(Debug, clap::Args)]
@@ -37,35 +38,23 @@ pub(crate) struct Down {
 
 impl Down {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let rigs = context.rigs_on_reserve()?;
-        let here = rigs.find_rig(self.rig.as_deref()).map(|rig| rig.name);
-        let mut scope = context.scope(self.rig.as_deref());
-        scope.own = scope.own.or(here.as_ref().ok().map(|rig| rig.as_str()));
-        let seats = self
-            .seat
-            .iter()
-            .map(|seat| Ok(rigs.find_seat(seat, scope)?.address))
-            .collect::<Result<Vec<_>, Failure>>()?;
-        let rig = seats.first().map_or(here, |seat| Ok(seat.rig.clone()))?;
-        if seats.iter().any(|seat| seat.rig != rig) {
-            return Err(Failure::new(
-                "invalid_argument",
-                "those seats belong to different rigs",
-                "Stop one rig's seats at a time.",
-            ));
+        let is_interactive = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        if self.delete && !self.yes && is_interactive {
+            let unfinished = context.call(ListUnfinished { rig: self.rig.clone() })?;
+            confirm_loss(&unfinished.rig, &unfinished.lines)?;
         }
-        if self.delete
-            && !self.yes
-            && std::io::stdin().is_terminal()
-            && std::io::stderr().is_terminal()
-        {
-            confirm_loss(&rig, &rigs.unfinished(&rig)?)?;
-        }
-        let seats = seats.into_iter().map(|address| address.seat).collect();
-        context.reply(&rigs.down(
-            &rig,
-            &DownRequest { seats, wait: self.wait.unwrap_or_default(), delete: self.delete },
-        )?)
+        let extent = if self.delete {
+            Extent::RigAndState
+        } else if self.seat.is_empty() {
+            Extent::Rig
+        } else {
+            Extent::Seats(self.seat)
+        };
+        context.reply(&context.call(rig_api::Down {
+            rig: self.rig,
+            extent,
+            wait: self.wait.unwrap_or_default(),
+        })?)
     }
 }
 
@@ -112,30 +101,5 @@ impl Show for DownReport {
 
     fn needs_a_person(&self) -> bool {
         self.snapshot_id.is_none() && !self.deleted
-    }
-}
-
-/// Stop and forget a seat that is no longer in its spec
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  rig remove dev.qa")]
-pub(crate) struct Remove {
-    #[command(flatten)]
-    seat: SeatArg,
-}
-
-impl Remove {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, seat) = context.seat(&self.seat)?;
-        context.reply(&rigs.remove(&seat.address)?)
-    }
-}
-
-impl Show for RemoveReport {
-    fn show(&self, page: &mut Page) {
-        page.warnings(&self.warnings);
-        page.line(format!("Removed {} from {}.", self.logical_id, self.rig_name));
-        if let Some(token) = &self.resume_token {
-            page.next(format!("rig adopt SEAT {token}"), "give its conversation to another seat");
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! `inspect`.
 
-use rig_core::Inspection;
-use rig_spec::Conflict;
+use rig_api::Inspection;
+use rig_model::spec::Conflict;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ pub(crate) struct Conflicts {
 
 impl Inspect {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let inspection = context.rigs_to_read()?.inspect(self.target.as_deref(), &context.env)?;
+        let inspection = context.call(rig_api::Inspect { spec_or_name: self.target })?;
         if self.conflicts {
             return context.reply(&Conflicts {
                 rig_name: inspection.rig_name,
@@ -57,7 +57,7 @@ impl Show for Inspection {
                     item.version.as_ref().map_or_else(String::new, |version| format!(" {version}"));
                 let tone = if item.shadowed { Tone::Warning } else { Tone::Plain };
                 table.row([
-                    Cell::plain(item.kind),
+                    Cell::plain(&item.kind),
                     Cell::toned(&item.name, tone),
                     format!("{}{version}", item.source).into(),
                 ]);

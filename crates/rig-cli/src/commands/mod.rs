@@ -1,23 +1,41 @@
-//! The commands. Each file has its arguments, one call into a library, and how the result is shown.
+//! The commands. Each has a file, with its arguments, its request, and how the reply is shown.
 
+pub(crate) mod adopt;
 pub(crate) mod attach;
+pub(crate) mod broadcast;
+pub(crate) mod capture;
+pub(crate) mod completions;
+pub(crate) mod daemon;
 pub(crate) mod discover;
+pub(crate) mod doctor;
 pub(crate) mod down;
-pub(crate) mod everyday;
+pub(crate) mod drill;
+pub(crate) mod events;
+pub(crate) mod export;
+pub(crate) mod import;
+pub(crate) mod inbox;
+pub(crate) mod init;
 pub(crate) mod inspect;
-pub(crate) mod keeping;
-pub(crate) mod look;
-pub(crate) mod packet;
+pub(crate) mod man;
+pub(crate) mod mcp;
 pub(crate) mod ps;
+pub(crate) mod queue;
 pub(crate) mod receipt;
 pub(crate) mod reconcile;
+pub(crate) mod remove;
+pub(crate) mod restore;
+pub(crate) mod restore_check;
+pub(crate) mod restore_packet;
+pub(crate) mod secret;
+pub(crate) mod send;
 pub(crate) mod snapshot;
 pub(crate) mod spec;
-pub(crate) mod team;
+pub(crate) mod start;
+pub(crate) mod state;
+pub(crate) mod transcript;
 pub(crate) mod tui;
-pub(crate) mod unattended;
 pub(crate) mod up;
-pub(crate) mod work;
+pub(crate) mod whoami;
 
 use clap::{ArgAction, Parser, Subcommand};
 
@@ -52,77 +70,89 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     Up(up::Up),
     Down(down::Down),
-    Start(up::Start),
+    Start(start::Start),
     Ps(ps::Ps),
     Tui(tui::Tui),
     Attach(attach::Attach),
-    Capture(look::Capture),
-    Transcript(look::Transcript),
-    #[command(flatten)]
-    Everyday(everyday::Command),
-    #[command(flatten)]
-    Team(team::Command),
-    #[command(flatten)]
-    Work(work::Command),
+    Capture(capture::Capture),
+    Transcript(transcript::Transcript),
+    Init(init::Init),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
+    Man(man::Man),
+    Send(send::Send),
+    Broadcast(broadcast::Broadcast),
+    Inbox(inbox::Inbox),
+    #[command(subcommand)]
+    Queue(queue::Command),
+    Whoami(whoami::Whoami),
+    #[command(subcommand)]
+    Mcp(mcp::Command),
     Reconcile(reconcile::Reconcile),
     #[command(subcommand)]
     Receipt(receipt::Command),
     #[command(subcommand)]
-    RestorePacket(packet::Command),
+    RestorePacket(restore_packet::Command),
     Snapshot(snapshot::Snapshot),
-    Restore(up::Restore),
-    #[command(flatten)]
-    Keeping(keeping::Command),
+    Restore(restore::Restore),
+    RestoreCheck(restore_check::RestoreCheck),
+    Drill(drill::Drill),
+    Export(export::Export),
+    Import(import::Import),
+    #[command(subcommand)]
+    State(state::Command),
     #[command(subcommand)]
     Spec(spec::Command),
     Inspect(inspect::Inspect),
-    Remove(down::Remove),
+    Remove(remove::Remove),
     Discover(discover::Discover),
-    Adopt(up::Adopt),
-    #[command(flatten)]
-    Unattended(unattended::Command),
+    Adopt(adopt::Adopt),
+    #[command(subcommand)]
+    Daemon(daemon::Command),
+    Events(events::Events),
+    #[command(subcommand)]
+    Secret(secret::Command),
 }
 
 impl Command {
-    /// Whether it reads or changes what all rigs share. Any other command finds its rigs through
-    /// the orchestrator, which keeps a seat within its reach.
-    fn concerns_whole_home(&self) -> bool {
-        matches!(
-            self,
-            Self::Everyday(everyday::Command::Doctor(_))
-                | Self::Keeping(keeping::Command::State(_))
-                | Self::Unattended(unattended::Command::Daemon(_) | unattended::Command::Secret(_))
-        )
-    }
-
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        if self.concerns_whole_home() {
-            context.check_reach_of_home()?;
-        }
         match self {
             Self::Up(command) => command.run(context),
             Self::Down(command) => command.run(context),
             Self::Start(command) => command.run(context),
             Self::Ps(command) => command.run(context),
+            Self::Tui(command) => command.run(context),
             Self::Attach(command) => command.run(context),
             Self::Capture(command) => command.run(context),
             Self::Transcript(command) => command.run(context),
-            Self::Everyday(command) => command.run(context),
-            Self::Team(command) => command.run(context),
-            Self::Work(command) => command.run(context),
-            Self::Tui(command) => command.run(context),
+            Self::Init(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
+            Self::Completions(command) => command.run(context),
+            Self::Man(command) => command.run(context),
+            Self::Send(command) => command.run(context),
+            Self::Broadcast(command) => command.run(context),
+            Self::Inbox(command) => command.run(context),
+            Self::Queue(command) => command.run(context),
+            Self::Whoami(command) => command.run(context),
+            Self::Mcp(command) => command.run(context),
             Self::Reconcile(command) => command.run(context),
             Self::Receipt(command) => command.run(context),
             Self::RestorePacket(command) => command.run(context),
             Self::Snapshot(command) => command.run(context),
             Self::Restore(command) => command.run(context),
-            Self::Keeping(command) => command.run(context),
+            Self::RestoreCheck(command) => command.run(context),
+            Self::Drill(command) => command.run(context),
+            Self::Export(command) => command.run(context),
+            Self::Import(command) => command.run(context),
+            Self::State(command) => command.run(context),
             Self::Spec(command) => command.run(context),
             Self::Inspect(command) => command.run(context),
             Self::Remove(command) => command.run(context),
             Self::Discover(command) => command.run(context),
             Self::Adopt(command) => command.run(context),
-            Self::Unattended(command) => command.run(context),
+            Self::Daemon(command) => command.run(context),
+            Self::Events(command) => command.run(context),
+            Self::Secret(command) => command.run(context),
         }
     }
 }

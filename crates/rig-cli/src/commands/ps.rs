@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rig_core::{PaneQuery, RigStatus, SeatStatus};
+use rig_api::{RigOverview, RigStatus, SeatOverview, ShowStatus};
 use rig_model::SeatState;
 
-use crate::context::{Context, Done, Outcome, chosen_rig};
-use crate::output::{self, Cell, Page, Show, Table, Tone};
+use crate::context::{Context, Done, Outcome};
+use crate::output;
+use crate::output::{Cell, Page, Table, Tone};
 
 /// Show what every seat is doing now, and what its last restore found
 #[derive(Debug, clap::Args)]
@@ -22,72 +23,67 @@ pub(crate) struct Ps {
 
 impl Ps {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let asked = PaneQuery::start(&context.home()?);
-        let rigs = context.rigs_to_read()?;
-        let only = chosen_rig(&rigs, self.rig.as_deref())?;
-        let status = rigs.status_after(Some(asked), only.as_ref())?;
-        if self.nodes && context.json {
-            output::print_json(&status.iter().flat_map(|rig| &rig.seats).collect::<Vec<_>>())?;
-            return Ok(Done::Well);
+        let rigs = context.call(ShowStatus { rig: self.rig, with_work: false })?;
+        if !context.json {
+            let mut page = Page::default();
+            show(&rigs, &mut page);
+            page.print()?;
+        } else if self.nodes {
+            let seats = rigs.iter().flat_map(|rig| &rig.seats);
+            output::print_json(&seats.map(|seat| &seat.status).collect::<Vec<_>>())?;
+        } else {
+            output::print_json(&rigs.iter().map(|rig| &rig.status).collect::<Vec<_>>())?;
         }
-        context.reply(&status)
+        Ok(Done::Well)
     }
 }
 
-impl Show for Vec<RigStatus> {
-    fn show(&self, page: &mut Page) {
-        if self.is_empty() {
-            page.line("There are no rigs.");
-            page.next("rig init && rig up", "start one in this folder");
-        }
-        let warnings: BTreeSet<_> = self.iter().flat_map(|rig| rig.warnings.clone()).collect();
-        page.warnings(&Vec::from_iter(warnings));
-        for rig in self {
-            page.gap();
-            let counts = format!(
-                ": {}, {} of {} seats running",
-                rig.status, rig.running_count, rig.node_count
-            );
-            let result = rig
-                .rig_result
-                .into_iter()
-                .flat_map(|result| ["; last restore ".into(), Cell::word(result)]);
-            page.cells(
-                [Cell::toned(&rig.rig_name, Tone::Strong), counts.into()].into_iter().chain(result),
-            );
-            let mut table = Table::new(["SEAT", "RUNTIME", "STATE", "RESTORE", "NOTE"]);
-            for seat in &rig.seats {
-                let outcome = Cell::maybe(seat.restore_outcome.map(Cell::word));
-                table.row([
-                    Cell::plain(&seat.logical_id),
-                    Cell::plain(&seat.runtime),
-                    Cell::word(seat.state),
-                    outcome,
-                    note(seat, rig),
-                ]);
-                match seat.state {
-                    SeatState::NeedsInput => page
-                        .next(format!("rig attach {}", seat.canonical_session_name), "answer it"),
-                    SeatState::Exited => {
-                        page.next(format!("rig up {}", rig.rig_name), "bring back what has exited")
-                    }
-                    _ if seat.needs_attention && seat.warnings.is_empty() => {
-                        page.next(
-                            format!("rig reconcile {}", seat.canonical_session_name),
-                            "check it again",
-                        );
-                    }
-                    _ => {}
-                }
+fn show(rigs: &[RigOverview], page: &mut Page) {
+    if rigs.is_empty() {
+        page.line("There are no rigs.");
+        page.next("rig init && rig up", "start one in this folder");
+    }
+    let warnings: BTreeSet<_> = rigs.iter().flat_map(|rig| rig.status.warnings.clone()).collect();
+    page.warnings(&Vec::from_iter(warnings));
+    for RigOverview { status: rig, seats, .. } in rigs {
+        page.gap();
+        let counts =
+            format!(": {}, {} of {} seats running", rig.status, rig.running_count, rig.node_count);
+        let result = rig
+            .rig_result
+            .into_iter()
+            .flat_map(|result| ["; last restore ".into(), Cell::word(result)]);
+        page.cells(
+            [Cell::toned(&rig.rig_name, Tone::Strong), counts.into()].into_iter().chain(result),
+        );
+        let mut table = Table::new(["SEAT", "RUNTIME", "STATE", "RESTORE", "NOTE"]);
+        for overview in seats {
+            let seat = &overview.status;
+            let outcome = Cell::maybe(seat.restore_outcome.map(Cell::word));
+            table.row([
+                Cell::plain(&seat.logical_id),
+                Cell::plain(&seat.runtime),
+                Cell::word(seat.state),
+                outcome,
+                note(overview, rig),
+            ]);
+            // A warning names its own next step.
+            let is_stopped_or_asking =
+                matches!(seat.state, SeatState::NeedsInput | SeatState::Exited);
+            if let Some(step) = &overview.next_step
+                && (is_stopped_or_asking || seat.warnings.is_empty())
+            {
+                page.remedy(&step.remedy(&overview.address));
             }
-            page.table(table);
         }
+        page.table(table);
     }
 }
 
-fn note(seat: &SeatStatus, rig: &RigStatus) -> Cell {
+fn note(overview: &SeatOverview, rig: &RigStatus) -> Cell {
+    let seat = &overview.status;
     let own = seat.warnings.iter().filter(|warning| !rig.warnings.contains(warning)).cloned();
-    let notes: Vec<_> = seat.problem().into_iter().chain(own).collect();
+    let notes: Vec<_> = overview.problem.iter().cloned().chain(own).collect();
     match seat.recorded_messages {
         _ if !notes.is_empty() => Cell::toned(notes.join("\n"), Tone::Warning),
         0 => Cell::plain(""),

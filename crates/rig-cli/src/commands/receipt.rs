@@ -1,9 +1,10 @@
 //! `receipt list`, `show` and `verify`.
 
-use rig_core::{AttemptState, AttemptSummary, ShownReceipt, Verification};
+use rig_api::{AttemptState, AttemptSummary, ShownReceipt, Verification};
 use rig_model::{AttemptId, CheckResult, Checks, Status};
 
-use crate::context::{Context, Outcome, SeatArg, chosen_rig};
+use crate::args::SeatArg;
+use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 /// The evidence that each attempt left for each seat
@@ -55,26 +56,13 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::List { rig, limit } => {
-                let rigs = context.rigs_to_read()?;
-                context.reply(&rigs.attempts(chosen_rig(&rigs, rig.as_deref())?.as_ref(), limit)?)
+                context.reply(&context.call(rig_api::ListAttempts { rig, limit })?)
             }
             Self::Show(Which { seat, attempt }) => {
-                let (rigs, seat) = context.seat_to_read(&seat)?;
-                context.reply(&rigs.receipt(&seat, attempt)?)
+                context.reply(&context.call(rig_api::ShowReceipt { seat: seat.into(), attempt })?)
             }
             Self::Verify { seat, rig, attempt } => {
-                let rigs = context.rigs_to_read()?;
-                let seat = seat
-                    .map(|seat| rigs.find_seat(&seat, context.scope(rig.as_deref())))
-                    .transpose()?
-                    .map(|it| it.address);
-                let rig =
-                    chosen_rig(&rigs, rig.as_deref())?.or_else(|| Some(seat.as_ref()?.rig.clone()));
-                context.reply(&rigs.verify_receipts(
-                    rig.as_ref(),
-                    seat.as_ref().map(|it| &it.seat),
-                    attempt,
-                )?)
+                context.reply(&context.call(rig_api::VerifyReceipts { seat, rig, attempt })?)
             }
         }
     }

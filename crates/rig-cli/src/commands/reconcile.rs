@@ -1,9 +1,10 @@
 //! `reconcile`.
 
-use rig_core::{RECONCILE_PATIENCE, ReconcileReport};
+use rig_api::ReconcileReport;
 
 use super::receipt::checks_table;
-use crate::context::{Context, Outcome, SeatArg};
+use crate::args::SeatArg;
+use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Tone};
 
 /// Check a failed or attention_required seat again, after you have acted in its pane
@@ -18,8 +19,7 @@ pub(crate) struct Reconcile {
 
 impl Reconcile {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, seat) = context.seat(&self.seat)?;
-        context.reply(&rigs.reconcile(&seat.address, RECONCILE_PATIENCE)?)
+        context.reply(&context.call(rig_api::Reconcile { seat: self.seat.into() })?)
     }
 }
 

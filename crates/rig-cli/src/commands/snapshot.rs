@@ -1,6 +1,6 @@
 //! `snapshot` and `snapshot list`.
 
-use rig_core::{SnapshotReport, SnapshotSummary};
+use rig_api::{SnapshotReport, SnapshotSummary};
 
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
@@ -32,12 +32,11 @@ enum Command {
 
 impl Snapshot {
     pub(crate) fn run(self, context: &Context) -> Outcome {
-        let rigs = context.rigs()?;
         match self.command {
             Some(Command::List { rig }) => {
-                context.reply(&rigs.snapshots(&rigs.find_rig(rig.as_deref())?.name)?)
+                context.reply(&context.call(rig_api::ListSnapshots { rig })?)
             }
-            None => context.reply(&rigs.snapshot(&rigs.find_rig(self.rig.as_deref())?.name)?),
+            None => context.reply(&context.call(rig_api::TakeSnapshot { rig: self.rig })?),
         }
     }
 }

@@ -2,11 +2,8 @@
 
 use std::path::PathBuf;
 
-use rig_core::with_spec_options;
-use rig_model::{SeatId, counted};
-use rig_spec::{Problem, Validated};
-use schemars::JsonSchema;
-use serde::Serialize;
+use rig_api::ValidSpec;
+use rig_model::counted;
 
 use crate::context::{Context, Outcome};
 use crate::output::{Page, Show};
@@ -26,34 +23,14 @@ pub(crate) enum Command {
     },
 }
 
-/// A spec with problems is an error instead, with exit status 2.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Valid {
-    valid: bool,
-    name: String,
-    /// Null for an agent.
-    seats: Option<Vec<SeatId>>,
-    warnings: Vec<Problem>,
-}
-
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let Self::Validate { file } = self;
-        let (name, seats, warnings) = match with_spec_options(&context.env, None, None, |it| {
-            rig_spec::validate(&file, it)
-        })? {
-            Validated::Rig(rig) => (
-                rig.team.name.to_string(),
-                Some(rig.team.seats.into_iter().map(|it| it.id).collect()),
-                rig.warnings,
-            ),
-            Validated::Agent { name, warnings } => (name, None, warnings),
-        };
-        context.reply(&Valid { valid: true, name, seats, warnings })
+        context.reply(&context.call(rig_api::ValidateSpec { file })?)
     }
 }
 
-impl Show for Valid {
+impl Show for ValidSpec {
     fn show(&self, page: &mut Page) {
         page.warnings(&self.warnings.iter().map(ToString::to_string).collect::<Vec<_>>());
         match &self.seats {

@@ -1,7 +1,8 @@
 //! `tui`.
 
+use rig_api::{Failure, ShowRights};
+
 use crate::context::{Context, Done, Outcome};
-use crate::failure::Failure;
 
 /// Open the dashboard: every seat live, with those that need you first
 #[derive(Debug, clap::Args)]
@@ -14,11 +15,12 @@ impl Tui {
             let hint = "`rig ps --nodes --json` lists the same seats.";
             return Err(Failure::new("usage", "the dashboard has no JSON form", hint));
         }
-        if context.own_seat().is_some() {
+        if context.caller.is_seat() {
             // A seat that is gone is refused, and not shown a dashboard of that refusal.
-            context.rigs()?;
+            context.call(ShowRights)?;
         }
-        rig_tui::run(context.home()?, context.env.clone())?;
+        context.home()?;
+        rig_tui::run(context.client.clone(), &context.caller.env)?;
         Ok(Done::Well)
     }
 }

@@ -1,16 +1,12 @@
-//! `up`, `start`, `restore` and `adopt`: each makes seats run, and gives the same report.
+//! `up`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use rig_core::{DEFAULT_TIMEOUT, Folder, Intent, OnProgress, Plan, Report, Target, UpRequest};
-use rig_model::{Env, RigName, SnapshotId, Status, Token, counted};
-use schemars::JsonSchema;
-use serde::Serialize;
+use rig_api::{Choices, Failure, Folder, Intent, Plan, PlanUp, UpReport};
+use rig_model::{Env, RigName, Status, counted};
 
-use crate::context::{Context, Outcome, SeatArg, seconds};
-use crate::failure::Failure;
-use crate::output::{Cell, LiveProgress, Page, Show, Table, Tone, Toned};
+use crate::context::{Context, Outcome};
+use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
 /// Make a rig run: launch it, restore it, or heal only its dead seats. Safe to repeat
 #[derive(Debug, clap::Args)]
@@ -52,45 +48,6 @@ pub(crate) struct Up {
     choices: Choices,
 }
 
-#[derive(Debug, clap::Args)]
-struct Choices {
-    /// Start these seats on new conversations
-    #[arg(long, value_name = "SEAT", num_args = 1..)]
-    fresh: Vec<String>,
-    /// Resume these seats with what survives of their history
-    #[arg(long, value_name = "SEAT", num_args = 1..)]
-    accept_loss: Vec<String>,
-    /// Take these seats' transcripts as your own edits, and do not repair them
-    #[arg(long, value_name = "SEAT", num_args = 1..)]
-    as_is: Vec<String>,
-    /// Resume this conversation in this seat
-    #[arg(long, value_name = "SEAT=TOKEN", value_parser = seat_and_token)]
-    resume: Vec<(String, Token)>,
-    #[command(flatten)]
-    timeout: Timeout,
-}
-
-#[derive(Debug, clap::Args)]
-struct Timeout {
-    /// How long each seat has to prove itself [default: 60]
-    #[arg(long, value_name = "S", value_parser = seconds)]
-    timeout: Option<Duration>,
-}
-
-impl Timeout {
-    fn request(&self, target: Target, context: &Context) -> UpRequest {
-        let timeout = self.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        UpRequest { timeout, ..UpRequest::new(target, Some(context.env.clone())) }
-    }
-}
-
-impl Choices {
-    fn request(self, target: Target, context: &Context) -> UpRequest {
-        let Self { fresh, accept_loss, as_is, resume, timeout } = self;
-        UpRequest { fresh, accept_loss, as_is, resume, ..timeout.request(target, context) }
-    }
-}
-
 fn variable(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     if name.is_empty()
@@ -107,16 +64,6 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
-fn seat_and_token(text: &str) -> Result<(String, Token), String> {
-    let (seat, token) = text.split_once('=').ok_or("write it as SEAT=TOKEN")?;
-    Ok((seat.to_owned(), token.parse().map_err(|error: rig_model::NameError| error.to_string())?))
-}
-
-fn with_progress<T>(context: &Context, work: impl FnOnce(OnProgress<'_>) -> T) -> T {
-    let display = LiveProgress::new(!context.json);
-    work(&|seat, progress| display.update(seat, progress))
-}
-
 impl Up {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let unusable = |error| {
@@ -131,42 +78,22 @@ impl Up {
             None if self.no_cwd => Folder::AsInSpec,
             None => Folder::AsBefore,
         };
-        let target = Target::Typed { spec_or_name: self.target, name: self.name, cwd };
-        let overrides = Env(self.env.into_iter().collect());
-        let request = UpRequest {
-            overrides,
+        let (choices, timeout) = self.choices.parts();
+        let request = rig_api::Up {
+            spec_or_name: self.target,
+            name: self.name,
+            folder: cwd,
+            env: Env(self.env.into_iter().collect()),
             unset: self.unset,
             trust: self.trust,
             restart: self.restart,
-            ..self.choices.request(target, context)
+            choices,
+            timeout,
         };
         if self.plan {
-            return context.reply(&context.rigs()?.plan(&request)?);
+            return context.reply(&context.call(PlanUp(request))?);
         }
-        if !context.home()?.database().exists() {
-            // So that a request which is refused leaves no trace.
-            context.rigs()?.plan(&request)?;
-        }
-        let rigs = context.rigs_or_create()?;
-        context.reply(&with_progress(context, |progress| rigs.up(&request, progress))?)
-    }
-}
-
-/// Restore a stopped rig to the roster and occupants of a snapshot. No conversation is rewound
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  rig snapshot list shop\n  rig restore 12")]
-pub(crate) struct Restore {
-    /// The snapshot's number
-    snapshot: SnapshotId,
-    #[command(flatten)]
-    choices: Choices,
-}
-
-impl Restore {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, request) =
-            (context.rigs()?, self.choices.request(Target::Snapshot(self.snapshot), context));
-        context.reply(&with_progress(context, |progress| rigs.up(&request, progress))?)
+        context.reply(&context.call_with_progress(request)?)
     }
 }
 
@@ -175,94 +102,14 @@ impl Restore {
 #[command(
     after_help = "Examples:\n  rig discover\n  rig adopt dev.impl 0b0e6a1c-52c8-4b0e-9d43-7c1f5a0e2f11"
 )]
-pub(crate) struct Adopt {
-    #[command(flatten)]
-    seat: SeatArg,
-    /// The conversation, as `rig discover` lists it
-    token: Token,
-}
-
-impl Adopt {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (rigs, seat) = context.seat(&self.seat)?;
-        context.reply(&with_progress(context, |progress| {
-            rigs.adopt(&seat.address, &self.token, context.env.clone(), progress)
-        })?)
-    }
-}
-
-/// Restore every rig that was running and was not stopped on purpose
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  rig start    After a reboot")]
-pub(crate) struct Start {
-    #[command(flatten)]
-    timeout: Timeout,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Started {
-    rigs: Vec<Report>,
-    /// The rigs whose restore was refused. One does not hold back the others.
-    refused: Vec<RefusedRig>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct RefusedRig {
-    rig_name: RigName,
-    error: Failure,
-}
-
-impl Start {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
-        let rigs = context.rigs()?;
-        let mut started = Started { rigs: Vec::new(), refused: Vec::new() };
-        for rig_name in rigs.rigs_to_start()? {
-            let request = self.timeout.request(Target::Stored(rig_name.clone()), context);
-            match with_progress(context, |progress| rigs.up(&request, progress)) {
-                Ok(report) => started.rigs.push(report),
-                Err(error) => started.refused.push(RefusedRig { rig_name, error: error.into() }),
-            }
-        }
-        match started.refused.first() {
-            Some(refused) if started.rigs.is_empty() => Err(refused.error.clone()),
-            _ => context.reply(&started),
-        }
-    }
-}
-
-impl Show for Started {
-    fn show(&self, page: &mut Page) {
-        if self.rigs.is_empty() {
-            page.line("No rig was left running, so there is nothing to restore.");
-        }
-        for report in &self.rigs {
-            page.gap();
-            report.show(page);
-        }
-        for RefusedRig { rig_name, error } in &self.refused {
-            page.gap();
-            page.cells([
-                format!("{rig_name}: ").into(),
-                Cell::toned("not restored", Tone::Bad),
-                format!(": {}. {}", error.message, error.hint).into(),
-            ]);
-        }
-    }
-
-    fn needs_a_person(&self) -> bool {
-        !self.refused.is_empty() || self.rigs.iter().any(Report::needs_a_person)
-    }
-}
-
 /// News that several seats have, such as a new commit in their repository, is shown once.
-fn shared_changes(report: &Report) -> Vec<&String> {
+fn shared_changes(report: &UpReport) -> Vec<&String> {
     let mut changes: Vec<_> = report.nodes.iter().flat_map(|node| &node.changes).collect();
     changes.sort();
     changes.chunk_by(PartialEq::eq).filter_map(|same| same.get(1).copied()).collect()
 }
 
-impl Show for Report {
+impl Show for UpReport {
     fn show(&self, page: &mut Page) {
         page.warnings(&self.warnings);
         let shared = shared_changes(self);
@@ -273,7 +120,8 @@ impl Show for Report {
                 .as_ref()
                 .filter(|_| node.status != Status::Fresh)
                 .map(|reason| format!("{reason}: "));
-            let kept = (node.action == rig_receipt::Action::Kept).then_some(" (already running)");
+            let kept =
+                (node.action == rig_model::receipt::Action::Kept).then_some(" (already running)");
             let mut detail = format!(
                 "{}{}{}",
                 reason.unwrap_or_default(),
@@ -292,7 +140,7 @@ impl Show for Report {
                 Cell::word(node.status),
                 detail.into(),
             ]);
-            node.choices.iter().for_each(|choice| page.next(&choice.command, &choice.effect));
+            node.choices.iter().for_each(|choice| page.remedy(choice));
         }
         page.table(table);
         for change in shared {

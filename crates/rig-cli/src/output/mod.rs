@@ -1,23 +1,27 @@
 //! All that `rig` prints goes through here, so that no text of a pane, a transcript or a spec can
 //! reach a terminal as an escape sequence.
 
+mod items;
+pub(crate) mod mail;
 mod progress;
 mod table;
 mod tone;
 mod wrap;
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io;
+use std::io::{ErrorKind, Write};
 
 use console::{Term, measure_text_width, style};
+use rig_api::{Failure, Remedy};
 use rig_model::printable;
 use serde::Serialize;
+
+use self::wrap::{width_of, wrapped};
 
 pub(crate) use self::progress::LiveProgress;
 pub(crate) use self::table::{Cell, Table};
 pub(crate) use self::tone::{Tone, Toned};
-use self::wrap::{width_of, wrapped};
-use crate::failure::Failure;
 
 /// One longer command does not push the comments of all the others aside.
 const LONGEST_ALIGNED_COMMAND: usize = 60;
@@ -83,6 +87,10 @@ impl Page {
         if !self.next.iter().any(|(command, _)| *command == step.0) {
             self.next.push(step);
         }
+    }
+
+    pub(crate) fn remedy(&mut self, remedy: &Remedy) {
+        self.next(&remedy.command, &remedy.effect);
     }
 
     pub(crate) fn print(mut self) -> Result<(), Failure> {

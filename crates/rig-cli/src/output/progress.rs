@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
-use rig_core::Progress;
-use rig_model::SeatId;
+use rig_api::SeatProgress;
+use rig_model::Address;
 
-use super::{Cell, Tone};
+use super::Tone;
+use super::table::Cell;
 
 const TICK: Duration = Duration::from_millis(100);
 
 pub(crate) struct LiveProgress {
     display: MultiProgress,
-    lines: RefCell<BTreeMap<SeatId, ProgressBar>>,
+    lines: RefCell<BTreeMap<Address, ProgressBar>>,
     /// More lines than the terminal has could not be redrawn.
     room: usize,
 }
@@ -28,26 +29,29 @@ impl LiveProgress {
         Self { display, lines: RefCell::default(), room }
     }
 
-    pub(crate) fn update(&self, seat: &SeatId, progress: Progress<'_>) {
+    pub(crate) fn update(&self, seat: &Address, progress: SeatProgress) {
         let mut lines = self.lines.borrow_mut();
+        // `rig start` brings up one rig after another, and only the current one is shown.
+        if lines.keys().next().is_some_and(|shown| shown.rig != seat.rig) {
+            std::mem::take(&mut *lines).values().for_each(ProgressBar::finish_and_clear);
+        }
         if !lines.contains_key(seat) && lines.len() >= self.room {
             return;
         }
         let line = lines.entry(seat.clone()).or_insert_with(|| {
             let style = ProgressStyle::with_template("{spinner} {prefix:20} {wide_msg}");
-            let line = self.display.add(ProgressBar::new_spinner().with_prefix(seat.to_string()));
+            let line =
+                self.display.add(ProgressBar::new_spinner().with_prefix(seat.seat.to_string()));
             line.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
             line.enable_steady_tick(TICK);
             line
         });
         let doing = |text: &str| line.set_message(Cell::toned(text, Tone::Quiet).painted());
         match progress {
-            Progress::Checking => doing("checking its history"),
-            Progress::Launching => doing("launching"),
-            Progress::Awaiting(check) => doing(&format!("waiting for the {check} check")),
-            Progress::Settled(standing) => {
-                line.finish_with_message(Cell::word(standing.status).painted())
-            }
+            SeatProgress::Checking => doing("checking its history"),
+            SeatProgress::Launching => doing("launching"),
+            SeatProgress::Awaiting(check) => doing(&format!("waiting for the {check} check")),
+            SeatProgress::Settled(status) => line.finish_with_message(Cell::word(status).painted()),
         }
     }
 }

@@ -4,7 +4,9 @@ use comfy_table::{Attribute, Color, ColumnConstraint, ContentArrangement, preset
 use console::{Style, measure_text_width};
 use rig_model::printable;
 
-use super::{Tone, Toned, wrapped};
+use super::Tone;
+use super::tone::Toned;
+use super::wrap::wrapped;
 
 /// With less room than this to wrap in, the last column goes under its row.
 const NARROWEST_LAST_COLUMN: usize = 32;

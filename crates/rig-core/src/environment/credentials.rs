@@ -7,7 +7,7 @@ use rig_model::{Content, Env, Seat};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::is_login_variable;
+use super::remembered::is_login_variable;
 
 /// Hiding anything shorter would blank out ordinary words.
 const SHORTEST: usize = 6;
@@ -41,11 +41,11 @@ const HARMLESS_PARTS: &[&str] = &["KEYBOARD", "KEYMAP", "KEYRING_BACKEND", "TOKE
 /// Values to keep out of all that is stored or passed on, each with the name that a person knows
 /// it by. It has no `Debug`, so that none is logged by accident.
 #[derive(Default, PartialEq, Eq, Clone, Serialize, Deserialize)]
-pub struct Credentials(BTreeMap<String, String>);
+pub(crate) struct Credentials(BTreeMap<String, String>);
 
 impl Credentials {
     /// Those that the seat's spec spells out.
-    pub fn of_spec(seat: &Seat) -> Self {
+    pub(crate) fn of_spec(seat: &Seat) -> Self {
         let mut found = Self::default();
         found.add_variables(&seat.env);
         found.add_arguments(seat.args.iter().map(String::as_str));
@@ -65,7 +65,7 @@ impl Credentials {
     }
 
     /// Each name with its value. A name may have had several.
-    pub fn named(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(crate) fn named(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(value, name)| (name.as_str(), value.as_str()))
     }
 

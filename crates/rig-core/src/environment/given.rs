@@ -8,8 +8,11 @@ use rig_model::{Env, RigName, Seat, SeatId};
 use rig_seat::RunDir;
 use serde::{Deserialize, Serialize};
 
-use super::{Credentials, Remembered, secrets_in};
-use crate::{Error, Orchestrator};
+use super::credentials::Credentials;
+use super::remembered::Remembered;
+use super::secrets_in;
+use crate::error::{Error, Result};
+use crate::session::Session;
 
 #[derive(Default, PartialEq, Eq, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -50,29 +53,27 @@ impl Remembered {
     }
 }
 
-impl Orchestrator {
-    /// What the stored seats and their last launches show, for a rig that has no account of its own.
-    pub(super) fn given_on_record(
-        &self,
-        rig: &RigName,
-        overrides: &Env,
-        key: Option<&Key>,
-    ) -> Result<Given, Error> {
-        let mut given = Given::default();
-        for record in self.store.seats(Some(rig))? {
-            // A definition that is damaged stops its own seat, and must not stop every other rig.
-            let read = |definition| self.store.definition(definition).ok();
-            read(&record.definition).iter().for_each(|seat| given.add_seat(seat));
-            let Some(seat) = record.launch.as_ref().and_then(|it| read(&it.definition)) else {
-                continue;
-            };
-            given.add_seat(&seat);
-            let file = RunDir::of(&self.home, &record.address).launch();
-            if let Some(launched) = key.zip(file).and_then(|(key, it)| key.open(&it.env).ok()) {
-                given.add_filled_secrets(&seat, overrides, &launched);
-                given.credentials.add_variables(&launched);
-            }
+/// What the stored seats and their last launches show, for a rig that has no account of its own.
+pub(super) fn given_on_record(
+    session: &Session,
+    rig: &RigName,
+    overrides: &Env,
+    key: Option<&Key>,
+) -> Result<Given, Error> {
+    let mut given = Given::default();
+    for record in session.store.seats(Some(rig))? {
+        // A definition that is damaged stops its own seat, and must not stop every other rig.
+        let read = |definition| session.store.definition(definition).ok();
+        read(&record.definition).iter().for_each(|seat| given.add_seat(seat));
+        let Some(seat) = record.launch.as_ref().and_then(|it| read(&it.definition)) else {
+            continue;
+        };
+        given.add_seat(&seat);
+        let file = RunDir::of(&session.home, &record.address).launch();
+        if let Some(launched) = key.zip(file).and_then(|(key, it)| key.open(&it.env).ok()) {
+            given.add_filled_secrets(&seat, overrides, &launched);
+            given.credentials.add_variables(&launched);
         }
-        Ok(given)
     }
+    Ok(given)
 }

@@ -9,20 +9,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rig_home::{Home, Key, SealError};
-use rig_model::{Address, Env, Redactor, RigName, SeatId, Team};
+use rig_model::{Address, Env, Explain, Redactor, RigName, SeatId, Team};
 use rig_runtime::Agent;
 use rig_store::Place;
 
-pub use self::credentials::Credentials;
+use self::given::given_on_record;
+use crate::error::{Cause, Error, Result};
+use crate::session::Session;
+
+pub(crate) use self::credentials::Credentials;
 pub(crate) use self::programs::program_links;
 pub use self::remembered::is_login_variable;
 pub(crate) use self::remembered::{Remembered, Shell};
-use crate::{Error, Orchestrator};
 
 const SECRET_OPENING: &str = "${secret:";
 
 /// The names in each `${secret:NAME}`.
-pub fn secrets_in(template: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn secrets_in(template: &str) -> impl Iterator<Item = &str> {
     template.split(SECRET_OPENING).skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
 }
 
@@ -41,197 +44,197 @@ pub(crate) struct Environments {
     other_credentials: Credentials,
 }
 
-impl Orchestrator {
-    /// The key, made on first use. Once anything is sealed, a missing or different key is an error.
-    pub fn key(&self) -> Result<Key, Error> {
-        let Some(sealed) = self.store.any_sealed()? else {
-            return Ok(Key::load_or_create(&self.home)?);
-        };
-        let key = Key::load(&self.home)?;
-        key.open::<serde::de::IgnoredAny>(&sealed)?;
-        Ok(key)
-    }
+/// The key, made on first use. Once anything is sealed, a missing or different key is an error.
+pub(crate) fn key(session: &Session) -> Result<Key, Error> {
+    let Some(sealed) = session.store.any_sealed()? else {
+        return Ok(Key::load_or_create(&session.home)?);
+    };
+    let key = Key::load(&session.home)?;
+    key.open::<serde::de::IgnoredAny>(&sealed)?;
+    Ok(key)
+}
 
-    /// `caller` is `None` for an unattended restore, which has only what is stored.
-    pub(crate) fn environments(
-        &self,
-        rig: &RigName,
-        caller: Option<&Env>,
-    ) -> Result<Environments, Error> {
-        let (spec, seats) = (self.store.rig(rig)?, self.store.seats(Some(rig))?);
-        let shell = caller.map(|variables| {
-            let folders = seats.iter().map(|seat| (&seat.address.seat, seat.cwd.as_path()));
-            let is_in_project =
-                spec.is_some_and(|it| self.is_in_project(rig, &it.spec_path, folders));
-            Shell { variables, is_in_project }
-        });
-        self.environments_from(rig, shell)
-    }
+/// `caller` is `None` for an unattended restore, which has only what is stored.
+pub(crate) fn environments(
+    session: &Session,
+    rig: &RigName,
+    caller: Option<&Env>,
+) -> Result<Environments, Error> {
+    let (spec, seats) = (session.store.rig(rig)?, session.store.seats(Some(rig))?);
+    let shell = caller.map(|variables| {
+        let folders = seats.iter().map(|seat| (&seat.address.seat, seat.cwd.as_path()));
+        let is_in_project =
+            spec.is_some_and(|it| is_in_project(session, rig, &it.spec_path, folders));
+        Shell { variables, is_in_project }
+    });
+    environments_from(session, rig, shell)
+}
 
-    pub(crate) fn environments_from(
-        &self,
-        rig: &RigName,
-        shell: Option<Shell<'_>>,
-    ) -> Result<Environments, Error> {
-        let mut environments = self.unseal(Some(rig))?;
-        if let Some(shell) = shell {
-            environments.changed_by_shell = environments.remembered.absorb(shell);
-            let is_operators = shell.variables.get("RIG_SEAT").is_none();
-            environments.shell_path =
-                shell.variables.get("PATH").filter(|_| is_operators).map(str::to_owned);
+pub(crate) fn environments_from(
+    session: &Session,
+    rig: &RigName,
+    shell: Option<Shell<'_>>,
+) -> Result<Environments, Error> {
+    let mut environments = unseal(session, Some(rig))?;
+    if let Some(shell) = shell {
+        environments.changed_by_shell = environments.remembered.absorb(shell);
+        let is_operators = shell.variables.get("RIG_SEAT").is_none();
+        environments.shell_path =
+            shell.variables.get("PATH").filter(|_| is_operators).map(str::to_owned);
+    }
+    Ok(environments)
+}
+
+/// Whether this command runs under the folder of the spec, or of one of these seats.
+pub(crate) fn is_in_project<'a>(
+    session: &Session,
+    rig: &RigName,
+    spec: &Path,
+    seats: impl Iterator<Item = (&'a SeatId, &'a Path)>,
+) -> bool {
+    let Ok(here) = std::env::current_dir() else { return false };
+    let spec = spec.canonicalize().unwrap_or_else(|_| spec.to_owned());
+    let of_seat =
+        |(seat, cwd): (_, &Path)| [cwd.to_owned(), session.home.worktree(&Address::new(rig, seat))];
+    let mut folders = spec.parent().map(PathBuf::from).into_iter().chain(seats.flat_map(of_seat));
+    folders.any(|folder| folder.canonicalize().is_ok_and(|folder| here.starts_with(folder)))
+}
+
+/// While the database holds nothing sealed, there need be none. One that is there all the same
+/// may open the launch files of running seats.
+fn key_in_use(session: &Session) -> Result<Option<Key>, Error> {
+    let key = Key::load(&session.home);
+    Ok(if session.store.any_sealed()?.is_some() { Some(key?) } else { key.ok() })
+}
+
+fn secrets(session: &Session, key: Option<&Key>) -> Result<BTreeMap<String, String>, Error> {
+    let Some(key) = key else { return Ok(BTreeMap::new()) };
+    let open = |(name, sealed, _)| Ok((name, key.open(&sealed)?));
+    Ok(session.store.secrets()?.into_iter().map(open).collect::<Result<_, SealError>>()?)
+}
+
+fn remembered(session: &Session, rig: &RigName, key: Option<&Key>) -> Result<Remembered, Error> {
+    let opened = key.zip(session.store.environment(rig)?).map(|(key, sealed)| key.open(&sealed));
+    let mut remembered: Remembered = opened.transpose()?.unwrap_or_default();
+    if remembered.given.is_none() {
+        remembered.given = Some(given_on_record(session, rig, &remembered.overrides, key)?);
+    }
+    // Before anything can replace or unset one.
+    remembered.note_variables();
+    Ok(remembered)
+}
+
+fn unseal(session: &Session, rig: Option<&RigName>) -> Result<Environments, Error> {
+    let key = key_in_use(session)?;
+    let secrets = secrets(session, key.as_ref())?;
+    let mut environments = Environments { secrets, ..Environments::default() };
+    for name in session.store.rigs()?.into_iter().map(|rig| rig.name) {
+        let mut remembered = remembered(session, &name, key.as_ref())?;
+        if Some(&name) == rig {
+            environments.remembered = remembered;
+        } else {
+            environments.other_credentials.merge(&remembered.note_variables().credentials);
         }
-        Ok(environments)
     }
+    Ok(environments)
+}
 
-    /// Whether this command runs under the folder of the spec, or of one of these seats.
-    pub(crate) fn is_in_project<'a>(
-        &self,
-        rig: &RigName,
-        spec: &Path,
-        seats: impl Iterator<Item = (&'a SeatId, &'a Path)>,
-    ) -> bool {
-        let Ok(here) = std::env::current_dir() else { return false };
-        let spec = spec.canonicalize().unwrap_or_else(|_| spec.to_owned());
-        let of_seat = |(seat, cwd): (_, &Path)| {
-            [cwd.to_owned(), self.home.worktree(&Address::new(rig, seat))]
-        };
-        let mut folders =
-            spec.parent().map(PathBuf::from).into_iter().chain(seats.flat_map(of_seat));
-        folders.any(|folder| folder.canonicalize().is_ok_and(|folder| here.starts_with(folder)))
+/// Stores the rig's variables, in the caller's transaction.
+pub(crate) fn remember(
+    session: &Session,
+    rig: &RigName,
+    key: &Key,
+    remembered: &Remembered,
+) -> Result<(), Error> {
+    let stored: Option<Remembered> =
+        session.store.environment(rig)?.map(|sealed| key.open(&sealed)).transpose()?;
+    let mut remembered = remembered.clone();
+    // A secret may have been replaced meanwhile, by a command that takes no rig's lock.
+    if let Some(given) = stored.as_ref().and_then(|stored| stored.given.as_ref()) {
+        remembered.note_variables().credentials.merge(&given.credentials);
     }
-
-    /// While the database holds nothing sealed, there need be none. One that is there all the same
-    /// may open the launch files of running seats.
-    fn key_in_use(&self) -> Result<Option<Key>, Error> {
-        let key = Key::load(&self.home);
-        Ok(if self.store.any_sealed()?.is_some() { Some(key?) } else { key.ok() })
+    if stored.as_ref() != Some(&remembered) {
+        session.store.set_environment(rig, &key.seal(&remembered)?)?;
     }
+    Ok(())
+}
 
-    fn secrets(&self, key: Option<&Key>) -> Result<BTreeMap<String, String>, Error> {
-        let Some(key) = key else { return Ok(BTreeMap::new()) };
-        let open = |(name, sealed, _)| Ok((name, key.open(&sealed)?));
-        Ok(self.store.secrets()?.into_iter().map(open).collect::<Result<_, SealError>>()?)
-    }
-
-    fn remembered(&self, rig: &RigName, key: Option<&Key>) -> Result<Remembered, Error> {
-        let opened = key.zip(self.store.environment(rig)?).map(|(key, sealed)| key.open(&sealed));
-        let mut remembered: Remembered = opened.transpose()?.unwrap_or_default();
-        if remembered.given.is_none() {
-            remembered.given = Some(self.given_on_record(rig, &remembered.overrides, key)?);
-        }
-        // Before anything can replace or unset one.
-        remembered.note_variables();
-        Ok(remembered)
-    }
-
-    fn unseal(&self, rig: Option<&RigName>) -> Result<Environments, Error> {
-        let key = self.key_in_use()?;
-        let secrets = self.secrets(key.as_ref())?;
-        let mut environments = Environments { secrets, ..Environments::default() };
-        for name in self.store.rigs()?.into_iter().map(|rig| rig.name) {
-            let mut remembered = self.remembered(&name, key.as_ref())?;
-            if Some(&name) == rig {
-                environments.remembered = remembered;
-            } else {
-                environments.other_credentials.merge(&remembered.note_variables().credentials);
+/// Changes what each rig that has stored variables remembers, in one transaction.
+fn amend_remembered(
+    session: &Session,
+    key: &Key,
+    amend: impl Fn(&mut Remembered),
+) -> Result<(), Error> {
+    session.store.transaction(|| {
+        for rig in session.store.rigs()? {
+            if session.store.environment(&rig.name)?.is_some() {
+                let mut remembered = remembered(session, &rig.name, Some(key))?;
+                amend(&mut remembered);
+                remember(session, &rig.name, key, &remembered)?;
+                session.store.keep_roster(&rig.name)?;
             }
-        }
-        Ok(environments)
-    }
-
-    /// Stores the rig's variables, in the caller's transaction.
-    pub(crate) fn remember(
-        &self,
-        rig: &RigName,
-        key: &Key,
-        remembered: &Remembered,
-    ) -> Result<(), Error> {
-        let stored: Option<Remembered> =
-            self.store.environment(rig)?.map(|sealed| key.open(&sealed)).transpose()?;
-        let mut remembered = remembered.clone();
-        // A secret may have been replaced meanwhile, by a command that takes no rig's lock.
-        if let Some(given) = stored.as_ref().and_then(|stored| stored.given.as_ref()) {
-            remembered.note_variables().credentials.merge(&given.credentials);
-        }
-        if stored.as_ref() != Some(&remembered) {
-            self.store.set_environment(rig, &key.seal(&remembered)?)?;
         }
         Ok(())
-    }
+    })
+}
 
-    /// Changes what each rig that has stored variables remembers, in one transaction.
-    fn amend_remembered(&self, key: &Key, amend: impl Fn(&mut Remembered)) -> Result<(), Error> {
-        self.store.transaction(|| {
-            for rig in self.store.rigs()? {
-                if self.store.environment(&rig.name)?.is_some() {
-                    let mut remembered = self.remembered(&rig.name, Some(key))?;
-                    amend(&mut remembered);
-                    self.remember(&rig.name, key, &remembered)?;
-                    self.store.keep_roster(&rig.name)?;
-                }
-            }
-            Ok(())
-        })
-    }
+/// Called in the transaction that replaces or removes a secret. Running seats and their
+/// conversations still hold its value, which is kept from now on only to be hidden.
+pub(crate) fn retire_secret(session: &Session, name: &str, key: &Key) -> Result<(), Error> {
+    let Some(value) = secrets(session, Some(key))?.remove(name) else { return Ok(()) };
+    amend_remembered(session, key, |it| it.note_variables().credentials.add_secret(name, &value))
+}
 
-    /// Called in the transaction that replaces or removes a secret. Running seats and their
-    /// conversations still hold its value, which is kept from now on only to be hidden.
-    pub fn retire_secret(&self, name: &str, key: &Key) -> Result<(), Error> {
-        let Some(value) = self.secrets(Some(key))?.remove(name) else { return Ok(()) };
-        self.amend_remembered(key, |it| it.note_variables().credentials.add_secret(name, &value))
-    }
+/// For variables that a seat is given without their being stored.
+pub(crate) fn note_credentials(session: &Session, key: &Key, variables: &Env) -> Result<(), Error> {
+    amend_remembered(session, key, |it| it.note_variables().credentials.add_variables(variables))
+}
 
-    /// For variables that a seat is given without their being stored.
-    pub(crate) fn note_credentials(&self, key: &Key, variables: &Env) -> Result<(), Error> {
-        self.amend_remembered(key, |it| it.note_variables().credentials.add_variables(variables))
-    }
+/// Makes the login that a daemon starts in the current one of every rig.
+pub(crate) fn take_daemons_login(session: &Session, daemon: &Env) -> Result<(), Error> {
+    let Some(key) = key_in_use(session)? else { return Ok(()) };
+    amend_remembered(session, &key, |remembered| remembered.take_daemons_login(daemon))
+}
 
-    /// Makes the login that a daemon starts in the current one of every rig.
-    pub fn take_daemons_login(&self, daemon: &Env) -> Result<(), Error> {
-        let Some(key) = self.key_in_use()? else { return Ok(()) };
-        self.amend_remembered(&key, |remembered| remembered.take_daemons_login(daemon))
+/// `template` with each `${secret:NAME}` filled in. Only one that names a secret needs the key.
+pub(crate) fn fill_secrets(session: &Session, template: &str) -> Result<String, Error> {
+    if !template.contains(SECRET_OPENING) {
+        return Ok(template.to_owned());
     }
+    let secrets = secrets(session, key_in_use(session)?.as_ref())?;
+    Ok(Environments { secrets, ..Environments::default() }.fill(template)?)
+}
 
-    /// `template` with each `${secret:NAME}` filled in. Only one that names a secret needs the key.
-    pub fn fill_secrets(&self, template: &str) -> Result<String, Error> {
-        if !template.contains(SECRET_OPENING) {
-            return Ok(template.to_owned());
-        }
-        let secrets = self.secrets(self.key_in_use()?.as_ref())?;
-        Ok(Environments { secrets, ..Environments::default() }.fill(template)?)
-    }
+/// Every secret, and every credential that any rig of this home is or was given.
+pub(crate) fn credentials(session: &Session) -> Result<Credentials, Error> {
+    Ok(unseal(session, None)?.credentials())
+}
 
-    /// Every secret, and every credential that any rig of this home is or was given.
-    pub fn credentials(&self) -> Result<Credentials, Error> {
-        Ok(self.unseal(None)?.credentials())
-    }
+/// For text from a conversation of this rig, or of any.
+pub(crate) fn redactor(session: &Session, rig: Option<&RigName>) -> Result<Redactor, Error> {
+    Ok(unseal(session, rig)?.redactor())
+}
 
-    /// For text from a conversation of this rig, or of any.
-    pub fn redactor(&self, rig: Option<&RigName>) -> Result<Redactor, Error> {
-        Ok(self.unseal(rig)?.redactor())
-    }
+/// For what must work without the key too. It then hides only the shapes of well-known keys.
+pub(crate) fn redactor_or_shapes_only(session: &Session, rig: Option<&RigName>) -> Redactor {
+    redactor(session, rig).unwrap_or_default()
+}
 
-    /// For what must work without the key too. It then hides only the shapes of well-known keys.
-    pub fn redactor_or_shapes_only(&self, rig: Option<&RigName>) -> Redactor {
-        self.redactor(rig).unwrap_or_default()
-    }
-
-    /// The environment that the seat would be launched with now, by a command typed in `caller`.
-    pub fn seat_environment(
-        &self,
-        record: &rig_store::SeatRecord,
-        caller: Option<&Env>,
-    ) -> Result<Env, Error> {
-        let seat = self.store.definition(&record.definition)?;
-        let environments = self.environments(&record.address.rig, caller)?;
-        let place = record.launch.as_ref().and_then(|launch| launch.place.as_ref());
-        Ok(environments.for_seat(&self.home, &record.address, &seat.env, place)?)
-    }
+/// The environment that the seat would be launched with now, by a command typed in `caller`.
+pub(crate) fn seat_environment(
+    session: &Session,
+    record: &rig_store::SeatRecord,
+    caller: Option<&Env>,
+) -> Result<Env, Error> {
+    let seat = session.store.definition(&record.definition)?;
+    let environments = environments(session, &record.address.rig, caller)?;
+    let place = record.launch.as_ref().and_then(|launch| launch.place.as_ref());
+    Ok(environments.for_seat(&session.home, &record.address, &seat.env, place)?)
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("the secret {0} is not set")]
-pub struct SecretMissing(pub(crate) String);
+pub(crate) struct SecretMissing(pub(crate) String);
 
 impl Environments {
     /// Later layers win: inherited, the spec's, `--env`, the conversation's place, then rig's own.
@@ -345,12 +348,24 @@ impl Environments {
 }
 
 /// Where a runtime started with `env` keeps its conversations, and what leads it there.
-pub fn place_of(agent: &dyn Agent, env: &Env) -> Option<Place> {
+pub(crate) fn place_of(agent: &dyn Agent, env: &Env) -> Option<Place> {
     let names = ["HOME"].iter().chain(agent.about().config_variables);
     let variables =
         names.map(|&name| (name.to_owned(), env.get(name).map(str::to_owned))).collect();
     Some(Place { config_dir: agent.config_dir(env)?, variables })
 }
+
+impl Explain for SecretMissing {
+    fn code(&self) -> &'static str {
+        "secret_missing"
+    }
+
+    fn hint(&self) -> String {
+        format!("Set it with `rig secret set {}`.", self.0)
+    }
+}
+
+impl Cause for SecretMissing {}
 
 #[cfg(test)]
 mod tests {

@@ -10,6 +10,8 @@ use rig_home::{At, DiskError, Home, create_private_dir, entries, remove};
 use rig_model::RigName;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
+
 /// A folder with more in it is one of the system's, and not one shell's.
 const MOST_PROGRAMS: usize = 256;
 

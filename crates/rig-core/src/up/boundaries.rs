@@ -159,7 +159,7 @@ impl World<'_> {
 }
 
 pub(crate) fn conversation(outcome: &Outcome) -> Boundary {
-    let standing = outcome.standing();
+    let standing = outcome.summary();
     let state = match standing.status {
         Status::OperatorRecovered if standing.loss.is_some() => Changed,
         Status::Resumed | Status::OperatorRecovered => Restored,

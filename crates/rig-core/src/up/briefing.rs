@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 use rig_model::{
-    Address, Boundary, BoundaryState, EdgeKind, InFlight, Message, Occasion, Owner, Redactor, Seat,
-    Team, shortened,
+    Address, Boundary, BoundaryState, EdgeKind, InFlight, Occasion, Owner, Redactor, Seat, Team,
+    TranscriptMessage, shortened,
 };
 
 /// In a team larger than this the role names only the nearest peers.
@@ -67,14 +67,18 @@ fn relation(kind: EdgeKind) -> (&'static str, &'static str) {
 }
 
 /// For a new conversation that takes the place of an old one. `checkpoint` is quoted in it.
-pub(crate) fn fresh_note(packet: &Path, checkpoint: &[Message], redactor: &Redactor) -> String {
+pub(crate) fn fresh_note(
+    packet: &Path,
+    checkpoint: &[TranscriptMessage],
+    redactor: &Redactor,
+) -> String {
     let mut note = format!(
         "[rig] This is a new conversation. This seat had an earlier one, and you do not have its memory: do not act \
          as if you did. What is known of it is in {}, or else in this seat's newest packet beside that. Read that before you go on with its work.",
         packet.join("restore-instructions.md").display()
     );
     let mut room = MOST_CHECKPOINT;
-    let quotes = checkpoint.iter().rev().map(|Message { role, text, .. }| {
+    let quotes = checkpoint.iter().rev().map(|TranscriptMessage { role, text, .. }| {
         format!("\n\n{role}: {}", shortened(&text.redacted(redactor), MOST_QUOTED))
     });
     let fitting: Vec<_> = quotes
@@ -152,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_checkpoint_keeps_the_newest_messages_in_order() {
-        let message = |n| Message {
+        let message = |n| TranscriptMessage {
             role: Role::User,
             text: format!("<{n}>{}", "é".repeat(900)).into(),
             timestamp: None,

@@ -5,21 +5,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rig_model::{
-    Address, Boundary, Check, Checks, Exit, InFlight, Occupant, Outcome, Repair, Seat, SeatId,
-    Token, choose_occupant,
+    Address, Boundary, Check, Checks, ConversationId, Exit, InFlight, Occupant, Outcome, Repair,
+    Seat, SeatId, choose_occupant,
 };
 use rig_probe::Reading;
 use rig_receipt::Action;
 use rig_seat::{RunDir, Unsaved};
 use rig_store::{LaunchNotes, LaunchRecord, SeatRecord};
 
-use super::UpRequest;
 use super::examine::History;
-use super::plan::{self, Choice, Facts, Step};
+use super::plan;
+use super::plan::{Choice, Facts, Step};
+use super::request::UpRequest;
 use super::target::Goal;
-use crate::find::pick_seat;
-use crate::survey::{Life, Seen};
-use crate::{Error, Orchestrator, agent_of};
+use crate::error::{Error, Result};
+use crate::liveness::{Life, Seen, survey};
+use crate::runtimes::agent_of;
+use crate::session::{Session, pick_seat};
+use crate::worktree::worktree_cwd;
 
 pub(super) struct Case {
     pub address: Address,
@@ -61,7 +64,7 @@ impl Case {
     }
 
     /// The conversation that the outcome is about.
-    pub(super) fn token(&self) -> Option<&Token> {
+    pub(super) fn token(&self) -> Option<&ConversationId> {
         let shown = self.findings.reading.as_ref().and_then(|reading| reading.token.as_ref());
         match &self.launch {
             Some((launch, _)) => launch.purpose.token().or(shown),
@@ -85,126 +88,128 @@ impl Case {
     }
 }
 
-impl Orchestrator {
-    /// Looks at the rig, and plans a step for each seat that the attempt concerns.
-    pub(super) fn cases(&self, goal: &Goal, request: &UpRequest) -> Result<Vec<Case>, Error> {
-        let rig = &goal.team.name;
-        let mut choices = choices(goal, request)?;
-        let records = self.store.seats(Some(rig))?;
-        let seen = self.survey(&records)?;
-        if records.is_empty() {
-            // Nothing is to be recorded for a rig that tmux could not hold.
-            self.tmux.survey()?;
-        }
-        if goal.snapshot.is_some() && seen.iter().any(|seen| seen.life() != Life::Dead) {
-            return Err(Error::RigRunning(rig.clone()));
-        }
-        let is_stopped = !self.store.rig(rig)?.is_some_and(|rig| rig.should_run);
-        let mut known: BTreeMap<_, _> =
-            records.into_iter().zip(seen).map(|pair| (pair.0.address.seat.clone(), pair)).collect();
-
-        let mut cases = Vec::new();
-        for seat in &goal.team.seats {
-            let (record, seen) = known
-                .remove(&seat.id)
-                .map_or((None, Seen::default()), |(record, seen)| (Some(record), seen));
-            let stays_stopped = goal.respects_stops
-                && (is_stopped || record.as_ref().is_some_and(|it| it.is_parked));
-            let is_wanted =
-                !stays_stopped && request.only.as_ref().is_none_or(|only| only.contains(&seat.id));
-            if is_wanted || seen.life() == Life::Alive {
-                cases.push(self.case(
-                    goal,
-                    seat,
-                    record,
-                    seen,
-                    choices.remove(&seat.id).unwrap_or_default(),
-                )?);
-            }
-        }
-        Ok(cases)
+/// Looks at the rig, and plans a step for each seat that the attempt concerns.
+pub(super) fn plan_cases(
+    session: &Session,
+    goal: &Goal,
+    request: &UpRequest,
+) -> Result<Vec<Case>, Error> {
+    let rig = &goal.team.name;
+    let mut choices = choices(goal, request)?;
+    let records = session.store.seats(Some(rig))?;
+    let seen = survey(session, &records)?;
+    if records.is_empty() {
+        // Nothing is to be recorded for a rig that tmux could not hold.
+        session.tmux.survey()?;
     }
+    if goal.snapshot.is_some() && seen.iter().any(|seen| seen.life() != Life::Dead) {
+        return Err(Error::RigRunning(rig.clone()));
+    }
+    let is_stopped = !session.store.rig(rig)?.is_some_and(|rig| rig.should_run);
+    let mut known: BTreeMap<_, _> =
+        records.into_iter().zip(seen).map(|pair| (pair.0.address.seat.clone(), pair)).collect();
 
-    fn case(
-        &self,
-        goal: &Goal,
-        seat: &Seat,
-        mut record: Option<SeatRecord>,
-        seen: Seen,
-        choice: Choice,
-    ) -> Result<Case, Error> {
-        let address = Address::new(&goal.team.name, &seat.id);
-        let life = seen.life();
-        if let (Life::Alive, Some(record), Some(status)) = (&life, &mut record, &seen.status)
-            && record.launch.as_ref().is_none_or(|launch| launch.id != status.launch)
-        {
-            // The database is older than what is running, as after its recovery from a backup.
-            record.launch = RunDir::of(&self.home, &address).launch().map(|file| file.record);
+    let mut cases = Vec::new();
+    for seat in &goal.team.seats {
+        let (record, seen) = known
+            .remove(&seat.id)
+            .map_or((None, Seen::default()), |(record, seen)| (Some(record), seen));
+        let stays_stopped =
+            goal.respects_stops && (is_stopped || record.as_ref().is_some_and(|it| it.is_parked));
+        let is_wanted =
+            !stays_stopped && request.only.as_ref().is_none_or(|only| only.contains(&seat.id));
+        if is_wanted || seen.life() == Life::Alive {
+            cases.push(case(
+                session,
+                goal,
+                seat,
+                record,
+                seen,
+                choices.remove(&seat.id).unwrap_or_default(),
+            )?);
         }
-        let unsaved = record.as_ref().map(|it| Unsaved::of(&self.home, it)).transpose()?.flatten();
-        if let (Some(record), Some(unsaved)) = (&mut record, &unsaved) {
-            record.occupant = unsaved.occupant.clone().or(record.occupant.take());
-        }
-        let saved = goal
-            .snapshot
-            .iter()
-            .flat_map(|(_, snapshot)| &snapshot.seats)
-            .find(|saved| saved.id == seat.id);
-        let is_agent = agent_of(&seat.runtime).is_some();
-        let launch = record.as_ref().and_then(|record| record.launch.as_ref());
-        let occupant = match (saved, record.as_ref().and_then(|record| record.occupant.as_ref())) {
-            // A former agent's conversation stays on record, but a person has chosen the terminal.
-            _ if !is_agent && launch.is_some_and(|it| it.runtime == seat.runtime) => Occupant::None,
-            (Some(saved), _) => choose_occupant(saved.occupant.as_ref(), &saved.candidates),
-            (None, recorded) => choose_occupant(recorded, &self.store.candidates(&address)?),
-        };
-        let wanted = choice.resume.as_ref().or(if let Occupant::Is(token) = &occupant {
-            Some(token)
+    }
+    Ok(cases)
+}
+
+fn case(
+    session: &Session,
+    goal: &Goal,
+    seat: &Seat,
+    mut record: Option<SeatRecord>,
+    seen: Seen,
+    choice: Choice,
+) -> Result<Case, Error> {
+    let address = Address::new(&goal.team.name, &seat.id);
+    let life = seen.life();
+    if let (Life::Alive, Some(record), Some(status)) = (&life, &mut record, &seen.status)
+        && record.launch.as_ref().is_none_or(|launch| launch.id != status.launch)
+    {
+        // The database is older than what is running, as after its recovery from a backup.
+        record.launch = RunDir::of(&session.home, &address).launch().map(|file| file.record);
+    }
+    let unsaved = record.as_ref().map(|it| Unsaved::of(&session.home, it)).transpose()?.flatten();
+    if let (Some(record), Some(unsaved)) = (&mut record, &unsaved) {
+        record.occupant = unsaved.occupant.clone().or(record.occupant.take());
+    }
+    let saved = goal
+        .snapshot
+        .iter()
+        .flat_map(|(_, snapshot)| &snapshot.seats)
+        .find(|saved| saved.id == seat.id);
+    let is_agent = agent_of(&seat.runtime).is_some();
+    let launch = record.as_ref().and_then(|record| record.launch.as_ref());
+    let occupant = match (saved, record.as_ref().and_then(|record| record.occupant.as_ref())) {
+        // A former agent's conversation stays on record, but a person has chosen the terminal.
+        _ if !is_agent && launch.is_some_and(|it| it.runtime == seat.runtime) => Occupant::None,
+        (Some(saved), _) => choose_occupant(saved.occupant.as_ref(), &saved.candidates),
+        (None, recorded) => choose_occupant(recorded, &session.store.candidates(&address)?),
+    };
+    let wanted = choice.resume.as_ref().or(if let Occupant::Is(token) = &occupant {
+        Some(token)
+    } else {
+        None
+    });
+    let conversation = wanted.map(|token| session.store.conversation(token)).transpose()?.flatten();
+    let facts = Facts {
+        seat,
+        is_agent,
+        record: record.as_ref(),
+        life: &life,
+        occupant,
+        conversation_runtime: conversation.as_ref().map(|it| it.runtime.as_str()),
+        choice: &choice,
+        is_trusted: goal.options.is_trusted,
+    };
+    let step = plan::choose(&facts);
+    tracing::debug!(%address, ?life, ?step, "planned");
+    let is_first_launch = facts.is_first_launch();
+    let mut warnings = Vec::new();
+    if matches!(step, Step::Keep | Step::Finish) && choice != Choice::default() {
+        warnings.push(format!(
+            "it is running, so the choice for it was not applied; add `--restart {}`",
+            seat.id
+        ));
+    }
+    let pane = seen.live_pane().map(|pane| pane.id);
+    Ok(Case {
+        cwd: if seat.worktree {
+            worktree_cwd(session, &address, &seat.cwd)
         } else {
-            None
-        });
-        let conversation =
-            wanted.map(|token| self.store.conversation(token)).transpose()?.flatten();
-        let facts = Facts {
-            seat,
-            is_agent,
-            record: record.as_ref(),
-            life: &life,
-            occupant,
-            conversation_runtime: conversation.as_ref().map(|it| it.runtime.as_str()),
-            choice: &choice,
-            is_trusted: goal.options.is_trusted,
-        };
-        let step = plan::choose(&facts);
-        tracing::debug!(%address, ?life, ?step, "planned");
-        let is_first_launch = facts.is_first_launch();
-        let mut warnings = Vec::new();
-        if matches!(step, Step::Keep | Step::Finish) && choice != Choice::default() {
-            warnings.push(format!(
-                "it is running, so the choice for it was not applied; add `--restart {}`",
-                seat.id
-            ));
-        }
-        let pane = seen.live_pane().map(|pane| pane.id);
-        Ok(Case {
-            cwd: if seat.worktree {
-                self.worktree_cwd(&address, &seat.cwd)
-            } else {
-                seat.cwd.clone()
-            },
-            findings: Findings { pane, warnings, ..Findings::default() },
-            address,
-            seat: seat.clone(),
-            record,
-            seen,
-            choice,
-            step,
-            is_first_launch,
-            history: None,
-            launch: None,
-            outcome: None,
-        })
-    }
+            seat.cwd.clone()
+        },
+        findings: Findings { pane, warnings, ..Findings::default() },
+        address,
+        seat: seat.clone(),
+        record,
+        seen,
+        choice,
+        step,
+        is_first_launch,
+        history: None,
+        launch: None,
+        outcome: None,
+    })
 }
 
 fn choices(goal: &Goal, request: &UpRequest) -> Result<BTreeMap<SeatId, Choice>, Error> {

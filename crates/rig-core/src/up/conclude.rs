@@ -1,13 +1,16 @@
 //! From evidence to a seat's outcome. Does no I/O.
 
+use rig_api::SeatProgress;
 use rig_host::TmuxError;
-use rig_model::{Check, Checks, Dialog, Fault, FreshReason, Outcome, Repair, RepairKind, counted};
+use rig_model::{
+    Check, Checks, Dialog, FailureReason, FreshReason, Outcome, Repair, RepairKind, counted,
+};
 use rig_probe::Reading;
 use rig_seat::Ending;
 use rig_store::Purpose;
 
+use super::attempt::Attempt;
 use super::case::Case;
-use super::{Attempt, Progress};
 
 impl Case {
     pub(super) fn conclude_live(&mut self, attempt: &Attempt<'_>, reading: Reading) {
@@ -56,11 +59,11 @@ impl Case {
                 (fault, attempt.redactor.redact(&detail).into_owned())
             }
             Ending::Stopped => {
-                (Fault::RuntimeExited, "it was stopped while it was starting".to_owned())
+                (FailureReason::RuntimeExited, "it was stopped while it was starting".to_owned())
             }
             Ending::Exited(exit) => {
                 self.findings.exit = Some(exit);
-                (Fault::RuntimeExited, format!("it {exit}{last_words}"))
+                (FailureReason::RuntimeExited, format!("it {exit}{last_words}"))
             }
         };
         self.findings.reading = None;
@@ -79,7 +82,7 @@ impl Case {
                 self.checks_with_pane(Check::unknown(error.to_string())),
             ),
             _ => Outcome::failed(
-                Fault::LaunchError,
+                FailureReason::LaunchError,
                 error.to_string(),
                 self.checks_with_pane(Check::failed(error.to_string())),
             ),
@@ -96,7 +99,7 @@ impl Case {
     }
 
     fn conclude(&mut self, attempt: &Attempt<'_>, outcome: Outcome) {
-        (attempt.progress)(&self.address.seat, Progress::Settled(outcome.standing()));
+        (attempt.progress)(&self.address.seat, SeatProgress::Settled(outcome.status()));
         tracing::debug!(address = %self.address, status = %outcome.status(), elapsed = ?attempt.began.elapsed(), "settled");
         self.findings.elapsed = attempt.began.elapsed();
         self.outcome = Some(outcome);

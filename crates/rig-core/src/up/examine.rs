@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rig_history::{Baseline, Condition, Conversation, Finding};
+use rig_history::{Conversation, HistoryBaseline, HistoryCondition, HistoryReport};
 use rig_host::process::identify;
-use rig_model::{Address, Dilemma, FreshReason, Loss, Token, counted};
+use rig_model::{Address, ConversationId, DecisionReason, FreshReason, Loss, counted};
 use rig_runtime::{Agent, Holder};
 use rig_seat::Unsaved;
 use rig_store::{ConversationRecord, Place};
 
 use super::case::Case;
 use super::plan::Step;
-use crate::environment::Environments;
-use crate::survey::Life;
-use crate::{Error, Orchestrator, agent_of, place_of};
+use crate::conversations::turn_logs::{baseline_with, turn_logs};
+use crate::environment::{Environments, place_of};
+use crate::error::{Error, Result};
+use crate::liveness::Life;
+use crate::runtimes::agent_of;
+use crate::session::Session;
 
 pub(super) struct History {
     pub conversation: Conversation,
@@ -22,7 +25,7 @@ pub(super) struct History {
     /// `None` for a conversation that rig has not seen before.
     pub record: Option<ConversationRecord>,
     pub had_baseline: bool,
-    pub finding: Finding,
+    pub finding: HistoryReport,
 }
 
 /// A conversation that is about to be read.
@@ -31,69 +34,66 @@ struct Located {
     conversation: Conversation,
     place: Place,
     record: Option<ConversationRecord>,
-    baseline: Baseline,
+    baseline: HistoryBaseline,
 }
 
-impl Orchestrator {
-    /// Reads every case's conversation, several at once. What is repairable is left for `prepare`.
-    pub(super) fn examine(
-        &self,
-        cases: &mut [Case],
-        environments: &Environments,
-    ) -> Result<(), Error> {
-        let (mut jobs, turn_logs) = (Vec::new(), self.turn_logs()?);
-        for case in cases.iter_mut() {
-            if let Some(located) = self.locate(case, environments, &turn_logs)? {
-                jobs.push((case, located));
-            }
+/// Reads every case's conversation, several at once. What is repairable is left for `prepare`.
+pub(super) fn examine(
+    session: &Session,
+    cases: &mut [Case],
+    environments: &Environments,
+) -> Result<(), Error> {
+    let (mut jobs, turn_logs) = (Vec::new(), turn_logs(session)?);
+    for case in cases.iter_mut() {
+        if let Some(located) = locate(session, case, environments, &turn_logs)? {
+            jobs.push((case, located));
         }
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
-        let jobs = std::sync::Mutex::new(jobs.into_iter());
-        let next = || jobs.lock().ok()?.next();
-        std::thread::scope(|scope| {
-            for _ in 0..threads {
-                scope.spawn(|| {
-                    std::iter::from_fn(next).for_each(|(case, located)| read(case, located))
-                });
-            }
-        });
-        refuse_doubles(cases);
-        Ok(())
     }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
+    let jobs = std::sync::Mutex::new(jobs.into_iter());
+    let next = || jobs.lock().ok()?.next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope
+                .spawn(|| std::iter::from_fn(next).for_each(|(case, located)| read(case, located)));
+        }
+    });
+    refuse_doubles(cases);
+    Ok(())
+}
 
-    fn locate(
-        &self,
-        case: &Case,
-        environments: &Environments,
-        turn_logs: &[Unsaved],
-    ) -> Result<Option<Located>, Error> {
-        let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
-        let token = match &case.step {
-            Step::Finish => launch.and_then(|it| it.replaces.as_ref().or(it.purpose.token())),
-            step => step
-                .conversation()
-                .or(case.record.as_ref().and_then(|record| record.occupant.as_ref())),
-        };
-        let Some(token) = token else { return Ok(None) };
-        let record = self.store.conversation(token)?;
-        let Some(agent) =
-            agent_of(record.as_ref().map_or(&case.seat.runtime, |record| &record.runtime))
-        else {
-            return Ok(None);
-        };
-        let place = match &record {
-            Some(record) => Some(record.place.clone()),
-            None => {
-                // A secret that is not set fails this seat alone, when its launch is drafted.
-                let env = environments.for_seat(&self.home, &case.address, &case.seat.env, None);
-                place_of(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
-            }
-        };
-        let Some(place) = place else { return Ok(None) };
-        let conversation = rig_seat::conversation(&self.home, agent, token, &place.config_dir);
-        let baseline = self.baseline_with(turn_logs, &conversation)?;
-        Ok(Some(Located { agent, conversation, place, record, baseline }))
-    }
+fn locate(
+    session: &Session,
+    case: &Case,
+    environments: &Environments,
+    turn_logs: &[Unsaved],
+) -> Result<Option<Located>, Error> {
+    let launch = case.record.as_ref().and_then(|record| record.launch.as_ref());
+    let token = match &case.step {
+        Step::Finish => launch.and_then(|it| it.replaces.as_ref().or(it.purpose.token())),
+        step => {
+            step.conversation().or(case.record.as_ref().and_then(|record| record.occupant.as_ref()))
+        }
+    };
+    let Some(token) = token else { return Ok(None) };
+    let record = session.store.conversation(token)?;
+    let Some(agent) =
+        agent_of(record.as_ref().map_or(&case.seat.runtime, |record| &record.runtime))
+    else {
+        return Ok(None);
+    };
+    let place = match &record {
+        Some(record) => Some(record.place.clone()),
+        None => {
+            // A secret that is not set fails this seat alone, when its launch is drafted.
+            let env = environments.for_seat(&session.home, &case.address, &case.seat.env, None);
+            place_of(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
+        }
+    };
+    let Some(place) = place else { return Ok(None) };
+    let conversation = rig_seat::conversation(&session.home, agent, token, &place.config_dir);
+    let baseline = baseline_with(session, turn_logs, &conversation)?;
+    Ok(Some(Located { agent, conversation, place, record, baseline }))
 }
 
 fn read(case: &mut Case, Located { agent, conversation, place, record, baseline }: Located) {
@@ -131,7 +131,7 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
         Holder::Unknown(why) => {
             let detail = format!("conversation {token} may be open elsewhere: {why}");
             case.step = Step::Ask {
-                dilemma: Dilemma::ConversationInUse,
+                dilemma: DecisionReason::ConversationInUse,
                 detail,
                 candidates: vec![token.clone()],
             };
@@ -139,7 +139,7 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
         }
     };
     if let Some(detail) = in_use {
-        case.step = ask(Dilemma::ConversationInUse, detail);
+        case.step = ask(DecisionReason::ConversationInUse, detail);
     }
     if let Some(copy) = finding.longer_copy.as_ref().filter(|_| is_resuming) {
         case.findings.warnings.push(format!(
@@ -153,20 +153,20 @@ fn read(case: &mut Case, Located { agent, conversation, place, record, baseline 
 
 /// One conversation never has two processes, even if two seats were last in it.
 fn refuse_doubles(cases: &mut [Case]) {
-    let mut takers = BTreeMap::<Token, Address>::new();
+    let mut takers = BTreeMap::<ConversationId, Address>::new();
     for case in cases {
         let Step::Resume(token) = case.step.clone() else { continue };
         let taker = takers.entry(token.clone()).or_insert_with(|| case.address.clone());
         if *taker != case.address {
             case.step = ask(
-                Dilemma::ConversationInUse,
+                DecisionReason::ConversationInUse,
                 format!("conversation {token} is being resumed by {}", taker.seat),
             );
         }
     }
 }
 
-fn ask(dilemma: Dilemma, detail: String) -> Step {
+fn ask(dilemma: DecisionReason, detail: String) -> Step {
     Step::Ask { dilemma, detail, candidates: Vec::new() }
 }
 
@@ -175,7 +175,7 @@ impl Case {
     /// a person has deleted or edited is theirs, until they ask for it.
     pub(super) fn is_repaired(&self) -> bool {
         let is_asked_for = self.choice.resume.is_some() || self.choice.accept_loss;
-        let is_wanted = |it: &Finding| it.is_repairable && (!it.is_deleted || is_asked_for);
+        let is_wanted = |it: &HistoryReport| it.is_repairable && (!it.is_deleted || is_asked_for);
         matches!(self.step, Step::Resume(_))
             && !self.choice.as_is
             && self.history.as_ref().is_some_and(|history| is_wanted(&history.finding))
@@ -195,29 +195,29 @@ impl Case {
         let is_unused = self.choice.resume.is_none()
             && history.record.as_ref().is_some_and(|it| !it.is_unwritten());
         match &history.finding.condition {
-            Condition::Intact | Condition::UnknownFormat => self.step.clone(),
-            Condition::NeverUsed if is_unused => {
+            HistoryCondition::Intact | HistoryCondition::UnknownFormat => self.step.clone(),
+            HistoryCondition::NeverUsed if is_unused => {
                 Step::Fresh { because: FreshReason::NeverUsed, replaces: None }
             }
-            Condition::NeverUsed => ask(
-                Dilemma::HistoryMissing,
+            HistoryCondition::NeverUsed => ask(
+                DecisionReason::HistoryMissing,
                 format!(
                     "there is no transcript of conversation {token} in {}",
                     history.place.config_dir.display()
                 ),
             ),
-            Condition::Missing(_) | Condition::Damaged(_)
+            HistoryCondition::Missing(_) | HistoryCondition::Damaged(_)
                 if self.choice.accept_loss && history.can_accept_loss()
                     || self.choice.as_is && history.finding.can_open =>
             {
                 self.step.clone()
             }
-            Condition::Damaged(loss) if self.choice.as_is => ask(
-                Dilemma::HistoryDamaged,
+            HistoryCondition::Damaged(loss) if self.choice.as_is => ask(
+                DecisionReason::HistoryDamaged,
                 format!("its runtime could not open the files as they are; {loss}"),
             ),
-            Condition::Missing(loss) if history.finding.is_deleted => Step::Ask {
-                dilemma: Dilemma::HistoryMissing,
+            HistoryCondition::Missing(loss) if history.finding.is_deleted => Step::Ask {
+                dilemma: DecisionReason::HistoryMissing,
                 detail: format!(
                     "conversation {token} was deleted in its runtime; the vault has {}",
                     loss.recorded_messages
@@ -225,8 +225,12 @@ impl Case {
                 ),
                 candidates: vec![token.clone()],
             },
-            Condition::Missing(loss) => ask(Dilemma::HistoryMissing, loss.to_string()),
-            Condition::Damaged(loss) => ask(Dilemma::HistoryDamaged, loss.to_string()),
+            HistoryCondition::Missing(loss) => {
+                ask(DecisionReason::HistoryMissing, loss.to_string())
+            }
+            HistoryCondition::Damaged(loss) => {
+                ask(DecisionReason::HistoryDamaged, loss.to_string())
+            }
         }
     }
 }
@@ -248,13 +252,14 @@ impl History {
 
     /// Whether enough is left for the runtime to open.
     pub(super) fn can_accept_loss(&self) -> bool {
-        let Finding { can_open, messages_after_repair, .. } = self.finding;
+        let HistoryReport { can_open, messages_after_repair, .. } = self.finding;
         self.loss().is_some() && (can_open || messages_after_repair.is_some())
     }
 
     /// For a plan: counts as surviving what the repair would bring back.
     pub(super) fn suppose_repaired(&mut self) {
-        if let Condition::Missing(loss) | Condition::Damaged(loss) = &mut self.finding.condition
+        if let HistoryCondition::Missing(loss) | HistoryCondition::Damaged(loss) =
+            &mut self.finding.condition
             && let Some(messages) = self.finding.messages_after_repair
         {
             loss.surviving_messages = messages;
@@ -262,9 +267,11 @@ impl History {
     }
 }
 
-pub(crate) fn loss_of(finding: &Finding) -> Option<&Loss> {
+pub(crate) fn loss_of(finding: &HistoryReport) -> Option<&Loss> {
     match &finding.condition {
-        Condition::Missing(loss) | Condition::Damaged(loss) => Some(loss),
-        Condition::Intact | Condition::NeverUsed | Condition::UnknownFormat => None,
+        HistoryCondition::Missing(loss) | HistoryCondition::Damaged(loss) => Some(loss),
+        HistoryCondition::Intact
+        | HistoryCondition::NeverUsed
+        | HistoryCondition::UnknownFormat => None,
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use rig_model::{
-    Dialog, Dilemma, Edge, FreshReason, Occupant, RestorePolicy, Seat, SeatId, Token, UNVERIFIED,
+    ConversationId, DecisionReason, Dialog, Edge, FreshReason, Occupant, RestorePolicy, Seat,
+    SeatId, UNVERIFIED,
 };
 use rig_store::SeatRecord;
 
-use crate::survey::Life;
+use crate::liveness::Life;
 
 /// What a person chose for one seat on the command line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub(crate) struct Choice {
     pub restart: bool,
     /// A restart is not a restore, so the restore policy does not cost it its conversation.
     pub overrides_policy: bool,
-    pub resume: Option<Token>,
+    pub resume: Option<ConversationId>,
     /// Whether the person vouches that no process that we cannot see into has it open.
     pub is_vouched_for: bool,
 }
@@ -46,19 +47,19 @@ pub(crate) enum Step {
     Leave(String),
     Fresh {
         because: FreshReason,
-        replaces: Option<Token>,
+        replaces: Option<ConversationId>,
     },
-    Resume(Token),
+    Resume(ConversationId),
     Ask {
-        dilemma: Dilemma,
+        dilemma: DecisionReason,
         detail: String,
-        candidates: Vec<Token>,
+        candidates: Vec<ConversationId>,
     },
 }
 
 impl Step {
     /// The conversation that the seat's packet describes, if the step names one.
-    pub(crate) fn conversation(&self) -> Option<&Token> {
+    pub(crate) fn conversation(&self) -> Option<&ConversationId> {
         match self {
             Self::Resume(token) | Self::Fresh { replaces: Some(token), .. } => Some(token),
             _ => None,
@@ -75,7 +76,7 @@ impl Facts<'_> {
     }
 
     /// Whether the last launch left this conversation for one whose token only its runtime knew.
-    fn was_replaced_unseen(&self, token: &Token) -> bool {
+    fn was_replaced_unseen(&self, token: &ConversationId) -> bool {
         let launch = self.record.and_then(|record| record.launch.as_ref());
         launch.is_some_and(|it| it.replaces.as_ref() == Some(token) && it.purpose.token().is_none())
     }
@@ -83,7 +84,7 @@ impl Facts<'_> {
     fn is_still_undecided(&self) -> bool {
         let settled = self.record.and_then(|record| record.settled.as_ref());
         settled.is_some_and(|it| {
-            it.standing.reason.as_deref() == Some(Dilemma::OccupantAmbiguous.as_str())
+            it.standing.reason.as_deref() == Some(DecisionReason::OccupantAmbiguous.as_str())
         })
     }
 
@@ -116,9 +117,9 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
     let fresh = |because| Step::Fresh { because, replaces: occupant.cloned() };
     let ask = |dilemma, detail, candidates| Step::Ask { dilemma, detail, candidates };
     let runtime = facts.seat.runtime.as_str();
-    let resume = |token: &Token| match facts.conversation_runtime {
+    let resume = |token: &ConversationId| match facts.conversation_runtime {
         Some(former) if former != runtime => ask(
-            Dilemma::RuntimeChanged,
+            DecisionReason::RuntimeChanged,
             format!("conversation {token} belongs to {former}, and the seat now runs {runtime}"),
             Vec::new(),
         ),
@@ -136,7 +137,7 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
         facts.is_agent && (facts.last_reason() == Some(UNVERIFIED) || facts.is_still_undecided());
     match &facts.occupant {
         Occupant::None if wants_to_resume && ran_unidentified => ask(
-            Dilemma::OccupantAmbiguous,
+            DecisionReason::OccupantAmbiguous,
             "its last launch never showed which conversation it held".to_owned(),
             Vec::new(),
         ),
@@ -144,7 +145,7 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
             if wants_to_resume && ran_unidentified && facts.was_replaced_unseen(token) =>
         {
             ask(
-                Dilemma::OccupantAmbiguous,
+                DecisionReason::OccupantAmbiguous,
                 format!(
                     "its last launch began a conversation in place of {token}, and never showed which"
                 ),
@@ -158,7 +159,7 @@ fn for_dead_seat(facts: &Facts<'_>) -> Step {
         Occupant::None => fresh(FreshReason::NeverUsed),
         Occupant::Is(token) => resume(token),
         Occupant::Ambiguous(tokens) => ask(
-            Dilemma::OccupantAmbiguous,
+            DecisionReason::OccupantAmbiguous,
             format!(
                 "it has had {} conversations, and none is on record as its occupant",
                 tokens.len()
@@ -204,7 +205,7 @@ mod tests {
         Seat::new(id.parse().unwrap(), "agent", "/shop".into())
     }
 
-    fn token(text: &str) -> Token {
+    fn token(text: &str) -> ConversationId {
         text.parse().unwrap()
     }
 
@@ -245,11 +246,11 @@ mod tests {
     fn a_guess_is_left_to_a_person() {
         let (seat, none) = (seat("dev.a"), Choice::default());
         let moved = step(&seat, &none, |facts| facts.conversation_runtime = Some("another"));
-        assert!(matches!(moved, Step::Ask { dilemma: Dilemma::RuntimeChanged, .. }));
+        assert!(matches!(moved, Step::Ask { dilemma: DecisionReason::RuntimeChanged, .. }));
         let to_terminal = step(&seat, &none, |facts| {
             (facts.is_agent, facts.conversation_runtime) = (false, Some("x"))
         });
-        assert!(matches!(to_terminal, Step::Ask { dilemma: Dilemma::RuntimeChanged, .. }));
+        assert!(matches!(to_terminal, Step::Ask { dilemma: DecisionReason::RuntimeChanged, .. }));
 
         let ambiguous = |facts: &mut Facts<'_>| {
             facts.occupant = Occupant::Ambiguous(vec![token("a"), token("b")])

@@ -1,84 +1,43 @@
-//! The commands by which a person can help a seat that needs one.
+//! What stood in a seat's way, and the commands by which a person can help it.
 
-use rig_model::{Address, Dialog, Dilemma, Standing, Status};
-use schemars::JsonSchema;
-use serde::Serialize;
+use rig_api::{Obstacle, Offer, Remedy};
+use rig_model::{DecisionReason, Dialog, OutcomeSummary, Status};
 
 use super::case::Case;
 use super::plan::Step;
+use super::recheck::was_withdrawn;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Remedy {
-    pub command: String,
-    pub effect: String,
+pub(super) fn remedies(case: &Case, standing: &OutcomeSummary) -> Vec<Remedy> {
+    let Some(obstacle) = obstacle(case, standing) else { return Vec::new() };
+    let offers = Offer::for_obstacle(&obstacle, case.choice.resume.as_ref());
+    offers.iter().map(|offer| offer.remedy(&case.address)).collect()
 }
 
-pub(super) fn remedies(case: &Case, standing: &Standing) -> Vec<Remedy> {
-    let address @ Address { rig, seat } = &case.address;
-    let remedy = |command: String, effect: &str| Remedy { command, effect: effect.to_owned() };
-    let up = |flags: String, effect: &str| remedy(format!("rig up {rig}{flags}"), effect);
-    // Without this, a repeated command would go back to the seat's former occupant.
-    let again = case
-        .choice
-        .resume
-        .as_ref()
-        .map_or_else(String::new, |token| format!(" --resume {seat}={token}"));
+fn obstacle(case: &Case, standing: &OutcomeSummary) -> Option<Obstacle> {
     let is = |reason: &str| standing.reason.as_deref() == Some(reason);
-    let mut remedies = Vec::new();
-    match standing.status {
-        Status::AwaitingDecision => {
-            if is(Dilemma::ConversationInUse.as_str()) {
-                remedies.push(up(again.clone(), "resume it, once the other process has ended"));
-            }
-            let occupant = case.record.as_ref().and_then(|record| record.occupant.as_ref());
-            if case.choice.resume.as_ref().zip(occupant).is_some_and(|(asked, own)| asked != own) {
-                remedies.push(up(String::new(), "resume its own conversation instead"));
-            }
-            let is_deleted = case.history.as_ref().is_some_and(|it| it.finding.is_deleted);
-            if let Step::Ask { candidates, .. } = &case.step {
-                remedies.extend(candidates.iter().map(|token| {
-                    up(
-                        format!(" --resume {seat}={token}"),
-                        if is_deleted {
-                            "put it back from the vault"
-                        } else {
-                            "resume this conversation"
-                        },
-                    )
-                }));
-            }
-            if !is(Dilemma::ConversationInUse.as_str())
-                && !is_deleted
-                && case.history.as_ref().is_some_and(|it| it.can_accept_loss())
-            {
-                remedies
-                    .push(up(format!("{again} --accept-loss {seat}"), "resume with what survives"));
-            }
-            remedies.push(up(
-                format!(" --fresh {seat}"),
-                "start a new conversation, pointed at its packet",
-            ));
-        }
-        Status::AttentionRequired if matches!(case.step, Step::Leave(_)) => {
-            remedies.push(up(again.clone(), "try again"))
-        }
-        Status::AttentionRequired => {
-            if is(Dialog::Trust.as_str()) {
-                remedies.push(up(" --trust".to_owned(), "trust the folder"));
-            }
-            if case.launch.as_ref().is_some_and(|(_, notes)| super::was_withdrawn(notes)) {
-                remedies.push(up(format!(" --restart {seat}"), "check it and load it again"));
-            }
-            remedies.push(remedy(format!("rig attach {address}"), "see what it is waiting for"));
-            remedies.push(remedy(format!("rig reconcile {address}"), "check it again afterwards"));
-        }
-        Status::Failed => {
-            if case.findings.last_screen.is_some() {
-                remedies.push(remedy(format!("rig capture {address}"), "read its last screen"));
-            }
-            remedies.push(up(again.clone(), "try again, once that is mended"));
-        }
-        Status::Resumed | Status::Fresh | Status::OperatorRecovered => {}
-    }
-    remedies
+    let occupant = case.record.as_ref().and_then(|record| record.occupant.as_ref());
+    Some(match standing.status {
+        Status::AwaitingDecision => Obstacle::Decision {
+            is_in_use: is(DecisionReason::ConversationInUse.as_str()),
+            has_another: case
+                .choice
+                .resume
+                .as_ref()
+                .zip(occupant)
+                .is_some_and(|(asked, own)| asked != own),
+            candidates: match &case.step {
+                Step::Ask { candidates, .. } => candidates.clone(),
+                _ => Vec::new(),
+            },
+            is_deleted: case.history.as_ref().is_some_and(|it| it.finding.is_deleted),
+            can_accept_loss: case.history.as_ref().is_some_and(|it| it.can_accept_loss()),
+        },
+        Status::AttentionRequired if matches!(case.step, Step::Leave(_)) => Obstacle::StateUnknown,
+        Status::AttentionRequired => Obstacle::Unverified {
+            asks_for_trust: is(Dialog::Trust.as_str()),
+            must_reload: case.launch.as_ref().is_some_and(|(_, notes)| was_withdrawn(notes)),
+        },
+        Status::Failed => Obstacle::Failed { has_screen: case.findings.last_screen.is_some() },
+        Status::Resumed | Status::Fresh | Status::OperatorRecovered => return None,
+    })
 }

@@ -6,112 +6,113 @@ use rig_runtime::{Conversation, LaunchRequest};
 use rig_seat::launcher_argv;
 use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
 
-use super::draft::Draft;
-use super::{Target, UpRequest};
-use crate::survey::Life;
-use crate::{Error, Orchestrator, agent_of, place_of};
+use super::case::plan_cases;
+use super::draft::{Draft, draft, write_launch};
+use super::request::{Target, UpRequest};
+use super::target::find_goal;
+use crate::conversations::turn_logs::save_turn_logs;
+use crate::environment::{environments, key, place_of};
+use crate::error::{Error, Result};
+use crate::liveness::{Life, survey_one};
+use crate::runtimes::agent_of;
+use crate::session::Session;
 
-impl Orchestrator {
-    /// The shell runs under a launcher, so a runtime that is started in it is recorded like any other.
-    pub fn open_shell(&self, address: &Address, caller: Env) -> Result<rig_host::Pane, Error> {
-        let _lock = self.lock(&address.rig)?;
-        let seen = self.survey_one(&self.existing_seat(address)?)?;
-        self.save_turn_logs(&address.rig)?;
-        let record = self.existing_seat(address)?;
-        match (seen.life(), seen.live_pane()) {
-            (Life::Dead, _) => {}
-            (_, Some(pane)) if record.launch.as_ref().is_some_and(|launch| launch.is_shell) => {
-                return Ok(pane.clone());
-            }
-            _ => return Err(Error::SeatRunning(address.clone())),
+/// The shell runs under a launcher, so a runtime that is started in it is recorded like any other.
+pub(crate) fn open_shell(
+    session: &Session,
+    address: &Address,
+    caller: Env,
+) -> Result<rig_host::Pane, Error> {
+    let _lock = session.lock(&address.rig)?;
+    let seen = survey_one(session, &session.existing_seat(address)?)?;
+    save_turn_logs(session, &address.rig)?;
+    let record = session.existing_seat(address)?;
+    match (seen.life(), seen.live_pane()) {
+        (Life::Dead, _) => {}
+        (_, Some(pane)) if record.launch.as_ref().is_some_and(|launch| launch.is_shell) => {
+            return Ok(pane.clone());
         }
-        let request = UpRequest {
-            only: Some(vec![address.seat.clone()]),
-            ..UpRequest::new(Target::Seat(address.clone()), None)
-        };
-        let goal = self.goal(&request)?;
-        let case = self.cases(&goal, &request)?.into_iter().find(|case| case.address == *address);
-        let mut case = case.ok_or_else(|| Error::NoPane(address.clone()))?;
-        // The folder's absence may be the very thing to mend.
-        case.cwd =
-            case.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&case.cwd).to_owned();
-
-        let is_unmended = record.standing_of_launch().is_some_and(|it| it.status.needs_a_person());
-        let purpose = match (&record.occupant, &record.launch) {
-            (_, Some(launch)) if is_unmended => launch.purpose.clone(),
-            (Some(token), _) => Purpose::Resume { token: token.clone() },
-            (None, _) => Purpose::Fresh { because: FreshReason::Requested, token: None },
-        };
-        let pinned = purpose
-            .token()
-            .map(|token| self.store.conversation(token))
-            .transpose()?
-            .flatten()
-            .map(|it| it.place);
-        let environments = self.environments(&address.rig, Some(&caller))?;
-        let env = environments.for_seat(&self.home, address, &case.seat.env, pinned.as_ref())?;
-        let place = pinned.or_else(|| place_of(agent_of(&case.seat.runtime)?, &env));
-
-        let shell_runtime = rig_runtime::all()
-            .iter()
-            .find(|it| it.agent().is_none())
-            .ok_or_else(|| Error::NoPane(address.clone()))?;
-        let bare = Seat::new(address.seat.clone(), shell_runtime.name(), case.cwd.clone());
-        let (run_dir, rig) = (self.home.seat_run(address), self.home.program());
-        let shell = LaunchRequest {
-            address,
-            seat: &bare,
-            cwd: &case.cwd,
-            env: &env,
-            conversation: Conversation::New(None),
-            role: "",
-            note: None,
-            is_trusted: false,
-            run_dir: &run_dir,
-            rig: &rig,
-            serves_mcp: false,
-        };
-        let mut launch = shell_runtime
-            .launch(&shell)
-            .map_err(|error| Error::bad_choice(error.to_string(), "Set SHELL."))?;
-        // The seat's own files, so that the command in its receipt can be run again as it stands.
-        launch.files = self
-            .draft(&goal, &environments, &case, None)
-            .map(|it| it.launch.files)
-            .unwrap_or_default();
-
-        self.home.link_program()?;
-        let launch =
-            self.write_launch(&self.key()?, &case, Draft { launch, env, purpose, place }, true)?;
-        self.record_shell(&record, &launch)?;
-        let (argv, replaces) =
-            (launcher_argv(&self.home, address, &launch.id), seen.pane.map(|pane| pane.id));
-        let opened = self
-            .tmux
-            .open(&[NewPane { address: address.clone(), launch: launch.id, argv, replaces }])
-            .pop();
-        Ok(opened.ok_or_else(|| Error::NoPane(address.clone()))??)
+        _ => return Err(Error::SeatRunning(address.clone())),
     }
+    let request = UpRequest {
+        only: Some(vec![address.seat.clone()]),
+        ..UpRequest::new(Target::Seat(address.clone()), None)
+    };
+    let goal = find_goal(session, &request)?;
+    let case =
+        plan_cases(session, &goal, &request)?.into_iter().find(|case| case.address == *address);
+    let mut case = case.ok_or_else(|| Error::NoPane(address.clone()))?;
+    // The folder's absence may be the very thing to mend.
+    case.cwd = case.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&case.cwd).to_owned();
 
-    /// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
-    fn record_shell(&self, seat: &SeatRecord, launch: &LaunchRecord) -> Result<(), Error> {
-        let settled = seat.settled.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
-        let history = Check::unknown("a person starts its runtime by hand");
-        let failure = self.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
-        let outcome = failure.unwrap_or_else(|| {
-            Outcome::unverified(
-                "a shell is open in its pane",
-                Checks::not_launched(history.clone()),
-            )
-        });
-        let settled = Settled {
-            launch: Some(launch.id.clone()),
-            standing: outcome.standing().clone(),
-            ..settled
-        };
-        Ok(self.store.transaction(|| {
-            self.store.set_launch(&seat.address, launch, &LaunchNotes::new(history))?;
-            self.store.set_settled(&seat.address, &settled, outcome.checks())
-        })?)
-    }
+    let is_unmended = record.standing_of_launch().is_some_and(|it| it.status.needs_a_person());
+    let purpose = match (&record.occupant, &record.launch) {
+        (_, Some(launch)) if is_unmended => launch.purpose.clone(),
+        (Some(token), _) => Purpose::Resume { token: token.clone() },
+        (None, _) => Purpose::Fresh { because: FreshReason::Requested, token: None },
+    };
+    let pinned = purpose
+        .token()
+        .map(|token| session.store.conversation(token))
+        .transpose()?
+        .flatten()
+        .map(|it| it.place);
+    let environments = environments(session, &address.rig, Some(&caller))?;
+    let env = environments.for_seat(&session.home, address, &case.seat.env, pinned.as_ref())?;
+    let place = pinned.or_else(|| place_of(agent_of(&case.seat.runtime)?, &env));
+
+    let shell_runtime = rig_runtime::all()
+        .iter()
+        .find(|it| it.agent().is_none())
+        .ok_or_else(|| Error::NoPane(address.clone()))?;
+    let bare = Seat::new(address.seat.clone(), shell_runtime.name(), case.cwd.clone());
+    let (run_dir, rig) = (session.home.seat_run(address), session.home.program());
+    let shell = LaunchRequest {
+        address,
+        seat: &bare,
+        cwd: &case.cwd,
+        env: &env,
+        conversation: Conversation::New(None),
+        role: "",
+        note: None,
+        is_trusted: false,
+        run_dir: &run_dir,
+        rig: &rig,
+        serves_mcp: false,
+    };
+    let mut launch = shell_runtime
+        .launch(&shell)
+        .map_err(|error| Error::bad_choice(error.to_string(), "Set SHELL."))?;
+    // The seat's own files, so that the command in its receipt can be run again as it stands.
+    launch.files = draft(session, &goal, &environments, &case, None)
+        .map(|it| it.launch.files)
+        .unwrap_or_default();
+
+    session.home.link_program()?;
+    let launch =
+        write_launch(session, &key(session)?, &case, Draft { launch, env, purpose, place }, true)?;
+    record_shell(session, &record, &launch)?;
+    let (argv, replaces) =
+        (launcher_argv(&session.home, address, &launch.id), seen.pane.map(|pane| pane.id));
+    let opened = session
+        .tmux
+        .open(&[NewPane { address: address.clone(), launch: launch.id, argv, replaces }])
+        .pop();
+    Ok(opened.ok_or_else(|| Error::NoPane(address.clone()))??)
+}
+
+/// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
+fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<(), Error> {
+    let settled = seat.settled.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
+    let history = Check::unknown("a person starts its runtime by hand");
+    let failure = session.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
+    let outcome = failure.unwrap_or_else(|| {
+        Outcome::unverified("a shell is open in its pane", Checks::not_launched(history.clone()))
+    });
+    let settled =
+        Settled { launch: Some(launch.id.clone()), standing: outcome.summary().clone(), ..settled };
+    Ok(session.store.transaction(|| {
+        session.store.set_launch(&seat.address, launch, &LaunchNotes::new(history))?;
+        session.store.set_settled(&seat.address, &settled, outcome.checks())
+    })?)
 }

@@ -3,20 +3,24 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use rig_api::SeatProgress;
 use rig_home::crash_point;
-use rig_host::process::{self, Table};
-use rig_host::{NewPane, PaneRef};
-use rig_model::{Check, CheckResult, Dialog, Fault, Presence, SeatState, Token};
+use rig_host::process::Table;
+use rig_host::{NewPane, PaneRef, process};
+use rig_model::{Check, CheckResult, ConversationId, Dialog, FailureReason, Presence, SeatState};
 use rig_probe::{Reading, Subject};
 use rig_receipt::Action;
 use rig_runtime::{Agent, Running};
 use rig_seat::{Ending, LiveStatus, RunDir, launcher_argv};
 use rig_store::{LaunchRecord, Purpose};
 
+use super::attempt::Attempt;
 use super::case::Case;
 use super::plan::{Step, start_order};
-use super::{Attempt, Progress};
-use crate::{Orchestrator, agent_of};
+use super::recheck::recheck_history;
+use crate::error::Result;
+use crate::runtimes::agent_of;
+use crate::session::Session;
 
 /// Between readings of the launchers' status files, which cost next to nothing.
 const ROUND: Duration = Duration::from_millis(5);
@@ -49,7 +53,7 @@ struct Watch {
     opened: Instant,
     looked: Instant,
     /// What the launcher said at the last look.
-    said: (Option<Token>, SeatState),
+    said: (Option<ConversationId>, SeatState),
     answers: u8,
     /// When the trust dialog was last answered.
     answered: Option<Instant>,
@@ -73,219 +77,215 @@ impl Watch {
     }
 }
 
-impl Orchestrator {
-    pub(super) fn launch_and_watch(&self, attempt: &Attempt<'_>, cases: &mut [Case]) {
-        let team = &attempt.goal.team;
-        let case_of = |position: usize| {
-            cases.iter().position(|case| case.address.seat == team.seats[position].id)
+pub(super) fn launch_and_watch(session: &Session, attempt: &Attempt<'_>, cases: &mut [Case]) {
+    let team = &attempt.goal.team;
+    let case_of = |position: usize| {
+        cases.iter().position(|case| case.address.seat == team.seats[position].id)
+    };
+    let in_order = start_order(&team.seats, &team.edges).into_iter().filter_map(case_of);
+    let mut waiting: VecDeque<_> =
+        in_order.filter(|&index| cases[index].launch.is_some()).collect();
+    for case in cases.iter() {
+        case.outcome.iter().for_each(|it| {
+            (attempt.progress)(&case.address.seat, SeatProgress::Settled(it.status()))
+        });
+    }
+
+    let (mut watches, mut done): (Vec<Watch>, Vec<Watch>) = Default::default();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // Terminals cost too little to count.
+    let agents = |watches: &[Watch]| watches.iter().filter(|it| it.agent.is_some()).count();
+    while !(waiting.is_empty() && watches.is_empty()) {
+        let mut slots =
+            (cores * AGENTS_PER_CORE).max(FEWEST_SLOTS).saturating_sub(agents(&watches));
+        let mut fits = |index: &usize| {
+            slots.checked_sub(cases[*index].is_agent().into()).map(|left| slots = left).is_some()
         };
-        let in_order = start_order(&team.seats, &team.edges).into_iter().filter_map(case_of);
-        let mut waiting: VecDeque<_> =
-            in_order.filter(|&index| cases[index].launch.is_some()).collect();
-        for case in cases.iter() {
-            case.outcome.iter().for_each(|it| {
-                (attempt.progress)(&case.address.seat, Progress::Settled(it.standing()))
-            });
-        }
+        let batch: Vec<_> =
+            std::iter::from_fn(|| waiting.pop_front_if(|index| fits(index))).collect();
+        watches.extend(open_panes(session, attempt, cases, &batch));
 
-        let (mut watches, mut done): (Vec<Watch>, Vec<Watch>) = Default::default();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // Terminals cost too little to count.
-        let agents = |watches: &[Watch]| watches.iter().filter(|it| it.agent.is_some()).count();
-        while !(waiting.is_empty() && watches.is_empty()) {
-            let mut slots =
-                (cores * AGENTS_PER_CORE).max(FEWEST_SLOTS).saturating_sub(agents(&watches));
-            let mut fits = |index: &usize| {
-                slots
-                    .checked_sub(cases[*index].is_agent().into())
-                    .map(|left| slots = left)
-                    .is_some()
-            };
-            let batch: Vec<_> =
-                std::iter::from_fn(|| waiting.pop_front_if(|index| fits(index))).collect();
-            watches.extend(self.open_panes(attempt, cases, &batch));
-
-            let table = watches
-                .iter()
-                .any(|watch| watch.agent.is_none())
-                .then(Table::scan)
-                .and_then(Result::ok);
-            let crowd = agents(&watches).div_ceil(cores).max(1) as u32;
-            done.extend(watches.extract_if(.., |watch| {
-                let case = &mut cases[watch.index];
-                let verdict = self.poll(attempt, case, watch, table.as_ref(), crowd);
-                verdict.map(|verdict| self.settle(attempt, case, &watch.pane, verdict)).is_some()
-            }));
-            if !watches.is_empty() {
-                std::thread::sleep(ROUND);
-            }
-        }
-        // One that came up early may have ended while the others were starting.
-        for watch in done {
+        let table = watches
+            .iter()
+            .any(|watch| watch.agent.is_none())
+            .then(Table::scan)
+            .and_then(Result::ok);
+        let crowd = agents(&watches).div_ceil(cores).max(1) as u32;
+        done.extend(watches.extract_if(.., |watch| {
             let case = &mut cases[watch.index];
-            let has_ended = |status: &LiveStatus| {
-                let mut processes = status.child.iter().chain([&status.launcher]);
-                processes.any(|it| process::presence(it) == Presence::Gone)
-            };
-            if let Some(status) = self.status_of(case).filter(has_ended)
-                && case.findings.reading.is_some()
-            {
-                process::wait_until_gone(&[status.launcher], LAST_WORD);
-                let ending = self.status_of(case).and_then(|status| status.ending);
-                self.settle(attempt, case, &watch.pane, Verdict::Ended(ending));
-            }
+            let verdict = poll(session, attempt, case, watch, table.as_ref(), crowd);
+            verdict.map(|verdict| settle(session, attempt, case, &watch.pane, verdict)).is_some()
+        }));
+        if !watches.is_empty() {
+            std::thread::sleep(ROUND);
         }
     }
-
-    fn open_panes(&self, attempt: &Attempt<'_>, cases: &mut [Case], batch: &[usize]) -> Vec<Watch> {
-        let new_pane = |case: &Case| {
-            let (launch, _) = case.launch.as_ref().filter(|_| case.step != Step::Finish)?;
-            (attempt.progress)(&case.address.seat, Progress::Launching);
-            let (argv, replaces) = (
-                launcher_argv(&self.home, &case.address, &launch.id),
-                case.seen.pane.as_ref().map(|it| it.id),
-            );
-            Some(NewPane {
-                address: case.address.clone(),
-                launch: launch.id.clone(),
-                argv,
-                replaces,
-            })
+    // One that came up early may have ended while the others were starting.
+    for watch in done {
+        let case = &mut cases[watch.index];
+        let has_ended = |status: &LiveStatus| {
+            let mut processes = status.child.iter().chain([&status.launcher]);
+            processes.any(|it| process::presence(it) == Presence::Gone)
         };
-        let wanted: Vec<_> = batch.iter().filter_map(|&index| new_pane(&cases[index])).collect();
-        let mut opened = self.tmux.open(&wanted).into_iter();
-        if !wanted.is_empty() {
-            crash_point("up.panes_opened");
-        }
-        let mut watches = Vec::new();
-        for &index in batch {
-            let case = &mut cases[index];
-            let pane = if case.step == Step::Finish {
-                case.seen.pane.clone().map(Ok)
-            } else {
-                opened.next()
-            };
-            match pane.unwrap_or(Err(rig_host::TmuxError::PaneGone)) {
-                Ok(pane) => {
-                    case.findings.pane = Some(pane.id);
-                    if case.step != Step::Finish {
-                        case.findings.action = Action::Launched;
-                    }
-                    let agent =
-                        case.launch.as_ref().and_then(|(launch, _)| agent_of(&launch.runtime));
-                    let (pane, now) = (PaneRef::from(&pane), Instant::now());
-                    watches.push(Watch {
-                        index,
-                        pane,
-                        agent,
-                        opened: now,
-                        looked: now,
-                        said: (None, SeatState::Starting),
-                        answers: 0,
-                        answered: None,
-                    });
-                }
-                Err(error) => case.conclude_unopened(attempt, &error),
-            }
-        }
-        watches
-    }
-
-    fn status_of(&self, case: &Case) -> Option<LiveStatus> {
-        let (launch, _) = case.launch.as_ref()?;
-        RunDir::of(&self.home, &case.address).status().filter(|status| status.launch == launch.id)
-    }
-
-    fn poll(
-        &self,
-        attempt: &Attempt<'_>,
-        case: &Case,
-        watch: &mut Watch,
-        table: Option<&Table>,
-        crowd: u32,
-    ) -> Option<Verdict> {
-        let (launch, _) = case.launch.as_ref()?;
-        let status = self.status_of(case);
-        if let Some(ending) = status.as_ref().and_then(|status| status.ending.clone()) {
-            return Some(Verdict::Ended(Some(ending)));
-        }
-        let is_late = watch.opened.elapsed() >= attempt.timeout;
-        let is_due = watch.take_turn(status.as_ref(), crowd) || is_late;
-        let run_dir = RunDir::of(&self.home, &case.address);
-        let subject = status
-            .as_ref()
-            .and_then(|status| subject(launch, status, &run_dir, watch.pane.clone()));
-        let reading = match (subject, watch.agent, table) {
-            (Some(subject), Some(agent), _) if is_due => {
-                rig_probe::look_at_agent(&self.tmux, agent, &subject)
-            }
-            (Some(subject), None, Some(table)) => rig_probe::look_at_terminal(table, &subject),
-            _ if is_due => Reading::blank(match self.tmux.screen(&watch.pane) {
-                Ok(screen) if screen.is_dead => Check::failed("its pane is dead"),
-                Ok(_) => Check::unknown("its launcher has not reported"),
-                Err(error @ (rig_host::TmuxError::PaneGone | rig_host::TmuxError::NoServer)) => {
-                    Check::failed(error.to_string())
-                }
-                Err(error) => Check::unknown(error.to_string()),
-            }),
-            _ => return None,
-        };
-
-        let launcher_is_gone =
-            || status.as_ref().map(|status| process::presence(&status.launcher) == Presence::Gone);
-        if !reading.process.is_passed()
-            && launcher_is_gone().unwrap_or(reading.pane.result == CheckResult::Failed)
+        if let Some(status) = status_of(session, case).filter(has_ended)
+            && case.findings.reading.is_some()
         {
-            return Some(Verdict::Ended(self.status_of(case).and_then(|status| status.ending)));
+            process::wait_until_gone(&[status.launcher], LAST_WORD);
+            let ending = status_of(session, case).and_then(|status| status.ending);
+            settle(session, attempt, case, &watch.pane, Verdict::Ended(ending));
         }
-        let is_answered = attempt.goal.options.is_trusted && self.answer_trust(watch, &reading);
-        let has_settled = watch.agent.is_none() && watch.opened.elapsed() >= TERMINAL_SETTLING;
-        match reading.awaited() {
-            _ if reading.dialog.is_some() && !is_answered => {}
-            Some("ready") if has_settled => {}
-            Some(check) if !is_late => {
-                (attempt.progress)(&case.address.seat, Progress::Awaiting(check));
-                return None;
-            }
-            _ => {}
-        }
-        Some(Verdict::Read(Box::new(reading)))
     }
+}
 
-    /// Returns whether the pane shows the folder-trust dialog, and it is being answered.
-    fn answer_trust(&self, watch: &mut Watch, reading: &Reading) -> bool {
-        let (Some(Dialog::Trust), Some(screen), Some(agent)) =
-            (reading.dialog, &reading.screen, watch.agent)
-        else {
-            return false;
-        };
-        // A dialog that is closing may still be redrawn, and spare keys would become a draft.
-        if watch.answered.is_some_and(|at| at.elapsed() < KEY_PATIENCE) {
-            return true;
-        }
-        let Some(keys) = agent.trust_keys(screen).filter(|_| watch.answers < MOST_ANSWERS) else {
-            return false;
-        };
-        watch.answers += 1;
-        watch.answered = Some(Instant::now());
-        self.tmux.send_keys(&watch.pane, &keys).is_ok()
+fn open_panes(
+    session: &Session,
+    attempt: &Attempt<'_>,
+    cases: &mut [Case],
+    batch: &[usize],
+) -> Vec<Watch> {
+    let new_pane = |case: &Case| {
+        let (launch, _) = case.launch.as_ref().filter(|_| case.step != Step::Finish)?;
+        (attempt.progress)(&case.address.seat, SeatProgress::Launching);
+        let (argv, replaces) = (
+            launcher_argv(&session.home, &case.address, &launch.id),
+            case.seen.pane.as_ref().map(|it| it.id),
+        );
+        Some(NewPane { address: case.address.clone(), launch: launch.id.clone(), argv, replaces })
+    };
+    let wanted: Vec<_> = batch.iter().filter_map(|&index| new_pane(&cases[index])).collect();
+    let mut opened = session.tmux.open(&wanted).into_iter();
+    if !wanted.is_empty() {
+        crash_point("up.panes_opened");
     }
+    let mut watches = Vec::new();
+    for &index in batch {
+        let case = &mut cases[index];
+        let pane =
+            if case.step == Step::Finish { case.seen.pane.clone().map(Ok) } else { opened.next() };
+        match pane.unwrap_or(Err(rig_host::TmuxError::PaneGone)) {
+            Ok(pane) => {
+                case.findings.pane = Some(pane.id);
+                if case.step != Step::Finish {
+                    case.findings.action = Action::Launched;
+                }
+                let agent = case.launch.as_ref().and_then(|(launch, _)| agent_of(&launch.runtime));
+                let (pane, now) = (PaneRef::from(&pane), Instant::now());
+                watches.push(Watch {
+                    index,
+                    pane,
+                    agent,
+                    opened: now,
+                    looked: now,
+                    said: (None, SeatState::Starting),
+                    answers: 0,
+                    answered: None,
+                });
+            }
+            Err(error) => case.conclude_unopened(attempt, &error),
+        }
+    }
+    watches
+}
 
-    fn settle(&self, attempt: &Attempt<'_>, case: &mut Case, pane: &PaneRef, verdict: Verdict) {
-        match verdict {
-            Verdict::Read(reading) => {
-                self.recheck_history(case);
-                case.conclude_live(attempt, *reading);
+fn status_of(session: &Session, case: &Case) -> Option<LiveStatus> {
+    let (launch, _) = case.launch.as_ref()?;
+    RunDir::of(&session.home, &case.address).status().filter(|status| status.launch == launch.id)
+}
+
+fn poll(
+    session: &Session,
+    attempt: &Attempt<'_>,
+    case: &Case,
+    watch: &mut Watch,
+    table: Option<&Table>,
+    crowd: u32,
+) -> Option<Verdict> {
+    let (launch, _) = case.launch.as_ref()?;
+    let status = status_of(session, case);
+    if let Some(ending) = status.as_ref().and_then(|status| status.ending.clone()) {
+        return Some(Verdict::Ended(Some(ending)));
+    }
+    let is_late = watch.opened.elapsed() >= attempt.timeout;
+    let is_due = watch.take_turn(status.as_ref(), crowd) || is_late;
+    let run_dir = RunDir::of(&session.home, &case.address);
+    let subject =
+        status.as_ref().and_then(|status| subject(launch, status, &run_dir, watch.pane.clone()));
+    let reading = match (subject, watch.agent, table) {
+        (Some(subject), Some(agent), _) if is_due => {
+            rig_probe::look_at_agent(&session.tmux, agent, &subject)
+        }
+        (Some(subject), None, Some(table)) => rig_probe::look_at_terminal(table, &subject),
+        _ if is_due => Reading::blank(match session.tmux.screen(&watch.pane) {
+            Ok(screen) if screen.is_dead => Check::failed("its pane is dead"),
+            Ok(_) => Check::unknown("its launcher has not reported"),
+            Err(error @ (rig_host::TmuxError::PaneGone | rig_host::TmuxError::NoServer)) => {
+                Check::failed(error.to_string())
             }
-            Verdict::Ended(ending) => {
-                let screen = self.tmux.capture(pane, LAST_SCREEN_LINES).ok();
-                case.findings.last_screen = screen.map(|text| text.redacted(&attempt.redactor));
-                let lost = || Ending::NotStarted {
-                    fault: Fault::LaunchError,
-                    detail: "its launcher ended without a word".into(),
-                };
-                case.conclude_ended(attempt, ending.unwrap_or_else(lost));
-            }
+            Err(error) => Check::unknown(error.to_string()),
+        }),
+        _ => return None,
+    };
+
+    let launcher_is_gone =
+        || status.as_ref().map(|status| process::presence(&status.launcher) == Presence::Gone);
+    if !reading.process.is_passed()
+        && launcher_is_gone().unwrap_or(reading.pane.result == CheckResult::Failed)
+    {
+        return Some(Verdict::Ended(status_of(session, case).and_then(|status| status.ending)));
+    }
+    let is_answered = attempt.goal.options.is_trusted && answer_trust(session, watch, &reading);
+    let has_settled = watch.agent.is_none() && watch.opened.elapsed() >= TERMINAL_SETTLING;
+    match reading.awaited() {
+        _ if reading.dialog.is_some() && !is_answered => {}
+        Some("ready") if has_settled => {}
+        Some(check) if !is_late => {
+            (attempt.progress)(&case.address.seat, SeatProgress::Awaiting(check.to_owned()));
+            return None;
+        }
+        _ => {}
+    }
+    Some(Verdict::Read(Box::new(reading)))
+}
+
+/// Returns whether the pane shows the folder-trust dialog, and it is being answered.
+fn answer_trust(session: &Session, watch: &mut Watch, reading: &Reading) -> bool {
+    let (Some(Dialog::Trust), Some(screen), Some(agent)) =
+        (reading.dialog, &reading.screen, watch.agent)
+    else {
+        return false;
+    };
+    // A dialog that is closing may still be redrawn, and spare keys would become a draft.
+    if watch.answered.is_some_and(|at| at.elapsed() < KEY_PATIENCE) {
+        return true;
+    }
+    let Some(keys) = agent.trust_keys(screen).filter(|_| watch.answers < MOST_ANSWERS) else {
+        return false;
+    };
+    watch.answers += 1;
+    watch.answered = Some(Instant::now());
+    session.tmux.send_keys(&watch.pane, &keys).is_ok()
+}
+
+fn settle(
+    session: &Session,
+    attempt: &Attempt<'_>,
+    case: &mut Case,
+    pane: &PaneRef,
+    verdict: Verdict,
+) {
+    match verdict {
+        Verdict::Read(reading) => {
+            recheck_history(session, case);
+            case.conclude_live(attempt, *reading);
+        }
+        Verdict::Ended(ending) => {
+            let screen = session.tmux.capture(pane, LAST_SCREEN_LINES).ok();
+            case.findings.last_screen = screen.map(|text| text.redacted(&attempt.redactor));
+            let lost = || Ending::NotStarted {
+                fault: FailureReason::LaunchError,
+                detail: "its launcher ended without a word".into(),
+            };
+            case.conclude_ended(attempt, ending.unwrap_or_else(lost));
         }
     }
 }

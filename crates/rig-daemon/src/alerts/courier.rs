@@ -2,8 +2,8 @@
 //! one that hangs delays no other.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard, mpsc};
 use std::time::Duration;
 
 use rig_home::{Home, crash_point};
@@ -13,8 +13,8 @@ use rig_store::supervision::{Channel, Delivery};
 
 use super::send::send;
 use super::{Settings, redacted};
-use crate::Error;
 use crate::clock::Clock;
+use crate::error::Error;
 
 /// The waits before the retries, which outlast a network that comes up late.
 const RETRY_SECONDS: [u64; 5] = [1, 4, 16, 64, 256];

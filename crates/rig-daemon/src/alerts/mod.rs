@@ -3,16 +3,15 @@
 
 mod courier;
 mod send;
-mod settings;
 
-use rig_core::Orchestrator;
 use rig_home::crash_point;
 use rig_model::{Address, RigName};
 use rig_store::{EventKind, NewEvent};
 
+use crate::error::Error;
+
 pub(crate) use self::courier::{Couriers, is_given_up};
 pub(crate) use self::settings::Settings;
-use crate::Error;
 
 /// How one topic stands, such as whether a seat needs input.
 pub(crate) struct Concern<'a> {

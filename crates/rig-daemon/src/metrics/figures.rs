@@ -6,13 +6,12 @@ use std::fmt::{Display, Write};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use rig_core::RigStatus;
 use rig_model::{RigName, SeatState, Status};
 use rig_store::supervision::{Cause, Channel, Phase, Withheld};
 use rig_store::{Event, EventKind, Store, StoreError};
 
-use crate::Health;
 use crate::alerts::is_given_up;
+use crate::health::Health;
 use crate::run::HEARTBEAT;
 
 /// In seconds.

@@ -11,11 +11,13 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
+use rig_core::Loopback;
 use serde_json::json;
 
 use self::figures::Figures;
+use crate::error::Error;
+
 pub(crate) use self::figures::Gauges;
-use crate::{Error, Loopback};
 
 /// What the daemon's threads show to each other.
 #[derive(Default)]

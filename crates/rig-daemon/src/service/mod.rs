@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use rig_core::Loopback;
 use rig_home::{At, Home, crash_point, create_private_dir, write_durable};
 use rig_host::process::run_with_deadline;
 use rig_model::Env;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Error, Loopback, control, environment};
+use crate::error::Error;
+use crate::{control, environment};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MANAGER: &dyn Manager =

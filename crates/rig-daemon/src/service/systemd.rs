@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rig_model::Env;
 
 use super::{Manager, ask, user_id};
-use crate::Error;
+use crate::error::Error;
 
 pub(super) struct Systemd;
 

@@ -1,6 +1,5 @@
 //! What about a seat is worth an alert. A topic that is not listed keeps the state that it had.
 
-use rig_core::SeatStatus;
 use rig_model::{FreshReason, SeatState, Standing, Status, TurnError};
 use rig_seat::Ending;
 use rig_store::EventKind;

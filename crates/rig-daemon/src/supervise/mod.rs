@@ -7,7 +7,6 @@ mod sight;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use rig_core::{Orchestrator, RigStatus, SeatStatus};
 use rig_home::{Lock, crash_point};
 use rig_model::{Address, RigName, SeatId, SeatState, counted};
 use rig_seat::Ending;
@@ -16,8 +15,9 @@ use rig_store::{EventKind, NewEvent, Store};
 
 use self::restart::{End, Move, Sight, Tracker, delay};
 use crate::alerts::Subject;
-use crate::jobs::Jobs;
-use crate::{Error, Job, Task};
+use crate::error::Error;
+use crate::jobs::{Jobs, Task};
+use crate::source::Job;
 
 /// Nothing tells when another command lets go of a rig.
 const WHILE_BUSY: Duration = Duration::from_secs(1);

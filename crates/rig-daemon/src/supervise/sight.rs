@@ -1,13 +1,13 @@
 //! What a seat's status means to its supervisor.
 
-use rig_core::{Orchestrator, SeatStatus, agent_of};
+use rig_core::agent_of;
 use rig_host::process;
 use rig_model::{Exit, Presence, RestorePolicy, Seat, SeatState, Status};
 use rig_seat::{Ending, RunDir};
 use rig_store::supervision::Death;
 
 use super::restart::{Dead, End, Sight};
-use crate::Error;
+use crate::error::Error;
 
 /// Ctrl-C, as a program and as a shell report it.
 const INTERRUPTED: [Exit; 2] = [Exit::Signal(2), Exit::Code(130)];

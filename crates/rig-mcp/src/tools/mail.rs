@@ -1,15 +1,13 @@
 //! Tools for messages. None types into a terminal, which would run a command outside the sandbox.
 
-use rig_core::mail::Letter;
+use rig_api::{Client, Failure, InboxTask, OpenInbox, Outgoing, SeatRef, SendMessage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Call, patience};
-use crate::McpError;
-use crate::caller::Caller;
+use super::tool::{Effect, Tool, capped_wait};
 
 /// How many messages that have arrived are listed with those that have not.
-const ARRIVED: usize = 10;
+const MOST_ARRIVED: usize = 10;
 
 /// Send a message to an agent seat. One that is `held` or `queued` goes out by itself: do not send it
 /// again. A reply reaches you as a new prompt, so end your turn to wait for it.
@@ -25,13 +23,13 @@ pub(super) struct Send {
     wait: Option<u64>,
 }
 
-impl Call for Send {
+impl Tool for Send {
     const NAME: &str = "send";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let letter = Letter { id: self.id.as_deref(), ..Letter::new(&caller.sender, &self.text) };
-        Ok(caller.rigs.send(&caller.seat(&self.to)?.address, letter, patience(self.wait))?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        let message = Outgoing { text: self.text, id: self.id, wait: self.wait.map(capped_wait) };
+        client.call(SendMessage { to: SeatRef::typed(self.to), message, raw: false })
     }
 }
 
@@ -46,13 +44,13 @@ pub(super) struct Broadcast {
     id: Option<String>,
 }
 
-impl Call for Broadcast {
+impl Tool for Broadcast {
     const NAME: &str = "broadcast";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let letter = Letter { id: self.id.as_deref(), ..Letter::new(&caller.sender, &self.text) };
-        Ok(caller.rigs.broadcast(&caller.rig(None)?, self.pod.as_deref(), letter, None)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        let message = Outgoing { text: self.text, id: self.id, wait: None };
+        client.call(rig_api::Broadcast { rig: None, pod: self.pod, message })
     }
 }
 
@@ -64,11 +62,15 @@ pub(super) struct Inbox {
     seat: Option<String>,
 }
 
-impl Call for Inbox {
+impl Tool for Inbox {
     const NAME: &str = "inbox";
-    const ACCESS: Access = Access::Reads;
+    const EFFECT: Effect = Effect::Reads;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        Ok(caller.rigs.inbox(&[caller.seat_or_own(self.seat.as_deref())?], ARRIVED)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(OpenInbox {
+            seat: Some(SeatRef::typed_or_own(self.seat)),
+            rig: None,
+            task: InboxTask::List { most_arrived: Some(MOST_ARRIVED) },
+        })
     }
 }

@@ -1,13 +1,11 @@
 //! Tools for the work queue.
 
-use rig_core::work::{self, ItemQuery, Move, NewItem};
-use rig_store::queue::{ClosureReason, ItemState, Priority};
+use rig_api::{ChangeItem, Client, CreateItem, Failure, ItemChange, ListItems, SeatRef, ShowItem};
+use rig_model::queue::{self, ClosureReason, ItemState, Priority};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Call};
-use crate::McpError;
-use crate::caller::Caller;
+use super::tool::{Effect, Tool};
 
 /// Give a seat a work item that survives restarts. The seat is told now, and you are told when the
 /// item closes or blocks.
@@ -26,16 +24,21 @@ pub(super) struct Create {
     id: Option<String>,
 }
 
-impl Call for Create {
+impl Tool for Create {
     const NAME: &str = "queue_create";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let Self { to, body, summary, priority, tags, id } = self;
-        let (priority, tags) = (priority.unwrap_or_default(), tags.unwrap_or_default());
-        let owner = caller.seat(&to)?.address;
-        let new = NewItem { id, owner, source: None, body, summary, priority, tags };
-        Ok(caller.rigs.create_item(&caller.sender, new)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(CreateItem {
+            id: self.id,
+            owner: self.to,
+            source: None,
+            rig: None,
+            body: self.body,
+            summary: self.summary,
+            priority: self.priority.unwrap_or_default(),
+            tags: self.tags.unwrap_or_default(),
+        })
     }
 }
 
@@ -55,23 +58,20 @@ pub(super) struct List {
     limit: Option<u32>,
 }
 
-impl Call for List {
+impl Tool for List {
     const NAME: &str = "queue_list";
-    const ACCESS: Access = Access::Reads;
+    const EFFECT: Effect = Effect::Reads;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let Self { destination, source, state, tag, all, limit } = self;
-        let (with_closed, limit) = (all.unwrap_or(false), limit.unwrap_or(50));
-        let query = ItemQuery {
-            destination,
-            source,
-            state,
-            tag,
-            with_closed,
-            limit,
-            ..ItemQuery::default()
-        };
-        Ok(caller.rigs.list_items(&caller.sender, query)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(ListItems {
+            destination: self.destination,
+            source: self.source,
+            state: self.state,
+            tag: self.tag,
+            with_closed: self.all.unwrap_or(false),
+            limit: self.limit.unwrap_or(50),
+            ..ListItems::default()
+        })
     }
 }
 
@@ -82,14 +82,14 @@ pub(super) struct Show {
     id: String,
 }
 
-impl Call for Show {
+impl Tool for Show {
     const NAME: &str = "queue_show";
-    const ACCESS: Access = Access::Reads;
+    const EFFECT: Effect = Effect::Reads;
     /// Enough for the largest body.
-    const ROOM: usize = 80 * 1024;
+    const MOST_RESULT_BYTES: usize = 80 * 1024;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        Ok(caller.rigs.show_item(&self.id)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(ShowItem { id: self.id })
     }
 }
 
@@ -100,12 +100,12 @@ pub(super) struct Claim {
     id: String,
 }
 
-impl Call for Claim {
+impl Tool for Claim {
     const NAME: &str = "queue_claim";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        Ok(caller.rigs.move_item(&caller.sender, &self.id, Move::Claim, None)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(ChangeItem { id: self.id, change: ItemChange::Claim, note: None })
     }
 }
 
@@ -125,14 +125,14 @@ pub(super) struct Update {
     note: Option<String>,
 }
 
-impl Call for Update {
+impl Tool for Update {
     const NAME: &str = "queue_update";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let Self { id, state, closure_reason, closure_target, blocked_on, note } = self;
-        let step = work::Update { state, closure_reason, closure_target, blocked_on }.try_into()?;
-        Ok(caller.rigs.move_item(&caller.sender, &id, step, note)?)
+        let update = queue::Update { state, closure_reason, closure_target, blocked_on };
+        client.call(ChangeItem { id, change: ItemChange::Update(update), note })
     }
 }
 
@@ -147,12 +147,12 @@ pub(super) struct Handoff {
     note: Option<String>,
 }
 
-impl Call for Handoff {
+impl Tool for Handoff {
     const NAME: &str = "queue_handoff";
-    const ACCESS: Access = Access::Writes;
+    const EFFECT: Effect = Effect::Writes;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let step = Move::Handoff { to: caller.seat(&self.to)?.address };
-        Ok(caller.rigs.move_item(&caller.sender, &self.id, step, self.note)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        let change = ItemChange::Handoff { to: SeatRef::typed(self.to) };
+        client.call(ChangeItem { id: self.id, change, note: self.note })
     }
 }

@@ -1,13 +1,10 @@
-//! Tools that stop, launch and remove seats. They launch only from the stored spec and variables,
-//! since an agent can edit the spec's file.
+//! Tools that stop, launch and remove seats. The core refuses a caller that does not manage seats.
 
-use rig_core::{DownRequest, Target, UpRequest};
+use rig_api::{Client, Failure, SeatDown, SeatRemove, SeatUp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Call, LONGEST_WAIT, patience};
-use crate::McpError;
-use crate::caller::Caller;
+use super::tool::{Effect, LONGEST_WAIT, Tool, capped_wait};
 
 /// Launch a stopped or exited seat of your rig, on its own conversation.
 #[derive(Deserialize, JsonSchema)]
@@ -20,21 +17,17 @@ pub(super) struct Up {
     fresh: Option<bool>,
 }
 
-impl Call for Up {
+impl Tool for Up {
     const NAME: &str = "seat_up";
-    const ACCESS: Access = Access::ManagesSeats;
+    const EFFECT: Effect = Effect::ManagesSeats;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let address = caller.teammate(&self.seat)?;
-        let chosen = |flag| Vec::from_iter((flag == Some(true)).then(|| address.seat.to_string()));
-        let request = UpRequest {
-            restart: chosen(self.restart),
-            fresh: chosen(self.fresh),
-            only: Some(vec![address.seat.clone()]),
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(SeatUp {
+            seat: self.seat,
+            restart: self.restart.unwrap_or(false),
+            fresh: self.fresh.unwrap_or(false),
             timeout: LONGEST_WAIT,
-            ..UpRequest::new(Target::Seat(address.clone()), None)
-        };
-        Ok(caller.rigs.up(&request, &|_, _| {})?)
+        })
     }
 }
 
@@ -47,18 +40,12 @@ pub(super) struct Down {
     wait: Option<u64>,
 }
 
-impl Call for Down {
+impl Tool for Down {
     const NAME: &str = "seat_down";
-    const ACCESS: Access = Access::ManagesSeats;
+    const EFFECT: Effect = Effect::ManagesSeats;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        let (address, wait) = (caller.teammate(&self.seat)?, patience(self.wait));
-        let request = DownRequest {
-            seats: vec![address.seat],
-            wait: wait.unwrap_or_default(),
-            delete: false,
-        };
-        Ok(caller.rigs.down(&address.rig, &request)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(SeatDown { seat: self.seat, wait: capped_wait(self.wait.unwrap_or(0)) })
     }
 }
 
@@ -69,11 +56,11 @@ pub(super) struct Remove {
     seat: String,
 }
 
-impl Call for Remove {
+impl Tool for Remove {
     const NAME: &str = "seat_remove";
-    const ACCESS: Access = Access::ManagesSeats;
+    const EFFECT: Effect = Effect::ManagesSeats;
 
-    fn run(self, caller: &Caller) -> Result<impl Serialize, McpError> {
-        Ok(caller.rigs.remove(&caller.teammate(&self.seat)?)?)
+    fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
+        client.call(SeatRemove { seat: self.seat })
     }
 }

@@ -4,12 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Stylize};
 use ratatui::text::{Line, Span};
-use rig_core::{RigStatus, SeatStatus};
+use rig_api::{ModelTokens, RigStatus, SeatOverview};
 use rig_model::{Address, SeatState, Tone};
 
+use super::seat::{concerns, mark};
 use super::text::{fit, plain, put, quiet, toned};
-use super::views::concerns;
-use crate::board::{Board, Row};
+use crate::seat_list::{Row, SeatList};
 
 const GAP: usize = 2;
 /// The selection bar and the state's mark.
@@ -24,58 +24,60 @@ type Cell = Vec<Span<'static>>;
 struct Column {
     heading: &'static str,
     is_number: bool,
-    cell: fn(&Board, &SeatStatus) -> Cell,
+    cell: fn(&SeatList, &SeatOverview) -> Cell,
 }
 
 const COLUMNS: [Column; 8] = [
     Column { heading: "SEAT", is_number: false, cell: name },
-    Column { heading: "RUNTIME", is_number: false, cell: |_, seat| vec![quiet(&seat.runtime)] },
+    Column {
+        heading: "RUNTIME",
+        is_number: false,
+        cell: |_, seat| vec![quiet(&seat.status.runtime)],
+    },
     Column {
         heading: "STATE",
         is_number: false,
-        cell: |_, seat| vec![toned(seat.state, seat.state.tone())],
+        cell: |_, seat| vec![toned(seat.status.state, seat.status.state.tone())],
     },
     Column {
         heading: "RESTORE",
         is_number: false,
-        cell: |_, seat| seat.restore_outcome.iter().map(|it| toned(it, it.tone())).collect(),
+        cell: |_, seat| seat.status.restore_outcome.iter().map(|it| toned(it, it.tone())).collect(),
     },
     Column { heading: "CTX", is_number: true, cell: context },
     Column {
         heading: "TOKENS",
         is_number: true,
-        cell: |_, seat| {
-            count(seat.conversation.as_ref().map_or(0, |it| it.tally.total_tokens), Tone::Plain)
-        },
+        cell: |_, seat| count(seat.model_tokens.total, Tone::Plain),
     },
     Column {
         heading: "QUEUE",
         is_number: true,
-        cell: |board, seat| count(board.items_of(seat).len() as u64, Tone::Plain),
+        cell: |_, seat| count(seat.open_items.len() as u64, Tone::Plain),
     },
     Column {
         heading: "MAIL",
         is_number: true,
-        cell: |board, seat| count(board.mail_of(seat).len() as u64, Tone::Warning),
+        cell: |_, seat| count(seat.waiting_mail.len() as u64, Tone::Warning),
     },
 ];
 const RUNTIME_COLUMN: usize = 1;
 
 /// Scrolls as little as keeps the selected seat and the row above it in sight.
 pub(super) fn draw(
-    (board, rows): (&Board, &[Row<'_>]),
+    (list, rows): (&SeatList, &[Row<'_>]),
     selected: Option<&Address>,
     first: &mut usize,
     area: Rect,
     cells: &mut Buffer,
 ) {
     let (width, height) = (usize::from(area.width), usize::from(area.height.saturating_sub(1)));
-    let is_selected = |row: &Row<'_>| row.seat().is_some_and(|it| Some(it.address()) == selected);
+    let is_selected = |row: &Row<'_>| row.seat().is_some_and(|it| Some(&it.address) == selected);
     let place = rows.iter().position(is_selected).unwrap_or(0);
     *first = (*first).min(place.saturating_sub(1)).max((place + 1).saturating_sub(height));
     *first = (*first).min(rows.len().saturating_sub(height));
 
-    let widths = widths(board, width);
+    let widths = widths(list, width);
     let used = GUTTER + widths.iter().filter(|it| **it > 0).map(|it| it + GAP).sum::<usize>();
     let note_width = Some(width.saturating_sub(used)).filter(|it| *it >= NARROWEST_NOTE);
     let lay_out = |gutter: Cell, cell: &dyn Fn(&Column) -> Cell, note: Cell| {
@@ -92,13 +94,13 @@ pub(super) fn draw(
         Line::from(spans)
     };
     let line = |row: &Row<'_>| match row {
-        Row::Calling => Line::from(toned(" Needs you", Tone::Warning).bold()),
+        Row::NeedsYou => Line::from(toned(" Needs you", Tone::Warning).bold()),
         Row::Gap => Line::default(),
         Row::Rig(rig) => rig_heading(rig),
         Row::Seat(seat) => {
             let gutter =
                 vec![plain(if is_selected(row) { "▌" } else { " " }), mark(seat), plain(" ")];
-            let mut line = lay_out(gutter, &|column| (column.cell)(board, seat), note(board, seat));
+            let mut line = lay_out(gutter, &|column| (column.cell)(list, seat), note(seat));
             if is_selected(row) {
                 line.spans[GUTTER..]
                     .iter_mut()
@@ -120,9 +122,9 @@ fn width_of(cell: &Cell) -> usize {
 }
 
 /// What does not fit costs first the runtime's column, then the ends of long names.
-fn widths(board: &Board, room: usize) -> [usize; COLUMNS.len()] {
+fn widths(list: &SeatList, room: usize) -> [usize; COLUMNS.len()] {
     let mut widths = COLUMNS.each_ref().map(|column| {
-        let cells = board.seats().map(|seat| width_of(&(column.cell)(board, seat)));
+        let cells = list.seats().map(|seat| width_of(&(column.cell)(list, seat)));
         // Wide enough for what comes and goes, so that the columns keep still.
         let least = match column.heading {
             "STATE" => SeatState::NeedsInput.as_str().len(),
@@ -153,29 +155,21 @@ fn rig_heading(rig: &RigStatus) -> Line<'static> {
         .collect()
 }
 
-/// Differs in shape as well as in colour.
-pub(super) fn mark(seat: &SeatStatus) -> Span<'static> {
-    match seat.state {
-        SeatState::Exited => toned("✗", Tone::Bad),
-        _ if seat.needs_attention => toned("!", Tone::Warning).bold(),
-        SeatState::Busy | SeatState::Starting => toned("●", seat.state.tone()),
-        SeatState::Idle => toned("○", seat.state.tone()),
-        _ => quiet("·"),
+fn name(list: &SeatList, seat: &SeatOverview) -> Cell {
+    let mut cell = vec![plain(&seat.address.seat)];
+    // Such a seat is listed apart from its rig's heading.
+    if seat.status.needs_attention && list.rigs.len() > 1 {
+        cell.push(quiet(format!("@{}", seat.address.rig)));
     }
-}
-
-fn name(board: &Board, seat: &SeatStatus) -> Cell {
-    let is_apart = seat.needs_attention && board.rigs.len() > 1;
-    let rig = is_apart.then(|| quiet(format!("@{}", seat.rig_name)));
-    std::iter::once(plain(&seat.logical_id)).chain(rig).collect()
+    cell
 }
 
 /// A share of the window where the runtime says how large that is, and else a count.
-fn context(_: &Board, seat: &SeatStatus) -> Cell {
-    let tally = seat.conversation.as_ref().map(|it| &it.tally);
-    let used = tally.and_then(|it| it.context_tokens).unwrap_or(0);
-    let window = tally.and_then(|it| it.context_window).filter(|_| used > 0);
-    match window.and_then(|window| used.saturating_mul(100).checked_div(window)) {
+fn context(_: &SeatList, seat: &SeatOverview) -> Cell {
+    let ModelTokens { in_context, context_window, .. } = seat.model_tokens;
+    let used = in_context.unwrap_or(0);
+    match context_window.and_then(|window| used.saturating_mul(100).checked_div(window)) {
+        _ if used == 0 => count(used, Tone::Plain),
         Some(share) if share >= CROWDED => vec![toned(format!("{share}%"), Tone::Warning)],
         Some(share) => vec![plain(format!("{share}%"))],
         None => count(used, Tone::Plain),
@@ -196,9 +190,9 @@ fn short(number: u64) -> String {
 }
 
 /// What is wrong with the seat, or else what it has to do next.
-fn note(board: &Board, seat: &SeatStatus) -> Cell {
+fn note(seat: &SeatOverview) -> Cell {
     let concern = concerns(seat).into_iter().next().map(|it| toned(it, Tone::Warning));
-    concern.or_else(|| Some(quiet(&board.items_of(seat).first()?.summary))).into_iter().collect()
+    concern.or_else(|| Some(quiet(&seat.open_items.first()?.summary))).into_iter().collect()
 }
 
 #[cfg(test)]

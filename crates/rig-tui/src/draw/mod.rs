@@ -1,9 +1,12 @@
 //! Lays out the window. It reads nothing but the app, and changes nothing but its viewport.
 
+mod key_bar;
 mod list;
+mod notices;
 mod pane;
 mod prompt;
 mod receipt;
+mod seat;
 mod text;
 mod views;
 
@@ -14,9 +17,11 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use rig_model::{SeatState, Tone, counted};
 
+use self::seat::{concerns, mark};
 use self::text::{Lines, fit, hang, plain, put, quiet, toned};
-use crate::app::{App, Mode, View};
-use crate::board::spaced;
+use crate::app::{App, Mode};
+use crate::seat_list::spaced;
+use crate::viewport::View;
 
 /// From this width the pane stands beside the list.
 const WIDE: u16 = 160;
@@ -24,13 +29,13 @@ const WIDE: u16 = 160;
 const TALL: u16 = 30;
 const MOST_CONCERN_LINES: usize = 3;
 
-/// Gives where the cursor belongs, if something is being typed.
+/// Returns where the cursor belongs, if something is being typed.
 pub(crate) fn draw(app: &mut App, cells: &mut Buffer) -> Option<Position> {
     let mut area = cells.area;
     let width = usize::from(inset(area).width);
     app.viewport.is_wide = area.width >= WIDE && !app.viewport.is_zoomed;
     header(app, inset(take_top(&mut area, 1)), cells);
-    prompt::keys(app, width).render(inset(take_bottom(&mut area, 1)), cells);
+    key_bar::line(app, width).render(inset(take_bottom(&mut area, 1)), cells);
     let cursor = foot(app, &mut area, cells);
     body(app, area, cells);
     cursor
@@ -47,10 +52,10 @@ fn foot(app: &App, area: &mut Rect, cells: &mut Buffer) -> Option<Position> {
     if let Some(title) = &prompt.title {
         rule(vec![toned(title, Tone::Strong)], Vec::new(), take_bottom(area, 1), cells);
     }
-    let news = prompt::news(app, width);
-    let news_place = inset(take_bottom(area, news.len().min(height / 3)));
-    put(news, news_place, cells);
-    if prompt.title.is_none() || !news_place.is_empty() {
+    let notices = notices::lines(app, width);
+    let notices_place = inset(take_bottom(area, notices.len().min(height / 3)));
+    put(notices, notices_place, cells);
+    if prompt.title.is_none() || !notices_place.is_empty() {
         rule(Vec::new(), Vec::new(), take_bottom(area, 1), cells);
     }
     let (column, row) = (
@@ -63,13 +68,13 @@ fn foot(app: &App, area: &mut Rect, cells: &mut Buffer) -> Option<Position> {
 fn header(app: &App, area: Rect, cells: &mut Buffer) {
     let mut left = vec![toned("rig", Tone::Notable).bold()];
     let mut right = Line::default();
-    if let Some(board) = app.board.as_ref().filter(|board| !board.rigs.is_empty()) {
-        let busy = board.seats().filter(|seat| seat.state == SeatState::Busy).count();
+    if let Some(list) = app.list.as_ref().filter(|list| !list.rigs.is_empty()) {
+        let busy = list.seats().filter(|seat| seat.status.state == SeatState::Busy).count();
         let (rigs, seats) =
-            (counted(board.rigs.len(), "rig"), counted(board.seats().count(), "seat"));
+            (counted(list.rigs.len(), "rig"), counted(list.seats().count(), "seat"));
         left.push(quiet(format!("  {rigs} · {seats} · {busy} busy")));
-        right = match board.rigs.iter().map(|rig| rig.attention_count).sum() {
-            _ if app.trouble.is_some() => toned("out of date", Tone::Bad),
+        right = match list.rigs.iter().map(|rig| rig.status.attention_count).sum() {
+            _ if app.status_failure.is_some() => toned("out of date", Tone::Bad),
             0_usize => toned("nobody needs you", Tone::Good),
             1 => toned(" 1 needs you ", Tone::Warning).reversed().bold(),
             count => toned(format!(" {count} need you "), Tone::Warning).reversed().bold(),
@@ -77,13 +82,15 @@ fn header(app: &App, area: Rect, cells: &mut Buffer) {
         .into();
     }
     let filter = app.filter.text();
-    left.extend((!filter.is_empty()).then(|| toned(format!("  /{filter}"), Tone::Notable)));
+    if !filter.is_empty() {
+        left.push(toned(format!("  /{filter}"), Tone::Notable));
+    }
     let room = usize::from(area.width).saturating_sub(right.width());
     fit(left, room).into_iter().chain(right.spans).collect::<Line<'_>>().render(area, cells);
 }
 
 fn body(app: &mut App, mut area: Rect, cells: &mut Buffer) {
-    let Some(board) = &app.board else { return };
+    let Some(list) = &app.list else { return };
     if app.selected.is_none() {
         let (fact, next) = if app.filter.text().is_empty() {
             (
@@ -116,17 +123,17 @@ fn body(app: &mut App, mut area: Rect, cells: &mut Buffer) {
     if !app.viewport.is_zoomed {
         // By the window and not by what is left of it, so that a prompt does not move the list.
         let most = usize::from(cells.area.height / 2).saturating_sub(1);
-        let mut rows = board.rows(&app.filter.text());
-        if cells.area.height >= TALL && rows.len() + board.rigs.len() < most {
+        let mut rows = list.rows(&app.filter.text());
+        if cells.area.height >= TALL && rows.len() + list.rigs.len() < most {
             rows = spaced(rows);
         }
         let height = (rows.len() + 1).min(most).min(area.height.into());
         if height <= rows.len() {
             let seats = rows.iter().filter_map(|row| row.seat()).count();
-            position = format!("  {} of {seats}", app.place().unwrap_or(0) + 1);
+            position = format!("  {} of {seats}", app.selected_index().unwrap_or(0) + 1);
         }
         let (place, first) = (take_top(&mut area, height), &mut app.viewport.first_row);
-        list::draw((board, &rows), app.selected.as_ref(), first, place, cells);
+        list::draw((list, &rows), app.selected.as_ref(), first, place, cells);
     }
     detail(app, position, area, cells);
     if let Some(mut area) = beside {
@@ -143,7 +150,7 @@ fn body(app: &mut App, mut area: Rect, cells: &mut Buffer) {
 
 /// The selected seat's name, what is wrong with it, and the chosen view.
 fn detail(app: &mut App, position: String, mut area: Rect, cells: &mut Buffer) {
-    let Some(seat) = app.seat() else { return };
+    let Some(seat) = app.selected_seat() else { return };
     let (view, width) = (app.viewport.shown(), usize::from(inset(area).width));
     let tab = |it: &View| {
         let name = format!("{it:?}");
@@ -155,15 +162,15 @@ fn detail(app: &mut App, position: String, mut area: Rect, cells: &mut Buffer) {
     let mut tabs: Vec<_> = app.viewport.views().iter().flat_map(tab).collect();
     tabs.pop();
     let title = vec![
-        list::mark(seat),
-        toned(format!(" {}", seat.logical_id), Tone::Strong),
-        quiet(format!("@{}{position}", seat.rig_name)),
+        mark(seat),
+        toned(format!(" {}", seat.address.seat), Tone::Strong),
+        quiet(format!("@{}{position}", seat.address.rig)),
     ];
     rule(title, tabs, take_top(&mut area, 1), cells);
 
     let concern =
         |text| hang(vec![toned("▎", Tone::Warning)], &[toned(text, Tone::Warning)], width);
-    let concerns: Lines = views::concerns(seat).into_iter().flat_map(concern).collect();
+    let concerns: Lines = concerns(seat).into_iter().flat_map(concern).collect();
     let most =
         if app.viewport.is_zoomed { usize::from(area.height / 2) } else { MOST_CONCERN_LINES };
     let place = inset(take_top(&mut area, concerns.len().min(most)));
@@ -180,7 +187,10 @@ fn detail(app: &mut App, position: String, mut area: Rect, cells: &mut Buffer) {
     for (is_more, y, arrow) in
         [(first > 0, area.y, "↑"), (first < hidden, area.bottom().saturating_sub(1), "↓")]
     {
-        if let Some(cell) = cells.cell_mut(edge(y)).filter(|_| is_more && height > 0) {
+        if is_more
+            && height > 0
+            && let Some(cell) = cells.cell_mut(edge(y))
+        {
             cell.set_symbol(arrow).set_style(text::style(Tone::Quiet));
         }
     }

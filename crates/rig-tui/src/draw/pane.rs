@@ -2,25 +2,25 @@
 
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
-use rig_host::Screen;
+use rig_api::StyledLine;
 
 use super::text::{Glyph, Lines, glyphs, styled, wrap};
 
 /// A shorter run of one character is text, not a rule or padding.
 const SHORTEST_FILLER: usize = 4;
 
-pub(super) fn lines(screen: &Screen, width: usize) -> Lines {
+pub(super) fn lines(screen: &[StyledLine], width: usize) -> Lines {
     let mut style = Style::new();
     let mut lines = Lines::new();
     let mut follows_blank = true;
-    for line in &screen.lines {
+    for line in screen {
         let (mut spans, mut start) = (Vec::<Span<'_>>::new(), 0);
-        for (at, codes) in &line.attributes {
+        for (at, codes) in &line.styles {
             let end = line.text.len().min(*at);
-            spans.push(styled(&line.text[start..end], style));
+            spans.push(styled(line.text.get(start..end).unwrap_or_default(), style));
             (style, start) = (restyle(style, codes), end);
         }
-        spans.push(styled(&line.text[start..], style));
+        spans.push(styled(line.text.get(start..).unwrap_or_default(), style));
         // Runtimes pad the space between their history and their input box.
         let is_blank = line.text.is_empty();
         if !(std::mem::replace(&mut follows_blank, is_blank) && is_blank) {
@@ -92,6 +92,11 @@ fn restyle(mut style: Style, codes: &str) -> Style {
 mod tests {
     use super::*;
 
+    fn line(text: &str, styles: &[(usize, &str)]) -> StyledLine {
+        let styles = styles.iter().map(|(at, codes)| (*at, (*codes).to_owned())).collect();
+        StyledLine { text: text.to_owned(), styles }
+    }
+
     #[test]
     fn a_wide_screen_loses_its_padding_and_none_of_its_words() {
         let raw = format!(
@@ -99,7 +104,8 @@ mod tests {
             "─".repeat(40),
             " ".repeat(40)
         );
-        let lines = lines(&Screen::parse(&raw, None), 12);
+        let screen: Vec<_> = raw.lines().map(|text| line(text, &[])).collect();
+        let lines = lines(&screen, 12);
         let lines: Vec<_> =
             lines.iter().map(|line| line.to_string().trim_end().to_owned()).collect();
         assert_eq!(lines, ["──────── a ─", "", "left   right", "one two", "three four"]);
@@ -107,7 +113,7 @@ mod tests {
 
     #[test]
     fn colours_hold_across_lines_until_they_are_reset() {
-        let lines = lines(&Screen::parse("a  \x1b[1;38;2;1;2;3m\nb\x1b[0mc", None), 80);
+        let lines = lines(&[line("a", &[(3, "1;38;2;1;2;3")]), line("bc", &[(1, "0")])], 80);
         let styles: Vec<_> = lines.iter().flat_map(|line| &line.spans).map(|it| it.style).collect();
         assert_eq!(
             styles,

@@ -1,17 +1,19 @@
 //! A receipt: the outcome, the five checks with their evidence, and what was mended or left behind.
 
 use ratatui::text::Line;
+use rig_api::ShownReceipt;
 use rig_model::{CheckResult, Checks, Status, Tone};
 
-use super::text::{Lines, ago, hang, paragraph, plain, quiet, toned};
-use super::views::section;
-use crate::source::Papers;
+use super::text::{Lines, ago, hang, paragraph, plain, quiet, section, toned};
 
-pub(super) fn lines(Papers { receipt, reconciliations }: &Papers, width: usize) -> Lines {
+pub(super) fn lines(
+    ShownReceipt { receipt, reconciliations }: &ShownReceipt,
+    width: usize,
+) -> Lines {
     let mut lines = Lines::new();
     let text = |text: String| paragraph(&[plain(text)], width);
     if let Some(last) = reconciliations.last() {
-        lines.extend(verdict(
+        lines.extend(outcome(
             last.status,
             &last.reason,
             format!("reconciled {}", ago(last.at)),
@@ -24,7 +26,7 @@ pub(super) fn lines(Papers { receipt, reconciliations }: &Papers, width: usize) 
     let version = receipt.runtime_version.as_deref().unwrap_or_default();
     let when = ago(receipt.timings.started_at);
     let about = format!("attempt {}, {when}, {} {version}", receipt.attempt_id, receipt.runtime);
-    lines.extend(verdict(receipt.outcome, &receipt.reason, about, width));
+    lines.extend(outcome(receipt.outcome, &receipt.reason, about, width));
     lines.extend(checks(&receipt.checks, width));
 
     let repairs = receipt.repairs.iter().flat_map(|repair| {
@@ -66,7 +68,7 @@ pub(super) fn lines(Papers { receipt, reconciliations }: &Papers, width: usize) 
     lines
 }
 
-fn verdict(status: Status, reason: &Option<String>, about: String, width: usize) -> Lines {
+fn outcome(status: Status, reason: &Option<String>, about: String, width: usize) -> Lines {
     let reason = reason.as_ref().map_or_else(String::new, |reason| format!(" ({reason})"));
     paragraph(&[toned(status, status.tone()), plain(reason), quiet(format!("  {about}"))], width)
 }

@@ -59,7 +59,9 @@ pub(super) fn glyphs(spans: &[Span<'_>]) -> Vec<Glyph> {
     let mut glyphs = Vec::new();
     for span in spans {
         for (index, part) in span.content.split('\n').enumerate() {
-            glyphs.extend((index > 0).then(|| Glyph { span: "\n".into(), width: 0 }));
+            if index > 0 {
+                glyphs.push(Glyph { span: "\n".into(), width: 0 });
+            }
             let part = Span::raw(part);
             glyphs.extend(part.styled_graphemes(span.style).map(|it| glyph(it.symbol, it.style)));
         }
@@ -107,6 +109,22 @@ pub(super) fn paragraph(body: &[Span<'_>], width: usize) -> Lines {
     hang(Vec::new(), body, width)
 }
 
+/// Adds a heading and its body, or nothing if there is no body.
+pub(super) fn section(
+    lines: &mut Lines,
+    heading: &str,
+    body: impl IntoIterator<Item = Line<'static>>,
+) {
+    let mut body = body.into_iter().peekable();
+    if body.peek().is_some() {
+        if !lines.is_empty() {
+            lines.push(Line::default());
+        }
+        lines.push(toned(heading, Tone::Strong).into());
+        lines.extend(body);
+    }
+}
+
 /// Exactly `width` columns: padded, or cut with an ellipsis.
 pub(super) fn fit(spans: Vec<Span<'static>>, width: usize) -> Vec<Span<'static>> {
     let mut spans: Vec<_> =
@@ -120,7 +138,9 @@ pub(super) fn fit(spans: Vec<Span<'static>>, width: usize) -> Vec<Span<'static>>
             fits
         });
         spans = kept.map(|glyph| glyph.span).collect();
-        spans.extend((width > 0).then(|| quiet("…")));
+        if width > 0 {
+            spans.push(quiet("…"));
+        }
         used += 1;
     }
     spans.push(" ".repeat(width.saturating_sub(used)).into());

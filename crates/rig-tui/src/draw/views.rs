@@ -1,57 +1,39 @@
 //! The lines of each view of the selected seat.
 
 use ratatui::text::Line;
-use rig_core::SeatStatus;
-use rig_model::{SeatId, SeatState, Tone};
+use rig_api::{Failure, SeatOverview};
+use rig_model::{SeatId, Tone};
 
-use super::list::mark;
-use super::text::{Lines, ago, fit, hang, paragraph, plain, quiet, toned};
+use super::seat::mark;
+use super::text::{Lines, ago, fit, hang, paragraph, plain, quiet, section, toned};
 use super::{pane, receipt};
-use crate::app::{App, View};
-use crate::board::Board;
-use crate::source::Problem;
+use crate::app::App;
+use crate::seat_list::SeatList;
+use crate::viewport::View;
 
 pub(super) fn lines(app: &App, view: View, width: usize) -> Lines {
-    let Some((board, seat)) = app.board.as_ref().zip(app.seat()) else { return Lines::new() };
-    let explain = |it: &Problem| paragraph(&[quiet(format!("{}. {}", it.message, it.hint))], width);
-    match (view, &app.screen, &app.papers) {
+    let Some((list, seat)) = app.list.as_ref().zip(app.selected_seat()) else {
+        return Lines::new();
+    };
+    let has_no_pane = seat.status.pane_id.is_none() && !seat.status.state.is_running();
+    let explain = |it: &Failure| paragraph(&[quiet(format!("{}. {}", it.message, it.hint))], width);
+    match (view, &app.pane, &app.receipt) {
         (View::Pane, Some(Ok(screen)), _) => pane::lines(screen, width),
-        (View::Pane, Some(Err(_)), _) if seat.pane_id.is_none() && !seat.state.is_running() => {
+        (View::Pane, Some(Err(_)), _) if has_no_pane => {
             paragraph(&[quiet("It has no pane. Press c for the ways to bring it up.")], width)
         }
-        (View::Receipt, _, Some(Ok(papers))) => receipt::lines(papers, width),
-        (View::Pane, Some(Err(problem)), _) | (View::Receipt, _, Some(Err(problem))) => {
-            explain(problem)
+        (View::Receipt, _, Some(Ok(shown))) => receipt::lines(shown, width),
+        (View::Pane, Some(Err(failure)), _) | (View::Receipt, _, Some(Err(failure))) => {
+            explain(failure)
         }
         (View::Pane | View::Receipt, ..) => Lines::new(),
-        (View::Work, ..) => work(board, seat, width),
-        (View::Team, ..) => team(board, seat, width),
+        (View::Work, ..) => work(seat, width),
+        (View::Team, ..) => team(list, seat, width),
     }
 }
 
-/// What a person should know of the seat, the most pressing first.
-pub(super) fn concerns(seat: &SeatStatus) -> Vec<String> {
-    let waiting = || (seat.state == SeatState::NeedsInput).then(|| "it waits for an answer".into());
-    let problem = seat.problem().filter(|_| seat.needs_attention).or_else(waiting);
-    problem.into_iter().chain(seat.warnings.iter().cloned()).collect()
-}
-
-/// Adds nothing if there is no body.
-pub(super) fn section(
-    lines: &mut Lines,
-    heading: &str,
-    body: impl IntoIterator<Item = Line<'static>>,
-) {
-    let mut body = body.into_iter().peekable();
-    if body.peek().is_some() {
-        lines.extend((!lines.is_empty()).then(Line::default));
-        lines.push(toned(heading, Tone::Strong).into());
-        lines.extend(body);
-    }
-}
-
-fn work(board: &Board, seat: &SeatStatus, width: usize) -> Lines {
-    let items = board.items_of(seat).iter().flat_map(|item| {
+fn work(seat: &SeatOverview, width: usize) -> Lines {
+    let items = seat.open_items.iter().flat_map(|item| {
         let progress = &item.progress;
         let blocker = progress.blocked_on.as_ref().map(|it| format!("blocked on {it}, "));
         let tone = if blocker.is_some() { Tone::Warning } else { Tone::Notable };
@@ -61,8 +43,8 @@ fn work(board: &Board, seat: &SeatStatus, width: usize) -> Lines {
             vec![plain(format!("{:<6} ", item.id)), toned(format!("{:<12}", progress.state), tone)];
         hang(label, &[plain(&item.summary), quiet(about)], width)
     });
-    let mail = board.mail_of(seat).iter().flat_map(|message| {
-        let why = message.detail.map_or_else(String::new, |detail| format!("; {detail}"));
+    let mail = seat.waiting_mail.iter().flat_map(|message| {
+        let why = message.detail.as_ref().map_or_else(String::new, |detail| format!("; {detail}"));
         let about = format!(
             "\n{} from {}, {}{why}",
             message.message_id,
@@ -82,13 +64,14 @@ fn work(board: &Board, seat: &SeatStatus, width: usize) -> Lines {
 }
 
 /// The rig's edges, those of the selected seat first.
-fn team(board: &Board, seat: &SeatStatus, width: usize) -> Lines {
-    let Some(rig) = board.rig(&seat.rig_name) else { return Lines::new() };
-    let mut edges: Vec<_> = rig.record.edges.iter().collect();
+fn team(list: &SeatList, seat: &SeatOverview, width: usize) -> Lines {
+    let seat = &seat.status;
+    let Some(rig) = list.rig(&seat.rig_name) else { return Lines::new() };
+    let mut edges: Vec<_> = rig.edges.iter().collect();
     edges.sort_by_key(|edge| edge.from != seat.logical_id && edge.to != seat.logical_id);
     let end = |id: &SeatId| {
         let state =
-            rig.seats.iter().find(|it| it.logical_id == *id).map_or_else(|| plain(" "), mark);
+            rig.seats.iter().find(|it| it.address.seat == *id).map_or_else(|| plain(" "), mark);
         let tone = if *id == seat.logical_id { Tone::Strong } else { Tone::Plain };
         vec![state, toned(format!(" {id}"), tone)]
     };
@@ -109,7 +92,7 @@ fn team(board: &Board, seat: &SeatStatus, width: usize) -> Lines {
         ("runtime", Some(seat.runtime.clone())),
         ("folder", Some(seat.cwd.display().to_string())),
         ("conversation", seat.resume_token.as_ref().map(ToString::to_string)),
-        ("spec", Some(rig.spec_path.display().to_string())),
+        ("spec", Some(rig.status.spec_path.display().to_string())),
     ];
     for (name, fact) in facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))) {
         lines.extend(hang(vec![quiet(format!("{name:<14}"))], &[plain(fact)], width));

@@ -1,0 +1,135 @@
+//! Messages between seats.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rig_model::RigName;
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::names::SeatRef;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SendMessage {
+    pub to: SeatRef,
+    pub message: Outgoing,
+    /// Whether to type it into a terminal seat as it stands.
+    pub raw: bool,
+}
+
+/// Sends a message to every agent seat of a rig or pod, but for the sender.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Broadcast {
+    /// Without one, the caller's own rig.
+    pub rig: Option<String>,
+    pub pod: Option<String>,
+    pub message: Outgoing,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Outgoing {
+    pub text: String,
+    /// A seat takes each id once. Without one, an id is made up.
+    pub id: Option<String>,
+    /// How long to wait for delivery. Without it, a few seconds, unless the message needs a person.
+    pub wait: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct OpenInbox {
+    /// Without one, the seats of `rig`; without that too, the caller's own seat, or else all seats.
+    pub seat: Option<SeatRef>,
+    pub rig: Option<String>,
+    pub task: InboxTask,
+}
+
+/// Each but the first names a message by its id.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum InboxTask {
+    /// Lists every message that has not arrived, and the newest of the others.
+    List {
+        most_arrived: Option<usize>,
+    },
+    Read(String),
+    Resend(String),
+    Cancel(String),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sent {
+    pub message_id: String,
+    /// The recipient's address.
+    pub to: String,
+    pub status: MessageStatus,
+    /// Why it is held or failed. An open set of words.
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
+    /// The reason, as a sentence.
+    pub detail: Option<String>,
+    /// Whether the seat already had a message with this id. The status is that message's.
+    pub duplicate: bool,
+    /// Whether a secret in a seat's text was replaced by `[REDACTED]`.
+    pub redacted: bool,
+}
+
+impl Sent {
+    pub fn needs_a_person(&self) -> bool {
+        match self.status {
+            MessageStatus::Failed | MessageStatus::Canceled => true,
+            MessageStatus::Held => !self.reason.is_some_and(Reason::passes_by_itself),
+            MessageStatus::Delivered | MessageStatus::Queued | MessageStatus::Typed => false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Broadcast")]
+pub struct BroadcastReport {
+    pub rig_name: RigName,
+    pub results: Vec<Sent>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A seat that a broadcast is not for.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Skipped {
+    pub to: String,
+    /// `sender` or `terminal`.
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Inbox {
+    /// Oldest first.
+    pub messages: Vec<InboxMessage>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InboxMessage {
+    pub message_id: String,
+    /// A seat's address, `operator` or `rig`.
+    pub from: String,
+    pub to: String,
+    pub kind: MessageKind,
+    /// Whether it is a start-up step from the seat's spec.
+    pub startup: bool,
+    pub status: MessageStatus,
+    /// Why it is held or failed. An open set of words.
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
+    /// The reason, as a sentence.
+    pub detail: Option<String>,
+    #[schemars(with = "String")]
+    pub sent_at: Timestamp,
+    #[schemars(with = "Option<String>")]
+    pub settled_at: Option<Timestamp>,
+    /// The first 200 characters.
+    pub preview: String,
+    /// The whole text as it was sent. Only where one message is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}

@@ -1,0 +1,102 @@
+//! What is true of rigs and seats now.
+
+use std::path::PathBuf;
+
+use rig_model::{Address, ConversationId, Edge, RigName, RigResult, SeatId, SeatState, Status};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::action::Offer;
+use crate::look::PaneHandle;
+use crate::mail::InboxMessage;
+use crate::queue::Item;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ShowStatus {
+    /// Without one, every rig within the caller's reach.
+    pub rig: Option<String>,
+    /// Whether to fill in each seat's open items and waiting mail.
+    pub with_work: bool,
+}
+
+/// A rig's row of `rig ps --json`, and what else the table and the dashboard show.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RigOverview {
+    pub status: RigStatus,
+    pub edges: Vec<Edge>,
+    pub seats: Vec<SeatOverview>,
+}
+
+/// A seat's row of `rig ps --nodes --json`, and what else the table and the dashboard show.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SeatOverview {
+    pub address: Address,
+    pub status: SeatStatus,
+    /// What its last attempt or launch ran into, if anything.
+    pub problem: Option<String>,
+    /// What a person should do first, if it needs one.
+    pub next_step: Option<Offer>,
+    pub pane: Option<PaneHandle>,
+    pub model_tokens: ModelTokens,
+    /// Without their bodies.
+    pub open_items: Vec<Item>,
+    /// The messages that have yet to reach it.
+    pub waiting_mail: Vec<InboxMessage>,
+}
+
+/// What a seat's conversation has used, as far as its runtime says.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ModelTokens {
+    pub total: u64,
+    pub in_context: Option<u64>,
+    pub context_window: Option<u64>,
+}
+
+rig_model::words! {
+    pub enum RigState {
+        Running = "running",
+        Partial = "partial",
+        Stopped = "stopped",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RigStatus {
+    pub rig_name: RigName,
+    pub status: RigState,
+    pub rig_result: Option<RigResult>,
+    pub node_count: usize,
+    pub running_count: usize,
+    pub attention_count: usize,
+    pub spec_path: PathBuf,
+    /// What concerns the whole rig. Each of its seats has these among its own too.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SeatStatus {
+    pub rig_name: RigName,
+    pub logical_id: SeatId,
+    /// The seat's address.
+    pub canonical_session_name: String,
+    pub runtime: String,
+    pub cwd: PathBuf,
+    /// What is true now.
+    pub state: SeatState,
+    /// What the last attempt found.
+    pub restore_outcome: Option<Status>,
+    pub resume_token: Option<ConversationId>,
+    pub resume_command: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    /// The runtime's own process.
+    pub pid: Option<u32>,
+    /// A path for `tmux -S`.
+    pub tmux_socket: PathBuf,
+    pub pane_id: Option<String>,
+    /// How many messages of its conversation are in the vault.
+    pub recorded_messages: usize,
+    pub needs_attention: bool,
+    pub warnings: Vec<String>,
+}

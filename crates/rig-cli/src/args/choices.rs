@@ -1,0 +1,44 @@
+//! The flags that `up`, `restore` and `start` share.
+
+use std::time::Duration;
+
+use rig_api::SeatChoices;
+use rig_model::Token;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Choices {
+    /// Start these seats on new conversations
+    #[arg(long, value_name = "SEAT", num_args = 1..)]
+    fresh: Vec<String>,
+    /// Resume these seats with what survives of their history
+    #[arg(long, value_name = "SEAT", num_args = 1..)]
+    accept_loss: Vec<String>,
+    /// Take these seats' transcripts as your own edits, and do not repair them
+    #[arg(long, value_name = "SEAT", num_args = 1..)]
+    as_is: Vec<String>,
+    /// Resume this conversation in this seat
+    #[arg(long, value_name = "SEAT=TOKEN", value_parser = seat_and_token)]
+    resume: Vec<(String, Token)>,
+    #[command(flatten)]
+    pub timeout: Timeout,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Timeout {
+    /// How long each seat has to prove itself [default: 60]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+fn seat_and_token(text: &str) -> Result<(String, Token), String> {
+    let (seat, token) = text.split_once('=').ok_or("write it as SEAT=TOKEN")?;
+    Ok((seat.to_owned(), token.parse().map_err(|error: rig_model::NameError| error.to_string())?))
+}
+
+impl Choices {
+    /// With the time that each seat has to prove itself.
+    pub(crate) fn parts(self) -> (SeatChoices, Option<Duration>) {
+        let Self { fresh, accept_loss, as_is, resume, timeout } = self;
+        (SeatChoices { fresh, accept_loss, as_is, resume }, timeout.timeout)
+    }
+}

@@ -1,0 +1,56 @@
+//! `send`.
+
+use rig_api::{FindSeat, SeatRef, Sent};
+
+use crate::args::SeatArg;
+use crate::args::message::Message;
+use crate::context::{Context, Outcome};
+use crate::output::mail::follow_up;
+use crate::output::{Cell, Page, Show};
+
+/// Send a message to a seat, and learn whether it arrived
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  rig send dev.qa 'Please test the branch fix-login'
+  git diff | rig send dev.qa - --id review-7 --wait 120
+  rig send dev.web --raw 'npm test'")]
+pub(crate) struct Send {
+    #[command(flatten)]
+    seat: SeatArg,
+    #[command(flatten)]
+    message: Message,
+    /// Type the text into a terminal seat, and press Enter
+    #[arg(long)]
+    raw: bool,
+}
+
+impl Send {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        let to = SeatRef::from(self.seat);
+        if self.message.needs_input() {
+            context.call(FindSeat { seat: to.clone() })?;
+        }
+        context.reply(&context.call(rig_api::SendMessage {
+            to,
+            message: self.message.read()?,
+            raw: self.raw,
+        })?)
+    }
+}
+
+impl Show for Sent {
+    fn show(&self, page: &mut Page) {
+        let again = if self.duplicate { " (sent before; no second copy)" } else { "" };
+        let why = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        page.cells([
+            Cell::word(self.status),
+            format!("  {} to {}{again}{why}", self.message_id, self.to).into(),
+        ]);
+        follow_up(self, page);
+    }
+
+    fn needs_a_person(&self) -> bool {
+        Sent::needs_a_person(self)
+    }
+}

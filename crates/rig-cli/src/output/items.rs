@@ -1,0 +1,101 @@
+//! How work items are shown.
+
+use rig_api::{ChangedItem, Item, ShownItem};
+use rig_model::queue::{ItemState, Priority};
+
+use super::table::{Cell, Table};
+use super::{Page, Show, ago};
+use crate::output::Tone;
+
+fn state(state: ItemState) -> Cell {
+    let tone = match state {
+        ItemState::Pending => Tone::Plain,
+        ItemState::InProgress => Tone::Notable,
+        ItemState::Blocked => Tone::Warning,
+        ItemState::Done => Tone::Good,
+        ItemState::Failed | ItemState::Denied => Tone::Bad,
+        ItemState::Canceled | ItemState::HandedOff => Tone::Quiet,
+    };
+    Cell::toned(state, tone)
+}
+
+fn suggest_next(item: &Item, page: &mut Page) {
+    let id = &item.id;
+    match (item.progress.state, &item.progress.successor_id) {
+        (_, Some(successor)) => page.next(format!("rig queue show {successor}"), "follow the work"),
+        (ItemState::InProgress, _) => page.next(
+            format!("rig queue update {id} --state done --closure-reason no-follow-on"),
+            "when it is finished",
+        ),
+        (ItemState::Blocked, _) => page.next(format!("rig queue claim {id}"), "take it up again"),
+        _ => {}
+    }
+}
+
+impl Show for Vec<Item> {
+    fn show(&self, page: &mut Page) {
+        let Some(first) = self.first() else { return page.line("No work items.") };
+        let mut table = Table::new(["ITEM", "STATE", "PRIORITY", "OWNER", "UPDATED", "SUMMARY"]);
+        for item in self {
+            let tone = if item.priority == Priority::Routine { Tone::Quiet } else { Tone::Warning };
+            let blocker = item.progress.blocked_on.as_ref().map(|on| format!(" (blocked on {on})"));
+            let text = if item.body.is_empty() { &item.summary } else { &item.body };
+            table.row([
+                Cell::plain(&item.id),
+                state(item.progress.state),
+                Cell::toned(item.priority, tone),
+                Cell::plain(&item.owner),
+                ago(item.ts_updated).into(),
+                format!("{}{}", text.trim_end(), blocker.unwrap_or_default()).into(),
+            ]);
+        }
+        page.table(table);
+        page.next(format!("rig queue show {}", first.id), "read it, with its history");
+    }
+}
+
+impl Show for ChangedItem {
+    fn show(&self, page: &mut Page) {
+        page.warnings(&self.warnings);
+        page.line(self.item.headline());
+        let told: Vec<_> = self.told.iter().map(|told| told.to.as_str()).collect();
+        let effect = match told.as_slice() {
+            _ if self.duplicate => " This had been done already; nothing changed.".to_owned(),
+            [] => String::new(),
+            seats => format!(" A message is on its way to {}.", seats.join(" and ")),
+        };
+        page.cells([Cell::toned(format!("Owner: {}.{effect}", self.item.owner), Tone::Quiet)]);
+        suggest_next(&self.item, page);
+        if self.item.progress.state == ItemState::Pending {
+            page.next(format!("rig queue show {}", self.item.id), "follow it");
+        }
+    }
+}
+
+impl Show for ShownItem {
+    fn show(&self, page: &mut Page) {
+        let item = &self.item;
+        page.cells([Cell::toned(item.headline(), Tone::Strong)]);
+        let mut facts = vec![format!("From {} to {}", item.source, item.owner)];
+        for (what, words) in [("after", &item.chain_of_record), ("tagged", &item.tags)] {
+            facts.extend((!words.is_empty()).then(|| format!("{what} {}", words.join(", "))));
+        }
+        page.cells([Cell::toned(facts.join("; "), Tone::Quiet)]);
+        page.gap();
+        page.line(item.body.trim_end());
+        page.gap();
+        let mut table = Table::new(["WHEN", "STATE", "BY", "NOTE"]);
+        for entry in &self.transitions {
+            let blocker = entry.blocked_on.as_ref().map(|on| format!("on {on}"));
+            let words: Vec<_> = blocker.into_iter().chain(entry.note.clone()).collect();
+            table.row([
+                ago(entry.ts).into(),
+                state(entry.state),
+                Cell::plain(&entry.actor),
+                words.join(": ").into(),
+            ]);
+        }
+        page.table(table);
+        suggest_next(item, page);
+    }
+}

@@ -1,0 +1,40 @@
+//! What every command about messages shows alike.
+
+use rig_api::{Offer, Sent};
+use rig_model::mail::{MessageStatus, Reason};
+
+use super::tone::Toned;
+use super::{Page, Tone};
+
+impl Toned for MessageStatus {
+    fn tone(&self) -> Tone {
+        match self {
+            Self::Delivered | Self::Typed => Tone::Good,
+            Self::Queued => Tone::Notable,
+            Self::Held => Tone::Warning,
+            Self::Failed => Tone::Bad,
+            Self::Canceled => Tone::Quiet,
+        }
+    }
+}
+
+/// Adds the command that frees a message which is held for a person.
+pub(crate) fn suggest(page: &mut Page, to: &str, reason: Option<Reason>) {
+    if let Some(offer) = reason.and_then(Offer::for_held_mail) {
+        page.remedy(&offer.remedy_for_written(to));
+    }
+}
+
+/// Adds what the sender of a message should know or do next.
+pub(crate) fn follow_up(sent: &Sent, page: &mut Page) {
+    if sent.redacted {
+        page.warnings(&[format!(
+            "a secret in the text for {} was replaced by [REDACTED]",
+            sent.to
+        )]);
+    }
+    if !sent.status.is_settled() {
+        suggest(page, &sent.to, sent.reason);
+        page.next(format!("rig inbox {}", sent.to), "follow it; it needs no second sending");
+    }
+}

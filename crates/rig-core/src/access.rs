@@ -1,0 +1,93 @@
+//! Who may make which request. Beyond this, every lookup of a rig, a seat or an item keeps a seat
+//! within its reach: see `session/reach.rs`.
+
+use rig_api::{Caller, Request, Rights, SeatRef};
+use rig_home::Home;
+use rig_model::{Address, Explain, RigName};
+use rig_store::SeatRecord;
+
+use crate::error::{Cause, Error, Result};
+use crate::session::{OpenMode, Session};
+
+/// Whether it reads or changes what all rigs share: the database, the secrets or the daemon.
+pub(crate) fn concerns_whole_home(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Doctor(_)
+            | Request::MeasureState(_)
+            | Request::CheckState(_)
+            | Request::RebuildState(_)
+            | Request::CollectGarbage(_)
+            | Request::Forget(_)
+            | Request::PrepareSecret(_)
+            | Request::SetSecret(_)
+            | Request::ListSecrets(_)
+            | Request::RemoveSecret(_)
+            | Request::ResetSecrets(_)
+            | Request::RequireHomeAccess(_)
+    )
+}
+
+/// Refuses a seat unless it reaches every rig. For the operator it opens nothing, since some
+/// requests are there to mend a database that cannot be opened.
+pub(crate) fn require_home_access(home: &Home, caller: &Caller) -> Result<(), Error> {
+    if caller.is_seat() {
+        Session::open(home, caller, OpenMode::Read)?.check_reach_of_home()?;
+    }
+    Ok(())
+}
+
+pub(crate) fn rights(session: &Session) -> Result<Rights, Error> {
+    let manages_seats = match session.caller() {
+        Some(address) => manages_seats(session, &session.existing_seat(address)?)?,
+        None => false,
+    };
+    Ok(Rights { manages_seats })
+}
+
+/// By the stored spec as it is now, so that a grant ends as soon as it is taken back.
+pub(crate) fn manages_seats(session: &Session, seat: &SeatRecord) -> Result<bool, Error> {
+    Ok(!seat.is_dropped && session.store.definition(&seat.definition)?.manages_seats)
+}
+
+/// Another seat of the caller's own rig, if the caller manages seats. `tool` is for the refusal.
+pub(crate) fn managed_seat(
+    session: &Session,
+    tool: &'static str,
+    typed: &str,
+) -> Result<Address, Error> {
+    if !rights(session)?.manages_seats {
+        return Err(NotPermitted::NotGranted(tool).into());
+    }
+    let (own, seat) =
+        (session.seat(&SeatRef::Own)?.address, session.find_seat(typed, None)?.address);
+    if seat.rig != own.rig {
+        Err(NotPermitted::OtherRig { seat, own: own.rig }.into())
+    } else if seat == own {
+        Err(NotPermitted::Itself.into())
+    } else {
+        Ok(seat)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NotPermitted {
+    #[error("{0} is only for a seat whose spec has `manages_seats: true`")]
+    NotGranted(&'static str),
+    #[error("{seat} is not a seat of rig {own}")]
+    OtherRig { seat: Address, own: RigName },
+    #[error("a seat cannot stop, launch or remove itself")]
+    Itself,
+}
+
+impl Explain for NotPermitted {
+    fn code(&self) -> &'static str {
+        "not_permitted"
+    }
+
+    fn hint(&self) -> String {
+        "Ask the person who runs the team.".to_owned()
+    }
+}
+
+impl Cause for NotPermitted {}

@@ -1,0 +1,19 @@
+//! The sections of the config file.
+
+pub(crate) mod alerts;
+pub(crate) mod daemon;
+pub(crate) mod retention;
+
+use rig_home::{ConfigError, Home};
+
+use self::alerts::AlertSettings;
+use self::daemon::DaemonConfig;
+use self::retention::retention_bounds;
+use crate::error::Result;
+
+/// Reads every section, for its mistakes. Gives the secrets that they name.
+pub(crate) fn check_config(home: &Home) -> Result<Vec<String>, ConfigError> {
+    retention_bounds(home)?;
+    DaemonConfig::read(home)?;
+    Ok(AlertSettings::read(home)?.secret_names())
+}

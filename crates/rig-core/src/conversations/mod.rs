@@ -1,0 +1,43 @@
+//! From what the database says of a conversation to its files and its vault.
+
+pub(crate) mod locks;
+pub(crate) mod turn_logs;
+
+use rig_history::{Conversation, HistoryBaseline};
+use rig_store::{ConversationRecord, SeatRecord};
+
+use crate::error::{Error, Result};
+use crate::runtimes::agent_of;
+use crate::session::Session;
+
+pub(crate) fn occupant_record(
+    session: &Session,
+    seat: &SeatRecord,
+) -> Result<Option<ConversationRecord>, Error> {
+    Ok(seat.occupant.as_ref().map(|token| session.store.conversation(token)).transpose()?.flatten())
+}
+
+/// The way to a recorded conversation's files and vault.
+pub(crate) fn conversation(
+    session: &Session,
+    record: &ConversationRecord,
+) -> Option<rig_history::Conversation> {
+    Some(rig_seat::conversation(
+        &session.home,
+        agent_of(&record.runtime)?,
+        &record.token,
+        &record.place.config_dir,
+    ))
+}
+
+/// The seat's occupant, and what is on record of it.
+pub(crate) fn history(
+    session: &Session,
+    seat: &SeatRecord,
+) -> Result<(Conversation, HistoryBaseline), Error> {
+    let conversation =
+        occupant_record(session, seat)?.and_then(|record| conversation(session, &record));
+    let conversation = conversation.ok_or_else(|| Error::NoConversation(seat.address.clone()))?;
+    let baseline = session.store.baseline(&conversation.token)?;
+    Ok((conversation, baseline))
+}

@@ -1,0 +1,137 @@
+//! What `rig` keeps: the database, the key, the config file, and the disk under them.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use rig_api::{DoctorFinding, DoctorResult};
+use rig_home::{At, Home, Key};
+use rig_model::{Team, counted};
+use rig_store::upkeep::{Health, health};
+use rig_store::{RigRecord, Store, StoreError};
+use rustix::fs::{Access, access};
+use serde::de::IgnoredAny;
+
+use super::Check;
+use crate::config::check_config;
+use crate::error::Result;
+
+const DATABASE: Check = Check("database");
+const KEY: Check = Check("key");
+pub(super) const CONFIG: Check = Check("config");
+pub(super) const DISK: Check = Check("disk");
+
+const MIB: u64 = 1 << 20;
+const TOO_LITTLE_SPACE: u64 = 100 * MIB;
+const LITTLE_SPACE: u64 = 1024 * MIB;
+
+pub(super) struct Stored {
+    pub findings: Vec<DoctorFinding>,
+    pub rigs: Vec<RigRecord>,
+    /// Their names, if the database could tell.
+    secrets: Option<Vec<String>>,
+}
+
+impl Stored {
+    fn unread(finding: DoctorFinding) -> Self {
+        Self { findings: vec![finding], rigs: Vec::new(), secrets: None }
+    }
+
+    pub(super) fn overdue() -> Self {
+        Self::unread(DATABASE.overdue())
+    }
+
+    pub(super) fn missing_secret<'a>(
+        &self,
+        check: Check<'_>,
+        mut needed: impl Iterator<Item = &'a str>,
+    ) -> Option<DoctorFinding> {
+        let set = self.secrets.as_ref()?;
+        let name = needed.find(|name| !set.iter().any(|it| it == name))?;
+        let remedy = format!("Set it with `rig secret set {name}`.");
+        Some(check.found(DoctorResult::Problem, format!("the secret {name} is not set"), remedy))
+    }
+
+    pub(super) fn rig_of(&self, team: &Team) -> Option<&RigRecord> {
+        self.rigs.iter().find(|rig| rig.belongs_to(&team.spec_path))
+    }
+}
+
+pub(super) fn stored(home: &Home) -> Stored {
+    read(home).unwrap_or_else(|error| Stored::unread(DATABASE.failed(&error)))
+}
+
+fn read(home: &Home) -> Result<Stored, StoreError> {
+    let path = home.database();
+    let Some(store) = Store::open_to_look(home)? else {
+        if let Health::Broken(detail) = health(home)? {
+            return Err(StoreError::Corrupt { path, detail });
+        }
+        let step = if path.exists() { "bring up to date" } else { "create" };
+        let finding = DATABASE.ok(format!("`rig up` will {step} {}", path.display()));
+        return Ok(Stored { secrets: (!path.exists()).then(Vec::new), ..Stored::unread(finding) });
+    };
+    store.verify()?;
+    let rigs = store.rigs()?;
+    let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
+    let secrets = Some(store.secrets()?.into_iter().map(|(name, ..)| name).collect());
+    Ok(Stored { findings: vec![database, key(home, &store)?], rigs, secrets })
+}
+
+fn key(home: &Home, store: &Store) -> Result<DoctorFinding, StoreError> {
+    let Some(sealed) = store.any_sealed()? else { return Ok(KEY.ok("nothing is sealed yet")) };
+    if let Err(error) = Key::load(home).and_then(|key| key.open::<IgnoredAny>(&sealed)) {
+        return Ok(KEY.failed(&error));
+    }
+    let path = home.key_file();
+    let is_shared = path.metadata().at("read", &path)?.permissions().mode() & 0o077 != 0;
+    let path = path.display();
+    Ok(if is_shared {
+        let remedy = format!("Run `chmod 600 '{path}'`.");
+        KEY.found(DoctorResult::Problem, format!("the mode of {path} lets other users in"), remedy)
+    } else {
+        KEY.ok(format!("{path} opens what is sealed"))
+    })
+}
+
+/// With the names of the secrets that it needs.
+pub(super) fn config(home: &Home) -> (DoctorFinding, Vec<String>) {
+    let path = home.config_file();
+    match check_config(home) {
+        Err(error) => (CONFIG.failed(&error), Vec::new()),
+        Ok(secrets) if path.exists() => (CONFIG.ok(path.display()), secrets),
+        Ok(none) => (CONFIG.ok(format!("the defaults; there is no {}", path.display())), none),
+    }
+}
+
+pub(super) fn disk(home: &Home) -> DoctorFinding {
+    let folder = home.root().ancestors().find(|it| it.exists()).unwrap_or(home.root());
+    let room = folder.read_dir().and_then(|_| {
+        access(folder, Access::WRITE_OK)?;
+        rig_host::process::free_space(folder)
+    });
+    match room.at("keep state in", folder) {
+        Ok(free) => judge_space(free, home.root()),
+        Err(error) => DISK.failed(&error),
+    }
+}
+
+fn judge_space(free: u64, root: &Path) -> DoctorFinding {
+    let remedy = "Free some space: on a full disk, neither the agents nor rig can save a turn.";
+    let little = format!("only {} MiB free for {}", free / MIB, root.display());
+    match free {
+        ..TOO_LITTLE_SPACE => DISK.found(DoctorResult::Problem, little, remedy),
+        TOO_LITTLE_SPACE..LITTLE_SPACE => DISK.found(DoctorResult::Note, little, remedy),
+        _ => DISK.ok(format!("{} GiB free", free / (1024 * MIB))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filling_disk_is_a_note_before_it_is_a_problem() {
+        let results = [5000, 500, 50].map(|free| judge_space(free * MIB, Path::new("/")).result);
+        assert_eq!(results, [DoctorResult::Ok, DoctorResult::Note, DoctorResult::Problem]);
+    }
+}

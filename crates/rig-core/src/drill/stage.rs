@@ -1,0 +1,191 @@
+//! The scratch folders and processes of a drill, none of which outlives it.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use rig_history::{Conversation, HistoryBaseline};
+use rig_home::{Lock, create_private_dir, entries, remove_tree, write_atomic};
+use rig_host::process::run_with_deadline;
+use rig_host::{Signal, process};
+use rig_model::{Env, SeatId, TranscriptMessage, shortened};
+use rig_runtime::RehearsalRequest;
+use rig_stub_model::StubModel;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::Script;
+use crate::error::{Error, Result};
+use crate::scratch::scratch_folder;
+
+const PREFIX: &str = "rig-drill-";
+/// Set to the stage's folder in every process of a drill, so that what they leave behind is found.
+const MARK: &str = "RIG_DRILL";
+const PROMPT: &str = "This is a rehearsal by rig drill. Answer with one word.";
+const KILL_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Not under the user's home: runtimes read the settings and instructions of the folders above theirs.
+pub(super) struct Stage {
+    folder: TempDir,
+    _claim: Option<Lock>,
+}
+
+/// One seat's copy, ready to be resumed.
+pub(super) struct Scene<'a> {
+    stage: &'a Stage,
+    root: PathBuf,
+    /// Relative to the runtime's config folder.
+    file: PathBuf,
+    pub(super) expected: Vec<TranscriptMessage>,
+}
+
+impl Stage {
+    pub(super) fn new() -> Result<Self> {
+        let folder = scratch_folder(PREFIX)?;
+        let claim = Lock::acquire(&folder.path().join("claim"), Duration::ZERO)?;
+        create_private_dir(&folder.path().join("seats"))?;
+        clear_abandoned(folder.path());
+        Ok(Self { folder, _claim: claim })
+    }
+
+    /// Copies the conversation as a restore would leave it.
+    pub(super) fn set(&self, seat: &SeatId, script: &Script) -> Result<Scene<'_>> {
+        let root = self.folder.path().join("seats").join(seat.as_str());
+        let mut scene = Scene { stage: self, root, file: PathBuf::new(), expected: Vec::new() };
+        create_private_dir(&scene.cwd())?;
+        let mut env = Env::default();
+        env.set("HOME", scene.home().to_string_lossy());
+        let config_dir = script.agent.config_dir(&env).ok_or(Error::NoHome)?;
+        let file = script.conversation.copy_to(&script.baseline, &config_dir, &scene.cwd())?;
+        scene.file = file.strip_prefix(&config_dir).unwrap_or(&file).to_owned();
+
+        // Read from the copy, since a live seat's own transcript may be growing.
+        let copy = Conversation {
+            config_dir,
+            vault: scene.root.join("vault"),
+            ..script.conversation.clone()
+        };
+        let mut baseline = HistoryBaseline::default();
+        if copy.check(&baseline)?.is_repairable {
+            copy.repair(&mut baseline)?;
+        }
+        copy.context(&baseline, |message| {
+            scene.expected.push(message);
+            Ok(())
+        })?;
+        Ok(scene)
+    }
+
+    pub(super) fn end_processes(&self) {
+        end_processes_of(self.folder.path());
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        self.end_processes();
+    }
+}
+
+fn end_processes_of(stage: &Path) {
+    let mut left = process::with_variable(MARK, &stage.to_string_lossy()).unwrap_or_default();
+    left.retain(|it| process::signal(it, Signal::Kill).unwrap_or(false));
+    process::wait_until_gone(&left, KILL_PATIENCE);
+}
+
+/// A drill that was killed has left copies of conversations behind.
+fn clear_abandoned(own: &Path) {
+    let owner =
+        |folder: &Path| folder.symlink_metadata().ok().filter(|it| it.is_dir()).map(|it| it.uid());
+    for folder in entries(own.parent().unwrap_or(own)).unwrap_or_default() {
+        if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+            && owner(&folder) == owner(own)
+            && folder.join("seats").exists()
+            && let Ok(Some(_claim)) = Lock::acquire(&folder.join("claim"), Duration::ZERO)
+        {
+            end_processes_of(&folder);
+            // The next drill tries again.
+            let _ = remove_tree(&folder);
+        }
+    }
+}
+
+impl Scene<'_> {
+    fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    fn cwd(&self) -> PathBuf {
+        self.root.join("project")
+    }
+
+    /// Gives the request that the model was sent, or else why there was none.
+    pub(super) fn play(&self, script: &Script, timeout: Duration) -> Result<Value, String> {
+        let model =
+            StubModel::inert().map_err(|error| format!("the stub model did not start: {error}"))?;
+        let command = self.command(script, &model)?;
+        let ran = run_with_deadline(command, &[], timeout);
+        let is_the_turn = |it: &rig_stub_model::Exchange| {
+            it.request.is_main() && it.request.prompt().contains(PROMPT)
+        };
+        let program = script.agent.about().program;
+        match (model.wait_for(Duration::ZERO, is_the_turn), ran) {
+            (Some(turn), _) => {
+                serde_json::from_str(&turn.request.body).map_err(|it| it.to_string())
+            }
+            (None, Ok(output)) => Err(format!(
+                "{program} sent no request ({}): {}",
+                output.status,
+                last_words(&output, &script.redactor)
+            )),
+            (None, Err(error)) => Err(format!("{program} sent no request: {error}")),
+        }
+    }
+
+    fn command(&self, script: &Script, model: &StubModel) -> Result<Command, String> {
+        let request = RehearsalRequest {
+            env: &script.env,
+            home: &self.home(),
+            cwd: &self.cwd(),
+            token: &script.conversation.token,
+            file: &self.file,
+            model_url: &model.url(),
+            prompt: PROMPT,
+        };
+        let rehearsal = script.agent.rehearsal(&request).map_err(|error| error.to_string())?;
+        for file in &rehearsal.files {
+            write_atomic(&rehearsal.config_dir.join(&file.path), &file.bytes)
+                .map_err(|it| it.to_string())?;
+        }
+        let (program, arguments) = rehearsal.argv.split_first().ok_or("it has no command")?;
+        // With the stub as its proxy, a runtime's calls to any other host end there.
+        let proxies =
+            model.variables().into_iter().filter(|it| it.0.to_lowercase().ends_with("_proxy"));
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(request.cwd).env_clear().envs(&rehearsal.env.0);
+        command.envs(proxies).env(MARK, self.stage.folder.path());
+        Ok(command)
+    }
+}
+
+/// Copies of large conversations do not pile up until the end.
+impl Drop for Scene<'_> {
+    fn drop(&mut self) {
+        // The stage's folder goes later, with whatever is left in it.
+        let _ = remove_tree(&self.root);
+    }
+}
+
+fn last_words(output: &Output, redactor: &rig_model::Redactor) -> String {
+    let text = String::from_utf8_lossy(if output.stderr.is_empty() {
+        &output.stdout
+    } else {
+        &output.stderr
+    });
+    let text = redactor.redact(&text);
+    shortened(
+        text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing"),
+        300,
+    )
+}

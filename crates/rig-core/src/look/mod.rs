@@ -1,0 +1,85 @@
+//! Reading a seat's screen and its conversation. Nothing here changes anything.
+
+use std::collections::VecDeque;
+
+use rig_api::{
+    Caller, Capture, CaptureScreen, ReadTranscript, SeatRef, ShownMessage, StyledLine, Transcript,
+    ViewPane,
+};
+use rig_home::Home;
+use rig_host::{PaneRef, Screen, Tmux};
+use rig_model::{Address, TranscriptMessage};
+
+use crate::conversations::history;
+use crate::error::{Error, Result};
+use crate::liveness::pane;
+use crate::redaction::callers_redactor;
+use crate::session::{OpenMode, Session};
+
+/// The last `lines` lines of the seat's pane.
+pub(crate) fn capture(session: &Session, request: CaptureScreen) -> Result<Capture, Error> {
+    let (seat, lines) = (&session.seat(&request.seat)?, request.lines);
+    // Cut last, so that no choice of `lines` shows the end of a secret without its beginning.
+    let whole = session.tmux.capture(&pane(session, seat)?, usize::MAX)?;
+    let whole = whole.redacted(callers_redactor(session)?);
+    let all: Vec<_> = whole.lines().collect();
+    let content = all[all.len().saturating_sub(lines)..].join("\n");
+    Ok(Capture {
+        rig_name: seat.address.rig.clone(),
+        logical_id: seat.address.seat.clone(),
+        content,
+    })
+}
+
+/// The last `tail` messages of the seat's conversation that hold `needle`.
+pub(crate) fn transcript(session: &Session, request: ReadTranscript) -> Result<Transcript, Error> {
+    let (seat, tail, needle) =
+        (&session.seat(&request.seat)?, request.tail, request.grep.as_deref());
+    let (conversation, baseline) = history(session, seat)?;
+    let (mut messages, mut message_count) = (VecDeque::new(), 0);
+    let redactor = callers_redactor(session)?;
+    conversation.messages(&baseline, |TranscriptMessage { role, text, timestamp }| {
+        // Before the search, which would otherwise give a secret away letter by letter.
+        let message = ShownMessage { role, text: text.redacted(redactor), timestamp };
+        message_count += 1;
+        messages.extend(
+            Some(message).filter(|it| needle.is_none_or(|needle| it.text.contains(needle))),
+        );
+        messages.drain(..messages.len().saturating_sub(tail));
+        Ok(())
+    })?;
+    let Address { rig: rig_name, seat: logical_id } = seat.address.clone();
+    Ok(Transcript {
+        rig_name,
+        logical_id,
+        resume_token: conversation.token,
+        message_count,
+        messages: messages.into(),
+    })
+}
+
+/// The operator's look, which comes five times a second, opens no database.
+pub(crate) fn view_pane(
+    home: &Home,
+    caller: &Caller,
+    request: ViewPane,
+) -> Result<Vec<StyledLine>, Error> {
+    let no_pane = || Error::NoPane(request.seat.clone());
+    let handle = request.pane.as_ref().ok_or_else(no_pane)?;
+    let pane = PaneRef::new(handle.id.parse().map_err(|_| no_pane())?, &handle.launch);
+    let mut screen = Tmux::new(home).screen(&pane)?;
+    if caller.is_seat() {
+        let session = &Session::open(home, caller, OpenMode::Read)?;
+        // Otherwise a seat could name a seat within its reach, and the pane of one that is not.
+        let seat = session.seat(&SeatRef::Exact(request.seat.clone()))?;
+        if seat.launch.is_none_or(|launch| launch.id != handle.launch) {
+            return Err(no_pane());
+        }
+        let redacted = screen.text().redacted(callers_redactor(session)?);
+        if screen.text() != redacted.as_str().into() {
+            screen = Screen::parse(&redacted, None);
+        }
+    }
+    let lines = screen.lines.into_iter();
+    Ok(lines.map(|line| StyledLine { text: line.text, styles: line.attributes }).collect())
+}

@@ -1,0 +1,127 @@
+//! A change to the queue and the messages that tell of it are one transaction.
+
+use std::cell::LazyCell;
+
+use rig_api::{ChangeItem, ChangedItem, CreateItem, ItemChange, Notified};
+use rig_home::crash_point;
+use rig_mail::{Letter, Sender};
+use rig_model::Address;
+use rig_model::mail::MessageKind;
+use rig_queue::{Change, Move, NewItem, Notice, Queue};
+
+use super::read::{item_for_caller, rigs_of};
+use crate::environment::redactor_or_shapes_only;
+use crate::error::{Error, Result};
+use crate::mail::post;
+use crate::redaction::callers_redactor;
+use crate::runtimes::agent_of;
+use crate::session::Session;
+
+pub(super) fn seat_of(sender: &Sender) -> Option<&Address> {
+    match sender {
+        Sender::Seat(address) => Some(address),
+        Sender::Person | Sender::Rig => None,
+    }
+}
+
+pub(crate) fn queue<'a>(session: &'a Session, actor: &'a Sender) -> Queue<'a> {
+    Queue { store: &session.store, actor: seat_of(actor) }
+}
+
+pub(crate) fn create_item(session: &Session, request: CreateItem) -> Result<ChangedItem, Error> {
+    let CreateItem { id, owner, source, rig, body, summary, priority, tags } = request;
+    let find = |typed: &str| session.find_seat(typed, rig.as_deref()).map(|seat| seat.address);
+    let (owner, source) = (find(&owner)?, source.as_deref().map(find).transpose()?);
+    let new = NewItem { id, owner, source, body, summary, priority, tags };
+    let redactor = callers_redactor(session)?;
+    change_queue(session, &session.sender(), Some(&new.owner), |queue| {
+        Ok(queue.create(&new, redactor)?)
+    })
+}
+
+pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<ChangedItem, Error> {
+    let (actor, id, note) = (&session.sender(), &request.id, request.note);
+    let step = match request.change {
+        ItemChange::Claim => Move::Claim,
+        ItemChange::Unclaim => Move::Unclaim,
+        ItemChange::Update(update) => update.try_into()?,
+        ItemChange::Block { on } => Move::Block { on },
+        ItemChange::Handoff { to } => Move::Handoff { to: session.seat(&to)?.address },
+    };
+    let redactor = callers_redactor(session)?;
+    let new_owner = if let Move::Handoff { to } = &step { Some(to) } else { None };
+    change_queue(session, actor, new_owner, |queue| {
+        let owner = queue.item(id)?.owner;
+        session.refuse_unless(session.reaches(&owner.rig), &format!("work item {id}"))?;
+        let mut change = queue.apply(id, &step, note.as_deref(), redactor)?;
+        if let Move::Close { .. } = step {
+            keep_news_within_reach(session, &mut change)?;
+        }
+        Ok(change)
+    })
+}
+
+/// A seat may say that it is blocked on any id, which gives it no right to hear of that item.
+fn keep_news_within_reach(session: &Session, change: &mut Change) -> Result<(), Error> {
+    for notice in std::mem::take(&mut change.notices) {
+        let Some(seat) = session.store.seat(&notice.to)? else { continue };
+        let others = session.other_rigs_of(&seat)?;
+        if rigs_of(&change.item).any(|rig| *rig == notice.to.rig || others.contains(rig)) {
+            change.notices.push(notice);
+        }
+    }
+    Ok(())
+}
+
+fn change_queue(
+    session: &Session,
+    actor: &Sender,
+    new_owner: Option<&Address>,
+    make: impl FnOnce(Queue<'_>) -> Result<Change, Error>,
+) -> Result<ChangedItem, Error> {
+    new_owner.iter().try_for_each(|owner| session.check_reach(&owner.rig))?;
+    let changed = session.store.transaction(|| {
+        // Under the write lock, so that no item can go to a seat that is just being removed.
+        let new_owner = new_owner.map(|owner| session.existing_seat(owner)).transpose()?;
+        let Change { item, is_repeat, notices } = make(queue(session, actor))?;
+        let item = item_for_caller(session, item)?;
+        crash_point("queue.changed");
+        let told = tell(session, actor, &notices, None)?;
+        crash_point("queue.posted");
+        let warnings = new_owner.into_iter().filter_map(|seat| {
+            let trouble = match agent_of(&seat.runtime) {
+                None => "is a terminal, so it was sent no message",
+                Some(_) if seat.is_dropped => "is no longer in its spec",
+                Some(_) => return None,
+            };
+            Some(format!("{} {trouble}", seat.address))
+        });
+        Ok::<_, Error>(ChangedItem {
+            item,
+            duplicate: is_repeat,
+            told,
+            warnings: warnings.collect(),
+        })
+    })?;
+    crash_point("queue.committed");
+    Ok(changed)
+}
+
+/// Passes over terminals, and seats that are gone. A seat takes each `id` once.
+pub(crate) fn tell(
+    session: &Session,
+    from: &Sender,
+    notices: &[Notice],
+    id: Option<&str>,
+) -> Result<Vec<Notified>, Error> {
+    let mut told = Vec::new();
+    let redactor = LazyCell::new(|| redactor_or_shapes_only(session, None));
+    for Notice { to, text, is_to_owner } in notices {
+        if session.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
+            let text = &if *is_to_owner { text.into() } else { redactor.redact_mail(text) };
+            let posted = post(session, to, Letter { from, text, id, kind: MessageKind::Notice })?;
+            told.push(Notified { to: to.to_string(), message_id: posted.id });
+        }
+    }
+    Ok(told)
+}

@@ -1,0 +1,100 @@
+//! Showing work items. What the operator wrote is stored whole, and only the item's owner gets it so.
+
+use std::collections::BTreeMap;
+
+use rig_api::{Item, ListItems, SeatRef, ShowItem, ShownItem};
+use rig_model::{Address, RigName};
+use rig_queue::Queue;
+use rig_store::queue::{Item as ItemRecord, ItemFilter, actor_name};
+
+use crate::error::{Error, Result};
+use crate::redaction::redact_for_caller;
+use crate::session::Session;
+
+/// The rig that owns an item, and the one that asked for it.
+pub(super) fn rigs_of(item: &ItemRecord) -> impl Iterator<Item = &RigName> {
+    item.source.iter().chain([&item.owner]).map(|seat| &seat.rig)
+}
+
+pub(crate) fn show_item(session: &Session, request: ShowItem) -> Result<ShownItem, Error> {
+    let id = &request.id;
+    let item = Queue { store: &session.store, actor: None }.item(id)?;
+    let is_within_reach = rigs_of(&item).any(|rig| session.reaches(rig));
+    session.refuse_unless(is_within_reach, &format!("work item {id}"))?;
+    let mut transitions = session.store.transitions(id)?;
+    if session.caller() != Some(&item.owner) {
+        let texts = transitions.iter_mut().flat_map(|it| [&mut it.note, &mut it.blocked_on]);
+        redact_for_caller(session, texts.flatten())?;
+    }
+    Ok(ShownItem { item: item_for_caller(session, item)?, transitions })
+}
+
+pub(crate) fn list_items(session: &Session, request: ListItems) -> Result<Vec<Item>, Error> {
+    let ListItems {
+        rig,
+        destination,
+        source,
+        state,
+        tag,
+        is_mine,
+        with_closed,
+        with_bodies,
+        limit,
+    } = request;
+    let find = |typed: Option<String>| {
+        typed
+            .map(|typed| session.find_seat(&typed, rig.as_deref()).map(|seat| seat.address))
+            .transpose()
+    };
+    let owner =
+        if is_mine { Some(session.seat(&SeatRef::Own)?.address) } else { find(destination)? };
+    let source = find(source)?;
+    let mut rig = session.chosen_rig(rig.as_deref())?;
+    if rig.is_none() && owner.is_none() && source.is_none() {
+        rig = session.caller().map(|caller| caller.rig.clone());
+    }
+    let filter =
+        ItemFilter { rig, owner, source, state, tag, with_closed, with_bodies, limit: Some(limit) };
+    items_for_caller(session, session.store.items(&filter)?)
+}
+
+/// Each seat's open items, without their bodies.
+pub(crate) fn open_items(
+    session: &Session,
+    rig: &RigName,
+) -> Result<BTreeMap<Address, Vec<Item>>, Error> {
+    session.check_reach(rig)?;
+    let by_owner = session.store.open_items(Some(rig))?.into_iter();
+    by_owner.map(|(owner, items)| Ok((owner, items_for_caller(session, items)?))).collect()
+}
+
+pub(crate) fn items_for_caller(
+    session: &Session,
+    items: Vec<ItemRecord>,
+) -> Result<Vec<Item>, Error> {
+    items.into_iter().map(|item| item_for_caller(session, item)).collect()
+}
+
+pub(super) fn item_for_caller(session: &Session, mut item: ItemRecord) -> Result<Item, Error> {
+    if session.caller() != Some(&item.owner) {
+        let ItemRecord { body, summary, tags, progress, .. } = &mut item;
+        let optional = [&mut progress.blocked_on, &mut progress.closure_target];
+        redact_for_caller(
+            session,
+            [body, summary].into_iter().chain(tags).chain(optional.into_iter().flatten()),
+        )?;
+    }
+    Ok(Item {
+        id: item.id,
+        source: actor_name(item.source.as_ref()),
+        owner: item.owner.to_string(),
+        progress: item.progress,
+        priority: item.priority,
+        summary: item.summary,
+        body: item.body,
+        tags: item.tags,
+        chain_of_record: item.chain_of_record,
+        ts_created: item.ts_created,
+        ts_updated: item.ts_updated,
+    })
+}

@@ -1,0 +1,69 @@
+//! What becomes of a seat's work when the seat loses its memory, or is removed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rig_mail::Sender;
+use rig_model::{Address, EdgeKind, FreshReason, OutcomeSummary, RigName, SeatId, Status};
+use rig_queue::{forgot, one_line};
+
+use super::items::{queue, tell};
+use crate::error::{Error, Result};
+use crate::session::Session;
+
+/// Each seat's open items, a line each, for its packet.
+pub(crate) fn open_work(
+    session: &Session,
+    rig: &RigName,
+) -> Result<BTreeMap<SeatId, Vec<String>>, Error> {
+    let by_owner = session.store.open_items(Some(rig))?.into_iter();
+    Ok(by_owner.map(|(owner, items)| (owner.seat, items.iter().map(one_line).collect())).collect())
+}
+
+/// Called in the transaction that records a seat's new outcome, from an attempt or a reconciliation.
+pub(crate) fn announce_outcome(
+    session: &Session,
+    address: &Address,
+    standing: &OutcomeSummary,
+) -> Result<(), Error> {
+    let reason = standing.reason.as_deref().and_then(|reason| reason.parse().ok());
+    let has_forgotten = standing.status == Status::Fresh
+        && matches!(reason, Some(FreshReason::Policy | FreshReason::Requested));
+    if !has_forgotten || !was_ever_prompted(session, address)? {
+        return Ok(());
+    }
+    let items = queue(session, &Sender::Rig).open_items(address)?;
+    let edges = session.existing_rig(&address.rig)?.edges.into_iter();
+    let delegators: BTreeSet<_> = edges
+        .filter(|edge| edge.kind == EdgeKind::DelegatesTo && edge.to == address.seat)
+        .map(|edge| Address::new(&address.rig, &edge.from))
+        .chain(items.iter().filter_map(|item| item.source.clone()))
+        .filter(|delegator| delegator != address)
+        .collect();
+    let notices: Vec<_> = delegators.iter().map(|to| forgot(address, &items, to)).collect();
+    // Named for the launch, which a later attempt or a reconciliation may judge again.
+    let id = session.existing_seat(address)?.launch.map(|launch| format!("fresh-{}", launch.id));
+    tell(session, &Sender::Rig, &notices, id.as_deref()).map(drop)
+}
+
+fn was_ever_prompted(session: &Session, address: &Address) -> Result<bool, Error> {
+    for candidate in session.store.candidates(address)? {
+        let conversation = session.store.conversation(&candidate.token)?;
+        if conversation.is_some_and(|it| it.was_busy || it.tally.prompts > 0) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Called in the transaction that removes a seat. Gives a warning for each of its open items.
+pub(crate) fn orphan_work(session: &Session, address: &Address) -> Result<Vec<String>, Error> {
+    let mut warnings = Vec::new();
+    for change in queue(session, &Sender::Person).orphan(address)? {
+        tell(session, &Sender::Rig, &change.notices, None)?;
+        let (id, summary) = (change.item.id, change.item.summary);
+        warnings.push(format!(
+            "work item {id} ({summary}) has no owner now; `rig queue handoff {id} --to SEAT` gives it one"
+        ));
+    }
+    Ok(warnings)
+}

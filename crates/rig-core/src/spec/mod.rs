@@ -1,0 +1,46 @@
+//! Reading a spec as every command does, and checking one.
+
+pub(crate) mod inspect;
+
+use std::path::Path;
+
+use rig_api::{ValidSpec, ValidateSpec};
+use rig_model::{Env, RigName};
+use rig_spec::{Options, RuntimeInfo, Validated};
+
+use crate::error::{Error, Result};
+use crate::session::DEFAULT_SPEC;
+
+/// The names under which a folder's spec is found.
+pub(crate) const SPEC_FILES: [&str; 2] = [DEFAULT_SPEC, "rig.yml"];
+
+/// Calls `read` with the options by which every spec is read.
+pub(crate) fn with_spec_options<T>(
+    env: &Env,
+    name: Option<RigName>,
+    cwd: Option<&Path>,
+    read: impl FnOnce(&Options<'_>) -> T,
+) -> T {
+    let describe = |runtime: &&dyn rig_runtime::Runtime| RuntimeInfo {
+        name: runtime.name(),
+        is_agent: runtime.agent().is_some(),
+    };
+    let runtimes: Vec<_> = rig_runtime::all().iter().map(describe).collect();
+    read(&Options { runtimes: &runtimes, home: env.get("HOME").map(Path::new), env, name, cwd })
+}
+
+pub(crate) fn validate_spec(env: &Env, request: ValidateSpec) -> Result<ValidSpec, Error> {
+    let validated =
+        with_spec_options(env, None, None, |options| rig_spec::validate(&request.file, options))?;
+    Ok(match validated {
+        Validated::Rig(rig) => ValidSpec {
+            valid: true,
+            name: rig.team.name.to_string(),
+            seats: Some(rig.team.seats.into_iter().map(|seat| seat.id).collect()),
+            warnings: rig.warnings,
+        },
+        Validated::Agent { name, warnings } => {
+            ValidSpec { valid: true, name, seats: None, warnings }
+        }
+    })
+}

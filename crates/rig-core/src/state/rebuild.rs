@@ -1,0 +1,61 @@
+//! Makes rebuildable state again from the vault, after recovering the database if it is broken.
+
+use rig_api::Rebuilt;
+use rig_history::{HistoryBaseline, HistoryCondition};
+use rig_home::{Home, Lock};
+use rig_store::upkeep::{Health, health};
+use rig_store::{ConversationRecord, Store};
+
+use super::check::check_state;
+use super::recover::recover;
+use crate::conversations::conversation;
+use crate::conversations::locks::{LOCK_PATIENCE, claim, lock_vault, save_baseline};
+use crate::error::{Error, Result};
+use crate::session::Session;
+
+pub(crate) fn rebuild(home: &Home) -> Result<Rebuilt> {
+    if health(home)? == Health::Unused {
+        return Ok(Rebuilt::default());
+    }
+    let _lock = Lock::acquire(&home.lock("rebuild"), LOCK_PATIENCE)?
+        .ok_or_else(|| Error::Busy("rebuilding the state".to_owned()))?;
+    // Asked again, since another command may have recovered it meanwhile.
+    let recovery = match health(home)? {
+        Health::Broken(cause) => Some(recover(home, cause)?),
+        Health::Sound | Health::Unused => None,
+    };
+    let session = Session::for_operator(home, Store::open(home)?);
+    session.store.mend_spare()?;
+    let mut conversation_count = 0;
+    for record in session.store.conversations()? {
+        conversation_count += usize::from(reindex(&session, &record)?);
+    }
+    for rig in session.store.rigs()? {
+        let _lock = session.lock(&rig.name)?;
+        session.store.mend_roster(&rig.name)?;
+    }
+    if recovery.is_some() {
+        session.store.back_up()?;
+    }
+    Ok(Rebuilt { recovery, conversation_count, findings: check_state(home)?.findings })
+}
+
+/// False where the vault is damaged and cannot be made anew. The old baseline then stays, since
+/// it is what shows that messages are missing.
+fn reindex(session: &Session, record: &ConversationRecord) -> Result<bool> {
+    let (token, Some(conversation)) = (&record.token, conversation(session, record)) else {
+        return Ok(false);
+    };
+    let _lock = lock_vault(&session.home, token)?;
+    let mut baseline: HistoryBaseline = session.store.baseline(token).unwrap_or_default();
+    if conversation.verify_vault(&baseline).is_ok() {
+        baseline = conversation.rebuild_baseline()?;
+    } else if let Some(_claim) = claim(&session.home, token, Some(record))?
+        && conversation.check(&baseline).is_ok_and(|it| it.condition == HistoryCondition::Intact)
+    {
+        conversation.repair(&mut baseline)?;
+    } else {
+        return Ok(false);
+    }
+    save_baseline(&session.store, token, &baseline).map(|()| true)
+}

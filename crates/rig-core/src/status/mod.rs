@@ -1,0 +1,331 @@
+//! What is true of rigs and seats now. It changes nothing.
+
+pub(crate) mod overview;
+
+use rig_api::{RigState, RigStatus, SeatStatus};
+use rig_model::{
+    Address, ConversationId, RigName, RigResult, SeatResult, SeatState, Status, TurnError, rollup,
+};
+use rig_runtime::{Activity, Agent, Identity, Running};
+use rig_seat::{Ending, RunDir, state_of};
+use rig_store::{ConversationRecord, RigRecord, SeatRecord};
+
+use crate::disk::full_disk_warning;
+use crate::error::{Error, Result};
+use crate::liveness::{Life, PaneQuery, Seen, glance_after};
+use crate::mail::inbox::mail_warnings;
+use crate::redaction::callers_redactor;
+use crate::runtimes::agent_of;
+use crate::session::Session;
+
+/// A rig's status, with the records that it was made from.
+#[derive(Debug, Clone)]
+pub struct RigFacts {
+    pub status: RigStatus,
+    pub record: RigRecord,
+    pub seats: Vec<SeatFacts>,
+}
+
+/// A seat's status, with the records that it was made from.
+#[derive(Debug, Clone)]
+pub struct SeatFacts {
+    pub status: SeatStatus,
+    pub record: SeatRecord,
+    pub conversation: Option<ConversationRecord>,
+    /// How its last launch ended, if its launcher lived to say.
+    pub ending: Option<Ending>,
+}
+
+impl SeatFacts {
+    /// What its last attempt or launch ran into, if anything.
+    pub fn problem(&self) -> Option<String> {
+        match (&self.ending, self.record.settled.as_ref().map(|settled| &settled.standing)) {
+            (_, Some(standing)) if standing.status.needs_a_person() => {
+                Some(standing.detail.clone())
+            }
+            (Some(Ending::Exited(exit)), _) => Some(format!("it {exit}")),
+            _ => None,
+        }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.record.address
+    }
+
+    /// Whether a stop would cut a turn off. Where the state does not say, the transcript does.
+    pub fn is_in_turn(&self) -> bool {
+        let is_open = self.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
+        self.status.state == SeatState::Busy
+            || is_open && matches!(self.status.state, SeatState::NeedsInput | SeatState::Unknown)
+    }
+
+    /// How its newest turn failed, if it did.
+    pub fn last_error(&self) -> Option<TurnError> {
+        self.conversation.as_ref()?.tally.last_error
+    }
+}
+
+/// Every rig, or the one named, with its seats.
+pub(crate) fn status(session: &Session, only: Option<&RigName>) -> Result<Vec<RigFacts>, Error> {
+    status_after(session, None, only)
+}
+
+/// As [`status`], for a caller that may have asked tmux already.
+pub(crate) fn status_after(
+    session: &Session,
+    asked: Option<PaneQuery>,
+    only: Option<&RigName>,
+) -> Result<Vec<RigFacts>, Error> {
+    let records = session.seats(only)?;
+    let seen = glance_after(session, asked, &records);
+    let mut seats = records.into_iter().zip(seen).peekable();
+    let (mut rigs, mut mail) = (Vec::new(), mail_warnings(session, only)?);
+    for rig in session.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name)) {
+        // Both lists are in the order of rig names; one may have been deleted in between.
+        while seats.next_if(|(seat, _)| seat.address.rig < rig.name).is_some() {}
+        let own = std::iter::from_fn(|| seats.next_if(|(seat, _)| seat.address.rig == rig.name));
+        let mut own = own
+            .map(|(seat, seen)| seat_status(session, &rig, seat, seen))
+            .collect::<Result<Vec<_>, _>>()?;
+        let places = own.iter().filter_map(|seat| seat.record.launch.as_ref()?.place.as_ref());
+        let full_disk = full_disk_warning(session, places.map(|place| place.config_dir.as_path()));
+        for seat in &mut own {
+            seat.status.warnings.extend(mail.remove(&seat.record.address).unwrap_or_default());
+            seat.status.warnings.extend(full_disk.clone());
+        }
+        rigs.push(summarise(rig, own, Vec::from_iter(full_disk)));
+    }
+    Ok(rigs)
+}
+
+fn seat_status(
+    session: &Session,
+    rig: &RigRecord,
+    mut record: SeatRecord,
+    seen: Seen,
+) -> Result<SeatFacts, Error> {
+    // It may quote a value that became a secret only after it was written.
+    if let Some(settled) = record.settled.as_mut().filter(|it| it.standing.status.needs_a_person())
+    {
+        callers_redactor(session)?.redact_each([&mut settled.standing.detail]);
+    }
+    let live = live_facts(session, &record, &seen, rig.should_run);
+    let token = live.token.or_else(|| record.occupant.clone());
+    let conversation =
+        token.as_ref().map(|token| session.store.conversation(token)).transpose()?.flatten();
+    let launch = record.launch.as_ref().filter(|_| live.state.is_running());
+    let runtime = launch.map_or(&record.runtime, |launch| &launch.runtime).clone();
+    let agent = agent_of(conversation.as_ref().map_or(&runtime, |it| &it.runtime));
+    // The outcome of an earlier launch says nothing of one that has yet to be checked.
+    let is_unchecked =
+        launch.is_some_and(|it| !it.is_shell) && record.standing_of_launch().is_none();
+    let settled = record.settled.as_ref().filter(|_| !is_unchecked);
+    let restore_outcome = settled.map(|settled| settled.standing.status);
+    let warnings = warnings(&record, &seen, conversation.as_ref(), live.state);
+    let is_meant_to_run = live.state != SeatState::Stopped;
+    let is_stalled = conversation
+        .as_ref()
+        .and_then(|it| it.tally.last_error)
+        .is_some_and(|it| it != TurnError::Other);
+    let status = SeatStatus {
+        rig_name: rig.name.clone(),
+        logical_id: record.address.seat.clone(),
+        canonical_session_name: record.address.to_string(),
+        runtime,
+        cwd: record.launch.as_ref().map_or(&record.cwd, |launch| &launch.cwd).clone(),
+        state: live.state,
+        restore_outcome,
+        resume_command: agent
+            .zip(token.as_ref())
+            .map(|(agent, token)| resume_command(agent, token)),
+        resume_token: token,
+        transcript_path: conversation
+            .as_ref()
+            .and_then(|it| Some(it.place.config_dir.join(it.main_file.as_ref()?))),
+        pid: live.pid,
+        tmux_socket: session.tmux.socket().to_owned(),
+        pane_id: seen.pane.as_ref().map(|pane| pane.id.to_string()),
+        recorded_messages: conversation.as_ref().map_or(0, |it| it.tally.messages),
+        needs_attention: is_meant_to_run
+            && (matches!(
+                live.state,
+                SeatState::Exited | SeatState::NeedsInput | SeatState::Unknown
+            ) || restore_outcome.is_some_and(Status::needs_a_person)
+                || is_stalled),
+        warnings,
+    };
+    Ok(SeatFacts {
+        status,
+        record,
+        conversation,
+        ending: seen.status.and_then(|status| status.ending),
+    })
+}
+
+fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_run: bool) -> Live {
+    let without_process = |state| Live { state, pid: None, token: None };
+    let is_over = seen.tmux_failure().is_none() && seen.child_is_gone;
+    let is_wanted = rig_should_run && !record.is_parked && !record.is_dropped;
+    let ended = if is_wanted { SeatState::Exited } else { SeatState::Stopped };
+    let status = match (seen.life(), &seen.status) {
+        (Life::Alive, Some(status)) => status,
+        (Life::Unknown(_), None)
+            if seen.live_pane().is_some() && record.standing_of_launch().is_none() =>
+        {
+            return without_process(SeatState::Starting);
+        }
+        // tmux may not have noticed yet that the launcher has gone.
+        (Life::Unknown(_), Some(status))
+            if seen.tmux_failure().is_none() && status.ending.is_some() =>
+        {
+            return without_process(ended);
+        }
+        (Life::Unknown(_), _) if !is_over => return without_process(SeatState::Unknown),
+        _ => return without_process(ended),
+    };
+    let launch = record.launch.as_ref();
+    let agent =
+        launch.and_then(|launch| Some((agent_of(&launch.runtime)?, launch.place.as_ref()?)));
+    let (Some((agent, place)), Some(child)) = (agent, &status.child) else {
+        return Live {
+            state: status.state,
+            pid: status.runtime.as_ref().map(|it| it.pid),
+            token: None,
+        };
+    };
+
+    let run_dir = RunDir::of(&session.home, &record.address);
+    let title = seen.pane.as_ref().map(|pane| pane.title.as_str());
+    let known = status.runtime.as_ref();
+    let observed = agent.observe(&Running {
+        child,
+        known,
+        config_dir: &place.config_dir,
+        run_dir: run_dir.path(),
+        title,
+    });
+    let standing = record.standing_of_launch();
+    let state = match (observed.activity, standing) {
+        _ if observed.process.is_none() && launch.is_some_and(|launch| launch.is_shell) => {
+            SeatState::Exited
+        }
+        (Activity::Unreported, Some(standing))
+            if standing.is_dialog() && status.token.is_none() =>
+        {
+            SeatState::NeedsInput
+        }
+        (Activity::Unreported, Some(_)) => SeatState::Unknown,
+        (activity, _) => state_of(activity),
+    };
+    let token = match observed.identity {
+        Identity::Proven { token, .. } => Some(token),
+        // Not the database's word, which a full disk leaves behind the launcher's.
+        Identity::NeedsTitle { .. } | Identity::Unknown(_) => status.token.clone(),
+    };
+    Live { state, pid: observed.process.map(|process| process.pid), token }
+}
+
+struct Live {
+    state: SeatState,
+    pid: Option<u32>,
+    token: Option<ConversationId>,
+}
+
+pub(crate) fn resume_command(agent: &dyn Agent, token: &ConversationId) -> String {
+    let words = agent.resume_command(token);
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}
+
+fn warnings(
+    record: &SeatRecord,
+    seen: &Seen,
+    conversation: Option<&ConversationRecord>,
+    state: SeatState,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let (SeatState::Unknown, Life::Unknown(why)) = (state, seen.life()) {
+        warnings.push(why);
+    }
+    if record.is_dropped {
+        warnings.push(format!(
+            "it is no longer in the spec; `rig remove {}` removes it",
+            record.address
+        ));
+    }
+    if !state.is_running() {
+        return warnings;
+    }
+    if !record.is_dropped
+        && record.launch.as_ref().is_some_and(|launch| launch.definition != record.definition)
+    {
+        let Address { rig, seat } = &record.address;
+        warnings
+            .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
+    }
+    if let Some(trouble) = seen.status.as_ref().and_then(|status| status.trouble.as_ref()) {
+        warnings.push(format!("its turns are not reaching the vault: {trouble}"));
+    }
+    let Some(conversation) = conversation else { return warnings };
+    if let Some(divergence) = &conversation.divergence {
+        warnings.push(format!("its turns are not reaching disk whole: {divergence}"));
+    } else if conversation.is_unwritten() && state == SeatState::Idle {
+        warnings.push(
+            "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),
+        );
+    }
+    match conversation.tally.last_error {
+        Some(TurnError::LoginLost) => {
+            warnings.push("its last turn failed for want of a login".to_owned())
+        }
+        Some(TurnError::UsageLimit) => warnings.push("its last turn hit a usage limit".to_owned()),
+        Some(TurnError::Other) | None => {}
+    }
+    warnings
+}
+
+/// The rig's result by its seats' standing outcomes, reconciliations included.
+pub(crate) fn standing_result<'a>(
+    seats: impl Iterator<Item = &'a SeatRecord>,
+) -> Option<RigResult> {
+    let result = |seat: &SeatRecord| {
+        let settled = seat.settled.as_ref()?;
+        Some(SeatResult {
+            status: settled.standing.status,
+            is_agent: agent_of(&seat.runtime).is_some(),
+            has_loss: settled.standing.loss.is_some(),
+            is_first_launch: settled.is_first_launch,
+        })
+    };
+    rollup(
+        &seats
+            .filter(|seat| !seat.is_dropped && !seat.is_parked)
+            .filter_map(result)
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn summarise(record: RigRecord, seats: Vec<SeatFacts>, warnings: Vec<String>) -> RigFacts {
+    let count =
+        |is_counted: fn(&SeatFacts) -> bool| seats.iter().filter(|seat| is_counted(seat)).count();
+    let running_count = count(|seat| seat.status.state.is_running());
+    let status = match (running_count, count(|seat| seat.status.state == SeatState::Unknown)) {
+        (0, 0) => RigState::Stopped,
+        _ if seats.iter().all(|seat| seat.status.state.is_running() || seat.record.is_dropped) => {
+            RigState::Running
+        }
+        _ => RigState::Partial,
+    };
+    let is_checked =
+        count(|it| it.status.restore_outcome.is_none() && it.record.settled.is_some()) == 0;
+    let status = RigStatus {
+        rig_name: record.name.clone(),
+        status,
+        rig_result: standing_result(seats.iter().map(|seat| &seat.record)).filter(|_| is_checked),
+        node_count: seats.len(),
+        running_count,
+        attention_count: count(|seat| seat.status.needs_attention),
+        spec_path: record.spec_path.clone(),
+        warnings,
+    };
+    RigFacts { status, record, seats }
+}

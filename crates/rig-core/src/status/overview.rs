@@ -1,0 +1,71 @@
+//! The status of rigs and seats as front ends get it.
+
+use std::collections::BTreeSet;
+
+use rig_api::{Caller, ModelTokens, Offer, PaneHandle, RigOverview, SeatOverview, ShowStatus};
+use rig_home::Home;
+use rig_model::RigName;
+
+use super::{RigFacts, SeatFacts, status_after};
+use crate::error::{Error, Result};
+use crate::liveness::PaneQuery;
+use crate::mail::inbox::inbox;
+use crate::queue::read::open_items;
+use crate::session::{OpenMode, Session};
+
+pub(crate) fn show_status(
+    home: &Home,
+    caller: &Caller,
+    request: ShowStatus,
+) -> Result<Vec<RigOverview>, Error> {
+    let asked = PaneQuery::start(home);
+    let session = &Session::open(home, caller, OpenMode::Read)?;
+    let only = session.chosen_rig(request.rig.as_deref())?;
+    let mut rigs = Vec::new();
+    for RigFacts { status, record, seats } in status_after(session, Some(asked), only.as_ref())? {
+        let mut seats: Vec<_> = seats.into_iter().map(overview_of).collect();
+        if request.with_work {
+            add_work(session, &record.name, &mut seats)?;
+        }
+        rigs.push(RigOverview { status, edges: record.edges, seats });
+    }
+    Ok(rigs)
+}
+
+fn overview_of(seat: SeatFacts) -> SeatOverview {
+    let problem = seat.problem();
+    let SeatFacts { status, record, conversation, .. } = seat;
+    let tally = conversation.map(|it| it.tally).unwrap_or_default();
+    let pane = status.pane_id.clone().zip(record.launch);
+    SeatOverview {
+        address: record.address,
+        problem,
+        next_step: status
+            .needs_attention
+            .then(|| Offer::for_seat(status.state, status.restore_outcome)),
+        pane: pane.map(|(id, launch)| PaneHandle { id, launch: launch.id }),
+        model_tokens: ModelTokens {
+            total: tally.total_tokens,
+            in_context: tally.context_tokens,
+            context_window: tally.context_window,
+        },
+        open_items: Vec::new(),
+        waiting_mail: Vec::new(),
+        status,
+    }
+}
+
+fn add_work(session: &Session, rig: &RigName, seats: &mut [SeatOverview]) -> Result<(), Error> {
+    let mut items = open_items(session, rig)?;
+    let waiting = session.store.unarrived_messages(Some(rig))?;
+    let recipients: BTreeSet<_> = waiting.into_iter().map(|message| message.to).collect();
+    for seat in seats {
+        seat.open_items = items.remove(&seat.address).unwrap_or_default();
+        if recipients.contains(&seat.address)
+            && let Some(record) = session.store.seat(&seat.address)?
+        {
+            seat.waiting_mail = inbox(session, &[record], 0)?.messages;
+        }
+    }
+    Ok(())
+}

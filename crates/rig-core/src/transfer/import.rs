@@ -1,0 +1,292 @@
+//! Takes in an archive. All that could refuse it is asked of a scratch copy, before anything is written.
+
+use std::fs;
+use std::fs::File;
+use std::path::Path;
+
+use rig_api::{Caller, Import, Imported, ImportedSeat};
+use rig_history::{Conversation, HistoryBaseline, HistoryError, Recorder};
+use rig_home::{At, Home, crash_point, create_private_dir, entries, remove_tree, sync_dir};
+use rig_model::{Address, SnapshotId};
+use rig_runtime::{Agent, Holder};
+use rig_store::{Place, RigOptions, SnapshotKind};
+
+use super::container::unpack;
+use super::error::TransferError;
+use super::manifest::{Manifest, Packed};
+use super::relocate::Relocation;
+use crate::conversations::locks::{lock_vault, save_baseline};
+use crate::conversations::{conversation, occupant_record};
+use crate::error::{Error, Result};
+use crate::runtimes::agent_of;
+use crate::scratch::scratch_folder;
+use crate::session::{OpenMode, Session};
+use crate::snapshots::save_snapshot;
+use crate::worktree::worktree_cwd;
+
+/// One conversation of the archive.
+struct Arrival<'a> {
+    packed: &'a Packed,
+    agent: &'static dyn Agent,
+    place: Place,
+    /// The scratch copy of its vault, with a config folder that is empty.
+    staged: Conversation,
+}
+
+pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Imported> {
+    let scratch = scratch_folder("rig-import-")?;
+    let vaults = scratch.path().join("vault");
+    let mut manifest = unpack(&request.archive, &vaults)?;
+    let project = manifest.team.spec_path.parent().unwrap_or(Path::new("/")).to_owned();
+    let mut relocation = Relocation::new(&request.mappings);
+    relocation.move_spec(&mut manifest);
+    if let Some(name) = request.name {
+        (manifest.team.name, manifest.is_named_by_flag) = (name, true);
+    }
+    let mut arrivals = Vec::new();
+    for packed in &manifest.conversations {
+        let damaged =
+            || TransferError::ArchiveDamaged(format!("{} has no conversations", packed.runtime));
+        let agent = agent_of(&packed.runtime).ok_or_else(damaged)?;
+        let (token, config_dir) = (packed.token.clone(), scratch.path().join("nowhere"));
+        let staged = Conversation {
+            format: agent.transcripts(),
+            vault: vaults.join(token.as_str()),
+            token,
+            config_dir,
+        };
+        let arrival =
+            Arrival { packed, agent, place: relocation.place(agent, packed, &caller.env)?, staged };
+        arrival.verify()?;
+        arrivals.push(arrival);
+    }
+    relocation.finish(project)?;
+    let refuse_clashes = |session: &Session| {
+        session.check_reach_of_team(&manifest.team)?;
+        if session.store.rig(&manifest.team.name)?.is_some() {
+            return Err(TransferError::NameTaken(manifest.team.name.clone()).into());
+        }
+        arrivals.iter().try_for_each(|arrival| arrival.refuse_clash(session))
+    };
+    refuse_clashes(&Session::open(home, caller, OpenMode::Write)?)?;
+
+    let session = Session::open(home, caller, OpenMode::Create)?;
+    let _lock = session.lock(&manifest.team.name)?;
+    refuse_clashes(&session)?;
+    // Files first: an import that is cut short has made no rig, and can be run again.
+    let baselines = arrivals.iter().map(|arrival| arrival.install(&session, &manifest));
+    let baselines = baselines.collect::<Result<Vec<_>>>()?;
+    crash_point("import.files_written");
+    let snapshot_id =
+        session.store.transaction(|| record(&session, &manifest, &arrivals, &baselines))?;
+    session.store.keep_roster(&manifest.team.name)?;
+    report(&session, &manifest, &arrivals, snapshot_id)
+}
+
+impl Arrival<'_> {
+    fn verify(&self) -> Result<()> {
+        let staged = &self.staged;
+        let is_whole = || {
+            staged
+                .verify_vault(&HistoryBaseline::default())
+                .and_then(|()| staged.vault_holds(&self.packed.fingerprints))
+        };
+        match is_whole() {
+            Ok(true) => Ok(()),
+            Ok(false) | Err(HistoryError::VaultDamaged(_)) => Err(TransferError::ArchiveDamaged(
+                format!("its copy of conversation {} is not sound", staged.token),
+            )
+            .into()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn local(&self, home: &Home) -> Conversation {
+        rig_seat::conversation(home, self.agent, &self.packed.token, &self.place.config_dir)
+    }
+
+    fn refuse_clash(&self, session: &Session) -> Result<()> {
+        let token = &self.packed.token;
+        let known =
+            session.store.conversation(token)?.and_then(|record| conversation(session, &record));
+        let is_new = known.is_none();
+        let local = known.unwrap_or_else(|| self.local(&session.home));
+        let here = gist(&local, &session.store.baseline(token)?, None)?;
+        // A transcript that no rig has may be behind the archive: the conversation is coming home.
+        let shared = here.filter(|_| is_new).map(|(messages, _)| messages);
+        if (here.is_some() || !is_new)
+            && here != gist(&self.staged, &HistoryBaseline::default(), shared)?
+        {
+            return Err(TransferError::ConversationDiffers(token.clone()).into());
+        }
+        if is_new && matches!(self.agent.holder(&self.place.config_dir, token), Holder::Process(_))
+        {
+            return Err(Error::ConversationOpen(token.clone()));
+        }
+        // A fork continues the file of another conversation, which a repair would write over too.
+        let format = self.staged.format;
+        for fingerprint in &self.staged.rebuild_baseline()?.fingerprints() {
+            let Some(base) =
+                format.owner(Path::new(&fingerprint.file)).filter(|it| it.token != *token)
+            else {
+                continue;
+            };
+            let scratch = scratch_folder("rig-import-")?;
+            let (config_dir, vault) = (self.place.config_dir.clone(), scratch.path().to_owned());
+            let other = Conversation { format, token: base.token, config_dir, vault };
+            let is_here = Recorder::new(other.clone()).record(&mut HistoryBaseline::default())?;
+            if is_here && !other.vault_holds(std::slice::from_ref(fingerprint))? {
+                return Err(TransferError::ConversationDiffers(other.token).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the vault and the runtime's files. `None` for a conversation that is on record already.
+    fn install(&self, session: &Session, manifest: &Manifest) -> Result<Option<HistoryBaseline>> {
+        let token = &self.packed.token;
+        let _lock = lock_vault(&session.home, token)?;
+        if session.store.conversation(token)?.is_some() {
+            return Ok(None);
+        }
+        let local = self.local(&session.home);
+        // Without the vault, which an import that was cut short may have left.
+        let on_disk = Conversation { vault: self.staged.config_dir.clone(), ..local.clone() };
+        let whole = |it| gist(it, &HistoryBaseline::default(), None);
+        let is_behind = whole(&on_disk)? != whole(&self.staged)?;
+        if !local.vault.exists() && self.staged.vault.exists() {
+            let draft = session.home.vaults().join(format!(".{token}"));
+            remove_tree(&draft)?;
+            copy_tree(&self.staged.vault, &draft)?;
+            fs::rename(&draft, &local.vault).at("write", &local.vault)?;
+            sync_dir(&session.home.vaults())?;
+        }
+        let mut baseline = local.rebuild_baseline()?;
+        if let Some(seat) = manifest.seat_of(token).filter(|_| !baseline.is_empty()) {
+            let address = Address::new(&manifest.team.name, &seat.id);
+            let cwd = if seat.worktree {
+                worktree_cwd(session, &address, &seat.cwd)
+            } else {
+                seat.cwd.clone()
+            };
+            if is_behind {
+                local.move_files_aside(&baseline)?;
+            }
+            local.repair(&mut baseline)?;
+            local.change_folder(&mut baseline, &cwd)?;
+        }
+        Ok(Some(baseline))
+    }
+}
+
+/// The number and hash of the first `most` messages, which unlike its bytes do not change when a
+/// conversation is moved.
+fn gist(
+    conversation: &Conversation,
+    baseline: &HistoryBaseline,
+    most: Option<usize>,
+) -> Result<Option<(usize, blake3::Hash)>> {
+    let (mut count, mut hasher) = (0, blake3::Hasher::new());
+    let read = conversation.messages(baseline, |message| {
+        if Some(count) != most {
+            count += 1;
+            #[expect(clippy::disallowed_methods, reason = "only a hash leaves here")]
+            let text = message.text.unredacted();
+            serde_json::to_writer(&mut hasher, &(message.role, text, &message.timestamp))?;
+        }
+        Ok(())
+    });
+    match read {
+        Err(HistoryError::Missing(_)) => Ok(None),
+        read => Ok(read.map(|()| Some((count, hasher.finalize())))?),
+    }
+}
+
+fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    create_private_dir(to)?;
+    for entry in entries(from)? {
+        let place = to.join(entry.file_name().unwrap_or_default());
+        if entry.is_dir() {
+            copy_tree(&entry, &place)?;
+        } else {
+            fs::copy(&entry, &place)
+                .and_then(|_| File::open(&place)?.sync_all())
+                .at("write", &place)?;
+        }
+    }
+    Ok(sync_dir(to)?)
+}
+
+fn record(
+    session: &Session,
+    manifest: &Manifest,
+    arrivals: &[Arrival<'_>],
+    baselines: &[Option<HistoryBaseline>],
+) -> Result<SnapshotId> {
+    let (store, rig) = (&session.store, &manifest.team.name);
+    // Trust in a folder is given on each machine anew.
+    let options = RigOptions {
+        cwd: manifest.cwd.clone(),
+        is_named_by_flag: manifest.is_named_by_flag,
+        ..RigOptions::default()
+    };
+    store.save_team(&manifest.team, &options)?;
+    for holding in &manifest.snapshot {
+        let address = Address::new(rig, &holding.seat);
+        for Arrival { packed, place, .. } in
+            arrivals.iter().filter(|it| holding.conversations.contains(&it.packed.token))
+        {
+            store.add_conversation(&address, &packed.token, &packed.runtime, place)?;
+        }
+        holding.occupant.iter().try_for_each(|token| store.set_occupant(&address, token))?;
+    }
+    for (Arrival { packed, .. }, baseline) in arrivals.iter().zip(baselines) {
+        baseline.iter().try_for_each(|baseline| save_baseline(store, &packed.token, baseline))?;
+        if packed.was_busy {
+            store.set_was_busy(&packed.token)?;
+        }
+    }
+    save_snapshot(session, rig, SnapshotKind::Import)
+}
+
+fn report(
+    session: &Session,
+    manifest: &Manifest,
+    arrivals: &[Arrival<'_>],
+    snapshot_id: SnapshotId,
+) -> Result<Imported> {
+    let (team, mut nodes, mut warnings) = (&manifest.team, Vec::new(), Vec::new());
+    for seat in session.store.seats(Some(&team.name))? {
+        if !seat.cwd.is_dir() {
+            warnings.push(format!("the folder {} does not exist here yet", seat.cwd.display()));
+        }
+        nodes.push(ImportedSeat {
+            message_count: occupant_record(session, &seat)?
+                .map_or(0, |record| record.tally.messages),
+            logical_id: seat.address.seat,
+            runtime: seat.runtime,
+            cwd: seat.cwd,
+            resume_token: seat.occupant,
+        });
+    }
+    let is_rehomed = |it: &&Arrival<'_>| {
+        it.packed.is_moved
+            && it.place.variables.iter().all(|(name, value)| name == "HOME" || value.is_none())
+    };
+    warnings.extend(arrivals.iter().filter(is_rehomed).map(|it| {
+        format!(
+            "what was in {} is now in {}",
+            it.packed.config_dir.display(),
+            it.place.config_dir.display()
+        )
+    }));
+    warnings.sort();
+    warnings.dedup();
+    Ok(Imported {
+        rig_name: team.name.clone(),
+        spec_path: team.spec_path.clone(),
+        snapshot_id,
+        nodes,
+        warnings,
+    })
+}

@@ -1,0 +1,62 @@
+//! The last line of the window: the keys that work now.
+
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+use rig_api::Action;
+use rig_model::Tone;
+
+use super::text::toned;
+use crate::app::{App, Mode};
+
+/// The key for what the core offers as the selected seat's next step.
+fn suggested_key(app: &App) -> Option<&'static str> {
+    let Mode::Browse = app.mode else { return None };
+    match app.selected_seat()?.next_step.as_ref()?.action {
+        Action::Up(_) => Some("c"),
+        Action::Attach => Some("enter"),
+        Action::Reconcile => Some("r"),
+        // The pane is a view, and needs no key of its own.
+        Action::Capture => None,
+    }
+}
+
+pub(super) fn line(app: &App, width: usize) -> Line<'static> {
+    let zoom = if app.viewport.is_zoomed { "back" } else { "zoom" };
+    let mut keys = match &app.mode {
+        Mode::Browse if app.selected.is_none() && app.filter.text().is_empty() => {
+            vec![("q", "quit")]
+        }
+        Mode::Browse => vec![
+            ("enter", "attach"),
+            ("s", "send"),
+            ("r", "reconcile"),
+            ("c", "choose"),
+            ("tab", "view"),
+            ("z", zoom),
+            ("/", "filter"),
+            ("?", "keys"),
+            ("q", "quit"),
+        ],
+        Mode::Filter => vec![("enter", "keep"), ("esc", "clear")],
+        Mode::Send(_) => vec![("enter", "send"), ("ctrl-j", "new line"), ("esc", "keep for later")],
+        Mode::Choose(menu) if menu.is_confirming => vec![("y", "go ahead"), ("n", "back")],
+        Mode::Choose(menu) if !menu.choices.choices.is_empty() => {
+            vec![("↑↓", "select"), ("enter", "take it"), ("esc", "cancel")]
+        }
+        Mode::Choose(_) | Mode::Help => vec![("any key", "close")],
+    };
+    // Help and the way out are the last to go.
+    let needed = |keys: &[(&str, &str)]| {
+        keys.iter().map(|(key, effect)| key.len() + effect.len() + 3).sum::<usize>()
+    };
+    while needed(&keys) > width + 2 && keys.len() > 2 {
+        keys.remove(keys.len() - 3);
+    }
+    let suggested = suggested_key(app);
+    let entry = |(key, effect): (&str, &str)| {
+        let tones =
+            if suggested == Some(key) { [Tone::Warning; 2] } else { [Tone::Plain, Tone::Quiet] };
+        [toned(key, tones[0]).bold(), toned(format!(" {effect}  "), tones[1])]
+    };
+    keys.into_iter().flat_map(entry).collect()
+}

@@ -1,0 +1,29 @@
+//! What both the list and the views say of a seat.
+
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+use rig_api::SeatOverview;
+use rig_model::{SeatState, Tone};
+
+use super::text::{quiet, toned};
+
+/// The sign of its state, which differs in shape as well as in colour.
+pub(super) fn mark(seat: &SeatOverview) -> Span<'static> {
+    match seat.status.state {
+        SeatState::Exited => toned("✗", Tone::Bad),
+        _ if seat.status.needs_attention => toned("!", Tone::Warning).bold(),
+        SeatState::Busy | SeatState::Starting => toned("●", seat.status.state.tone()),
+        SeatState::Idle => toned("○", seat.status.state.tone()),
+        _ => quiet("·"),
+    }
+}
+
+/// What a person should know of the seat, the most pressing first.
+pub(super) fn concerns(seat: &SeatOverview) -> Vec<String> {
+    let problem = match &seat.problem {
+        Some(problem) if seat.status.needs_attention => Some(problem.clone()),
+        _ if seat.status.state == SeatState::NeedsInput => Some("it waits for an answer".into()),
+        _ => None,
+    };
+    problem.into_iter().chain(seat.status.warnings.iter().cloned()).collect()
+}
