@@ -15,10 +15,11 @@ pub struct Screen {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Line {
     pub text: String,
-    /// The text with each dim character blanked. Runtimes draw hints dim, and drafts not.
+    /// The text with each dim character blanked. Runtimes draw hints dim, but not what a person has
+    /// typed.
     pub undimmed: String,
-    /// SGR codes such as `1;31`, each with the byte of `text` from which it holds. That may be past
-    /// the end, since they hold on into the next line.
+    /// SGR codes such as `1;31`, each with the offset in `text` from which it applies. The offset
+    /// may be past the end, since attributes carry over to the next line.
     pub attributes: Vec<(usize, String)>,
 }
 
@@ -36,10 +37,10 @@ impl Screen {
         self.last_lines(usize::MAX)
     }
 
-    pub(crate) fn last_lines(&self, most: usize) -> AgentText {
+    pub(crate) fn last_lines(&self, max_lines: usize) -> AgentText {
         let end = self.lines.iter().rposition(|line| !line.text.trim().is_empty());
         let filled = &self.lines[..end.map_or(0, |last| last + 1)];
-        let lines = filled[filled.len().saturating_sub(most)..].iter();
+        let lines = filled[filled.len().saturating_sub(max_lines)..].iter();
         lines.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n").trim_end().into()
     }
 

@@ -11,28 +11,29 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, wait};
 
-use super::signal::EXIT_POLL;
-use super::{os, poll, readable};
+use super::os;
+use super::poll::{EXIT_POLL, poll, readable};
 
-/// Runs a program to its end. After `patience` it is killed with its process group, and the error
-/// is [`ErrorKind::TimedOut`].
+/// Runs a program to its end. After `timeout` it is killed with its process group, and the error is
+/// [`ErrorKind::TimedOut`].
 pub fn run_with_deadline(
     mut command: Command,
     stdin: &[u8],
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<Output> {
     let input = if stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
     command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut child = command.spawn()?;
-    converse(&mut child, stdin, patience).inspect_err(|_| {
+    communicate(&mut child, stdin, timeout).inspect_err(|_| {
         let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
         let _ = child.wait();
     })
 }
 
-/// Ends with the child, not with its pipes, which a daemon that it started may hold for ever.
-fn converse(child: &mut Child, mut unsent: &[u8], patience: Duration) -> io::Result<Output> {
-    let asked = Instant::now();
+/// Feeds the child its input and collects its output. Returns when the child exits, without waiting
+/// for its pipes to close: a daemon that it started may hold them for ever.
+fn communicate(child: &mut Child, mut unsent: &[u8], timeout: Duration) -> io::Result<Output> {
+    let started_at = Instant::now();
     let exit = os::exit_handle(child.id()).ok();
     let mut input = child.stdin.take();
     let (mut output, mut errors) = (child.stdout.take(), child.stderr.take());
@@ -40,7 +41,7 @@ fn converse(child: &mut Child, mut unsent: &[u8], patience: Duration) -> io::Res
     pipes.into_iter().flatten().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     loop {
-        let left = patience.saturating_sub(asked.elapsed());
+        let left = timeout.saturating_sub(started_at.elapsed());
         let mut fds: Vec<_> =
             [fd(&output), fd(&errors), fd(&exit)].into_iter().flatten().map(readable).collect();
         fds.extend(fd(&input).map(|pipe| PollFd::from_borrowed_fd(pipe, PollFlags::OUT)));
@@ -54,7 +55,7 @@ fn converse(child: &mut Child, mut unsent: &[u8], patience: Duration) -> io::Res
             return Ok(Output { status, stdout, stderr });
         }
         if left.is_zero() {
-            let message = format!("no answer within {patience:?}");
+            let message = format!("no answer within {timeout:?}");
             return Err(io::Error::new(ErrorKind::TimedOut, message));
         }
     }
@@ -91,7 +92,7 @@ pub fn spawn_detached(mut command: Command) -> io::Result<Child> {
 }
 
 /// Starts a program as a shell would: in its own process group, which is given the terminal, and
-/// with every signal at its default. Gives its pid; [`reap`] collects it.
+/// with every signal at its default. Returns its pid; [`reap`] collects it.
 pub fn spawn_foreground(mut command: Command) -> io::Result<u32> {
     os::start_in_foreground(command.process_group(0));
     Ok(command.spawn()?.id())
@@ -117,7 +118,8 @@ pub fn reap() -> Reaped {
         let exit = status.exit_status().map(Exit::Code);
         let exit = exit.or(status.terminating_signal().map(Exit::Signal));
         exits.extend(exit.map(|exit| (pid.as_raw_pid().unsigned_abs(), exit)));
-        // One that wants the terminal from the background would stop again at once, for ever.
+        // A child that stopped on using the terminal from the background would stop again at once,
+        // for ever.
         if status.stopping_signal().is_some_and(|by| by != libc::SIGTTIN && by != libc::SIGTTOU) {
             let _ = getpgid(Some(pid))
                 .and_then(|group| kill_process_group(group, Signal::CONT))

@@ -1,35 +1,18 @@
 //! Questions about one process. None of them disturbs it.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rig_model::{Presence, ProcessId};
 
-use super::{Entry, os};
+use super::info::{OpenFile, ProcessEntry};
+use super::os;
 
 const MAX_LINEAGE: usize = 256;
 
-/// A regular file that a process has open.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct OpenFile {
-    /// With links resolved. For a deleted file, the path that it had.
-    pub path: PathBuf,
-    pub is_deleted: bool,
-    /// Whether the process holds a `flock` on it.
-    pub is_locked: bool,
-    pub device: u64,
-    pub inode: u64,
-}
-
-impl OpenFile {
-    pub fn is(&self, file: &Metadata) -> bool {
-        (self.device, self.inode) == (file.dev(), file.ino())
-    }
-}
-
-/// This process. Where the system will not say, an id whose presence is always unknown.
+/// This process. If the system cannot identify it, an id whose presence is always unknown.
 pub fn current() -> ProcessId {
     let pid = std::process::id();
     identify(pid).unwrap_or(ProcessId { boot: String::new(), pid, started: 0 })
@@ -48,7 +31,7 @@ pub fn presence(process: &ProcessId) -> Presence {
     }
 }
 
-pub(super) fn look_up(process: &ProcessId) -> io::Result<Option<Entry>> {
+pub(super) fn look_up(process: &ProcessId) -> io::Result<Option<ProcessEntry>> {
     if process.boot.is_empty() {
         return Err(io::Error::other("its start was never recorded"));
     }
@@ -59,7 +42,7 @@ pub(super) fn look_up(process: &ProcessId) -> io::Result<Option<Entry>> {
 }
 
 /// Fails with [`ErrorKind::NotFound`] if it is gone.
-pub fn entry(process: &ProcessId) -> io::Result<Entry> {
+pub fn entry(process: &ProcessId) -> io::Result<ProcessEntry> {
     let gone = || io::Error::new(ErrorKind::NotFound, format!("process {} is gone", process.pid));
     look_up(process)?.ok_or_else(gone)
 }
@@ -108,17 +91,17 @@ pub fn parent(process: &ProcessId) -> Option<ProcessId> {
 }
 
 /// The process, its parent, and so on up. Empty if it is gone.
-pub fn lineage(process: &ProcessId) -> Vec<Entry> {
+pub fn lineage(process: &ProcessId) -> Vec<ProcessEntry> {
     ancestry(process).collect()
 }
 
-/// True of a live process and itself too.
+/// A live process counts as descending from itself.
 pub fn descends_from(process: &ProcessId, ancestor: &ProcessId) -> bool {
     ancestry(process).any(|entry| entry.id == *ancestor)
 }
 
-fn ancestry(process: &ProcessId) -> impl Iterator<Item = Entry> {
-    let parent_of = |child: &Entry| {
+fn ancestry(process: &ProcessId) -> impl Iterator<Item = ProcessEntry> {
+    let parent_of = |child: &ProcessEntry| {
         os::entry(child.parent_pid).ok()?.filter(|parent| parent.id.started <= child.id.started)
     };
     std::iter::successors(entry(process).ok(), parent_of).take(MAX_LINEAGE)
@@ -145,21 +128,21 @@ pub fn lock_holders(path: &Path) -> io::Result<Vec<ProcessId>> {
             return Ok(holders);
         }
     }
-    // A lock outlives its taker in a child that inherited it.
+    // The process that took the lock may be gone, while a child that inherited it still holds it.
     Ok(holders_among(os::pids()?))
 }
 
-/// Whether the process holds a lock on a file that has the name of `lock` and is another file, as
-/// when `lock` is in a copy of the folder that the process works for.
-pub fn locks_namesake(process: &ProcessId, lock: &Path) -> bool {
+/// Whether the process holds a lock on a different file with the same name as `lock`. That happens
+/// when `lock` is in a copy of the home that the process belongs to.
+pub fn locks_file_of_same_name(process: &ProcessId, lock: &Path) -> bool {
     let held = open_files_where(process, |path| path.file_name() == lock.file_name());
     let is_another = |held: &OpenFile| !fs::metadata(lock).is_ok_and(|file| held.is(&file));
     held.unwrap_or_default().iter().any(|it| it.is_locked && !it.is_deleted && is_another(it))
 }
 
-/// The value that a process of this user's was started with.
+/// The value of an environment variable that one of this user's processes was started with.
 pub fn variable(process: &ProcessId, name: &str) -> Option<String> {
-    let variables = read(process, |pid| Ok(os::own_users_environment(pid).unwrap_or_default()));
+    let variables = read(process, |pid| Ok(os::environment_if_own_user(pid).unwrap_or_default()));
     variables.ok()?.split(|byte| *byte == 0).find_map(|variable| {
         Some(str::from_utf8(variable).ok()?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
     })
@@ -174,12 +157,12 @@ pub fn with_variable(name: &str, value: &str) -> io::Result<Vec<ProcessId>> {
 pub fn with_variable_among(name: &str, values: &[&str]) -> io::Result<Vec<ProcessId>> {
     let wanted: Vec<_> = values.iter().map(|value| format!("{name}={value}")).collect();
     let has_it = |pid: &u32| {
-        let variables = os::own_users_environment(*pid).unwrap_or_default();
+        let variables = os::environment_if_own_user(*pid).unwrap_or_default();
         variables
             .split(|byte| *byte == 0)
             .any(|variable| wanted.iter().any(|it| variable == it.as_bytes()))
     };
     let others = os::pids()?.into_iter().filter(|pid| *pid != std::process::id());
-    // Asked again once identified, in case the pid changed hands in between.
+    // Checked again once identified, in case the pid was reused in between.
     Ok(others.filter(has_it).filter_map(identify).filter(|found| has_it(&found.pid)).collect())
 }

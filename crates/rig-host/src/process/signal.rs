@@ -8,11 +8,9 @@ use rig_model::{Presence, ProcessId};
 use rustix::io::Errno;
 use rustix::process::Signal as Raw;
 
-use super::inspect::look_up;
-use super::{os, poll, presence, readable};
-
-/// How often to look where the system gives no event for an exit.
-pub(super) const EXIT_POLL: Duration = Duration::from_millis(10);
+use super::inspect::{look_up, presence};
+use super::os;
+use super::poll::{EXIT_POLL, poll, readable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Signal {
@@ -21,7 +19,7 @@ pub enum Signal {
     Hangup,
     Interrupt,
     Quit,
-    /// `SIGUSR1`: look again.
+    /// `SIGUSR1`, which asks a process to check for new work.
     Nudge,
     Kill,
     Stop,
@@ -51,26 +49,26 @@ pub fn signal(process: &ProcessId, signal: Signal) -> io::Result<bool> {
     if look_up(process)?.is_none() {
         return Ok(false);
     }
-    match os::send(super::as_pid(process.pid)?, handle, signal.raw()) {
+    match os::send(os::as_pid(process.pid)?, handle, signal.raw()) {
         Ok(()) => Ok(true),
         Err(Errno::SRCH) => Ok(false),
         Err(error) => Err(error.into()),
     }
 }
 
-/// One that cannot be signalled is still there when its end is waited for.
+/// Ignores failures: [`wait_until_gone`] reports a process that could not be signalled.
 pub fn signal_all(processes: &[ProcessId], to_send: Signal) {
     for process in processes {
         let _ = signal(process, to_send);
     }
 }
 
-/// Gives those that are not known to be gone after `patience`.
-pub fn wait_until_gone(processes: &[ProcessId], patience: Duration) -> Vec<ProcessId> {
-    let asked = Instant::now();
+/// Returns the processes that are not known to be gone after `timeout`.
+pub fn wait_until_gone(processes: &[ProcessId], timeout: Duration) -> Vec<ProcessId> {
+    let started_at = Instant::now();
     let survives = |process: &&ProcessId| loop {
         let handle = os::exit_handle(process.pid).ok();
-        let left = patience.saturating_sub(asked.elapsed());
+        let left = timeout.saturating_sub(started_at.elapsed());
         match presence(process) {
             Presence::Gone => break false,
             _ if left.is_zero() => break true,

@@ -1,33 +1,20 @@
-//! One look at every process, for questions about children.
+//! A scan of every process, for questions about children.
 
 use std::collections::HashMap;
 use std::io;
 
 use rig_model::ProcessId;
 
+use super::info::ProcessEntry;
 use super::os;
 
-/// A live process. Zombies have no entry.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
-    pub id: ProcessId,
-    pub parent_pid: u32,
-    /// The kernel's short name, which the process can set.
-    pub name: String,
-    /// Whether its process group has its terminal.
-    pub is_foreground: bool,
-    pub leads_session: bool,
-    /// Whether it is waiting for an event, and not running or waiting for a disk.
-    pub is_asleep: bool,
-}
-
 #[derive(Debug, Clone, Default)]
-pub struct Table {
-    by_parent: HashMap<u32, Vec<Entry>>,
-    started: HashMap<u32, ProcessId>,
+pub struct ProcessTable {
+    by_parent: HashMap<u32, Vec<ProcessEntry>>,
+    by_pid: HashMap<u32, ProcessId>,
 }
 
-impl Table {
+impl ProcessTable {
     pub fn scan() -> io::Result<Self> {
         let mut table = Self::default();
         for pid in os::pids()? {
@@ -36,25 +23,27 @@ impl Table {
                 entry => entry?,
             };
             if let Some(entry) = entry {
-                table.started.insert(pid, entry.id.clone());
+                table.by_pid.insert(pid, entry.id.clone());
                 table.by_parent.entry(entry.parent_pid).or_default().push(entry);
             }
         }
         Ok(table)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &ProcessEntry> {
         self.by_parent.values().flatten()
     }
 
-    pub fn children(&self, parent: &ProcessId) -> Vec<&Entry> {
-        let is_live = self.started.get(&parent.pid) == Some(parent);
-        let children = self.by_parent.get(&parent.pid).filter(|_| is_live);
+    pub fn children(&self, parent: &ProcessId) -> Vec<&ProcessEntry> {
+        if self.by_pid.get(&parent.pid) != Some(parent) {
+            return Vec::new();
+        }
+        let children = self.by_parent.get(&parent.pid);
         children.into_iter().flatten().filter(|child| child.id.started >= parent.started).collect()
     }
 
     /// Children first, then theirs. Leaves out `ancestor` itself.
-    pub fn descendants(&self, ancestor: &ProcessId) -> Vec<&Entry> {
+    pub fn descendants(&self, ancestor: &ProcessId) -> Vec<&ProcessEntry> {
         let mut found = self.children(ancestor);
         let mut next = 0;
         while let Some(&entry) = found.get(next) {

@@ -10,10 +10,12 @@ use rig_model::{Presence, ProcessId};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
+use super::inspect::presence;
 use super::os::{self, FolderWatch};
-use super::{Signal, poll, presence, readable};
+use super::poll::{poll, readable};
+use super::signal::Signal;
 
-/// How often folders are said to have changed where the system cannot watch them.
+/// Where the system cannot watch folders, a change is reported this often.
 const FOLDER_POLL: Duration = Duration::from_millis(200);
 
 const CAUGHT: [Signal; 6] = [
@@ -42,10 +44,10 @@ impl Wake {
 #[derive(Default)]
 pub struct Waiter {
     signals: Option<SignalDelivery<UnixStream, SignalOnly>>,
-    bell: Option<UnixStream>,
+    wake_socket: Option<UnixStream>,
     folders: Vec<PathBuf>,
     watch: Option<FolderWatch>,
-    /// With no handle for a process that had ended already, or where the system gives none.
+    /// The handle is `None` if the process had already ended, or the system gives none.
     exits: Vec<(ProcessId, Option<OwnedFd>)>,
 }
 
@@ -63,13 +65,13 @@ impl Waiter {
         Ok(Self { signals: Some(signals), ..Self::default() })
     }
 
-    /// Gives another thread the means to end a wait: it writes a byte, which counts as a change.
-    pub fn bell(&mut self) -> io::Result<UnixStream> {
-        let (heard, rung) = UnixStream::pair()?;
-        heard.set_nonblocking(true)?;
-        rung.set_nonblocking(true)?;
-        self.bell = Some(heard);
-        Ok(rung)
+    /// Returns a socket by which another thread can end a wait. Each write counts as a change.
+    pub fn wake_handle(&mut self) -> io::Result<UnixStream> {
+        let (receiver, sender) = UnixStream::pair()?;
+        receiver.set_nonblocking(true)?;
+        sender.set_nonblocking(true)?;
+        self.wake_socket = Some(receiver);
+        Ok(sender)
     }
 
     /// Replaces the watched folders. They need not exist yet; their subfolders are not watched.
@@ -78,66 +80,79 @@ impl Waiter {
         if self.folders != folders {
             self.folders = folders.to_vec();
             self.watch = self.watch.take().or_else(|| FolderWatch::new().ok());
-            self.aim();
+            self.update_watch();
         }
     }
 
-    /// Replaces the processes whose end is a change. Look at them after this call, not before.
+    /// Replaces the processes whose exit counts as a change. Check them after this call, not
+    /// before.
     pub fn watch_exits(&mut self, processes: &[ProcessId]) {
         self.exits.retain(|(watched, _)| processes.contains(watched));
         for process in processes {
             if !self.exits.iter().any(|(watched, _)| watched == process) {
                 let handle = os::exit_handle(process.pid).ok();
-                let handle = handle.filter(|_| presence(process) == Presence::Running);
+                // Checked after the handle is opened, so that it is not one of a reused pid.
+                let handle = if presence(process) == Presence::Running { handle } else { None };
                 self.exits.push((process.clone(), handle));
             }
         }
     }
 
-    fn aim(&mut self) {
-        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.aim(&self.folders)) {
+    fn update_watch(&mut self) {
+        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.set_folders(&self.folders))
+        {
             tracing::debug!(%error, "cannot watch folders, so polling them");
             self.watch = None;
         }
     }
 
     pub fn wait(&mut self, timeout: Option<Duration>) -> io::Result<Wake> {
-        let asked = Instant::now();
+        let started_at = Instant::now();
         let is_polling = self.watch.is_none() && !self.folders.is_empty();
-        let limit = timeout.into_iter().chain(is_polling.then_some(FOLDER_POLL)).min();
+        let limit = if is_polling {
+            Some(timeout.map_or(FOLDER_POLL, |timeout| timeout.min(FOLDER_POLL)))
+        } else {
+            timeout
+        };
         loop {
             let signals = self.signals.as_ref().map(|signals| signals.get_read().as_fd());
             let fds = signals.into_iter().chain(self.watch.as_ref().map(AsFd::as_fd));
-            let fds = fds.chain(self.bell.as_ref().map(AsFd::as_fd));
-            let left = limit.map(|limit| limit.saturating_sub(asked.elapsed()));
+            let fds = fds.chain(self.wake_socket.as_ref().map(AsFd::as_fd));
+            let left = limit.map(|limit| limit.saturating_sub(started_at.elapsed()));
             let exits = self.exits.iter().flat_map(|(_, handle)| handle).map(AsFd::as_fd);
             let mut fds: Vec<_> = exits.chain(fds).map(readable).collect();
             poll(&mut fds, left)?;
 
             let are_ready: Vec<_> = fds.iter().map(|fd| !fd.revents().is_empty()).collect();
             let handles = self.exits.iter_mut().map(|(_, it)| it).filter(|it| it.is_some());
-            let ended =
-                handles.zip(are_ready).filter_map(|(it, is_ready)| it.take_if(|_| is_ready));
-            let changed =
-                (ended.count() > 0) | self.watch.as_mut().is_some_and(FolderWatch::take_changes);
+            let mut changed = self.watch.as_mut().is_some_and(FolderWatch::take_changes);
+            // The exit handles come first in `fds`.
+            for (handle, has_exited) in handles.zip(are_ready) {
+                if has_exited {
+                    *handle = None;
+                    changed = true;
+                }
+            }
             if changed {
                 // A folder may have appeared, or been replaced.
-                self.aim();
+                self.update_watch();
             }
-            let changed = changed | self.take_rings();
+            changed |= self.take_wakeups();
             let signals = self.take_signals();
-            let is_over = limit.is_some_and(|limit| asked.elapsed() >= limit);
+            let is_over = limit.is_some_and(|limit| started_at.elapsed() >= limit);
             if changed || is_over || !signals.is_empty() {
                 return Ok(Wake { signals, changed: changed || is_polling });
             }
         }
     }
 
-    fn take_rings(&mut self) -> bool {
-        let heard = self.bell.as_mut().map(|bell| bell.read(&mut [0; 256]));
-        // A bell whose other end is closed would be readable for ever.
-        self.bell.take_if(|_| matches!(heard, Some(Ok(0))));
-        matches!(heard, Some(Ok(_)))
+    fn take_wakeups(&mut self) -> bool {
+        let read = self.wake_socket.as_mut().map(|wake_socket| wake_socket.read(&mut [0; 256]));
+        // A socket whose other end is closed would be readable for ever.
+        if matches!(read, Some(Ok(0))) {
+            self.wake_socket = None;
+        }
+        matches!(read, Some(Ok(_)))
     }
 
     fn take_signals(&mut self) -> Vec<Signal> {

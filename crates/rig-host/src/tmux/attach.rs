@@ -8,16 +8,18 @@ use rig_model::{RigName, SeatState};
 use tmux_interface::{AttachSession, LinkWindow, NewSession, SetOption, SwitchClient};
 
 use super::client::{self, Step, set_pane_option, with_params};
+use super::error::TmuxError;
 use super::open::session_name;
-use super::{Pane, PaneRef, Tmux, TmuxError};
+use super::pane::{Pane, PaneRef};
+use super::server::Tmux;
 use crate::process;
 
 /// Ends the name of a team view. No seat's session has a bracket in its name.
 const VIEW_MARK: &str = "]";
-const OWN_TMUX_PATIENCE: Duration = Duration::from_secs(3);
+const OWN_TMUX_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Where a pane is shown.
-struct Place {
+struct PaneLocation {
     /// Session, window and pane by their ids, as a tmux target.
     target: String,
     server_pid: u32,
@@ -26,21 +28,21 @@ struct Place {
 impl Tmux {
     /// The command to run in the person's terminal.
     pub fn attach_command(&self, pane: impl Into<PaneRef>) -> Result<Command, TmuxError> {
-        let place = self.places(&[pane.into()])?.remove(0);
-        self.enter(place.server_pid, place.target, None)
+        let location = self.locations(&[pane.into()])?.remove(0);
+        self.enter(location.server_pid, location.target, None)
     }
 
     /// As [`Tmux::attach_command`], for a view with one window for each pane, in this order. The
     /// view only links the seats' windows, and goes when the person leaves it.
     pub fn attach_team_command(&self, rig: &RigName, panes: &[Pane]) -> Result<Command, TmuxError> {
-        let places = self.places(&panes.iter().map(PaneRef::from).collect::<Vec<_>>())?;
+        let locations = self.locations(&panes.iter().map(PaneRef::from).collect::<Vec<_>>())?;
         let rig = session_name(rig.as_str());
         let view = format!("{rig} [{}{VIEW_MARK}", std::process::id());
         // A session cannot be empty, so it starts with a window that the first link replaces.
         let create = NewSession::new().detached().session_name(view.clone()).build();
         let mut chain = vec![with_params(create, ["cat", "-"])];
-        chain.extend(places.iter().zip(1..).map(|(place, index)| {
-            let window = place.target.split('.').next().unwrap_or_default().to_owned();
+        chain.extend(locations.iter().zip(1..).map(|(location, index)| {
+            let window = location.target.split('.').next().unwrap_or_default().to_owned();
             let link = LinkWindow::new().detached().kill().src_window(window);
             link.dst_window(format!("={view}:{index}")).build()
         }));
@@ -49,10 +51,10 @@ impl Tmux {
         let target = format!("={view}:");
         let expire = SetOption::new().target_pane(target.clone()).build();
         let expire = with_params(expire, ["destroy-unattached", "on"]);
-        self.enter(places[0].server_pid, target, Some(expire))
+        self.enter(locations[0].server_pid, target, Some(expire))
     }
 
-    /// Gives a word to each status line that the seat's launcher has not given one.
+    /// Sets the state on each status line whose launcher has not set one.
     pub fn fill_in_states(&self, states: &[(&Pane, SeatState)]) -> Result<(), TmuxError> {
         let fill = |&(pane, state): &(&Pane, SeatState)| {
             let is_blank = format!("#{{?#{{@state}},0,{}}}", PaneRef::from(pane).is_this_launch());
@@ -65,19 +67,22 @@ impl Tmux {
         client::run(&self.socket, &states.iter().map(fill).collect::<Vec<_>>()).map(drop)
     }
 
-    /// The places of those panes that still exist, in order. Never empty.
-    fn places(&self, panes: &[PaneRef]) -> Result<Vec<Place>, TmuxError> {
+    /// The locations of those panes that still exist, in order. Never empty.
+    fn locations(&self, panes: &[PaneRef]) -> Result<Vec<PaneLocation>, TmuxError> {
         let rows = self.list_panes(
             "#{pane_id} #{s/.* //:@seat}\t#{pid}\t#{session_id}:#{window_id}.#{pane_id}\t#{session_name}",
         )?;
-        let place = |pane: &PaneRef| {
+        let location = |pane: &PaneRef| {
             let key = format!("{} {}\t", pane.id, pane.launch);
             let shown = rows.lines().filter_map(|row| row.strip_prefix(&key));
             let mut fields = shown.min_by_key(|row| row.ends_with(VIEW_MARK))?.split('\t');
-            Some(Place { server_pid: fields.next()?.parse().ok()?, target: fields.next()?.into() })
+            Some(PaneLocation {
+                server_pid: fields.next()?.parse().ok()?,
+                target: fields.next()?.into(),
+            })
         };
-        let places: Vec<_> = panes.iter().filter_map(place).collect();
-        if places.is_empty() { Err(TmuxError::PaneGone) } else { Ok(places) }
+        let locations: Vec<_> = panes.iter().filter_map(location).collect();
+        if locations.is_empty() { Err(TmuxError::PaneGone) } else { Ok(locations) }
     }
 
     fn enter(
@@ -113,7 +118,7 @@ fn is_prefix_taken() -> bool {
     }
     let mut ask = Command::new("tmux");
     ask.args(["display-message", "-p", "#{prefix} #{prefix2}"]);
-    process::run_with_deadline(ask, &[], OWN_TMUX_PATIENCE).is_ok_and(|answer| {
+    process::run_with_deadline(ask, &[], OWN_TMUX_TIMEOUT).is_ok_and(|answer| {
         String::from_utf8_lossy(&answer.stdout).split_whitespace().any(|key| key == "C-b")
     })
 }

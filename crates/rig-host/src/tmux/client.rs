@@ -13,13 +13,14 @@ use std::time::{Duration, Instant};
 
 use tmux_interface::{DisplayMessage, IfShell, SetOption, TmuxCommand};
 
+use super::error::TmuxError;
+use super::pane::PaneId;
 use super::socket::Socket;
-use super::{PaneId, TmuxError};
 use crate::process::run_with_deadline;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 /// Each line of a script may have a process to start or end.
-const PATIENCE_PER_LINE: Duration = Duration::from_millis(100);
+const TIMEOUT_PER_LINE: Duration = Duration::from_millis(100);
 const RETRY_PAUSE: Duration = Duration::from_millis(5);
 const SOURCE_STDIN: [&str; 2] = ["source-file", "-"];
 
@@ -52,7 +53,8 @@ pub(super) fn set_pane_option(target: String, name: &str, value: String) -> Step
     with_params(SetOption::new().pane().target_pane(target).build(), [name.to_owned(), value])
 }
 
-/// Chooses by a format, with nothing else happening in the server between the test and the steps.
+/// Runs `then` if the format is true and `otherwise` if not. Nothing else happens in the server
+/// between the test and the steps.
 pub(super) fn when(pane: PaneId, format: String, then: &[Step], otherwise: &[Step]) -> Step {
     let test = IfShell::new().not_execute().target_pane(pane.to_string()).build();
     with_params(test, [format, line(then), line(otherwise)])
@@ -83,8 +85,8 @@ fn script(chains: &[Chain]) -> String {
     chains.iter().map(|chain| line(chain) + "\n").collect()
 }
 
-fn patience_for(chains: &[Chain]) -> Duration {
-    PATIENCE + PATIENCE_PER_LINE * u32::try_from(chains.len().saturating_sub(1)).unwrap_or(u32::MAX)
+fn timeout_for(chains: &[Chain]) -> Duration {
+    TIMEOUT + TIMEOUT_PER_LINE * u32::try_from(chains.len().saturating_sub(1)).unwrap_or(u32::MAX)
 }
 
 fn program() -> Result<PathBuf, TmuxError> {
@@ -99,7 +101,7 @@ pub(super) fn command(socket: &Socket) -> Result<Command, TmuxError> {
 }
 
 /// A client that passes nothing of the caller on to the server or its panes.
-fn neutral_command(socket: &Socket) -> Result<Command, TmuxError> {
+fn clean_command(socket: &Socket) -> Result<Command, TmuxError> {
     let mut command = command(socket)?;
     // Launchers must find the same tmux.
     let folder = std::path::Path::new(command.get_program()).parent();
@@ -112,7 +114,7 @@ fn neutral_command(socket: &Socket) -> Result<Command, TmuxError> {
 pub(super) fn version() -> Result<String, TmuxError> {
     let mut command = Command::new(program()?);
     command.arg("-V");
-    let output = run_with_deadline(command, &[], PATIENCE);
+    let output = run_with_deadline(command, &[], TIMEOUT);
     let output = output.map_err(|error| TmuxError::Failed(error.to_string()))?;
     Ok(Reply::from(output).printed()?.trim().trim_start_matches("tmux ").to_owned())
 }
@@ -121,50 +123,50 @@ pub(super) fn version() -> Result<String, TmuxError> {
 pub(super) fn query(socket: &Socket, step: TmuxCommand<'_>) -> Result<String, TmuxError> {
     let words = step.to_vec();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    let reply = call(socket, &words, "", PATIENCE)?;
+    let reply = call(socket, &words, "", TIMEOUT)?;
     // A server between its start and its first session, or its last session and its exit.
-    if reply.complaints == "no current target" { Err(TmuxError::NoServer) } else { reply.printed() }
+    if reply.stderr == "no current target" { Err(TmuxError::NoServer) } else { reply.printed() }
 }
 
 /// Runs a script of which every step must succeed.
 pub(super) fn run(socket: &Socket, chains: &[Chain]) -> Result<String, TmuxError> {
-    call(socket, &SOURCE_STDIN, &script(chains), patience_for(chains))?.printed()
+    call(socket, &SOURCE_STDIN, &script(chains), timeout_for(chains))?.printed()
 }
 
 /// Runs a script, on a new server if there is none.
 pub(super) fn start_and_run(socket: &Socket, chains: &[Chain]) -> Result<Reply, TmuxError> {
     socket.create_folder()?;
     let arguments = [["start-server", ";"], SOURCE_STDIN].concat();
-    call(socket, &arguments, &script(chains), patience_for(chains))
+    call(socket, &arguments, &script(chains), timeout_for(chains))
 }
 
 pub(super) struct Reply {
     succeeded: bool,
     pub(super) text: String,
-    pub(super) complaints: String,
+    pub(super) stderr: String,
 }
 
 impl From<Output> for Reply {
     fn from(output: Output) -> Self {
-        let mut complaints = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-        if complaints.is_empty() && !output.status.success() {
-            complaints = output.status.to_string();
+        let mut stderr = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+        if stderr.is_empty() && !output.status.success() {
+            stderr = output.status.to_string();
         }
         let text = String::from_utf8_lossy(&output.stdout).into_owned();
-        Self { succeeded: output.status.success(), text, complaints }
+        Self { succeeded: output.status.success(), text, stderr }
     }
 }
 
 impl Reply {
     fn printed(self) -> Result<String, TmuxError> {
-        if self.succeeded { Ok(self.text) } else { Err(TmuxError::Failed(self.complaints)) }
+        if self.succeeded { Ok(self.text) } else { Err(TmuxError::Failed(self.stderr)) }
     }
 
     /// Whether the server or its socket went away under the call.
     fn lost_the_server(&self) -> bool {
-        let endings =
+        let messages =
             ["server exited", "server exited unexpectedly", "(No such file or directory)"];
-        self.text.is_empty() && endings.iter().any(|ending| self.complaints.ends_with(ending))
+        self.text.is_empty() && messages.iter().any(|message| self.stderr.ends_with(message))
     }
 }
 
@@ -172,13 +174,13 @@ fn call(
     socket: &Socket,
     arguments: &[&str],
     stdin: &str,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Reply, TmuxError> {
-    let asked = Instant::now();
-    let left = || patience.saturating_sub(asked.elapsed());
+    let started_at = Instant::now();
+    let left = || timeout.saturating_sub(started_at.elapsed());
     loop {
-        let mut command = neutral_command(socket)?;
-        if !socket.recover(patience)? && arguments.first() != Some(&"start-server") {
+        let mut command = clean_command(socket)?;
+        if !socket.recover(timeout)? && arguments.first() != Some(&"start-server") {
             return Err(TmuxError::NoServer);
         }
         command.args(arguments);
@@ -186,12 +188,12 @@ fn call(
             Ok(output) => Reply::from(output),
             Err(error) if error.kind() == ErrorKind::TimedOut => {
                 let socket = socket.path().to_owned();
-                return Err(TmuxError::NoAnswer { socket, waited: patience });
+                return Err(TmuxError::NoAnswer { socket, waited: timeout });
             }
             Err(error) => return Err(TmuxError::Failed(error.to_string())),
         };
-        tracing::trace!(call = arguments.first(), took = ?asked.elapsed(), reply.complaints, "tmux");
-        if reply.complaints.starts_with("no server running") {
+        tracing::trace!(call = arguments.first(), took = ?started_at.elapsed(), reply.stderr, "tmux");
+        if reply.stderr.starts_with("no server running") {
             return Err(TmuxError::NoServer);
         }
         if !reply.lost_the_server() || left().is_zero() {

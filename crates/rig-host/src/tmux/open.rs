@@ -4,7 +4,10 @@ use rig_model::{Address, LaunchId};
 use tmux_interface::{ClearHistory, NewSession, RenameSession, RespawnPane, SelectPane};
 
 use super::client::{self, Chain, print, set_pane_option, with_params};
-use super::{Pane, PaneId, Tmux, TmuxError, pane, settings};
+use super::error::TmuxError;
+use super::pane::{self, Pane, PaneId};
+use super::server::Tmux;
+use super::settings;
 
 /// The server answers nobody while it runs a script, so a long one is sent in parts.
 const BATCH: usize = 64;
@@ -20,7 +23,7 @@ pub struct NewPane {
 }
 
 impl Tmux {
-    /// Gives one result for each request, in order. Never ends a live pane.
+    /// Returns one result for each request, in order. Never ends a live pane.
     pub fn open(&self, wanted: &[NewPane]) -> Vec<Result<Pane, TmuxError>> {
         let mut results = Vec::with_capacity(wanted.len());
         for batch in wanted.chunks(BATCH) {
@@ -37,19 +40,19 @@ impl Tmux {
 
     fn open_batch(&self, batch: &[NewPane]) -> Result<Vec<Result<Pane, TmuxError>>, TmuxError> {
         let chains = batch.iter().map(|new| new.chain(new.replaces));
-        let mut results = self.try_to_open(batch, chains.collect())?;
+        let mut results = self.run_open_script(batch, chains.collect())?;
         if results.iter().any(Result::is_err)
-            && let Ok(panes) = self.survey()
+            && let Ok(panes) = self.panes()
         {
             for (new, result) in batch.iter().zip(&mut results).filter(|(_, it)| it.is_err()) {
-                *result = self.open_around(new, &panes);
+                *result = self.retry_open(new, &panes);
             }
         }
         Ok(results)
     }
 
     /// A second try, for a seat whose session was not as the caller thought.
-    fn open_around(&self, new: &NewPane, panes: &[Pane]) -> Result<Pane, TmuxError> {
+    fn retry_open(&self, new: &NewPane, panes: &[Pane]) -> Result<Pane, TmuxError> {
         let seat = new.address.to_string();
         let chain = match panes.iter().find(|pane| pane.seat == seat) {
             Some(pane) if pane.launch == new.launch.as_str() => return Ok(pane.clone()),
@@ -63,10 +66,10 @@ impl Tmux {
                 new.chain(None)
             }
         };
-        self.try_to_open(std::slice::from_ref(new), vec![chain])?.remove(0)
+        self.run_open_script(std::slice::from_ref(new), vec![chain])?.remove(0)
     }
 
-    fn try_to_open(
+    fn run_open_script(
         &self,
         batch: &[NewPane],
         chains: Vec<Chain>,
@@ -76,7 +79,7 @@ impl Tmux {
         let result = |new: &NewPane| {
             let seat = new.address.to_string();
             let pane = opened.iter().find(|it| it.launch == new.launch.as_str() && it.seat == seat);
-            pane.cloned().ok_or_else(|| TmuxError::Failed(reply.complaints.clone()))
+            pane.cloned().ok_or_else(|| TmuxError::Failed(reply.stderr.clone()))
         };
         Ok(batch.iter().map(result).collect())
     }

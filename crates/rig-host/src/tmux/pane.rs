@@ -1,4 +1,4 @@
-//! A seat's pane, and how to name one so that no other is ever meant.
+//! A seat's pane, and a reference to it that cannot come to mean another pane.
 
 use std::fmt;
 use std::str::FromStr;
@@ -37,7 +37,7 @@ pub struct Pane {
     /// The pid of the program that the pane was opened with.
     pub pid: u32,
     pub is_dead: bool,
-    /// How that program ended, once tmux knows, which may be a survey later than its death.
+    /// How that program ended. tmux may report this one query later than `is_dead`.
     pub exit: Option<Exit>,
     pub title: String,
 }

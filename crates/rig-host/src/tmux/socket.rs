@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use rig_home::{Home, create_private_dir};
 use rig_model::{Presence, ProcessId};
 
-use super::TmuxError;
-use crate::process::{self, Signal, Table};
+use super::error::TmuxError;
+use crate::process::{self, ProcessTable, Signal};
 
 /// A socket's path holds 103 bytes on macOS, and 107 on Linux.
 const MAX_PATH_LENGTH: usize = 100;
@@ -21,7 +21,7 @@ const POLL: Duration = Duration::from_millis(5);
 pub(super) struct Socket {
     path: PathBuf,
     /// Whether its folder is in `/tmp`, where another user could have made it first.
-    is_in_public: bool,
+    is_in_shared_tmp: bool,
 }
 
 impl Socket {
@@ -30,10 +30,10 @@ impl Socket {
         // tmux separates the fields of `$TMUX` with commas.
         let bytes = path.as_os_str().as_bytes();
         if bytes.len() <= MAX_PATH_LENGTH && !bytes.contains(&b',') {
-            return Self { path, is_in_public: false };
+            return Self { path, is_in_shared_tmp: false };
         }
         let folder = format!("/tmp/rig-{}", &blake3::hash(bytes).to_hex()[..24]);
-        Self { path: Path::new(&folder).join("tmux"), is_in_public: true }
+        Self { path: Path::new(&folder).join("tmux"), is_in_shared_tmp: true }
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -54,7 +54,7 @@ impl Socket {
     }
 
     fn check_folder(&self) -> Result<(), TmuxError> {
-        if !self.is_in_public {
+        if !self.is_in_shared_tmp {
             return Ok(());
         }
         let folder = fs::symlink_metadata(self.folder()).map_err(|error| self.unusable(error))?;
@@ -66,8 +66,9 @@ impl Socket {
         }
     }
 
-    /// Whether there is a socket to try. A live server that has lost its own is made to listen again.
-    pub(super) fn recover(&self, patience: Duration) -> Result<bool, TmuxError> {
+    /// Whether there is a socket to connect to. If a live server's socket was removed, the server
+    /// is told to create it again.
+    pub(super) fn recover(&self, timeout: Duration) -> Result<bool, TmuxError> {
         match fs::symlink_metadata(&self.path) {
             Ok(_) => return self.check_folder().map(|()| true),
             Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -79,22 +80,23 @@ impl Socket {
         if !self.path.exists() {
             process::signal(&server, Signal::Nudge).map_err(|error| self.unusable(error))?;
         }
-        let asked = Instant::now();
+        let started_at = Instant::now();
         while !self.path.exists() {
             if process::presence(&server) == Presence::Gone {
                 return Ok(false);
             }
-            if asked.elapsed() >= patience {
-                return Err(TmuxError::NoAnswer { socket: self.path.clone(), waited: patience });
+            if started_at.elapsed() >= timeout {
+                return Err(TmuxError::NoAnswer { socket: self.path.clone(), waited: timeout });
             }
             std::thread::sleep(POLL);
         }
         Ok(true)
     }
 
-    /// Known by its arguments, since whatever removed the socket would remove a pid file too.
+    /// Finds the server by its arguments, since whatever removed the socket would remove a pid file
+    /// too.
     fn find_server(&self) -> Result<Option<ProcessId>, TmuxError> {
-        let table = Table::scan()
+        let table = ProcessTable::scan()
             .map_err(|error| TmuxError::Failed(format!("cannot look for its server: {error}")))?;
         let path = self.path.to_string_lossy();
         let serves_us = |candidate: &&ProcessId| {

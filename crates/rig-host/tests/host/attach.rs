@@ -47,12 +47,12 @@ fn a_team_view_has_a_window_for_each_seat_and_leaves_nothing_behind() {
 
     let view = run_in(&terminal, &attach());
     terminal.shows(&view, "1 dev.z   2 dev.a   3 qa.b");
-    assert_eq!(server.tmux.survey().unwrap().len(), 3);
+    assert_eq!(server.tmux.panes().unwrap().len(), 3);
     server.tmux.close([&team[0]]).unwrap();
     until(|| !terminal.tmux.screen(&view).unwrap().text().unredacted().contains("dev.z"));
     terminal.tmux.send_keys(&view, &["C-b", "d"]).unwrap();
     until(|| sessions() == 2);
-    assert_eq!(server.tmux.survey().unwrap(), team[1..]);
+    assert_eq!(server.tmux.panes().unwrap(), team[1..]);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn from_inside_a_seat_the_terminal_is_switched() {
     if is_in_pane() {
         let home = std::env::var_os("HOME").unwrap();
         let tmux = rig_host::Tmux::new(&rig_home::Home::new(home.clone().into(), home.into()));
-        let team = tmux.survey().unwrap();
+        let team = tmux.panes().unwrap();
         let mut switch = tmux.attach_team_command(&"web".parse().unwrap(), &team).unwrap();
         return assert!(switch.status().unwrap().success());
     }

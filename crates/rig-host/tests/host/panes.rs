@@ -47,10 +47,10 @@ fn many_seats_with_like_names_each_get_their_own_pane() {
     for (new, pane) in wanted.iter().zip(&panes) {
         assert_eq!(pane.seat, new.address.to_string());
     }
-    assert_eq!(server.tmux.survey().unwrap().len(), wanted.len());
+    assert_eq!(server.tmux.panes().unwrap().len(), wanted.len());
     server.tmux.close(&panes[1..]).unwrap();
     server.tmux.close(&panes[1..3]).unwrap();
-    assert_eq!(server.tmux.survey().unwrap(), panes[..1]);
+    assert_eq!(server.tmux.panes().unwrap(), panes[..1]);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn panes_split_off_by_hand_are_no_seats_and_block_none() {
         server.by_hand(&["split-window", "-t", &pane.id.to_string(), command]);
     }
     until(|| count() == 2);
-    assert_eq!(server.tmux.survey().unwrap(), std::slice::from_ref(&pane));
+    assert_eq!(server.tmux.panes().unwrap(), std::slice::from_ref(&pane));
     server.tmux.close([&pane]).unwrap();
     server.open("dev.a@web", &["cat"]);
     assert_eq!(count(), 2);

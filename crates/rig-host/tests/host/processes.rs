@@ -3,11 +3,11 @@ use std::io::ErrorKind;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use rig_host::process::{self, Table};
+use rig_host::process::{self, ProcessTable};
 use rig_host::{Signal, Waiter};
 use rig_model::{Exit, Presence, ProcessId};
 
-use crate::support::{PATIENCE, Server, eventually, is_in_pane, sh, until};
+use crate::support::{Server, TIMEOUT, eventually, is_in_pane, sh, until};
 
 /// Ends when it is dropped, since its input closes.
 fn reader(mut command: std::process::Command) -> (Child, ProcessId) {
@@ -30,7 +30,7 @@ fn a_reused_pid_is_neither_counted_nor_signalled_and_a_zombie_is_gone() {
     assert_eq!(process::wait_until_gone(only, Duration::from_millis(20)), only);
 
     assert!(process::signal(&id, Signal::Terminate).unwrap());
-    assert_eq!(process::wait_until_gone(only, PATIENCE), []);
+    assert_eq!(process::wait_until_gone(only, TIMEOUT), []);
     assert_eq!(process::identify(id.pid), None);
     assert!(!child.wait().unwrap().success());
 }
@@ -42,7 +42,7 @@ fn a_family_is_traced_both_ways_and_found_by_its_environment() {
     command.env("FAMILY", &mark);
     let (_child, shell) = reader(command);
     let cat = eventually(|| {
-        let table = Table::scan().unwrap();
+        let table = ProcessTable::scan().unwrap();
         table.descendants(&shell).into_iter().find(|it| it.name == "cat" && it.is_asleep).cloned()
     })
     .id;
@@ -83,11 +83,11 @@ fn a_lock_is_traced_to_whoever_holds_it_now() {
 fn a_program_gets_all_its_input_and_is_not_waited_for_beyond_its_end_or_deadline() {
     let input = vec![b'x'; 3 << 20];
     let output =
-        process::run_with_deadline(sh("cat; echo e >&2; exit 3"), &input, PATIENCE).unwrap();
+        process::run_with_deadline(sh("cat; echo e >&2; exit 3"), &input, TIMEOUT).unwrap();
     assert!(output.stdout == input);
     assert_eq!((output.stderr.as_slice(), output.status.code()), (&b"e\n"[..], Some(3)));
 
-    let output = process::run_with_deadline(sh("sleep 100 & echo $!"), &input, PATIENCE).unwrap();
+    let output = process::run_with_deadline(sh("sleep 100 & echo $!"), &input, TIMEOUT).unwrap();
     let left = process::identify(String::from_utf8(output.stdout).unwrap().trim().parse().unwrap());
     assert!(process::signal(&left.unwrap(), Signal::Kill).unwrap());
 
@@ -105,7 +105,6 @@ fn a_detached_program_leads_its_own_session() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(entry.unwrap().leads_session);
-    assert!(process::free_space(&std::env::temp_dir()).unwrap() > 0);
 }
 
 #[test]
@@ -119,13 +118,13 @@ fn a_launcher_gives_away_its_terminal_and_collects_what_is_left() {
     let mut waiter = Waiter::with_signals().unwrap();
     process::become_subreaper().unwrap();
     process::signal(&process::current(), Signal::Nudge).unwrap();
-    assert_eq!(waiter.wait(Some(PATIENCE)).unwrap().signals, [Signal::Nudge]);
+    assert_eq!(waiter.wait(Some(TIMEOUT)).unwrap().signals, [Signal::Nudge]);
 
     let pid = process::spawn_foreground(sh("sleep 100 & kill -STOP $$; exit 7")).unwrap();
     assert!(process::is_foreground(&process::identify(pid).unwrap()).unwrap());
     assert!(!process::is_foreground(&process::current()).unwrap());
     let mut next_exit = || loop {
-        assert_eq!(waiter.wait(Some(PATIENCE)).unwrap().signals, [Signal::Child]);
+        assert_eq!(waiter.wait(Some(TIMEOUT)).unwrap().signals, [Signal::Child]);
         let reaped = process::reap();
         if let [(_, exit)] = reaped.exits[..] {
             break (exit, reaped.has_children);
@@ -133,7 +132,7 @@ fn a_launcher_gives_away_its_terminal_and_collects_what_is_left() {
     };
     let can_adopt = cfg!(target_os = "linux");
     assert_eq!(next_exit(), (Exit::Code(7), can_adopt));
-    for orphan in Table::scan().unwrap().children(&process::current()) {
+    for orphan in ProcessTable::scan().unwrap().children(&process::current()) {
         process::signal(&orphan.id, Signal::Kill).unwrap();
         assert_eq!(next_exit(), (Exit::Signal(9), false));
     }

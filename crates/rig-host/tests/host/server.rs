@@ -3,19 +3,19 @@ use std::os::unix::fs::PermissionsExt;
 
 use rig_host::{Signal, TmuxError, process};
 
-use crate::support::{PATIENCE, Server, is_in_pane, seat, until};
+use crate::support::{Server, TIMEOUT, is_in_pane, seat, until};
 
 #[test]
 fn the_server_starts_with_the_first_pane_and_goes_with_the_last() {
     let server = Server::new();
-    assert_eq!(server.tmux.survey().unwrap(), []);
+    assert_eq!(server.tmux.panes().unwrap(), []);
     assert!(server.tmux.version().unwrap().contains(char::is_numeric));
     // Each round meets a server that is just exiting, or its stale socket.
     for _ in 0..20 {
         let pane = server.open("dev.a@web", &["cat"]);
         server.tmux.close([&pane]).unwrap();
     }
-    assert_eq!(server.tmux.survey().unwrap(), []);
+    assert_eq!(server.tmux.panes().unwrap(), []);
     until(|| server.process().is_none());
 }
 
@@ -32,7 +32,7 @@ fn racing_first_starts_share_one_server_and_one_pane_for_each_seat() {
     });
     let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     assert_eq!(errors, vec![TmuxError::SeatIsRunning("dev-shared@web".into()); 7]);
-    assert_eq!(server.tmux.survey().unwrap().len(), 9);
+    assert_eq!(server.tmux.panes().unwrap().len(), 9);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_removed_socket_is_made_again_by_the_live_server() {
     let server = Server::new();
     let pane = server.open("dev.a@web", &["cat"]);
     fs::remove_file(server.tmux.socket()).unwrap();
-    assert_eq!(server.tmux.survey().unwrap()[0].launch, pane.launch);
+    assert_eq!(server.tmux.panes().unwrap()[0].launch, pane.launch);
 
     fs::remove_dir_all(server.tmux.socket().parent().unwrap()).unwrap();
     let again = server.tmux.open(&[seat("dev.a@web", &["cat"])]);
@@ -53,12 +53,12 @@ fn a_stopped_server_is_an_error_and_does_nothing_late() {
     let pane = server.open("dev.a@web", &["cat"]);
     let id = server.process().unwrap();
     process::signal(&id, Signal::Stop).unwrap();
-    let (surveyed, closed) = std::thread::scope(|scope| {
+    let (listed, closed) = std::thread::scope(|scope| {
         let closed = scope.spawn(|| server.tmux.close([&pane]));
-        (server.tmux.survey(), closed.join().unwrap())
+        (server.tmux.panes(), closed.join().unwrap())
     });
     process::signal(&id, Signal::Continue).unwrap();
-    assert!(matches!(surveyed, Err(TmuxError::NoAnswer { .. })), "{surveyed:?}");
+    assert!(matches!(listed, Err(TmuxError::NoAnswer { .. })), "{listed:?}");
     assert!(matches!(closed, Err(TmuxError::NoAnswer { .. })), "{closed:?}");
     assert!(!server.tmux.screen(&pane).unwrap().is_dead);
 }
@@ -69,8 +69,8 @@ fn a_pane_of_a_killed_server_is_not_mistaken_for_its_successor() {
     let old = server.open("dev.a@web", &["cat"]);
     let id = server.process().unwrap();
     process::signal(&id, Signal::Kill).unwrap();
-    process::wait_until_gone(&[id], PATIENCE);
-    assert_eq!(server.tmux.survey().unwrap(), []);
+    process::wait_until_gone(&[id], TIMEOUT);
+    assert_eq!(server.tmux.panes().unwrap(), []);
     assert_eq!(server.tmux.screen(&old), Err(TmuxError::PaneGone));
 
     let new = server.open("dev.a@web2", &["cat"]);
@@ -84,10 +84,10 @@ fn a_pane_of_a_killed_server_is_not_mistaken_for_its_successor() {
 fn a_long_home_gets_a_short_private_socket() {
     let server = Server::in_home(&"long".repeat(40));
     let pane = server.open("dev.a@web", &["cat"]);
-    assert_eq!(server.tmux.survey().unwrap()[0].id, pane.id);
+    assert_eq!(server.tmux.panes().unwrap()[0].id, pane.id);
     let folder = server.tmux.socket().parent().unwrap();
     fs::set_permissions(folder, fs::Permissions::from_mode(0o755)).unwrap();
-    assert!(matches!(server.tmux.survey(), Err(TmuxError::SocketFolder { .. })));
+    assert!(matches!(server.tmux.panes(), Err(TmuxError::SocketFolder { .. })));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn nothing_of_the_caller_reaches_the_server() {
     }
     let server = Server::new();
     let pane = server.open("разработка.店@web", &["env"]);
-    assert_eq!(server.tmux.survey().unwrap()[0].seat, "разработка-店@web");
+    assert_eq!(server.tmux.panes().unwrap()[0].seat, "разработка-店@web");
     server.shows(&pane, "TMUX_PANE=");
     assert!(!server.tmux.capture(&pane, 100).unwrap().unredacted().contains("canary"));
     assert!(!server.by_hand(&["show-environment", "-g"]).contains("canary"));
@@ -117,5 +117,5 @@ fn a_missing_tmux_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let tmux =
         rig_host::Tmux::new(&rig_home::Home::new(folder.path().into(), folder.path().into()));
-    assert_eq!(tmux.survey(), Err(TmuxError::NotInstalled));
+    assert_eq!(tmux.panes(), Err(TmuxError::NotInstalled));
 }

@@ -7,7 +7,7 @@ use rig_host::{NewPane, Pane, Signal, Tmux, process};
 use rig_model::{Address, Exit, ProcessId};
 use tempfile::TempDir;
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[track_caller]
 pub(crate) fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
@@ -16,7 +16,7 @@ pub(crate) fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(asked.elapsed() < PATIENCE, "it never happened");
+        assert!(asked.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_millis(10));
     }
 }
@@ -69,7 +69,7 @@ impl Server {
     pub(crate) fn by_hand(&self, arguments: &[&str]) -> String {
         let mut tmux = Command::new("tmux");
         tmux.arg("-uS").arg(self.tmux.socket()).args(arguments);
-        let output = process::run_with_deadline(tmux, &[], PATIENCE).unwrap();
+        let output = process::run_with_deadline(tmux, &[], TIMEOUT).unwrap();
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
@@ -84,7 +84,7 @@ impl Server {
 
     #[track_caller]
     pub(crate) fn exit_of(&self, pane: &Pane) -> Exit {
-        eventually(|| self.tmux.survey().unwrap().iter().find(|it| it.launch == pane.launch)?.exit)
+        eventually(|| self.tmux.panes().unwrap().iter().find(|it| it.launch == pane.launch)?.exit)
     }
 
     /// Runs one of these tests again in a pane, with `variables`, and demands that it passes.

@@ -17,9 +17,14 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, Signal};
 
-use crate::process::{Entry, OpenFile, as_pid};
+use super::unix::{as_pid, cached_boot_id, split_strings};
+use crate::process::info::{OpenFile, ProcessEntry};
 
-pub(super) fn read_boot_id() -> io::Result<String> {
+pub(crate) fn boot_id() -> io::Result<&'static str> {
+    cached_boot_id(read_boot_id)
+}
+
+fn read_boot_id() -> io::Result<String> {
     procfs::sys::kernel::random::boot_id().map(|id| id.trim().to_owned()).map_err(io::Error::other)
 }
 
@@ -28,8 +33,8 @@ pub(crate) fn pids() -> io::Result<Vec<u32>> {
     Ok(names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
 }
 
-pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
-    let boot = super::boot_id()?;
+pub(crate) fn entry(pid: u32) -> io::Result<Option<ProcessEntry>> {
+    let boot = boot_id()?;
     // One open and one read: `ps` does this twice for each seat.
     let mut line = [0; 2048];
     let read = File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut line));
@@ -42,7 +47,10 @@ pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
     let stat = Stat::from_read(&line[..length]).map_err(io::Error::other)?;
     // Until its last thread has ended, a zombie still holds its files and locks.
     let is_dead = matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1;
-    Ok((!is_dead).then(|| Entry {
+    if is_dead {
+        return Ok(None);
+    }
+    Ok(Some(ProcessEntry {
         id: ProcessId { boot: boot.to_owned(), pid, started: stat.starttime },
         parent_pid: stat.ppid.unsigned_abs(),
         is_foreground: stat.tpgid > 0 && stat.tpgid == stat.pgrp,
@@ -53,7 +61,7 @@ pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
 }
 
 pub(crate) fn command_line(pid: u32) -> io::Result<Vec<String>> {
-    Ok(super::strings(&fs::read(format!("/proc/{pid}/cmdline"))?).collect())
+    Ok(split_strings(&fs::read(format!("/proc/{pid}/cmdline"))?).collect())
 }
 
 pub(crate) fn executable(pid: u32) -> io::Result<PathBuf> {
@@ -66,7 +74,7 @@ fn without_deleted_mark(path: PathBuf) -> PathBuf {
 }
 
 /// Empty for another user's process.
-pub(crate) fn own_users_environment(pid: u32) -> io::Result<Vec<u8>> {
+pub(crate) fn environment_if_own_user(pid: u32) -> io::Result<Vec<u8>> {
     let mut file = File::open(format!("/proc/{pid}/environ"))?;
     let mut variables = Vec::new();
     if file.metadata()?.uid() == process::geteuid().as_raw() {
@@ -82,7 +90,10 @@ pub(crate) fn working_directory(pid: u32) -> io::Result<PathBuf> {
 pub(crate) fn open_files(pid: u32, is_wanted: impl Fn(&Path) -> bool) -> io::Result<Vec<OpenFile>> {
     let describe = |descriptor: fs::DirEntry| {
         let path = fs::read_link(descriptor.path()).ok().filter(|path| path.is_absolute())?;
-        let unmarked = Some(without_deleted_mark(path.clone())).filter(|path| is_wanted(path))?;
+        let unmarked = without_deleted_mark(path.clone());
+        if !is_wanted(&unmarked) {
+            return None;
+        }
         let file = fs::metadata(descriptor.path()).ok().filter(fs::Metadata::is_file)?;
         let info = format!("/proc/{pid}/fdinfo/{}", descriptor.file_name().display());
         let info = fs::read_to_string(info).ok()?;
@@ -123,15 +134,15 @@ pub fn become_subreaper() -> io::Result<()> {
     Ok(process::set_child_subreaper(Some(process::getpid()))?)
 }
 
-/// Puts these files and folders, all on one disk, on that disk.
+/// Syncs these files and folders, which are all on one disk.
 pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
-    // `syncfs` also waits for what other programs wrote, which only many files make up for.
+    // `syncfs` also waits for what other programs wrote, so it is faster only for many files.
     const FEW: usize = 32;
     const PER_THREAD: usize = 4;
     if paths.len() > FEW {
         return Ok(rustix::fs::syncfs(File::open(&paths[0])?)?);
     }
-    // The disk takes one flush for all the syncs that are waiting.
+    // Syncs that wait at the same time share one flush of the disk.
     let sync = |share: &[PathBuf]| share.iter().try_for_each(|path| File::open(path)?.sync_all());
     rig_home::in_parallel(paths.chunks(PER_THREAD), FEW / PER_THREAD, sync).into_iter().collect()
 }
@@ -147,7 +158,7 @@ impl FolderWatch {
         Ok(Self { inotify, watches: HashSet::new() })
     }
 
-    pub(crate) fn aim(&mut self, folders: &[PathBuf]) -> io::Result<()> {
+    pub(crate) fn set_folders(&mut self, folders: &[PathBuf]) -> io::Result<()> {
         let contents = WatchFlags::MODIFY
             | WatchFlags::CLOSE_WRITE
             | WatchFlags::DELETE

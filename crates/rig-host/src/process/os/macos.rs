@@ -15,7 +15,8 @@ use rustix::event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents}
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal};
 
-use crate::process::{Entry, OpenFile, as_pid};
+use super::unix::{as_pid, cached_boot_id, split_strings};
+use crate::process::info::{OpenFile, ProcessEntry};
 
 // From <sys/proc_info.h> and <sys/fcntl.h>; libc does not declare them.
 const PROC_FLAG_SLEADER: u32 = 0x20;
@@ -62,7 +63,11 @@ unsafe fn pid_info<T>(pid: u32, flavor: c_int) -> io::Result<T> {
     }
 }
 
-pub(super) fn read_boot_id() -> io::Result<String> {
+pub(crate) fn boot_id() -> io::Result<&'static str> {
+    cached_boot_id(read_boot_id)
+}
+
+fn read_boot_id() -> io::Result<String> {
     let mut id: [c_char; 64] = [0; 64];
     let mut length = id.len();
     let name = c"kern.bootsessionuuid".as_ptr();
@@ -83,7 +88,7 @@ pub(crate) fn pids() -> io::Result<Vec<u32>> {
     Ok(pids)
 }
 
-pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
+pub(crate) fn entry(pid: u32) -> io::Result<Option<ProcessEntry>> {
     // SAFETY: the struct is that of the flavor.
     let info = match unsafe { pid_info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) } {
         Err(error) if error.raw_os_error() == Some(libc::ESRCH) => return Ok(None),
@@ -93,8 +98,8 @@ pub(crate) fn entry(pid: u32) -> io::Result<Option<Entry>> {
     // SAFETY: the struct is that of the flavor.
     let task = unsafe { pid_info::<libc::proc_taskinfo>(pid, libc::PROC_PIDTASKINFO) };
     let started = info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec;
-    Ok(Some(Entry {
-        id: ProcessId { boot: super::boot_id()?.to_owned(), pid, started },
+    Ok(Some(ProcessEntry {
+        id: ProcessId { boot: boot_id()?.to_owned(), pid, started },
         parent_pid: info.pbi_ppid,
         name: String::from_utf8_lossy(&until_zero(&info.pbi_comm)).into_owned(),
         is_foreground: info.e_tpgid == info.pbi_pgid,
@@ -121,11 +126,11 @@ fn start_strings(pid: u32) -> io::Result<(usize, Vec<u8>)> {
 
 pub(crate) fn command_line(pid: u32) -> io::Result<Vec<String>> {
     let (count, strings) = start_strings(pid)?;
-    Ok(super::strings(&strings).take(count).collect())
+    Ok(split_strings(&strings).take(count).collect())
 }
 
 /// Empty for another user's process.
-pub(crate) fn own_users_environment(pid: u32) -> io::Result<Vec<u8>> {
+pub(crate) fn environment_if_own_user(pid: u32) -> io::Result<Vec<u8>> {
     // SAFETY: the struct is that of the flavor.
     let info = unsafe { pid_info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) }?;
     if info.pbi_uid != process::geteuid().as_raw() {
@@ -215,7 +220,7 @@ pub fn become_subreaper() -> io::Result<()> {
     Ok(())
 }
 
-/// Puts these files and folders, all on one disk, on that disk.
+/// Syncs these files and folders, which are all on one disk.
 pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
     for path in paths {
         rustix::fs::fsync(File::open(path)?)?;
@@ -232,7 +237,7 @@ impl FolderWatch {
         Err(ErrorKind::Unsupported.into())
     }
 
-    pub(crate) fn aim(&mut self, _folders: &[PathBuf]) -> io::Result<()> {
+    pub(crate) fn set_folders(&mut self, _folders: &[PathBuf]) -> io::Result<()> {
         match *self {}
     }
 

@@ -1,8 +1,12 @@
-//! The steps between fork and exec, which are the same on Linux and macOS.
+//! What is the same on Linux and macOS.
 #![allow(unsafe_code, reason = "std has no safe way to act between fork and exec")]
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::OnceLock;
+
+use rustix::io::Errno;
 
 pub(crate) fn start_in_new_session(command: &mut Command) {
     // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
@@ -27,4 +31,25 @@ pub(crate) fn start_in_foreground(command: &mut Command) {
             Ok(())
         })
     };
+}
+
+pub(crate) fn as_pid(pid: u32) -> io::Result<rustix::process::Pid> {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    pid.ok_or_else(|| Errno::SRCH.into())
+}
+
+/// The boot's id, which `read` is asked for only until it has once succeeded.
+pub(super) fn cached_boot_id(read: fn() -> io::Result<String>) -> io::Result<&'static str> {
+    static BOOT: OnceLock<String> = OnceLock::new();
+    if let Some(boot) = BOOT.get() {
+        return Ok(boot);
+    }
+    let boot = read()?;
+    Ok(BOOT.get_or_init(|| boot))
+}
+
+/// Splits strings that each end in a zero byte.
+pub(super) fn split_strings(bytes: &[u8]) -> impl Iterator<Item = String> {
+    let ended = bytes.split_inclusive(|byte| *byte == 0);
+    ended.map(|text| String::from_utf8_lossy(text.strip_suffix(&[0]).unwrap_or(text)).into_owned())
 }
