@@ -3,22 +3,24 @@
 use serde_json::{Value, json};
 
 use crate::Request;
-use crate::config::NEEDS_APPROVAL;
 use crate::reply::{Api, Block, Events, input_tokens, new_id};
-use crate::request::{items, texts_in, word};
+use crate::request::{as_text, items, texts_in};
 use crate::script::{Call, Failure};
+
+/// The one command that Claude Code is set up to ask about.
+pub(crate) const NEEDS_APPROVAL: &str = "echo needs-approval";
 
 pub(crate) struct Anthropic;
 
 impl Api for Anthropic {
     fn read(body: &Value, request: &mut Request) {
         request.tools =
-            items(&body["tools"]).iter().map(|tool| word(&tool["name"]).into()).collect();
+            items(&body["tools"]).iter().map(|tool| as_text(&tool["name"]).into()).collect();
         for text in texts_in(&body["system"]) {
             request.add_text("system", text);
         }
         for message in items(&body["messages"]) {
-            let (role, content) = (word(&message["role"]), &message["content"]);
+            let (role, content) = (as_text(&message["role"]), &message["content"]);
             // The API wants a message's tool results ahead of its text.
             for result in items(content).iter().filter(|block| block["type"] == "tool_result") {
                 request.add_tool_result(&result["content"]);

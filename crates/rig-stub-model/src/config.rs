@@ -5,10 +5,8 @@ use std::{fs, io};
 
 use serde_json::{Map, Value, json};
 
-use crate::StubModel;
-
-/// The one command that Claude Code is set up to ask about.
-pub(crate) const NEEDS_APPROVAL: &str = "echo needs-approval";
+use crate::anthropic::NEEDS_APPROVAL;
+use crate::server::StubModel;
 
 const MODEL: &str = "stub-model";
 const KEY: &str = "made-up";

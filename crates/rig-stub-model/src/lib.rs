@@ -5,13 +5,13 @@
 
 mod anthropic;
 mod config;
-mod journal;
+mod exchange_log;
 mod openai;
 mod reply;
 mod request;
 mod script;
 mod server;
 
-pub use journal::Exchange;
+pub use exchange_log::Exchange;
 pub use request::{Message, Request, Role};
 pub use server::StubModel;

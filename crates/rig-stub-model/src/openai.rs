@@ -4,34 +4,34 @@ use serde_json::{Value, json};
 
 use crate::Request;
 use crate::reply::{Api, Block, Events, input_tokens, new_id};
-use crate::request::{items, texts_in, word};
+use crate::request::{as_text, items, texts_in};
 use crate::script::{Call, Failure};
 
 /// Without this, Codex hands a command back to the model after ten seconds.
-const COMMAND_PATIENCE_MS: u32 = 300_000;
+const COMMAND_TIMEOUT_MS: u32 = 300_000;
 
 pub(crate) struct OpenAi;
 
 impl Api for OpenAi {
     fn read(body: &Value, request: &mut Request) {
         for tool in items(&body["tools"]) {
-            let name = tool["name"].as_str().unwrap_or(word(&tool["type"]));
+            let name = tool["name"].as_str().unwrap_or(as_text(&tool["type"]));
             match items(&tool["tools"]) {
                 [] => request.tools.push(name.to_owned()),
                 inner => request
                     .tools
-                    .extend(inner.iter().map(|tool| format!("{name}/{}", word(&tool["name"])))),
+                    .extend(inner.iter().map(|tool| format!("{name}/{}", as_text(&tool["name"])))),
             }
         }
         for text in texts_in(&body["instructions"]) {
             request.add_text("system", text);
         }
         for item in items(&body["input"]) {
-            if word(&item["type"]).ends_with("_output") {
+            if as_text(&item["type"]).ends_with("_output") {
                 request.add_tool_result(&item["output"]);
             }
             for text in texts_in(&item["content"]) {
-                request.add_text(word(&item["role"]), text);
+                request.add_text(as_text(&item["role"]), text);
             }
         }
     }
@@ -103,7 +103,7 @@ fn names_tool(wanted: &str, offered: &str) -> bool {
 }
 
 fn codex_call(call: &Call) -> (&str, Value) {
-    let mut arguments = json!({"yield_time_ms": COMMAND_PATIENCE_MS});
+    let mut arguments = json!({"yield_time_ms": COMMAND_TIMEOUT_MS});
     arguments["cmd"] = match call {
         Call::Tool { name, arguments } => return (name, arguments.clone()),
         Call::Subagent(prompt) => return ("spawn_agent", json!({"message": prompt})),

@@ -1,4 +1,4 @@
-//! Decides what to say, and what each API must supply in order to say it.
+//! Decides what the stub replies, and what each API must implement to send it.
 
 use serde_json::{Value, json};
 
@@ -63,7 +63,7 @@ pub(crate) fn closing_text(request: &Request, step: &Step, number: usize) -> Opt
 /// The start of a prompt, in characters that JSON stores as they are.
 fn quoted(prompt: &str) -> String {
     let plain = prompt.chars().filter(|c| !c.is_control() && !matches!(c, '"' | '\\'));
-    script::defused(plain.take(QUOTED_CHARACTERS).collect::<String>().trim())
+    script::without_triggers(plain.take(QUOTED_CHARACTERS).collect::<String>().trim())
 }
 
 pub(crate) fn new_id(prefix: &str) -> String {

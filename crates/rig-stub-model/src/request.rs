@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// How runtimes begin the text that they add to a conversation under the user's role.
-const INJECTED: &[&str] = &[
+const INJECTED_PREFIXES: &[&str] = &[
     "# AGENTS.md",
     "<command-name>",
     "<environment_context",
@@ -16,8 +16,8 @@ const INJECTED: &[&str] = &[
     "[Request interrupted by user",
 ];
 
-/// What marks the prompts of side requests that offer tools all the same.
-const ASIDES: &[&str] =
+/// Phrases that mark a side request, such as a summary, even though it offers tools.
+const SIDE_REQUEST_MARKERS: &[&str] =
     &["SUGGESTION MODE", "CONTEXT CHECKPOINT COMPACTION", "create a detailed summary of"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,18 +44,20 @@ pub struct Request {
     pub tools: Vec<String>,
     /// The JSON as it arrived.
     pub body: String,
-    /// A rehearsal offers no tools. In other runs, only side requests come without them.
+    /// Set for `rig drill`, whose turns offer no tools. Otherwise only side requests lack them.
     pub(crate) may_lack_tools: bool,
 }
 
 impl Request {
     /// Whether it is a step of an agent's turn, rather than a title, suggestion or summary.
     pub fn is_main(&self) -> bool {
-        let has_agents_form = !self.tools.is_empty() || (self.may_lack_tools && !self.wants_json());
-        has_agents_form && !ASIDES.iter().any(|mark| self.prompt().contains(mark))
+        let looks_like_a_turn =
+            !self.tools.is_empty() || (self.may_lack_tools && !self.wants_json());
+        looks_like_a_turn && !SIDE_REQUEST_MARKERS.iter().any(|mark| self.prompt().contains(mark))
     }
 
-    /// As a request for a title does. In a message, these quotes would be escaped.
+    /// Whether it asks for JSON, as a request for a title does. Inside a message, these quotes
+    /// would be escaped.
     pub(crate) fn wants_json(&self) -> bool {
         self.body.contains(r#""json_schema""#)
     }
@@ -89,21 +91,21 @@ impl Request {
     }
 
     fn add_user_text(&mut self, mut text: &str) {
-        let mut said = String::new();
+        let mut typed = String::new();
         while let Some((before, rest)) = text.split_once("<system-reminder>")
             && let Some((reminder, after)) = rest.split_once("</system-reminder>")
         {
-            said.push_str(before);
+            typed.push_str(before);
             self.add_context(reminder);
             text = after;
         }
-        said.push_str(text);
-        match said.trim() {
+        typed.push_str(text);
+        match typed.trim() {
             "" => {}
-            added if INJECTED.iter().any(|start| added.starts_with(start)) => {
+            added if INJECTED_PREFIXES.iter().any(|start| added.starts_with(start)) => {
                 self.add_context(added);
             }
-            said => self.push(Role::User, said),
+            typed => self.push(Role::User, typed),
         }
     }
 
@@ -127,7 +129,7 @@ pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-pub(crate) fn word(value: &Value) -> &str {
+pub(crate) fn as_text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-const WORDS: &[&str] =
+const TRIGGERS: &[&str] =
     &["RUN:", "ASK:", "WRITE:", "TOOL:", "SUBAGENT:", "FAIL:", "HOLD:", "THEN:", "RECALL:"];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,9 +47,9 @@ pub(crate) fn due_step(prompt: &str, mut answered: usize) -> Step {
     Step::default()
 }
 
-/// The text with its triggers made harmless, since a reply can come back inside a prompt.
-pub(crate) fn defused(text: &str) -> String {
-    WORDS.iter().fold(text.to_owned(), |text, word| text.replace(word, &word.to_lowercase()))
+/// The text with its trigger words disabled, since a reply can come back inside a prompt.
+pub(crate) fn without_triggers(text: &str) -> String {
+    TRIGGERS.iter().fold(text.to_owned(), |text, word| text.replace(word, &word.to_lowercase()))
 }
 
 fn steps(mut rest: &str) -> Vec<Step> {
@@ -84,7 +84,7 @@ fn steps(mut rest: &str) -> Vec<Step> {
 }
 
 fn next_trigger(text: &str) -> Option<(usize, &'static str)> {
-    WORDS.iter().filter_map(|word| Some((text.find(word)?, *word))).min()
+    TRIGGERS.iter().filter_map(|word| Some((text.find(word)?, *word))).min()
 }
 
 /// The object that the text starts with, or an empty one, and the text after it.
@@ -127,6 +127,6 @@ mod tests {
         let prompt = "HOLD: gate FAIL: limit";
         assert_eq!(due_step(prompt, 0).hold.as_deref(), Some("gate"));
         assert_eq!(due_step(prompt, 0).failure, Some(Failure::UsageLimit));
-        assert_eq!(due_step(&defused(prompt), 0), Step::default());
+        assert_eq!(due_step(&without_triggers(prompt), 0), Step::default());
     }
 }

@@ -19,10 +19,10 @@ use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
 use crate::anthropic::Anthropic;
-use crate::journal::Journal;
+use crate::exchange_log::ExchangeLog;
 use crate::openai::OpenAi;
 use crate::reply::{self, Api, Block, Events};
-use crate::request::word;
+use crate::request::as_text;
 use crate::script::{Failure, Step};
 use crate::{Exchange, Request};
 
@@ -36,7 +36,7 @@ pub struct StubModel {
 #[derive(Default)]
 struct Shared {
     is_scripted: bool,
-    journal: Journal,
+    exchange_log: ExchangeLog,
     released: watch::Sender<BTreeSet<String>>,
     refused: watch::Sender<BTreeSet<String>>,
 }
@@ -102,16 +102,16 @@ impl StubModel {
 
     /// Everything so far, oldest first.
     pub fn exchanges(&self) -> Vec<Arc<Exchange>> {
-        self.shared.journal.exchanges().clone()
+        self.shared.exchange_log.exchanges().clone()
     }
 
-    /// The oldest exchange that is `wanted`, or `None` if there is none after `patience`.
+    /// The oldest exchange that is `wanted`, or `None` if there is none after `timeout`.
     pub fn wait_for(
         &self,
-        patience: Duration,
+        timeout: Duration,
         wanted: impl Fn(&Exchange) -> bool,
     ) -> Option<Arc<Exchange>> {
-        self.shared.journal.wait_for(patience, wanted)
+        self.shared.exchange_log.wait_for(timeout, wanted)
     }
 
     /// Lets the answers to `HOLD: name` finish, now and from now on.
@@ -146,11 +146,11 @@ async fn answer<A: Api>(State(shared): State<Arc<Shared>>, body: String) -> Resp
         return failed::<A>(Failure::Status(400));
     };
     let mut request =
-        Request { model: word(&json["model"]).to_owned(), body, ..Request::default() };
+        Request { model: as_text(&json["model"]).to_owned(), body, ..Request::default() };
     request.may_lack_tools = !shared.is_scripted;
     A::read(&json, &mut request);
     let step = if shared.is_scripted { reply::step_for(&request) } else { Step::default() };
-    let exchange = shared.journal.record(|number| {
+    let exchange = shared.exchange_log.record(|number| {
         let reply = reply::closing_text(&request, &step, number);
         Exchange { number, request, reply }
     });
@@ -186,7 +186,7 @@ fn streamed(events: Events, gate: impl Future<Output = ()> + Send + 'static) -> 
 }
 
 fn encoded(events: impl Iterator<Item = Value>) -> String {
-    events.map(|event| format!("event: {}\ndata: {event}\n\n", word(&event["type"]))).collect()
+    events.map(|event| format!("event: {}\ndata: {event}\n\n", as_text(&event["type"]))).collect()
 }
 
 fn failed<A: Api>(failure: Failure) -> Response {

@@ -7,7 +7,7 @@ use crate::Request;
 
 #[derive(Debug)]
 pub struct Exchange {
-    /// Its place among all exchanges, from 0.
+    /// Its index among all exchanges, from 0.
     pub number: usize,
     pub request: Request,
     /// The text that ends the turn. `None` when the answer is a tool call or an error.
@@ -15,12 +15,12 @@ pub struct Exchange {
 }
 
 #[derive(Default)]
-pub(crate) struct Journal {
+pub(crate) struct ExchangeLog {
     exchanges: Mutex<Vec<Arc<Exchange>>>,
     grown: Condvar,
 }
 
-impl Journal {
+impl ExchangeLog {
     /// `make` is given the exchange's number.
     pub(crate) fn record(&self, make: impl FnOnce(usize) -> Exchange) -> Arc<Exchange> {
         let mut exchanges = self.exchanges();
@@ -32,11 +32,11 @@ impl Journal {
 
     pub(crate) fn wait_for(
         &self,
-        patience: Duration,
+        timeout: Duration,
         wanted: impl Fn(&Exchange) -> bool,
     ) -> Option<Arc<Exchange>> {
         let mut found = None;
-        drop(self.grown.wait_timeout_while(self.exchanges(), patience, |exchanges| {
+        drop(self.grown.wait_timeout_while(self.exchanges(), timeout, |exchanges| {
             found = exchanges.iter().find(|exchange| wanted(exchange)).cloned();
             found.is_none()
         }));
