@@ -32,7 +32,8 @@ crate::words! {
 
 crate::words! {
     /// What the history was compared with.
-    pub enum Baseline {
+    #[schemars(rename = "Baseline")]
+    pub enum BaselineKind {
         Recorded = "recorded",
         None = "none",
     }
@@ -62,7 +63,7 @@ pub struct Receipt {
     pub boundaries: Vec<Boundary>,
     pub in_flight: Vec<InFlight>,
     pub snapshot: SnapshotUsed,
-    pub baseline: Baseline,
+    pub baseline: BaselineKind,
     /// The conversation's files as they were checked.
     pub fingerprints: Vec<Fingerprint>,
     pub runtime: String,
@@ -139,7 +140,7 @@ impl Receipt {
             boundaries: Vec::new(),
             in_flight: Vec::new(),
             snapshot: SnapshotUsed::default(),
-            baseline: Baseline::None,
+            baseline: BaselineKind::None,
             fingerprints: Vec::new(),
             runtime: String::new(),
             runtime_version: None,
@@ -183,6 +184,9 @@ impl Reconciliation {
         redactor.redact_each(details(&mut self.checks, &mut self.loss));
     }
 }
+
+#[deprecated(note = "BaselineKind")]
+pub type Baseline = BaselineKind;
 
 fn details<'a>(
     checks: &'a mut Checks,
