@@ -1,11 +1,14 @@
 //! Attempts, and the index of their receipts.
 
 use jiff::Timestamp;
-use rig_model::{AttemptId, ProcessId, RigName, RigResult, SeatId, SnapshotId, Status, Token};
+use rig_model::{
+    AttemptId, ConversationId, ProcessId, RigName, RigResult, SeatId, SnapshotId, Status,
+};
 use rusqlite::{Row, params};
 
 use crate::column::{Columns, Json, Text, Time};
-use crate::{Result, Store};
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone)]
 pub struct AttemptRecord {
@@ -24,7 +27,7 @@ pub struct ReceiptRecord {
     pub seat: SeatId,
     pub status: Status,
     pub reason: Option<String>,
-    pub token: Option<Token>,
+    pub token: Option<ConversationId>,
     /// The hash of `receipt.json`, by which an edit is detected.
     pub digest: String,
 }
@@ -82,6 +85,11 @@ impl Store {
             let sql = "UPDATE attempts SET finished_at = ?, result = ? WHERE id = ?";
             self.execute(sql, params![Time::now(), result.map(Text), id.0]).map(drop)
         })
+    }
+
+    /// Replaces a receipt's digest only if it is `old`, so an edited receipt still shows as edited.
+    pub fn replace_digest(&self, old: &str, new: &str) -> Result<()> {
+        self.execute("UPDATE receipts SET digest = ? WHERE digest = ?", [new, old]).map(drop)
     }
 
     pub fn attempt(&self, id: AttemptId) -> Result<Option<AttemptRecord>> {

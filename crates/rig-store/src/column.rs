@@ -5,7 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rig_model::Address;
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, Value, ValueRef};
 use rusqlite::{Row, RowIndex, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -30,7 +31,7 @@ pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-/// A name or a word, kept as it is spelt.
+/// A value kept as its `Display` text, and read back with `FromStr`.
 pub(crate) struct Text<T>(pub T);
 
 impl<T: Display> ToSql for Text<T> {
@@ -47,6 +48,16 @@ impl<T: FromStr<Err: std::error::Error + Send + Sync + 'static>> FromSql for Tex
 
 pub(crate) fn path(path: &Path) -> Text<std::path::Display<'_>> {
     Text(path.display())
+}
+
+/// The parameters for `rig = ? AND id = ?`.
+pub(crate) fn seat_key(address: &Address) -> [&str; 2] {
+    [address.rig.as_str(), address.seat.as_str()]
+}
+
+/// All of a row's first `count` columns, as SQLite holds them.
+pub(crate) fn raw_values(row: &Row, count: usize) -> rusqlite::Result<Vec<Value>> {
+    (0..count).map(|index| row.get(index)).collect()
 }
 
 /// A time, kept as milliseconds since 1970.
@@ -70,7 +81,7 @@ impl FromSql for Time {
     }
 }
 
-/// Reads the wrapped kinds of column. The `maybe_` forms allow NULL.
+/// Reads [`Json`], [`Text`] and [`Time`] columns. The `maybe_` forms allow NULL.
 pub(crate) trait Columns {
     fn column<T: FromSql>(&self, index: impl RowIndex) -> rusqlite::Result<T>;
 

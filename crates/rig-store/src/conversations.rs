@@ -1,27 +1,27 @@
 //! Conversations, what is on record of each, and which seats have had them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rig_model::{Address, Candidate, Tally, Token};
+use rig_model::{Address, ConversationId, ConversationTotals, OccupantCandidate, RigName};
 use rusqlite::{Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Columns, Json, Text, Time, path};
-use crate::seats::key;
-use crate::{Result, Store};
+use crate::column::{Columns, Json, Text, Time, path, seat_key};
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone)]
 pub struct ConversationRecord {
-    pub token: Token,
+    pub token: ConversationId,
     pub runtime: String,
-    pub place: Place,
-    pub tally: Tally,
+    pub place: ConfigLocation,
+    pub tally: ConversationTotals,
     /// Relative to the config folder.
     pub main_file: Option<PathBuf>,
-    /// How the live file has parted from the vault's copy, if it has.
+    /// How the live file differs from the vault's copy, if it does.
     pub divergence: Option<String>,
     /// Whether its runtime was ever seen working on it, whatever reached the disk.
     pub was_busy: bool,
@@ -35,12 +35,12 @@ impl ConversationRecord {
     }
 }
 
-/// Where a runtime keeps a conversation.
+/// The config folder in which a runtime keeps a conversation.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Place {
+pub struct ConfigLocation {
     pub config_dir: PathBuf,
-    /// The variables that lead the runtime there; `None` for one that must stay unset.
+    /// The environment variables that point the runtime to it; `None` for one that must stay unset.
     pub variables: BTreeMap<String, Option<String>>,
 }
 
@@ -60,7 +60,7 @@ pub(crate) fn read_conversation(row: &Row) -> rusqlite::Result<ConversationRecor
 }
 
 impl Store {
-    pub fn conversation(&self, token: &Token) -> Result<Option<ConversationRecord>> {
+    pub fn conversation(&self, token: &ConversationId) -> Result<Option<ConversationRecord>> {
         self.row(&format!("{SELECT} WHERE token = ?"), [Text(token)], read_conversation)
     }
 
@@ -72,14 +72,14 @@ impl Store {
     pub fn add_conversation(
         &self,
         address: &Address,
-        token: &Token,
+        token: &ConversationId,
         runtime: &str,
-        place: &Place,
+        location: &ConfigLocation,
     ) -> Result<()> {
         self.transaction(|| {
             self.execute(
                 "INSERT OR IGNORE INTO conversations (token, first_rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)",
-                params![Text(token), Text(&address.rig), runtime, Json(place), Time::now()],
+                params![Text(token), Text(&address.rig), runtime, Json(location), Time::now()],
             )?;
             self.execute(
                 "INSERT OR IGNORE INTO occupancies (rig, seat, token) SELECT rig, id, ? FROM seats WHERE rig = ? AND id = ?",
@@ -89,9 +89,9 @@ impl Store {
         })
     }
 
-    pub fn set_occupant(&self, address: &Address, token: &Token) -> Result<()> {
+    pub fn set_occupant(&self, address: &Address, token: &ConversationId) -> Result<()> {
         self.transaction(|| {
-            self.keep_occupancy(address, token)?;
+            self.write_occupancy(address, token)?;
             self.update_seat(address, "occupant", Text(token))?;
             self.execute(
                 "UPDATE occupancies SET was_running = (token = ?1)
@@ -102,38 +102,38 @@ impl Store {
         })
     }
 
-    /// The seat's conversations, but for those that never ran and hold nothing.
-    pub fn candidates(&self, address: &Address) -> Result<Vec<Candidate>> {
+    /// The seat's conversations, except those that never ran and hold nothing.
+    pub fn candidates(&self, address: &Address) -> Result<Vec<OccupantCandidate>> {
         self.rows(
             "SELECT token, was_running FROM occupancies JOIN conversations USING (token)
              WHERE rig = ? AND seat = ? AND (was_running OR was_busy OR tally ->> 'prompts' > 0) ORDER BY token",
-            key(address),
-            |row| Ok(Candidate { token: row.text(0)?, was_running: row.get(1)? }),
+            seat_key(address),
+            |row| Ok(OccupantCandidate { token: row.text(0)?, was_running: row.get(1)? }),
         )
     }
 
-    /// The baseline's type belongs to the code that makes it.
-    pub fn baseline<B: DeserializeOwned + Default>(&self, token: &Token) -> Result<B> {
+    /// Generic, so that this crate need not depend on `rig-history`, which defines the baseline.
+    pub fn baseline<B: DeserializeOwned + Default>(&self, token: &ConversationId) -> Result<B> {
         let sql = "SELECT baseline FROM conversations WHERE token = ?";
         Ok(self.row(sql, [Text(token)], |row| row.maybe_json(0))?.flatten().unwrap_or_default())
     }
 
     pub fn set_baseline(
         &self,
-        token: &Token,
+        token: &ConversationId,
         baseline: &impl Serialize,
-        tally: &Tally,
+        totals: &ConversationTotals,
         main_file: Option<&Path>,
         divergence: Option<&str>,
     ) -> Result<()> {
         self.execute(
             "UPDATE conversations SET baseline = ?, tally = ?, main_file = ?, divergence = ?, recorded_at = ? WHERE token = ?",
-            params![Json(baseline), Json(tally), main_file.map(path), divergence, Time::now(), Text(token)],
+            params![Json(baseline), Json(totals), main_file.map(path), divergence, Time::now(), Text(token)],
         )
         .map(drop)
     }
 
-    pub fn set_was_busy(&self, token: &Token) -> Result<()> {
+    pub fn set_was_busy(&self, token: &ConversationId) -> Result<()> {
         self.execute(
             "UPDATE conversations SET was_busy = 1 WHERE token = ? AND NOT was_busy",
             [Text(token)],
@@ -141,14 +141,20 @@ impl Store {
         .map(drop)
     }
 
-    /// The conversations that no seat but those of this rig has had.
-    pub fn conversations_only_of(&self, rig: &rig_model::RigName) -> Result<Vec<Token>> {
+    /// Every conversation that the seat has had.
+    pub fn conversations_of(&self, address: &Address) -> Result<BTreeSet<ConversationId>> {
+        let sql = "SELECT token FROM occupancies WHERE rig = ? AND seat = ?";
+        Ok(self.rows(sql, seat_key(address), |row| row.text(0))?.into_iter().collect())
+    }
+
+    /// The conversations that only this rig's seats have had.
+    pub fn conversations_only_of(&self, rig: &RigName) -> Result<Vec<ConversationId>> {
         let sql = "SELECT token FROM conversations LEFT JOIN occupancies USING (token)
                    GROUP BY token HAVING min(coalesce(rig, first_rig) = ?)";
         self.rows(sql, [Text(rig)], |row| row.text(0))
     }
 
-    pub fn delete_conversation(&self, token: &Token) -> Result<()> {
+    pub fn delete_conversation(&self, token: &ConversationId) -> Result<()> {
         self.execute("DELETE FROM conversations WHERE token = ?", [Text(token)]).map(drop)
     }
 }

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use rig_home::DiskError;
-use rig_model::Explain;
-use rusqlite::ErrorCode;
+use rig_model::{ErrorCode, Explain};
+use rusqlite::ErrorCode as SqliteCode;
+
+pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -27,15 +29,15 @@ impl StoreError {
         let path = path.to_owned();
         let is_unreadable_value = matches!(source, rusqlite::Error::FromSqlConversionFailure(..));
         match source.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Locked(path),
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            Some(SqliteCode::DatabaseBusy | SqliteCode::DatabaseLocked) => Self::Locked(path),
+            Some(SqliteCode::DatabaseCorrupt | SqliteCode::NotADatabase) => {
                 Self::Corrupt { path, detail: source.to_string() }
             }
             Some(
-                ErrorCode::DiskFull
-                | ErrorCode::ReadOnly
-                | ErrorCode::CannotOpen
-                | ErrorCode::SystemIoFailure,
+                SqliteCode::DiskFull
+                | SqliteCode::ReadOnly
+                | SqliteCode::CannotOpen
+                | SqliteCode::SystemIoFailure,
             ) => Self::Unwritable { path, source },
             _ if is_unreadable_value => Self::Corrupt { path, detail: source.to_string() },
             _ => Self::Other { path, source },
@@ -47,7 +49,7 @@ impl StoreError {
         matches!(self, Self::Corrupt { .. } | Self::Other { .. })
     }
 
-    /// The same, for this file and no other.
+    /// Whether this is damage to `file`, as opposed to another database.
     pub(crate) fn is_damage_in(&self, file: &Path) -> bool {
         matches!(self, Self::Corrupt { path, .. } | Self::Other { path, .. } if path == file)
     }
@@ -56,10 +58,10 @@ impl StoreError {
 impl Explain for StoreError {
     fn code(&self) -> &'static str {
         match self {
-            Self::Newer { .. } => "database_newer",
+            Self::Newer { .. } => ErrorCode::DatabaseNewer.as_str(),
             Self::Locked(_) => "database_locked",
             Self::Corrupt { .. } => "database_corrupt",
-            Self::Unwritable { .. } => "database_unwritable",
+            Self::Unwritable { .. } => ErrorCode::DatabaseUnwritable.as_str(),
             Self::Other { .. } => "database_error",
             Self::Disk(error) => error.code(),
         }

@@ -1,11 +1,11 @@
-//! What happened, in order.
+//! The journal: what happened to rigs and seats, in order.
 
-pub use rig_model::Event;
-use rig_model::{Address, RigName, SeatId};
+use rig_model::{Address, Event, RigName, SeatId};
 use rusqlite::{Row, params};
 
 use crate::column::{Columns, Text, Time};
-use crate::{Result, Store};
+use crate::error::Result;
+use crate::store::Store;
 
 rig_model::words! {
     pub enum EventKind {
@@ -76,7 +76,7 @@ pub(crate) fn read_event(row: &Row) -> rusqlite::Result<Event> {
     let (id, at) = (row.get(0)?, row.time(1)?);
     Ok(Event {
         id,
-        // Numbers alone repeat in another home, and in a database recovered from a backup.
+        // The id alone would repeat in another home, and in a database recovered from a backup.
         replay_id: format!("{}-{id}", at.as_millisecond()),
         at,
         kind: row.get(2)?,
@@ -88,15 +88,15 @@ pub(crate) fn read_event(row: &Row) -> rusqlite::Result<Event> {
 }
 
 impl Store {
-    /// The first `most` events after the one numbered `after`.
-    pub fn events(&self, rig: Option<&RigName>, after: i64, most: u32) -> Result<Vec<Event>> {
+    /// The first `limit` events whose id is above `after`.
+    pub fn events(&self, rig: Option<&RigName>, after: i64, limit: u32) -> Result<Vec<Event>> {
         let sql = format!(
             "SELECT {EVENT_COLUMNS} FROM events WHERE id > ?2 AND (?1 IS NULL OR rig = ?1) ORDER BY id LIMIT ?3"
         );
-        self.rows(&sql, params![rig.map(Text), after, most], read_event)
+        self.rows(&sql, params![rig.map(Text), after, limit], read_event)
     }
 
-    /// The number after which only the newest `count` events come.
+    /// The `after` for which [`Store::events`] returns only the newest `count` events.
     pub fn before_newest_events(&self, rig: Option<&RigName>, count: u32) -> Result<i64> {
         let sql =
             "SELECT id FROM events WHERE ?1 IS NULL OR rig = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";

@@ -8,12 +8,12 @@ pub use rig_model::mail::{MessageKind, MessageStatus};
 use rig_model::{Address, LaunchId, RigName, shortened};
 use rusqlite::{Row, params};
 
-use crate::column::{Columns, Json, Text, Time};
-use crate::seats::key;
-use crate::{Result, Store};
+use crate::column::{Columns, Json, Text, Time, seat_key};
+use crate::error::Result;
+use crate::store::Store;
 
 /// How many settled messages each seat keeps, and so how long an id is remembered.
-pub const KEPT_PER_SEAT: u32 = 1000;
+const KEPT_PER_SEAT: u32 = 1000;
 const PREVIEW_CHARACTERS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
@@ -51,15 +51,16 @@ pub struct MessageRecord {
     pub id: String,
     pub kind: MessageKind,
     pub sender: String,
-    /// Random, and told to nobody before the message is typed, so that no other text holds it.
+    /// A random marker by which the message is found in a transcript. It is not revealed before
+    /// the message is typed, so no other text can contain it.
     pub stamp: String,
-    /// The launch whose start-up step it is.
+    /// For a start-up step, the launch that it belongs to.
     pub launch: Option<LaunchId>,
     /// A start-up step that must never run again. Its row is never pruned.
     pub is_once: bool,
     pub status: MessageStatus,
     pub reason: Option<String>,
-    /// Recorded before it is given to a runtime: where to look for it afterwards.
+    /// Where to look for the message in the transcript. Recorded before the runtime is given it.
     pub handover: Option<serde_json::Value>,
     pub posted_at: Timestamp,
     pub settled_at: Option<Timestamp>,
@@ -67,14 +68,13 @@ pub struct MessageRecord {
 }
 
 impl MessageRecord {
-    /// Why it is held or failed. `None` also for a word that only a later release knows.
+    /// Why it is held or failed. `None` also for a reason that only a later release knows.
     pub fn reason(&self) -> Option<Reason> {
         self.reason.as_deref()?.parse().ok()
     }
-}
 
-impl MessageRecord {
-    /// A delivered one may, should its transcript lose it. A start-up step ends with its launch.
+    /// A delivered message is sent again if its transcript loses it. A delivered start-up step is
+    /// not, since it belongs to one launch.
     fn may_be_sent_again(&self) -> bool {
         match self.status {
             MessageStatus::Held | MessageStatus::Queued | MessageStatus::Failed => true,
@@ -86,7 +86,7 @@ impl MessageRecord {
 
 pub(crate) const SELECT: &str = "SELECT number, rig, seat, id, kind, sender, stamp, launch, is_once, status, reason, handover, posted_at, settled_at, preview FROM messages";
 
-pub(crate) fn read(row: &Row) -> rusqlite::Result<MessageRecord> {
+pub(crate) fn read_message(row: &Row) -> rusqlite::Result<MessageRecord> {
     Ok(MessageRecord {
         number: row.get(0)?,
         to: Address { rig: row.text(1)?, seat: row.text(2)? },
@@ -132,22 +132,26 @@ impl Store {
     }
 
     pub fn message(&self, to: &Address, id: &str) -> Result<Option<MessageRecord>> {
-        let [rig, seat] = key(to);
-        self.row(&format!("{SELECT} WHERE rig = ? AND seat = ? AND id = ?"), [rig, seat, id], read)
+        let [rig, seat] = seat_key(to);
+        self.row(
+            &format!("{SELECT} WHERE rig = ? AND seat = ? AND id = ?"),
+            [rig, seat, id],
+            read_message,
+        )
     }
 
-    /// `None` once it has been canceled or typed, or is in the vault.
+    /// `None` once the message was canceled or typed, or the vault has a copy of it.
     pub fn message_text(&self, number: i64) -> Result<Option<MessageText>> {
         let sql = "SELECT text, original FROM messages WHERE number = ? AND text NOT NULL";
         self.row(sql, [number], |row| Ok(MessageText { typed: row.get(0)?, original: row.get(1)? }))
     }
 
-    /// Those that are delivered and still have their text, oldest first.
-    pub fn unvaulted_messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
+    /// Delivered messages whose text is kept until the vault has a copy, oldest first.
+    pub fn delivered_messages_with_text(&self, to: &Address) -> Result<Vec<MessageRecord>> {
         let sql = format!(
             "{SELECT} WHERE rig = ? AND seat = ? AND status = 'delivered' AND text NOT NULL ORDER BY number"
         );
-        self.rows(&sql, key(to), read)
+        self.rows(&sql, seat_key(to), read_message)
     }
 
     pub fn drop_message_text(&self, number: i64) -> Result<()> {
@@ -163,8 +167,8 @@ impl Store {
         Ok(self.execute(sql, [number])? > 0)
     }
 
-    /// Whether this is the message's text, which it may no longer hold.
-    pub fn message_said(&self, number: i64, text: &str) -> Result<bool> {
+    /// Whether the message was sent with this text. Works by hash, even after the text is dropped.
+    pub fn message_has_text(&self, number: i64, text: &str) -> Result<bool> {
         let sql = "SELECT digest = ? FROM messages WHERE number = ?";
         let digest = blake3::hash(text.as_bytes());
         Ok(self.row(sql, params![digest.as_bytes(), number], |row| row.get(0))?.unwrap_or(false))
@@ -172,15 +176,19 @@ impl Store {
 
     /// A seat's messages, oldest first.
     pub fn messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
-        self.rows(&format!("{SELECT} WHERE rig = ? AND seat = ? ORDER BY number"), key(to), read)
+        self.rows(
+            &format!("{SELECT} WHERE rig = ? AND seat = ? ORDER BY number"),
+            seat_key(to),
+            read_message,
+        )
     }
 
-    /// What is not settled, in the order in which it goes out: start-up steps come first.
+    /// Held and queued messages, in the order in which they are sent: start-up steps come first.
     pub fn waiting_messages(&self, to: &Address) -> Result<Vec<MessageRecord>> {
         let sql = format!(
             "{SELECT} WHERE rig = ? AND seat = ? AND settled_at IS NULL ORDER BY launch IS NULL, number"
         );
-        self.rows(&sql, key(to), read)
+        self.rows(&sql, seat_key(to), read_message)
     }
 
     /// How many messages are held or queued, for each seat that has any.
@@ -193,9 +201,9 @@ impl Store {
         Ok(self.rows(sql, [rig.map(Text)], count)?.into_iter().collect())
     }
 
-    /// What is not settled, the start-up steps that failed in each seat's present launch, and the
-    /// messages that have failed since the last one arrived.
-    pub fn unarrived_messages(&self, rig: Option<&RigName>) -> Result<Vec<MessageRecord>> {
+    /// Held and queued messages, start-up steps that failed in each seat's current launch, and
+    /// messages that failed after the seat's last successful one.
+    pub fn undelivered_messages(&self, rig: Option<&RigName>) -> Result<Vec<MessageRecord>> {
         let sql = format!(
             "{SELECT} WHERE settled_at IS NULL AND (?1 IS NULL OR rig = ?1) UNION ALL
              {SELECT} WHERE launch NOT NULL AND status = 'failed' AND (?1 IS NULL OR rig = ?1) AND launch =
@@ -204,12 +212,12 @@ impl Store {
                  (SELECT 1 FROM messages AS later WHERE later.rig = messages.rig AND later.seat = messages.seat
                   AND later.number > messages.number AND later.status IN ('delivered', 'typed'))"
         );
-        self.rows(&sql, [rig.map(Text)], read)
+        self.rows(&sql, [rig.map(Text)], read_message)
     }
 
     /// Stores a message's launch, status, reason and handover. False if it was settled meanwhile.
     pub fn update_message(&self, message: &MessageRecord) -> Result<bool> {
-        let settled_at = message.status.is_settled().then(Time::now);
+        let settled_at = if message.status.is_settled() { Some(Time::now()) } else { None };
         self.transaction(|| {
             let changed = self.execute(
                 "UPDATE messages SET launch = ?1, status = ?2, reason = ?3, handover = ?4, settled_at = ?5

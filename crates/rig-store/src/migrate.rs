@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use rig_home::crash_point;
 
-use crate::{Result, Store, StoreError};
+use crate::error::{Result, StoreError};
+use crate::open::wait_for_writer;
+use crate::store::Store;
 
 /// Step `n` turns format `n` into format `n + 1`. A released step is never edited.
 const STEPS: &[&str] = &[
@@ -18,11 +20,12 @@ const STEPS: &[&str] = &[
 ];
 
 fn steps() -> impl Iterator<Item = &'static str> {
-    STEPS.iter().copied().chain(rehearsed_step())
+    STEPS.iter().copied().chain(extra_test_step())
 }
 
-/// A debug build takes one more step from `PROGRAM.sql`, so that a copy can play the next release.
-fn rehearsed_step() -> Option<&'static str> {
+/// A debug build reads one more step from a `.sql` file beside the program. Upgrade tests use this
+/// to make a copy of the program act as the next release.
+fn extra_test_step() -> Option<&'static str> {
     static STEP: LazyLock<Option<String>> = LazyLock::new(|| {
         std::fs::read_to_string(std::env::current_exe().ok()?.with_extension("sql")).ok()
     });
@@ -30,7 +33,7 @@ fn rehearsed_step() -> Option<&'static str> {
 }
 
 impl Store {
-    /// The database's format, unless it is newer than this program knows.
+    /// The database's format. Fails if that is newer than this program knows.
     pub fn version(&self) -> Result<u32> {
         let found = self.row("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0);
         let known = steps().count() as u32;
@@ -49,25 +52,25 @@ impl Store {
             _ => {
                 self.back_up()?;
                 crash_point("migration.backed_up");
-                // Running launchers must find a program that can read what this leaves.
+                // Running launchers switch to the linked program, which can read the new format.
                 self.home.link_program()?;
                 crash_point("migration.linked");
             }
         }
-        self.exclusively(|| {
+        self.with_write_lock(|| {
             // Read again under the write lock: another process may have been first.
             let found = self.version()?;
             if found == 0 {
                 self.discard_spare()?;
             }
-            self.take_steps(found)?;
-            if (found as usize) < steps().count() { self.mend_spare() } else { Ok(()) }
+            self.apply_steps(found)?;
+            if (found as usize) < steps().count() { self.repair_spare() } else { Ok(()) }
         })?;
         Ok(true)
     }
 
     /// Brings the tables from format `found` to the newest.
-    pub(crate) fn take_steps(&self, found: u32) -> Result<()> {
+    pub(crate) fn apply_steps(&self, found: u32) -> Result<()> {
         for (step, reached) in steps().zip(1..).skip(found as usize) {
             self.batch(step)?;
             self.batch(&format!("PRAGMA user_version = {reached}"))?;
@@ -76,12 +79,13 @@ impl Store {
         Ok(())
     }
 
-    /// SQLite does not call the busy handler for this change, so two first commands must retry.
+    /// SQLite does not call the busy handler for this change, so two commands that create the
+    /// database at once must retry by hand.
     fn use_wal(&self) -> Result<()> {
         let mut tries = 0..;
         loop {
             match self.row("PRAGMA journal_mode = WAL", [], |_| Ok(())) {
-                Err(StoreError::Locked(_)) if tries.next().is_some_and(crate::wait_for_writer) => {}
+                Err(StoreError::Locked(_)) if tries.next().is_some_and(wait_for_writer) => {}
                 result => return result.map(drop),
             }
         }

@@ -1,4 +1,4 @@
-//! Work items and their histories. Which moves are allowed is decided elsewhere.
+//! Work items and their histories. `rig-queue` decides which changes are allowed.
 
 use std::collections::BTreeMap;
 
@@ -10,19 +10,21 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::column::{Columns, Json, Text, Time};
-use crate::{Result, Store};
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Item {
+#[schemars(rename = "Item")]
+pub struct ItemRecord {
     #[serde(rename = "qitemId")]
     pub id: String,
     /// The address of the seat that asked for the work, or `operator`.
-    #[serde(rename = "sourceSession", serialize_with = "written_actor")]
+    #[serde(rename = "sourceSession", serialize_with = "serialize_actor")]
     #[schemars(with = "String")]
     pub source: Option<Address>,
     /// The address of its owner.
-    #[serde(rename = "destinationSession", serialize_with = "written")]
+    #[serde(rename = "destinationSession", serialize_with = "serialize_address")]
     #[schemars(with = "String")]
     pub owner: Address,
     #[serde(flatten)]
@@ -41,6 +43,9 @@ pub struct Item {
     pub ts_updated: Timestamp,
 }
 
+#[deprecated(note = "ItemRecord")]
+pub type Item = ItemRecord;
+
 /// Each field that is given narrows a list.
 #[derive(Debug, Clone, Default)]
 pub struct ItemFilter {
@@ -55,15 +60,18 @@ pub struct ItemFilter {
     pub limit: Option<u32>,
 }
 
-fn written<S: Serializer>(address: &Address, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_address<S: Serializer>(address: &Address, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(address)
 }
 
-fn written_actor<S: Serializer>(actor: &Option<Address>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_actor<S: Serializer>(
+    actor: &Option<Address>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&actor_name(actor.as_ref()))
 }
 
-/// Whoever is not a seat is the person.
+/// How a history names who made a change: a seat's address, or `operator` for a person.
 pub fn actor_name(seat: Option<&Address>) -> String {
     seat.map_or_else(|| "operator".to_owned(), Address::to_string)
 }
@@ -73,9 +81,9 @@ pub(crate) const COLUMNS: &str =
     updated_at, state, claimed_at, blocked_on, closure_reason, closure_target, successor";
 
 /// Reads [`COLUMNS`] and then the body.
-pub(crate) fn read(row: &Row) -> rusqlite::Result<Item> {
+pub(crate) fn read_item(row: &Row) -> rusqlite::Result<ItemRecord> {
     let source = row.maybe_text(3)?.zip(row.maybe_text(4)?);
-    Ok(Item {
+    Ok(ItemRecord {
         id: row.get(0)?,
         owner: Address { rig: row.text(1)?, seat: row.text(2)? },
         source: source.map(|(rig, seat)| Address { rig, seat }),
@@ -97,18 +105,18 @@ pub(crate) fn read(row: &Row) -> rusqlite::Result<Item> {
     })
 }
 
-/// The two columns of a seat that may be absent.
-fn halves(address: Option<&Address>) -> (Option<&str>, Option<&str>) {
+/// The rig and seat columns of an optional address.
+fn address_columns(address: Option<&Address>) -> (Option<&str>, Option<&str>) {
     address.map(|it| (it.rig.as_str(), it.seat.as_str())).unzip()
 }
 
 impl Store {
-    pub fn item(&self, id: &str) -> Result<Option<Item>> {
-        self.row(&format!("SELECT {COLUMNS}, body FROM items WHERE id = ?"), [id], read)
+    pub fn item(&self, id: &str) -> Result<Option<ItemRecord>> {
+        self.row(&format!("SELECT {COLUMNS}, body FROM items WHERE id = ?"), [id], read_item)
     }
 
     /// Open items first, the most pressing and then the oldest; then closed ones, the newest first.
-    pub fn items(&self, filter: &ItemFilter) -> Result<Vec<Item>> {
+    pub fn items(&self, filter: &ItemFilter) -> Result<Vec<ItemRecord>> {
         let may_be_closed = filter.with_closed || filter.state.is_some();
         let sql = format!(
             "SELECT {COLUMNS}, iif(?1, body, '') FROM items
@@ -123,16 +131,17 @@ impl Store {
              LIMIT coalesce(?9, -1)",
             if may_be_closed { "0, 1" } else { "1" }
         );
-        let (owner, source) = (halves(filter.owner.as_ref()), halves(filter.source.as_ref()));
+        let (owner, source) =
+            (address_columns(filter.owner.as_ref()), address_columns(filter.source.as_ref()));
         let (rig, state) = (filter.rig.as_ref().map(Text), filter.state.map(Text));
         let ItemFilter { with_bodies, tag, limit, .. } = filter;
         let values =
             params![with_bodies, rig, owner.0, owner.1, source.0, source.1, state, tag, limit];
-        self.rows(&sql, values, read)
+        self.rows(&sql, values, read_item)
     }
 
     /// The open items of one rig or of all, without their bodies, in the order of [`Store::items`].
-    pub fn open_items(&self, rig: Option<&RigName>) -> Result<BTreeMap<Address, Vec<Item>>> {
+    pub fn open_items(&self, rig: Option<&RigName>) -> Result<BTreeMap<Address, Vec<ItemRecord>>> {
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
         for item in self.items(&ItemFilter { rig: rig.cloned(), ..ItemFilter::default() })? {
             if rig.is_none_or(|rig| *rig == item.owner.rig) {
@@ -143,23 +152,23 @@ impl Store {
     }
 
     /// The items that are blocked on one of these.
-    pub fn items_blocked_on(&self, ids: &[&String]) -> Result<Vec<Item>> {
+    pub fn items_blocked_on(&self, ids: &[&String]) -> Result<Vec<ItemRecord>> {
         let sql = format!(
             "SELECT {COLUMNS}, '' FROM items
              WHERE is_open = 1 AND blocked_on IN (SELECT value FROM json_each(?)) ORDER BY number"
         );
-        self.rows(&sql, [Json(ids)], read)
+        self.rows(&sql, [Json(ids)], read_item)
     }
 
-    /// A number that no item has had, for as long as the transaction lasts.
+    /// A number that no item has had. Call it in the transaction that adds the item.
     pub fn next_item_number(&self) -> Result<i64> {
         let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'items'";
         Ok(self.row(sql, [], |row| row.get(0))?.unwrap_or(0) + 1)
     }
 
     /// Adds a pending item, with the first entry of its history.
-    pub fn add_item(&self, item: &Item, first: &Transition) -> Result<()> {
-        let source = halves(item.source.as_ref());
+    pub fn add_item(&self, item: &ItemRecord, first: &Transition) -> Result<()> {
+        let source = address_columns(item.source.as_ref());
         self.transaction(|| {
             self.execute(
                 "INSERT INTO items (id, rig, seat, source_rig, source_seat, priority, summary, tags, chain,
@@ -185,7 +194,7 @@ impl Store {
     }
 
     /// The only way to change an item, so that its history misses nothing.
-    pub fn move_item(&self, id: &str, to: &Progress, entry: &Transition) -> Result<()> {
+    pub fn update_item(&self, id: &str, to: &Progress, entry: &Transition) -> Result<()> {
         self.transaction(|| {
             self.execute(
                 "UPDATE items SET updated_at = ?, state = ?, claimed_at = ?, blocked_on = ?,
@@ -229,39 +238,17 @@ impl Store {
 }
 
 #[cfg(test)]
-pub(crate) mod tests {
+mod tests {
     use super::*;
-    use crate::testing::shop;
-
-    pub(crate) fn add(store: &Store, owner: &Address, priority: Priority) -> Item {
-        let (ts, state) = (Timestamp::UNIX_EPOCH, ItemState::Pending);
-        let item = Item {
-            id: store.next_item_number().unwrap().to_string(),
-            source: Some(owner.clone()),
-            owner: owner.clone(),
-            progress: Progress::new(state),
-            priority,
-            summary: "Mend it".into(),
-            body: "Mend it well".into(),
-            tags: vec!["bug".into()],
-            chain_of_record: Vec::new(),
-            ts_created: ts,
-            ts_updated: ts,
-        };
-        store
-            .add_item(
-                &item,
-                &Transition { ts, state, actor: actor_name(None), note: None, blocked_on: None },
-            )
-            .unwrap();
-        item
-    }
+    use crate::testing::{add_pending_item, shop};
 
     #[test]
     fn the_open_items_of_the_index_are_those_of_the_states() {
         let (_folder, store, owner) = shop();
-        let (routine, urgent) =
-            (add(&store, &owner, Priority::Routine), add(&store, &owner, Priority::Urgent));
+        let (routine, urgent) = (
+            add_pending_item(&store, &owner, Priority::Routine),
+            add_pending_item(&store, &owner, Priority::Urgent),
+        );
         assert_eq!(store.item(&urgent.id).unwrap().as_ref(), Some(&urgent));
         for &state in ItemState::ALL {
             let entry = Transition {
@@ -271,7 +258,7 @@ pub(crate) mod tests {
                 note: None,
                 blocked_on: None,
             };
-            store.move_item(&urgent.id, &Progress::new(state), &entry).unwrap();
+            store.update_item(&urgent.id, &Progress::new(state), &entry).unwrap();
             let open = &store.open_items(Some(&owner.rig)).unwrap()[&owner];
             assert_eq!(open[0].id, if state.is_open() { &urgent } else { &routine }.id);
         }
@@ -281,7 +268,7 @@ pub(crate) mod tests {
     #[test]
     fn a_history_cannot_be_edited_and_goes_only_with_its_rig() {
         let (_folder, store, owner) = shop();
-        let item = add(&store, &owner, Priority::Routine);
+        let item = add_pending_item(&store, &owner, Priority::Routine);
         assert!(store.execute("UPDATE item_transitions SET note = 'x'", []).is_err());
         store.delete_seat(&owner).unwrap();
         assert_eq!(store.transitions(&item.id).unwrap().len(), 1);

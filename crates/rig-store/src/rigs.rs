@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use rig_home::Sealed;
-use rig_model::{Edge, RigName, Seat, Team};
+use rig_model::{Edge, RigName, Team};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Columns, Json, Text, path, to_json};
-use crate::{Result, Store, StoreError};
+use crate::column::{Columns, Json, Text, path};
+use crate::definitions::DefinitionHash;
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone)]
 pub struct RigRecord {
@@ -21,7 +23,8 @@ pub struct RigRecord {
 }
 
 impl RigRecord {
-    /// Whether `spec`, a real path, is this rig's: as recorded, or since moved and linked to.
+    /// Whether the canonical path `spec` is this rig's spec. The recorded path may have become a
+    /// link to it.
     pub fn belongs_to(&self, spec: &Path) -> bool {
         self.spec_path == spec || self.spec_path.canonicalize().is_ok_and(|real| real == spec)
     }
@@ -34,21 +37,6 @@ pub struct RigOptions {
     pub is_trusted: bool,
     pub is_named_by_flag: bool,
     pub cwd: Option<PathBuf>,
-}
-
-/// Names a resolved seat by its contents.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Definition(pub(crate) String);
-
-impl Definition {
-    pub fn of(seat: &Seat) -> Self {
-        // A seat that cannot be written as JSON is refused when it is saved.
-        Self::of_json(&to_json(seat).unwrap_or_default())
-    }
-
-    pub(crate) fn of_json(json: &str) -> Self {
-        Self(blake3::hash(json.as_bytes()).to_hex()[..32].to_owned())
-    }
 }
 
 pub(crate) const SELECT: &str = "SELECT name, spec_path, edges, options, should_run FROM rigs";
@@ -83,9 +71,7 @@ impl Store {
             )?;
             self.execute("UPDATE seats SET is_dropped = 1 WHERE rig = ?", [&rig])?;
             for (seat, position) in team.seats.iter().zip(0u32..) {
-                let json = self.checked(to_json(seat))?;
-                let Definition(hash) = Definition::of_json(&json);
-                self.execute("INSERT OR IGNORE INTO definitions VALUES (?, ?)", [&hash, &json])?;
+ let DefinitionHash(hash) = self.add_definition(seat)?;
                 self.execute(
                     "INSERT INTO seats (rig, id, position, runtime, cwd, definition) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
                      ON CONFLICT DO UPDATE SET position = ?3, runtime = ?4, cwd = ?5, definition = ?6, is_dropped = 0",
@@ -110,14 +96,6 @@ impl Store {
             seats,
             edges: rig.edges.clone(),
         })
-    }
-
-    pub fn definition(&self, Definition(hash): &Definition) -> Result<Seat> {
-        self.row("SELECT seat FROM definitions WHERE hash = ?", [hash], |row| row.json(0))?
-            .ok_or_else(|| StoreError::Corrupt {
-                path: self.path.clone(),
-                detail: format!("the seat definition {hash} is missing"),
-            })
     }
 
     pub fn set_should_run(&self, rig: &RigName, should_run: bool) -> Result<()> {

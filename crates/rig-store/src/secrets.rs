@@ -5,7 +5,8 @@ use rig_home::Sealed;
 use rusqlite::params;
 
 use crate::column::{Columns, Time};
-use crate::{Result, Store};
+use crate::error::Result;
+use crate::store::Store;
 
 impl Store {
     /// Each secret's name, sealed value and the time it was set.
@@ -28,17 +29,17 @@ impl Store {
         Ok(self.execute("DELETE FROM secrets WHERE name = ?", [name])? > 0)
     }
 
-    /// Any one sealed value, against which a key can be tried.
+    /// Any one sealed value, for testing whether a key is the right one.
     pub fn any_sealed(&self) -> Result<Option<Sealed>> {
         let sql = "SELECT value FROM secrets UNION ALL SELECT environment FROM rigs WHERE environment NOT NULL LIMIT 1";
         self.row(sql, [], |row| row.get(0).map(Sealed))
     }
 
-    /// Forgets all that the key sealed: the secrets and the rigs' launch environments.
+    /// Deletes everything that was sealed with the key: the secrets and the rigs' launch environments.
     pub fn delete_sealed(&self) -> Result<()> {
         self.transaction(|| {
             self.batch("DELETE FROM secrets; UPDATE rigs SET environment = NULL")?;
-            self.rigs()?.iter().try_for_each(|rig| self.keep_roster(&rig.name))
+            self.rigs()?.iter().try_for_each(|rig| self.write_roster(&rig.name))
         })
     }
 }

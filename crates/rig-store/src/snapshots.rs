@@ -1,13 +1,16 @@
 //! Snapshots: a rig's roster and occupants at one moment, under a checksum.
 
 use jiff::Timestamp;
-pub use rig_model::SnapshotKind;
-use rig_model::{Candidate, Edge, Fingerprint, RigName, SeatId, SnapshotId, Token};
+use rig_model::{
+    ConversationId, Edge, Fingerprint, OccupantCandidate, RigName, SeatId, SnapshotId, SnapshotKind,
+};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use crate::column::{Columns, Text, Time, to_json};
-use crate::{Definition, Result, Store};
+use crate::definitions::DefinitionHash;
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone)]
 pub struct SnapshotRecord {
@@ -28,10 +31,10 @@ pub struct Snapshot {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SavedSeat {
     pub id: SeatId,
-    pub definition: Definition,
-    pub occupant: Option<Token>,
+    pub definition: DefinitionHash,
+    pub occupant: Option<ConversationId>,
     /// Listed only where there is no occupant.
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<OccupantCandidate>,
     pub messages: usize,
     pub fingerprints: Vec<Fingerprint>,
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rig_home::{At, DiskError, Home, crash_point, create_private_dir, entries, remove, sync_dir};
+use rig_home::{At, DiskError, Home, StagedFile, crash_point, create_private_dir, entries, remove};
 
-use crate::{Result, Store};
+use crate::error::Result;
+use crate::store::Store;
 
 /// Each backup with the time it was taken, newest first.
 pub fn backups(home: &Home) -> Result<Vec<(Timestamp, PathBuf)>, DiskError> {
@@ -23,15 +24,14 @@ impl Store {
     pub fn back_up(&self) -> Result<PathBuf> {
         let folder = self.home.backups();
         create_private_dir(&folder)?;
-        let draft = tempfile::NamedTempFile::new_in(&folder).at("write in", &folder)?;
-        self.checked(self.connection.backup("main", draft.path(), None::<fn(_)>))?;
+        let staged = StagedFile::new_in(&folder).at("write in", &folder)?;
+        self.checked(self.connection.backup("main", staged.path(), None::<fn(_)>))?;
         crash_point("backup.drafted");
         // The newest must sort last even after the clock was set back.
         let earliest = backups(&self.home)?.first().map_or(0, |it| it.0.as_millisecond() + 1);
         let time = Timestamp::now().as_millisecond().max(earliest);
         let path = folder.join(format!("rig-{time}.db"));
-        draft.persist(&path).map_err(|failure| failure.error).at("write", &path)?;
-        sync_dir(&folder)?;
+        staged.already_synced().replace(&path)?;
         Ok(path)
     }
 

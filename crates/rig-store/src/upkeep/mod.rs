@@ -1,9 +1,10 @@
-//! Looking after the database: backups, bounds, checks, and what a recovery needs.
+//! Maintenance of the database: backups, pruning, health checks and recovery.
 
 mod backups;
 mod health;
 mod pruning;
 mod recovery;
+mod renamed;
 mod rosters;
 mod salvage;
 mod spare;
@@ -11,7 +12,8 @@ mod spare;
 mod tests;
 
 pub use backups::backups;
-pub use health::{Health, health};
-pub use recovery::Draft;
+pub use health::{DatabaseHealth, health};
+pub use recovery::StagedDatabase;
+pub use renamed::*;
 pub use rosters::{Occupancy, PastConversation, Roster, RosterSeat};
-pub use salvage::Contents;
+pub use salvage::DataKind;

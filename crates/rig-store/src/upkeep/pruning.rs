@@ -1,16 +1,14 @@
-//! Finds and deletes the rows that are beyond a bound. Nothing is written unless there are any.
+//! Finds and deletes the rows that are beyond a limit. If there are none, nothing is written.
 
-use std::collections::BTreeSet;
-
-use rig_model::{Address, AttemptId, RigName, SnapshotId, Token};
+use rig_model::{AttemptId, ConversationId, RigName, SnapshotId};
 use rusqlite::params;
 
 use crate::column::{Columns, Json, Text};
-use crate::seats::key;
-use crate::{Result, Store, StoreError};
+use crate::error::{Result, StoreError};
+use crate::store::Store;
 
 impl Store {
-    /// Keeps the newest `keep` of each kind, and the newest good one. Gives how many went.
+    /// Keeps the newest `keep` of each kind, and the newest good one. Returns how many it deleted.
     pub fn prune_snapshots(&self, rig: &RigName, keep: u32) -> Result<usize> {
         let mut old = self.rows(
             "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY kind ORDER BY id DESC) AS age
@@ -25,21 +23,22 @@ impl Store {
         self.delete_by_id("snapshots", &old)
     }
 
-    /// Deletes those that are older than a good one.
+    /// Deletes the corrupt snapshots that are older than a good one.
     pub fn prune_corrupt_snapshots(&self, rig: &RigName) -> Result<usize> {
         let older = self.snapshots(rig)?.into_iter().skip_while(|it| it.content.is_none());
         let corrupt: Vec<_> = older.filter(|it| it.content.is_none()).map(|it| it.id).collect();
         self.delete_by_id("snapshots", &corrupt)
     }
 
-    /// Up to `most` of those before the newest `keep`, but none that holds a standing receipt.
-    pub fn old_attempts(&self, rig: &RigName, keep: u32, most: u32) -> Result<Vec<AttemptId>> {
+    /// Up to `limit` attempts older than the newest `keep`, except those that hold the receipt of
+    /// a seat's latest outcome.
+    pub fn old_attempts(&self, rig: &RigName, keep: u32, limit: u32) -> Result<Vec<AttemptId>> {
         self.rows(
             "SELECT id FROM attempts WHERE rig = ?1
              AND id <= (SELECT id FROM attempts WHERE rig = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)
              AND id NOT IN (SELECT settled ->> 'attempt' FROM seats WHERE rig = ?1 AND settled NOT NULL)
              ORDER BY id LIMIT ?3",
-            params![Text(rig), keep, most],
+            params![Text(rig), keep, limit],
             |row| row.get(0).map(AttemptId),
         )
     }
@@ -71,7 +70,7 @@ impl Store {
 
     /// The conversations that are not among the newest `keep` former ones of any seat, and that no
     /// occupant, launch, snapshot or receipt names. Those of removed seats count as one seat's.
-    pub fn old_conversations(&self, keep: u32) -> Result<Vec<Token>> {
+    pub fn old_conversations(&self, keep: u32) -> Result<Vec<ConversationId>> {
         self.rows(
             "WITH ranked AS (
                  SELECT token, row_number() OVER (PARTITION BY rig, seat ORDER BY recorded_at DESC) AS age
@@ -88,25 +87,7 @@ impl Store {
         )
     }
 
-    /// Every conversation that the seat has had.
-    pub fn conversations_of(&self, address: &Address) -> Result<BTreeSet<Token>> {
-        let sql = "SELECT token FROM occupancies WHERE rig = ? AND seat = ?";
-        Ok(self.rows(sql, key(address), |row| row.text(0))?.into_iter().collect())
-    }
-
-    /// Drops what was noted around the seat's last launch, which may quote its conversation.
-    pub fn delete_launch_notes(&self, address: &Address) -> Result<()> {
-        let sql =
-            "UPDATE seats SET launch_notes = NULL, surroundings = NULL WHERE rig = ? AND id = ?";
-        self.execute(sql, key(address)).map(drop)
-    }
-
-    /// Moves a receipt's digest on, but only from `old`: an edited receipt stays an edited one.
-    pub fn replace_digest(&self, old: &str, new: &str) -> Result<()> {
-        self.execute("UPDATE receipts SET digest = ? WHERE digest = ?", [new, old]).map(drop)
-    }
-
-    /// Gives the disk the pages that deleted rows left free.
+    /// Shrinks the file by the pages that deleted rows left free.
     pub fn compact(&self) -> Result<()> {
         let free = self.row("PRAGMA freelist_count", [], |row| row.get::<_, i64>(0))?;
         if free > Some(0) {

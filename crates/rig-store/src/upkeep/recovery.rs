@@ -1,4 +1,4 @@
-//! A database that is put together out of sight, and then takes the place of a broken one.
+//! Builds a new database in a side folder, then puts it in place of the broken one.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,56 +6,58 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rig_home::{At, Home, crash_point, create_private_dir, remove, sync_dir};
+use rig_home::{At, Home, crash_point, create_private_dir, parent_dir, remove, sync_dir};
 use rig_model::{Address, AttemptId, SnapshotId};
 use rusqlite::{OpenFlags, params};
 
+use super::backups::backups;
+use super::rosters::Roster;
+use super::salvage::DataKind;
 use super::spare::{self, REVISION, Spare};
-use super::{Contents, Roster, backups};
-use crate::column::Text;
-use crate::seats::key;
-use crate::{Result, Store, StoreError};
+use crate::column::{Text, seat_key};
+use crate::error::{Result, StoreError};
+use crate::store::Store;
 
 /// How far ids skip ahead when it is not known how many were given out.
 const UNKNOWN_EVENTS: i64 = 1_000_000;
 const UNKNOWN_ITEMS: i64 = 1000;
 
-#[must_use = "a draft changes nothing until it is installed"]
-pub struct Draft {
+#[must_use = "a staged database changes nothing until it is installed"]
+pub struct StagedDatabase {
     pub store: Store,
-    /// When the backup that it began as was taken. `None` if there is no sound one.
+    /// When the backup that it is based on was taken. `None` if there is no sound backup.
     pub backup: Option<Timestamp>,
     /// The newer backups that were damaged too.
     pub skipped: Vec<PathBuf>,
-    /// The tables that neither the broken database nor the spare gave whole.
+    /// The tables that neither the broken database nor the spare could supply in full.
     incomplete: BTreeSet<String>,
-    /// Whether the spare may have rows that the draft has not.
-    sets_spare_aside: bool,
+    /// Whether to keep a copy of the spare, because it may have rows that were dropped here.
+    keeps_old_spare: bool,
 }
 
-impl Draft {
-    /// Lays what can be read of the broken database over the newest sound backup, and the spare
-    /// over both. The caller makes one at a time.
+impl StagedDatabase {
+    /// Starts from the newest sound backup, adds what can be read of the broken database, then
+    /// adds the spare. The caller ensures that only one recovery runs at a time.
     pub fn begin(home: &Home) -> Result<Self> {
         let (store, backup, skipped) = Self::newest_backup(home)?;
-        // A row's owner may come later, from a roster. `drop_orphans` sees to those that have none.
+        // A row's owner may come later, from a roster. `drop_orphans` deletes those left without one.
         store.batch("PRAGMA foreign_keys = OFF")?;
         let sql = "SELECT name FROM sqlite_schema
                    WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'spare%'";
         let incomplete = store.rows(sql, [], |row| row.get(0))?.into_iter().collect();
-        let mut draft = Self { store, backup, skipped, incomplete, sets_spare_aside: false };
-        draft.take_broken()?;
-        draft.take_spare()?;
-        draft.skip_ids("events", UNKNOWN_EVENTS)?;
-        if draft.incomplete.contains("items") {
-            draft.skip_ids("items", UNKNOWN_ITEMS)?;
+        let mut staged = Self { store, backup, skipped, incomplete, keeps_old_spare: false };
+        staged.merge_broken()?;
+        staged.merge_spare()?;
+        staged.skip_ids("events", UNKNOWN_EVENTS)?;
+        if staged.incomplete.contains("items") {
+            staged.skip_ids("items", UNKNOWN_ITEMS)?;
         }
-        Ok(draft)
+        Ok(staged)
     }
 
-    /// What may be older than it was, or gone.
-    pub fn incomplete(&self) -> BTreeSet<Contents> {
-        self.incomplete.iter().filter_map(|table| Contents::of(table)).collect()
+    /// The kinds of data that may be out of date or missing.
+    pub fn incomplete(&self) -> BTreeSet<DataKind> {
+        self.incomplete.iter().filter_map(|table| DataKind::of(table)).collect()
     }
 
     /// An empty database if there is no sound backup.
@@ -87,10 +89,10 @@ impl Draft {
     /// A copy is read, since SQLite writes to what it opens and the original is to be kept.
     fn open_damaged(&self, original: &Path, log: &str) -> Result<Store> {
         let copy = self.store.path.with_file_name(format!("damaged-{log}.db"));
-        for ending in ["db".to_owned(), format!("db-{log}")] {
-            let file = original.with_extension(&ending);
-            match fs::copy(&file, copy.with_extension(&ending)) {
-                // Of a file that a bad disk cuts short, the part that was copied is still of use.
+        for extension in ["db".to_owned(), format!("db-{log}")] {
+            let file = original.with_extension(&extension);
+            match fs::copy(&file, copy.with_extension(&extension)) {
+                // Other errors are ignored: if a bad disk cuts the copy short, the rest is of use.
                 Err(error) if error.kind() == ErrorKind::StorageFull => {
                     Err(error).at("copy", &file)?
                 }
@@ -103,7 +105,7 @@ impl Draft {
         source.batch("PRAGMA writable_schema = ON").map(|()| source)
     }
 
-    fn take_broken(&mut self) -> Result<()> {
+    fn merge_broken(&mut self) -> Result<()> {
         let broken = self.open_damaged(&self.store.home.database(), "wal")?;
         let last_ids = broken.last_ids().ok();
         // Having lost its log, it may be older than the backup.
@@ -111,12 +113,12 @@ impl Draft {
         if last_ids.as_ref().is_some_and(|it| it.get("events") < backed_up.get("events")) {
             return Ok(());
         }
-        self.take(&broken, self.incomplete.clone())?;
-        self.reach(broken.revision().unwrap_or(0))?;
-        last_ids.iter().flatten().try_for_each(|(table, last)| self.use_ids(table, *last))
+        self.merge_tables(&broken, self.incomplete.clone())?;
+        self.raise_revision(broken.revision().unwrap_or(0))?;
+        last_ids.iter().flatten().try_for_each(|(table, last)| self.reserve_ids(table, *last))
     }
 
-    fn take_spare(&mut self) -> Result<()> {
+    fn merge_spare(&mut self) -> Result<()> {
         let spare = Spare(self.open_damaged(&self.store.home.spare(), "journal")?);
         let counts = spare.read_counts().unwrap_or_default();
         let revision = counts.get(REVISION).copied();
@@ -126,20 +128,24 @@ impl Draft {
             if revision > Some(known) {
                 self.incomplete.extend(tables.clone());
             }
-            self.take(&spare.0, tables)?;
+            self.merge_tables(&spare.0, tables)?;
         }
         for table in ["messages", "items", "events", "attempts", "snapshots"] {
-            self.use_ids(table, counts.get(table).copied().unwrap_or(0))?;
+            self.reserve_ids(table, counts.get(table).copied().unwrap_or(0))?;
         }
-        // Out of step with the spare, so that it is written anew, and beyond the reach of a
-        // process that still has the broken database open.
-        self.reach(revision.unwrap_or(0).max(known) + 1)
+        // A revision above both makes the next write rewrite the spare. After that, a process that
+        // still has the broken database open is behind the spare, and cannot write to it.
+        self.raise_revision(revision.unwrap_or(0).max(known) + 1)
     }
 
-    fn take(&mut self, source: &Store, tables: impl IntoIterator<Item = String>) -> Result<()> {
+    fn merge_tables(
+        &mut self,
+        source: &Store,
+        tables: impl IntoIterator<Item = String>,
+    ) -> Result<()> {
         self.store.transaction(|| {
             for table in tables {
-                if self.store.take_table(source, &table)? {
+                if self.store.merge_table(source, &table)? {
                     self.incomplete.remove(&table);
                 }
             }
@@ -147,26 +153,26 @@ impl Draft {
         })
     }
 
-    fn reach(&self, revision: i64) -> Result<()> {
+    fn raise_revision(&self, revision: i64) -> Result<()> {
         let sql = "UPDATE spare_revision SET revision = max(revision, ?)";
         self.store.execute(sql, [revision]).map(drop)
     }
 
-    /// Deletes the rows whose rig, seat or other owner did not come back. Gives what they were.
-    pub fn drop_orphans(&mut self) -> Result<BTreeSet<Contents>> {
+    /// Deletes the rows whose rig, seat or other owner did not come back. Returns their kinds.
+    pub fn drop_orphans(&mut self) -> Result<BTreeSet<DataKind>> {
         let mut dropped = BTreeSet::new();
         loop {
             let sql = r#"SELECT DISTINCT "table", rowid FROM pragma_foreign_key_check"#;
             let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?));
             let orphans: Vec<(String, Option<i64>)> = self.store.rows(sql, [], read)?;
             if orphans.is_empty() {
-                self.sets_spare_aside |=
-                    dropped.contains(&Contents::Mail) || dropped.contains(&Contents::Queue);
+                self.keeps_old_spare |=
+                    dropped.contains(&DataKind::Mail) || dropped.contains(&DataKind::Queue);
                 return Ok(dropped);
             }
             self.store.transaction(|| {
                 for (table, row) in &orphans {
-                    dropped.extend(Contents::of(table));
+                    dropped.extend(DataKind::of(table));
                     let sql = match row {
                         Some(row) => format!("DELETE FROM {table} WHERE rowid = {row}"),
                         None => {
@@ -181,6 +187,7 @@ impl Draft {
         }
     }
 
+    /// Makes a rig's rows agree with its roster.
     pub fn apply(&self, roster: &Roster) -> Result<()> {
         let (store, rig) = (&self.store, &roster.team.name);
         store.save_team(&roster.team, &roster.options)?;
@@ -188,7 +195,7 @@ impl Draft {
         let environment = roster.environment.as_ref().map(|sealed| &sealed.0);
         let sql = "UPDATE rigs SET environment = ? WHERE name = ?";
         store.execute(sql, params![environment, Text(rig)])?;
-        // What only the backup has was removed since.
+        // Seats that the backup has and the roster lacks were removed after the backup.
         store.execute("DELETE FROM seats WHERE rig = ? AND is_dropped", [Text(rig)])?;
         for (seat, facts) in roster.team.seats.iter().zip(&roster.seats) {
             store.execute(
@@ -204,27 +211,29 @@ impl Draft {
         let sql =
             "UPDATE seats SET launch = NULL, launch_notes = NULL, settled = NULL, checks = NULL,
                    surroundings = NULL WHERE rig = ? AND id = ?";
-        self.store.execute(sql, key(address)).map(drop)
+        self.store.execute(sql, seat_key(address)).map(drop)
     }
 
-    /// Leaves the seat no conversation that could be taken for its current one.
+    /// Unlinks all of the seat's conversations, so that none is mistaken for its current one.
     pub fn clear_occupant(&self, address: &Address) -> Result<()> {
         remove(&self.store.home.occupancy(address))?;
+        self.store.execute(
+            "UPDATE seats SET occupant = NULL WHERE rig = ? AND id = ?",
+            seat_key(address),
+        )?;
         self.store
-            .execute("UPDATE seats SET occupant = NULL WHERE rig = ? AND id = ?", key(address))?;
-        self.store
-            .execute("DELETE FROM occupancies WHERE rig = ? AND seat = ?", key(address))
+            .execute("DELETE FROM occupancies WHERE rig = ? AND seat = ?", seat_key(address))
             .map(drop)
     }
 
     /// Makes the next attempt and snapshot come after these.
     pub fn number_after(&self, attempt: AttemptId, snapshot: SnapshotId) -> Result<()> {
-        self.use_ids("attempts", attempt.0)?;
-        self.use_ids("snapshots", snapshot.0)
+        self.reserve_ids("attempts", attempt.0)?;
+        self.reserve_ids("snapshots", snapshot.0)
     }
 
-    /// Keeps the table from giving out an id up to `last`.
-    fn use_ids(&self, table: &str, last: i64) -> Result<()> {
+    /// Makes the table give out only ids above `last`.
+    fn reserve_ids(&self, table: &str, last: i64) -> Result<()> {
         let sql = "UPDATE sqlite_sequence SET seq = max(seq, ?2) WHERE name = ?1";
         if self.store.execute(sql, params![table, last])? == 0 {
             self.store
@@ -235,27 +244,27 @@ impl Draft {
 
     fn skip_ids(&self, table: &str, count: i64) -> Result<()> {
         let last = self.store.last_ids()?.get(table).copied().unwrap_or(0);
-        self.use_ids(table, last.saturating_add(count))
+        self.reserve_ids(table, last.saturating_add(count))
     }
 
-    /// Gives the folder in which the broken database is kept, if there was one.
+    /// Puts this database in place. Returns the folder to which the broken one was moved, if any.
     pub fn install(self) -> Result<Option<PathBuf>> {
         self.store.batch("DELETE FROM spare_changes")?;
         self.store.verify()?;
         let Store { connection, path, home, .. } = self.store;
-        // Closing folds the draft's log into it.
+        // Closing folds the log into the database file.
         connection.close().map_err(|(_, error)| StoreError::new(&path, error))?;
         let (database, time) = (home.database(), Timestamp::now().as_millisecond());
         let aside = home.databases_aside().join(time.to_string());
         create_private_dir(&aside)?;
-        let mut is_kept = self.sets_spare_aside && home.spare().exists();
+        let mut is_kept = self.keeps_old_spare && home.spare().exists();
         if is_kept {
             fs::copy(home.spare(), aside.join("spare.db")).at("copy", &home.spare())?;
         }
         // The database goes first: without its log it could pass for sound, and be old.
-        for ending in ["db", "db-wal", "db-shm"] {
-            let file = database.with_extension(ending);
-            match fs::rename(&file, aside.join("rig").with_extension(ending)) {
+        for extension in ["db", "db-wal", "db-shm"] {
+            let file = database.with_extension(extension);
+            match fs::rename(&file, aside.join("rig").with_extension(extension)) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 moved => is_kept = moved.at("move", &file).map(|()| true)?,
             }
@@ -265,7 +274,11 @@ impl Draft {
         fs::rename(&path, &database).at("write", &database)?;
         sync_dir(home.root())?;
         crash_point("recovery.installed");
-        path.parent().into_iter().chain((!is_kept).then_some(&*aside)).try_for_each(remove)?;
-        Ok(is_kept.then_some(aside))
+        remove(parent_dir(&path))?;
+        if is_kept {
+            return Ok(Some(aside));
+        }
+        remove(&aside)?;
+        Ok(None)
     }
 }

@@ -1,25 +1,27 @@
-//! What a recovery needs and a backup may be too old for, in small files beside the database:
-//! each rig's team, and each seat's occupant.
+//! Small files beside the database that hold each rig's team and each seat's occupant. A recovery
+//! needs the current ones, and a backup may be too old.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
 use rig_home::{Home, Sealed, crash_point, create_private_dir, remove, write_durable};
-use rig_model::{Address, RigName, Seat, Team, Token};
+use rig_model::{Address, ConversationId, RigName, Seat, Team};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Columns, to_json};
-use crate::seats::key;
-use crate::{Place, Result, RigOptions, Store};
+use crate::column::{Columns, seat_key, to_json};
+use crate::conversations::ConfigLocation;
+use crate::error::Result;
+use crate::rigs::RigOptions;
+use crate::store::Store;
 
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Roster {
-    /// A hash of the rest. It comes first, so that an unchanged roster is told by its first bytes.
+    /// A hash of the rest. It comes first, so that the first bytes show whether the file is current.
     stamp: String,
     /// With the seats that were dropped from the spec.
     pub team: Team,
@@ -40,27 +42,28 @@ pub struct RosterSeat {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Occupancy {
-    pub occupant: Token,
-    /// All that the seat has had.
+    pub occupant: ConversationId,
+    /// Every conversation that the seat has had.
     pub conversations: Vec<PastConversation>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PastConversation {
-    pub token: Token,
+    pub token: ConversationId,
     pub runtime: String,
-    pub place: Place,
+    pub place: ConfigLocation,
 }
 
 /// A file is its content on one line, and on the next the format and the content's hash.
-fn sealed(json: &str) -> String {
+fn with_checksum(json: &str) -> String {
     format!("{json}\n{FORMAT} {}\n", blake3::hash(json.as_bytes()))
 }
 
 /// `None` if it is gone, damaged or in another format.
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let text = fs::read_to_string(path).ok()?;
-    serde_json::from_str(text.lines().next().filter(|json| sealed(json) == text)?).ok()
+    let json = text.lines().next()?;
+    if with_checksum(json) == text { serde_json::from_str(json).ok() } else { None }
 }
 
 impl Roster {
@@ -77,7 +80,7 @@ impl Occupancy {
 
 impl Store {
     /// Writes the rig's roster, unless it says the same already.
-    pub fn keep_roster(&self, name: &RigName) -> Result<()> {
+    pub fn write_roster(&self, name: &RigName) -> Result<()> {
         let Some(rig) = self.rig(name)? else { return Ok(()) };
         let records = self.seats(Some(name))?;
         let seats: Vec<_> = records
@@ -108,15 +111,19 @@ impl Store {
         let (options, should_run) = (rig.options, rig.should_run);
         let roster = Roster { stamp, team, seats, options, should_run, environment };
         create_private_dir(&self.home.rig_rosters(name))?;
-        Ok(write_durable(&path, sealed(&self.checked(to_json(&roster))?).as_bytes())?)
+        Ok(write_durable(&path, with_checksum(&self.checked(to_json(&roster))?).as_bytes())?)
     }
 
-    /// Called before the database says so: the file is never the one that is behind.
-    pub(crate) fn keep_occupancy(&self, address: &Address, occupant: &Token) -> Result<()> {
+    /// Called before the database is changed, so that the file is never older than the database.
+    pub(crate) fn write_occupancy(
+        &self,
+        address: &Address,
+        occupant: &ConversationId,
+    ) -> Result<()> {
         let conversations = self.rows(
             "SELECT token, runtime, place FROM occupancies JOIN conversations USING (token)
              WHERE rig = ? AND seat = ? ORDER BY token",
-            key(address),
+            seat_key(address),
             |row| {
                 Ok(PastConversation {
                     token: row.text(0)?,
@@ -127,11 +134,11 @@ impl Store {
         )?;
         let occupancy = Occupancy { occupant: occupant.clone(), conversations };
         let (path, text) =
-            (self.home.occupancy(address), sealed(&self.checked(to_json(&occupancy))?));
+            (self.home.occupancy(address), with_checksum(&self.checked(to_json(&occupancy))?));
         if fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
             return Ok(());
         }
-        // On a full disk, no word of the occupant is better than an old one.
+        // If the write fails, as on a full disk, no file is better than one with the old occupant.
         create_private_dir(&self.home.rig_rosters(&address.rig))
             .and_then(|()| write_durable(&path, text.as_bytes()))
             .or_else(|_| remove(&path))?;
@@ -139,16 +146,16 @@ impl Store {
         Ok(())
     }
 
-    /// Writes again whatever of a rig's roster is damaged or gone.
-    pub fn mend_roster(&self, rig: &RigName) -> Result<()> {
+    /// Rewrites those of a rig's roster and occupancy files that are damaged or missing.
+    pub fn repair_roster(&self, rig: &RigName) -> Result<()> {
         if Roster::read(&self.home, rig).is_none() {
             remove(&self.home.roster(rig))?;
         }
-        self.keep_roster(rig)?;
+        self.write_roster(rig)?;
         self.transaction(|| {
             let seats = self.seats(Some(rig))?;
             let mut occupied = seats.iter().filter_map(|it| Some((it, it.occupant.as_ref()?)));
-            occupied.try_for_each(|(seat, token)| self.keep_occupancy(&seat.address, token))
+            occupied.try_for_each(|(seat, token)| self.write_occupancy(&seat.address, token))
         })
     }
 }

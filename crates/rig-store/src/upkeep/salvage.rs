@@ -5,18 +5,18 @@ use std::collections::VecDeque;
 use rusqlite::Row;
 use rusqlite::types::Value;
 
-use crate::column::Columns;
-use crate::{
-    Definition, Result, Store, attempts, conversations, journal, mail, queue, rigs, seats,
-    snapshots,
-};
+use crate::column::{Columns, raw_values};
+use crate::definitions::DefinitionHash;
+use crate::error::Result;
+use crate::store::Store;
+use crate::{attempts, conversations, journal, mail, queue, rigs, seats, snapshots};
 
-/// How many stretches of keys are tried in one table, in search of sound pages between bad ones.
-const MOST_STRETCHES: usize = 4096;
+/// How many ranges of keys are tried in one table, in search of sound pages between bad ones.
+const MAX_RANGES: usize = 4096;
 
 rig_model::words! {
-    /// What a person misses when a table cannot be read.
-    pub enum Contents {
+    /// The kinds of data that are reported as lost when their table cannot be read.
+    pub enum DataKind {
         Snapshots = "snapshots",
         Journal = "journal",
         Mail = "mail",
@@ -25,7 +25,7 @@ rig_model::words! {
     }
 }
 
-impl Contents {
+impl DataKind {
     pub(super) fn of(table: &str) -> Option<Self> {
         Some(match table {
             "snapshots" => Self::Snapshots,
@@ -45,14 +45,10 @@ struct Salvaged {
     is_whole: bool,
 }
 
-pub(super) fn values(row: &Row, count: usize) -> rusqlite::Result<Vec<Value>> {
-    (0..count).map(|index| row.get(index)).collect()
-}
-
 impl Store {
-    /// Lays the readable rows of a table of `source`, which is newer, over this database's. Tells
-    /// whether they were all of it. Those that `source` lacks were then deleted, and go here too.
-    pub(super) fn take_table(&self, source: &Store, table: &str) -> Result<bool> {
+    /// Copies a table's readable rows from the newer database `source` over this one's. Returns
+    /// whether the whole table was readable. If it was, rows that `source` lacks are deleted here.
+    pub(super) fn merge_table(&self, source: &Store, table: &str) -> Result<bool> {
         let known = self.columns(table)?;
         let mut columns = source.columns(table).unwrap_or_default();
         columns.retain(|column| known.contains(column));
@@ -64,13 +60,14 @@ impl Store {
             self.batch(&format!("DELETE FROM {table}"))?;
             self.put_sound_rows(table, &salvaged)
         };
-        if salvaged.is_whole && self.tentatively(replace)? {
+        if salvaged.is_whole && self.keep_if_true(replace)? {
             return Ok(true);
         }
         self.put_sound_rows(table, &salvaged).map(|_| false)
     }
 
-    /// Reads inward from both ends of a stretch of keys, and halves what neither reaches.
+    /// Reads a range of keys from both ends until each read hits damage. The part between is split
+    /// in two, and each half is tried in the same way.
     fn salvage(&self, table: &str, columns: Vec<String>) -> Salvaged {
         // The one table that has no row ids.
         let key = if table == "receipts" { "attempt" } else { "rowid" };
@@ -81,15 +78,15 @@ impl Store {
             );
             let read_row = |row: &Row| {
                 let found = row.get(width)?;
-                rows.push(values(row, width)?);
+                rows.push(raw_values(row, width)?);
                 *last = Some(found);
                 Ok(())
             };
             self.rows(&sql, [low, high], read_row).is_ok()
         };
-        let (mut stretches, mut is_whole) = (VecDeque::from([(0, i64::MAX - 1)]), true);
-        for _ in 0..MOST_STRETCHES {
-            let Some((low, high)) = stretches.pop_front() else { break };
+        let (mut ranges, mut is_whole) = (VecDeque::from([(0, i64::MAX - 1)]), true);
+        for _ in 0..MAX_RANGES {
+            let Some((low, high)) = ranges.pop_front() else { break };
             let (mut below, mut above) = (None, None);
             if read((low, high), "ASC", &mut below) {
                 continue;
@@ -104,28 +101,28 @@ impl Store {
                 // The geometric mean, since an open end is far beyond any key in use.
                 let middle =
                     (((low as f64 + 1.0) * high as f64).sqrt() as i64).clamp(low, high - 1);
-                stretches.extend([(low, middle), (middle + 1, high)]);
+                ranges.extend([(low, middle), (middle + 1, high)]);
             }
         }
         Salvaged { columns, rows, is_whole }
     }
 
-    /// Tells whether all of them were sound.
+    /// Inserts the rows that are sound. Returns whether all were.
     fn put_sound_rows(&self, table: &str, salvaged: &Salvaged) -> Result<bool> {
         let mut are_sound = true;
         for row in &salvaged.rows {
             let put = || self.is_row_sound(table, self.put_row(table, &salvaged.columns, row)?);
-            are_sound &= self.tentatively(put)?;
+            are_sound &= self.keep_if_true(put)?;
         }
         Ok(are_sound)
     }
 
-    /// Undoes `change` unless it gives true. A row that breaks a constraint is one way to give false.
-    fn tentatively(&self, change: impl FnOnce() -> Result<bool>) -> Result<bool> {
+    /// Undoes `change` unless it returns true. A broken constraint counts as false.
+    fn keep_if_true(&self, change: impl FnOnce() -> Result<bool>) -> Result<bool> {
         self.batch("SAVEPOINT tentative")?;
         let is_kept = match change() {
             Err(error) if error.is_damage() => false,
-            verdict => verdict?,
+            result => result?,
         };
         if !is_kept {
             self.batch("ROLLBACK TO tentative")?;
@@ -133,7 +130,7 @@ impl Store {
         self.batch("RELEASE tentative").map(|()| is_kept)
     }
 
-    /// SQLite gives out a value with damaged bytes without a word, so each is read as `rig` would.
+    /// SQLite returns damaged values without an error, so each row is parsed as it is in normal use.
     fn is_row_sound(&self, table: &str, id: i64) -> Result<bool> {
         let holds = |select: &str, test: &dyn Fn(&Row) -> rusqlite::Result<bool>| {
             Ok(self.row(&format!("{select} WHERE rowid = ?"), [id], test)? == Some(true))
@@ -147,7 +144,8 @@ impl Store {
         match table {
             "rigs" => holds(rigs::SELECT, &|row| Ok(rigs::read_rig(row).is_ok())),
             "definitions" => holds("SELECT hash, seat FROM definitions", &|row| {
-                Ok(Definition::of_json(&row.get::<_, String>(1)?) == Definition(row.get(0)?))
+                Ok(DefinitionHash::of_json(&row.get::<_, String>(1)?)
+                    == DefinitionHash(row.get(0)?))
             }),
             "seats" => Ok(holds(seats::SELECT, &|row| Ok(seats::read_seat(row).is_ok()))?
                 && is_json(&["launch_notes", "checks", "surroundings"])?),
@@ -162,11 +160,11 @@ impl Store {
                 Ok(journal::read_event(row).is_ok())
             }),
             "messages" => match self.message_text(id)? {
-                Some(text) if !self.message_said(id, &text.typed)? => Ok(false),
-                _ => holds(mail::SELECT, &|row| Ok(mail::read(row).is_ok())),
+                Some(text) if !self.message_has_text(id, &text.typed)? => Ok(false),
+                _ => holds(mail::SELECT, &|row| Ok(mail::read_message(row).is_ok())),
             },
             "items" => holds(&format!("SELECT {}, body FROM items", queue::COLUMNS), &|row| {
-                Ok(queue::read(row).is_ok())
+                Ok(queue::read_item(row).is_ok())
             }),
             "file_marks" | "git_marks" => is_json(&["mark"]),
             "restarts" => is_json(&["streak"]),

@@ -1,8 +1,9 @@
-//! A second database with the rows that no backup may be too old for: mail, queue and secrets.
+//! The spare: a second database with a current copy of the mail, queue and secrets, which a backup
+//! would be too old to bring back.
 //!
 //! It is written under the database's write lock, just before the commit. So it holds all that a
 //! command has reported as stored, and at most one transaction more, whose writer was killed. Both
-//! count their transactions, and a spare whose count differs is written anew.
+//! count their transactions, and a spare whose count differs is rewritten.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +11,9 @@ use rig_home::{Home, crash_point, remove, write_atomic};
 use rusqlite::types::Value;
 use rusqlite::{OpenFlags, params, params_from_iter};
 
-use super::salvage::values;
-use crate::{Result, Store, StoreError};
+use crate::column::raw_values;
+use crate::error::Result;
+use crate::store::Store;
 
 /// Each table with its key. `schema/spare.sql` has their triggers.
 pub(super) const TABLES: [(&str, &str); 4] = [
@@ -25,14 +27,14 @@ pub(super) const TABLES: [(&str, &str); 4] = [
 pub(super) const REVISION: &str = "revision";
 const FORMAT: &str = "format";
 
-/// Named numbers.
+/// The rows of the spare's `counts` table, by name.
 pub(super) type Counts = BTreeMap<String, i64>;
 
 pub(super) struct Spare(pub(super) Store);
 
 impl Spare {
     fn open(home: &Home, flags: OpenFlags) -> Result<Self> {
-        Store::connect_as_it_is(home, home.spare(), flags).map(Self)
+        Store::connect_without_migrating(home, home.spare(), flags).map(Self)
     }
 
     /// Empty where there is no spare, or it cannot be read.
@@ -58,7 +60,7 @@ impl Spare {
         let columns = store.columns(table)?;
         self.0.execute(&format!("DELETE FROM {table} {filter}"), params_from_iter(key))?;
         let sql = format!("SELECT {} FROM {table} {filter}", columns.join(", "));
-        for row in store.rows(&sql, params_from_iter(key), |row| values(row, columns.len()))? {
+        for row in store.rows(&sql, params_from_iter(key), |row| raw_values(row, columns.len()))? {
             self.0.put_row(table, &columns, &row)?;
         }
         Ok(())
@@ -90,7 +92,7 @@ impl Spare {
 
 impl Store {
     /// Called before each commit. It costs one empty query unless one of [`TABLES`] has changed.
-    /// Then it gives the new revision, for [`Self::mark_committed`].
+    /// If one has, it returns the new revision, for [`Self::mark_committed`].
     pub(crate) fn update_spare(&self) -> Result<Option<i64>> {
         let has_changes = || self.row("SELECT 1 FROM spare_changes", [], |_| Ok(()));
         if !self.has_spare() || has_changes()?.is_none() {
@@ -99,14 +101,15 @@ impl Store {
         self.write_spare().and_then(|()| self.revision()).map(Some)
     }
 
-    /// Tells a database that has lost its last commit from one whose writer was killed before it.
+    /// Records that `revision` was committed. Without this, a database that lost its last commit
+    /// would look like one whose writer was killed just before committing.
     pub(crate) fn mark_committed(&self, revision: i64) {
         // The change is made, and must not be reported as failed.
         let _ = write_atomic(&self.home.spare_mark(), &revision.to_le_bytes());
     }
 
-    /// Writes the spare anew if it is gone, damaged or out of step.
-    pub fn mend_spare(&self) -> Result<()> {
+    /// Rewrites the spare if it is missing, damaged or out of step with the database.
+    pub fn repair_spare(&self) -> Result<()> {
         self.transaction(|| {
             if !self.has_spare() {
                 return Ok(());
@@ -124,18 +127,18 @@ impl Store {
 
     /// Whether a recovery would find all of the mail, queue and secrets in it.
     pub fn is_spare_sound(&self) -> Result<bool> {
-        // Read first, since another command may move both on meanwhile.
+        // Read first, since another command may advance both revisions meanwhile.
         let revision = self.revision()?;
         let examine = |spare: Spare| {
             spare.0.verify_pages()?;
             Ok(spare.read_counts()?.get(REVISION) >= Some(&revision))
         };
-        match self.home.spare().exists().then(|| Spare::open(&self.home, OpenFlags::empty())) {
-            None => Ok(!self.has_spare()),
-            Some(opened) => match opened.and_then(examine) {
-                Err(error) if error.is_damage() => Ok(false),
-                verdict => verdict,
-            },
+        if !self.home.spare().exists() {
+            return Ok(!self.has_spare());
+        }
+        match Spare::open(&self.home, OpenFlags::empty()).and_then(examine) {
+            Err(error) if error.is_damage() => Ok(false),
+            result => result,
         }
     }
 
@@ -149,7 +152,8 @@ impl Store {
         Ok(())
     }
 
-    /// A database that has lost its log is sound, and old. Copying it would erase the newer rows.
+    /// Fails if the spare is newer than the database. A database that has lost its log is sound
+    /// but old, and copying it to the spare would erase the newer rows.
     pub(super) fn refuse_if_behind(&self, spare: &Counts) -> Result<()> {
         let Some(&newest) = spare.get(REVISION) else { return Ok(()) };
         let was_committed =
@@ -157,9 +161,7 @@ impl Store {
         if newest <= self.revision()? + i64::from(!was_committed) {
             return Ok(());
         }
-        let detail =
-            "it lacks changes to mail, queue or secrets that its spare copy has".to_owned();
-        Err(StoreError::Corrupt { path: self.path.clone(), detail })
+        Err(self.corrupt("it lacks changes to mail, queue or secrets that its spare copy has"))
     }
 
     pub(super) fn revision(&self) -> Result<i64> {
@@ -179,7 +181,7 @@ impl Store {
         Ok(self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
-    /// A draft, an empty stand-in and the spare itself have none.
+    /// Only the real database has one: not a staged one, an empty one in memory, or the spare.
     fn has_spare(&self) -> bool {
         self.path == self.home.database()
     }

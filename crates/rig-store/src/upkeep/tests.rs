@@ -5,12 +5,13 @@ use std::os::unix::fs::FileExt;
 
 use rig_home::{Home, Sealed};
 use rig_model::Address;
+use rig_model::mail::MessageStatus;
+use rig_model::queue::Priority;
 
-use super::{Contents, Draft, Health, Roster, health};
-use crate::mail::{MessageRecord, MessageStatus};
-use crate::queue::tests::add;
-use crate::queue::{ItemFilter, Priority};
-use crate::testing::{post, shop};
+use super::{DataKind, DatabaseHealth, Roster, StagedDatabase, health};
+use crate::mail::MessageRecord;
+use crate::queue::ItemFilter;
+use crate::testing::{add_pending_item, post, shop};
 use crate::{EventKind, NewEvent, Store, StoreError};
 
 const PAGE: u64 = 4096;
@@ -32,9 +33,9 @@ fn set(store: &Store, name: &str, value: &str) {
 /// A rig with a roster and a backup, and with changes of each kind on both sides of the backup.
 fn used_shop() -> (tempfile::TempDir, Store, Address) {
     let (folder, store, seat) = shop();
-    store.keep_roster(&seat.rig).unwrap();
+    store.write_roster(&seat.rig).unwrap();
     post(&store, &seat, "early", false).unwrap();
-    add(&store, &seat, Priority::Routine);
+    add_pending_item(&store, &seat, Priority::Routine);
     set(&store, "REMOVED", "removed value");
     set(&store, "REPLACED", "replaced value");
     store.back_up().unwrap();
@@ -42,7 +43,7 @@ fn used_shop() -> (tempfile::TempDir, Store, Address) {
     let early = store.message(&seat, "early").unwrap().unwrap();
     store.update_message(&MessageRecord { status: MessageStatus::Canceled, ..early }).unwrap();
     post(&store, &seat, "late", false).unwrap();
-    add(&store, &seat, Priority::Urgent);
+    add_pending_item(&store, &seat, Priority::Urgent);
     store.delete_secret("REMOVED").unwrap();
     set(&store, "REPLACED", "new value");
     (folder, store, seat)
@@ -58,14 +59,14 @@ fn lose(store: Store) -> Home {
     home
 }
 
-fn recover(home: &Home, seat: &Address) -> (Store, Vec<Contents>) {
-    assert!(matches!(health(home).unwrap(), Health::Broken(_)));
-    let mut draft = Draft::begin(home).unwrap();
-    Roster::read(home, &seat.rig).iter().for_each(|roster| draft.apply(roster).unwrap());
-    draft.drop_orphans().unwrap();
-    let incomplete = draft.incomplete().into_iter().collect();
-    draft.install().unwrap();
-    assert_eq!(health(home).unwrap(), Health::Sound);
+fn recover(home: &Home, seat: &Address) -> (Store, Vec<DataKind>) {
+    assert!(matches!(health(home).unwrap(), DatabaseHealth::Broken(_)));
+    let mut staged = StagedDatabase::begin(home).unwrap();
+    Roster::read(home, &seat.rig).iter().for_each(|roster| staged.apply(roster).unwrap());
+    staged.drop_orphans().unwrap();
+    let incomplete = staged.incomplete().into_iter().collect();
+    staged.install().unwrap();
+    assert_eq!(health(home).unwrap(), DatabaseHealth::Sound);
     (Store::open(home).unwrap(), incomplete)
 }
 
@@ -86,7 +87,7 @@ fn every_change_since_the_backup_survives_the_loss_of_the_database_again_and_aga
         let before = kept(&store, &seat);
         let (recovered, incomplete) = recover(&lose(store), &seat);
         assert_eq!(kept(&recovered, &seat), before);
-        assert_eq!(incomplete, [Contents::Snapshots, Contents::Journal]);
+        assert_eq!(incomplete, [DataKind::Snapshots, DataKind::Journal]);
         store = recovered;
         post(&store, &seat, round, false).unwrap();
     }
@@ -96,11 +97,11 @@ fn every_change_since_the_backup_survives_the_loss_of_the_database_again_and_aga
 fn what_was_deleted_is_not_in_the_spare_and_its_ids_stay_used() {
     let (_folder, store, seat) = used_shop();
     store.delete_rig(&seat.rig).unwrap();
-    for ending in ["db", "db-journal"] {
-        let bytes = fs::read(store.home.spare().with_extension(ending)).unwrap_or_default();
+    for extension in ["db", "db-journal"] {
+        let bytes = fs::read(store.home.spare().with_extension(extension)).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
         for gone in ["removed value", "replaced value", "hello", "Mend it"] {
-            assert!(!text.contains(gone), "{gone} is in spare.{ending}");
+            assert!(!text.contains(gone), "{gone} is in spare.{extension}");
         }
     }
     let before = kept(&store, &seat);
@@ -176,7 +177,7 @@ fn with_the_spare_gone_too_ids_skip_those_that_may_have_been_given_out() {
     let home = lose(store);
     fs::remove_file(home.spare()).unwrap();
     let (store, incomplete) = recover(&home, &seat);
-    assert_eq!(incomplete, Contents::ALL);
+    assert_eq!(incomplete, DataKind::ALL);
     assert!(store.next_item_number().unwrap() > 2);
     fill_journal(&store, &seat);
     assert!(store.events(None, 0, 1).unwrap()[0].id > 600);
@@ -196,7 +197,7 @@ fn only_the_rows_on_bad_pages_are_lost() {
     bad.iter().for_each(|(page, _)| zero_page(&home, (*page).into()));
 
     let (store, incomplete) = recover(&home, &seat);
-    assert_eq!((kept(&store, &seat), incomplete), (before, vec![Contents::Journal]));
+    assert_eq!((kept(&store, &seat), incomplete), (before, vec![DataKind::Journal]));
     fill_journal(&store, &seat);
     assert_eq!(store.prune_events(1200).unwrap(), 0);
     let lost: u32 = bad.iter().map(|(_, rows)| rows).sum();
@@ -212,7 +213,7 @@ fn no_single_page_takes_mail_queue_or_secrets_with_it() {
     for page in 1..=sound[0].0.len() as u64 / PAGE {
         sound.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap());
         zero_page(&home, page);
-        let is_unused_page = health(&home).unwrap() == Health::Sound;
+        let is_unused_page = health(&home).unwrap() == DatabaseHealth::Sound;
         let store =
             if is_unused_page { Store::open(&home).unwrap() } else { recover(&home, &seat).0 };
         assert_eq!(kept(&store, &seat), before, "page {page}");
@@ -234,7 +235,7 @@ fn a_launch_environment_comes_back_as_it_last_was() {
     let (_folder, store, seat) = used_shop();
     for value in ["old", "new"] {
         store.set_environment(&seat.rig, &Sealed(value.into())).unwrap();
-        store.keep_roster(&seat.rig).unwrap();
+        store.write_roster(&seat.rig).unwrap();
     }
     let (store, _) = recover(&lose(store), &seat);
     assert_eq!(store.environment(&seat.rig).unwrap(), Some(Sealed("new".into())));

@@ -1,4 +1,5 @@
-//! The world around a seat as it was last seen, to compare with at the next restore.
+//! A seat's files, git state and processes as they were last seen, to compare with at the next
+//! restore.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,13 +8,13 @@ use rig_model::{Address, ProcessId, RigName};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use crate::column::{Columns, Json, Text, path};
-use crate::seats::key;
-use crate::{Result, Store};
+use crate::column::{Columns, Json, Text, path, seat_key};
+use crate::error::Result;
+use crate::store::Store;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Surroundings {
+pub struct WorkspaceState {
     /// What the agent had started and left running.
     pub processes: Vec<NamedProcess>,
     pub runtime_version: Option<String>,
@@ -42,9 +43,10 @@ pub struct NamedProcess {
 /// A file that an agent touched.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum FileMark {
+pub enum FileState {
     Absent,
-    /// `stamp` is cheap to take and changes whenever the file may have; `hash` says whether it did.
+    /// `stamp` is cheap to compute, and changes whenever the file may have changed. `hash` then
+    /// tells whether it really did.
     Present {
         stamp: String,
         hash: String,
@@ -52,17 +54,18 @@ pub enum FileMark {
 }
 
 impl Store {
-    pub fn surroundings(&self, address: &Address) -> Result<Option<Surroundings>> {
+    pub fn workspace_state(&self, address: &Address) -> Result<Option<WorkspaceState>> {
         let sql = "SELECT surroundings FROM seats WHERE rig = ? AND id = ?";
-        Ok(self.row(sql, key(address), |row| row.maybe_json(0))?.flatten())
+        Ok(self.row(sql, seat_key(address), |row| row.maybe_json(0))?.flatten())
     }
 
-    pub fn set_surroundings(&self, address: &Address, surroundings: &Surroundings) -> Result<()> {
-        self.update_seat(address, "surroundings", Json(surroundings))
+    pub fn set_workspace_state(&self, address: &Address, state: &WorkspaceState) -> Result<()> {
+        self.update_seat(address, "surroundings", Json(state))
     }
 
-    /// Marks belong to the rig, so that one seat's edit is no news to another.
-    pub fn file_marks(&self, rig: &RigName) -> Result<BTreeMap<PathBuf, FileMark>> {
+    /// These are kept for the whole rig, so that one seat's edit is not reported to another seat
+    /// as an outside change.
+    pub fn file_states(&self, rig: &RigName) -> Result<BTreeMap<PathBuf, FileState>> {
         let sql = "SELECT path, mark FROM file_marks WHERE rig = ?";
         Ok(self
             .rows(sql, [Text(rig)], |row| Ok((row.text(0)?, row.json(1)?)))?
@@ -70,7 +73,7 @@ impl Store {
             .collect())
     }
 
-    pub fn git_mark(&self, rig: &RigName, root: &Path) -> Result<Option<GitState>> {
+    pub fn git_state(&self, rig: &RigName, root: &Path) -> Result<Option<GitState>> {
         self.row(
             "SELECT mark FROM git_marks WHERE rig = ? AND root = ?",
             params![Text(rig), path(root)],
@@ -78,13 +81,13 @@ impl Store {
         )
     }
 
-    pub fn set_git_mark(&self, rig: &RigName, root: &Path, mark: &GitState) -> Result<()> {
+    pub fn set_git_state(&self, rig: &RigName, root: &Path, state: &GitState) -> Result<()> {
         let sql = "INSERT INTO git_marks VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET mark = ?3 WHERE mark != ?3";
-        self.execute(sql, params![Text(rig), path(root), Json(mark)]).map(drop)
+        self.execute(sql, params![Text(rig), path(root), Json(state)]).map(drop)
     }
 
-    pub fn set_file_mark(&self, rig: &RigName, file: &Path, mark: &FileMark) -> Result<()> {
+    pub fn set_file_state(&self, rig: &RigName, file: &Path, state: &FileState) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO file_marks VALUES (?, ?, ?)";
-        self.execute(sql, params![Text(rig), path(file), Json(mark)]).map(drop)
+        self.execute(sql, params![Text(rig), path(file), Json(state)]).map(drop)
     }
 }

@@ -1,0 +1,113 @@
+//! Alerts: which troubles have been reported, and which reports have yet to be sent.
+
+use rig_model::Event;
+use rusqlite::params;
+
+use crate::column::{Columns, Text};
+use crate::error::Result;
+use crate::journal::{EVENT_COLUMNS, NewEvent, read_event};
+use crate::store::Store;
+
+rig_model::words! {
+    /// A way in which alerts go out.
+    #[schemars(rename = "Channel")]
+    pub enum AlertChannel {
+        Command = "command",
+        Webhook = "webhook",
+        Ntfy = "ntfy",
+        Telegram = "telegram",
+    }
+}
+
+/// An alert that has yet to be sent on one channel.
+#[derive(Debug, Clone)]
+pub struct AlertDelivery {
+    pub event: Event,
+    pub channel: AlertChannel,
+    pub tries: u32,
+    /// Why the last try failed.
+    pub problem: Option<String>,
+}
+
+impl Store {
+    /// The trouble last recorded for a topic, such as a seat's login. An alert is raised only when
+    /// this changes.
+    pub fn alert_state(&self, subject: &str, topic: &str) -> Result<Option<String>> {
+        let sql = "SELECT state FROM concerns WHERE subject = ? AND topic = ?";
+        self.row(sql, [subject, topic], |row| row.get(0))
+    }
+
+    pub fn set_alert_state(&self, subject: &str, topic: &str, state: Option<&str>) -> Result<()> {
+        match state {
+            Some(state) => self.execute(
+                "INSERT OR REPLACE INTO concerns VALUES (?, ?, ?)",
+                [subject, topic, state],
+            ),
+            None => self
+                .execute("DELETE FROM concerns WHERE subject = ? AND topic = ?", [subject, topic]),
+        }
+        .map(drop)
+    }
+
+    /// Deletes the alert states of every subject for which `exists` is false.
+    pub fn prune_alert_states(&self, exists: impl Fn(&str) -> bool) -> Result<()> {
+        let subjects: Vec<String> =
+            self.rows("SELECT DISTINCT subject FROM concerns", [], |row| row.get(0))?;
+        subjects.iter().filter(|subject| !exists(subject)).try_for_each(|subject| {
+            self.execute("DELETE FROM concerns WHERE subject = ?", [subject]).map(drop)
+        })
+    }
+
+    /// Journals an event that is also to go out as an alert.
+    pub fn journal_alert(&self, event: NewEvent<'_>) -> Result<()> {
+        self.transaction(|| {
+            self.journal(event)?;
+            self.batch("INSERT INTO unrouted_alerts VALUES (last_insert_rowid())")
+        })
+    }
+
+    /// How many alerts [`Store::route_alerts`] has yet to assign to channels.
+    pub fn unrouted_alerts(&self) -> Result<u32> {
+        Ok(self.row("SELECT count(*) FROM unrouted_alerts", [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// Gives each new alert one delivery for each of these channels.
+    pub fn route_alerts(&self, channels: &[AlertChannel]) -> Result<()> {
+        self.transaction(|| {
+            for channel in channels {
+                let sql =
+                    "INSERT INTO deliveries (event, channel) SELECT event, ? FROM unrouted_alerts";
+                self.execute(sql, [Text(channel)])?;
+            }
+            self.batch("DELETE FROM unrouted_alerts")
+        })
+    }
+
+    /// Oldest first.
+    pub fn deliveries(&self) -> Result<Vec<AlertDelivery>> {
+        let sql = format!(
+            "SELECT {EVENT_COLUMNS}, channel, tries, problem FROM deliveries CROSS JOIN events ON id = event ORDER BY event"
+        );
+        self.rows(&sql, [], |row| {
+            Ok(AlertDelivery {
+                event: read_event(row)?,
+                channel: row.text("channel")?,
+                tries: row.get("tries")?,
+                problem: row.get("problem")?,
+            })
+        })
+    }
+
+    pub fn fail_delivery(&self, delivery: &AlertDelivery, problem: &str) -> Result<()> {
+        self.execute(
+            "UPDATE deliveries SET tries = tries + 1, problem = ? WHERE event = ? AND channel = ?",
+            params![problem, delivery.event.id, Text(delivery.channel)],
+        )
+        .map(drop)
+    }
+
+    pub fn delete_delivery(&self, delivery: &AlertDelivery) -> Result<()> {
+        let sql = "DELETE FROM deliveries WHERE event = ? AND channel = ?";
+        self.execute(sql, params![delivery.event.id, Text(delivery.channel)]).map(drop)
+    }
+}
