@@ -1,10 +1,10 @@
-//! Why a move was refused. A refused move changes nothing.
+//! Why a change to the queue was refused. A refusal changes nothing.
 
+use rig_model::queue::{ClosureReason, ItemState};
 use rig_model::{Address, Explain};
 use rig_store::StoreError;
-use rig_store::queue::{ClosureReason, ItemState};
 
-use crate::limits::{MOST_OPEN, MOST_TRANSITIONS};
+use crate::limits::{MAX_BODY_BYTES, MAX_OPEN_ITEMS, MAX_TRANSITIONS};
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueueError {
@@ -18,9 +18,9 @@ pub enum QueueError {
     Empty(&'static str),
     #[error("the {what} is over the limit of {most} {unit}")]
     TooLarge { what: &'static str, most: usize, unit: &'static str },
-    #[error("{0} has {MOST_OPEN} open items, which is the limit")]
+    #[error("{0} has {MAX_OPEN_ITEMS} open items, which is the limit")]
     Full(Address),
-    #[error("the history of {0} has {MOST_TRANSITIONS} entries, which is the limit")]
+    #[error("the history of {0} has {MAX_TRANSITIONS} entries, which is the limit")]
     HistoryFull(String),
     #[error("{id} belongs to {owner}")]
     NotOwner { id: String, owner: Address },
@@ -40,6 +40,11 @@ pub enum QueueError {
     BadRequest { problem: &'static str, remedy: &'static str },
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl QueueError {
+    pub const BODY_TOO_LARGE: Self =
+        Self::TooLarge { what: "body", most: MAX_BODY_BYTES, unit: "bytes" };
 }
 
 impl Explain for QueueError {

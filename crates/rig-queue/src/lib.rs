@@ -1,14 +1,18 @@
-//! Work items with one owner and a history. It sends nothing: each change says who is to be told,
-//! and its caller posts that in the same transaction.
+//! Work items, each with one owner and a history.
+//!
+//! This crate sends no mail. Each change returns its notices, and the caller posts them in the
+//! same transaction.
 
 mod error;
+mod input;
 mod limits;
-mod moves;
 mod notices;
+mod operation;
 mod queue;
+mod renamed;
 
 pub use error::QueueError;
-pub use moves::Move;
-pub use notices::{Notice, forgot, one_line};
-pub use queue::{Change, NewItem, Queue};
-pub use rig_model::queue::Update;
+pub use notices::{Notice, fresh_start_notice, headline};
+pub use operation::ItemOperation;
+pub use queue::{ItemChange, NewItem, Queue};
+pub use renamed::*;

@@ -1,29 +1,34 @@
-//! Each change reads and writes in one transaction, so that of two rivals only one can win.
+//! Changes to the queue. Each reads and writes in one transaction, so that of two seats that claim
+//! an item at once, only one succeeds.
 
 use jiff::Timestamp;
+use rig_model::queue::{ItemState, Priority, Progress, Transition};
 use rig_model::{Address, Redactor, shortened};
 use rig_store::Store;
-use rig_store::queue::{Item, ItemFilter, ItemState, Priority, Progress, Transition, actor_name};
+use rig_store::queue::{ItemFilter, ItemRecord, actor_name};
 
-use crate::limits::{self, MOST_LINE, MOST_OPEN, MOST_TRANSITIONS};
-use crate::{Move, Notice, QueueError, notices};
+use crate::error::QueueError;
+use crate::input;
+use crate::limits::{MAX_LINE_CHARS, MAX_OPEN_ITEMS, MAX_TRANSITIONS};
+use crate::notices::{self, Notice};
+use crate::operation::ItemOperation;
 
 /// The queue, as one actor uses it.
 pub struct Queue<'a> {
     pub store: &'a Store,
-    /// `None` for the person.
+    /// `None` for the operator.
     pub actor: Option<&'a Address>,
 }
 
 #[derive(Debug, Clone)]
 pub struct NewItem {
-    /// Makes a repeat harmless.
+    /// With an id, creating the same item twice adds it only once.
     pub id: Option<String>,
     pub owner: Address,
-    /// Who hears how it ends, if not the actor. Only the person may name another.
+    /// Who is told the result, if not the actor. Only the operator may name someone else.
     pub source: Option<Address>,
     pub body: String,
-    /// The first line of the body, if there is none.
+    /// Defaults to the first line of the body.
     pub summary: Option<String>,
     pub priority: Priority,
     pub tags: Vec<String>,
@@ -31,27 +36,27 @@ pub struct NewItem {
 
 #[must_use = "the notices are to be posted in the same transaction"]
 #[derive(Debug)]
-pub struct Change {
+pub struct ItemChange {
     /// After a handoff, the new item.
-    pub item: Item,
-    /// Whether it had been made before, so that nothing changed.
+    pub item: ItemRecord,
+    /// Whether the same change had been made before, so that nothing changed now.
     pub is_repeat: bool,
     pub notices: Vec<Notice>,
 }
 
-impl Change {
-    fn repeat(item: Item) -> Self {
+impl ItemChange {
+    fn repeat(item: ItemRecord) -> Self {
         Self { item, is_repeat: true, notices: Vec::new() }
     }
 }
 
 impl Queue<'_> {
-    pub fn item(&self, id: &str) -> Result<Item, QueueError> {
-        self.store.item(id)?.ok_or_else(|| QueueError::NotFound(shortened(id, MOST_LINE)))
+    pub fn item(&self, id: &str) -> Result<ItemRecord, QueueError> {
+        self.store.item(id)?.ok_or_else(|| QueueError::NotFound(shortened(id, MAX_LINE_CHARS)))
     }
 
-    /// `redactor`, here and in [`Queue::apply`], is the actor's.
-    pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<Change, QueueError> {
+    /// `redactor`, here and in [`Queue::apply`], hides the secrets that the actor must not pass on.
+    pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<ItemChange, QueueError> {
         let mut new = new.clone();
         let optional = new.id.iter_mut().chain(&mut new.summary);
         redactor.redact_each_mail(optional.chain([&mut new.body]).chain(&mut new.tags));
@@ -61,19 +66,19 @@ impl Queue<'_> {
                 remedy: "Leave out the source.",
             });
         }
-        let body = limits::body(&new.body)?;
+        let body = input::body(&new.body)?;
         let first_line = body.trim_start().lines().next().unwrap_or_default();
-        let first_line = shortened(first_line, MOST_LINE / 2);
+        let first_line = shortened(first_line, MAX_LINE_CHARS / 2);
         let now = now();
-        let item = Item {
-            id: new.id.as_deref().map(limits::chosen_id).transpose()?.unwrap_or_default().into(),
+        let item = ItemRecord {
+            id: new.id.as_deref().map(input::chosen_id).transpose()?.unwrap_or_default().into(),
             source: new.source.as_ref().or(self.actor).cloned(),
             owner: new.owner.clone(),
             progress: Progress::new(ItemState::Pending),
             priority: new.priority,
-            summary: limits::line("summary", new.summary.as_ref().unwrap_or(&first_line))?,
+            summary: input::line("summary", new.summary.as_ref().unwrap_or(&first_line))?,
             body,
-            tags: limits::tags(&new.tags)?,
+            tags: input::tags(&new.tags)?,
             chain_of_record: Vec::new(),
             ts_created: now,
             ts_updated: now,
@@ -83,7 +88,7 @@ impl Queue<'_> {
                 if (&old.source, &old.owner, &old.body)
                     == (&item.source, &item.owner, &item.body) =>
             {
-                Ok(Change::repeat(old))
+                Ok(ItemChange::repeat(old))
             }
             Some(old) => Err(QueueError::IdTaken(old.id)),
             None => {
@@ -97,30 +102,33 @@ impl Queue<'_> {
     pub fn apply(
         &self,
         id: &str,
-        step: &Move,
+        operation: &ItemOperation,
         note: Option<&str>,
         redactor: &Redactor,
-    ) -> Result<Change, QueueError> {
-        let (step, note) = (&step.redacted(redactor), note.map(|note| redactor.redact_mail(note)));
-        let note = limits::note(note.as_deref())?;
+    ) -> Result<ItemChange, QueueError> {
+        let (operation, note) =
+            (&operation.redacted(redactor), note.map(|note| redactor.redact_mail(note)));
+        let note = input::note(note.as_deref())?;
         self.store.transaction(|| {
             let (mut item, now) = (self.item(id)?, now());
-            if let (Move::Handoff { to }, Some(successor)) = (step, &item.progress.successor_id)
+            if let (ItemOperation::Handoff { to }, Some(successor)) =
+                (operation, &item.progress.successor_id)
                 && let Some(successor) = self.store.item(successor)?.filter(|it| it.owner == *to)
             {
-                return Ok(Change::repeat(successor));
+                return Ok(ItemChange::repeat(successor));
             }
-            let progress = step.apply(&item, self.actor, note.is_some(), now)?;
-            let closes = matches!(step, Move::Close { .. } | Move::Handoff { .. });
-            if !closes && self.store.transitions(id)?.len() >= MOST_TRANSITIONS {
+            let progress = operation.apply(&item, self.actor, note.is_some(), now)?;
+            let closes =
+                matches!(operation, ItemOperation::Close { .. } | ItemOperation::Handoff { .. });
+            if !closes && self.store.transitions(id)?.len() >= MAX_TRANSITIONS {
                 return Err(QueueError::HistoryFull(item.id));
             }
             if progress.state.is_open() && !item.progress.state.is_open() {
                 self.check_room(&item.owner)?;
             }
             (item.progress, item.ts_updated) = (progress, now);
-            let successor = match step {
-                Move::Handoff { to } => {
+            let successor = match operation {
+                ItemOperation::Handoff { to } => {
                     // The operator may have put a secret in it, for this owner and no other.
                     let mut next = successor_of(&item, to);
                     redactor.redact_each_mail(
@@ -133,11 +141,11 @@ impl Queue<'_> {
             if let Some(successor) = &successor {
                 item.progress.successor_id = Some(successor.id.clone());
             }
-            self.store.move_item(id, &item.progress, &self.entry(&item, note))?;
+            self.store.update_item(id, &item.progress, &self.transition(&item, note))?;
 
-            let mut notices = match step {
-                Move::Note => vec![notices::annotated(&item, note)],
-                _ => notices::moved(&item, note),
+            let mut notices = match operation {
+                ItemOperation::Note => vec![notices::annotated(&item, note)],
+                _ => notices::state_changed(&item, note),
             };
             if let Some(successor) = &successor {
                 notices.retain(|notice| notice.to != successor.owner);
@@ -152,56 +160,59 @@ impl Queue<'_> {
     }
 
     /// Blocks the open items of a seat that is being removed, so that they wait to be handed off.
-    pub fn orphan(&self, owner: &Address) -> Result<Vec<Change>, QueueError> {
-        let block = |mut item: Item| {
+    pub fn block_items_of_removed_seat(
+        &self,
+        owner: &Address,
+    ) -> Result<Vec<ItemChange>, QueueError> {
+        let block = |mut item: ItemRecord| {
             let blocked_on = Some(format!("a new owner, since {owner} was removed"));
             item.progress = Progress { blocked_on, ..Progress::new(ItemState::Blocked) };
             item.ts_updated = now();
-            self.store.move_item(&item.id, &item.progress, &self.entry(&item, None))?;
-            let mut notices = notices::moved(&item, Some("Hand it off, or cancel it."));
+            self.store.update_item(&item.id, &item.progress, &self.transition(&item, None))?;
+            let mut notices = notices::state_changed(&item, Some("Hand it off, or cancel it."));
             notices.retain(|notice| notice.to != *owner);
             Ok(self.change(item, notices))
         };
         self.open_items(owner)?.into_iter().map(block).collect()
     }
 
-    /// Without their bodies.
-    pub fn open_items(&self, owner: &Address) -> Result<Vec<Item>, QueueError> {
+    /// The seat's open items, without their bodies.
+    pub fn open_items(&self, owner: &Address) -> Result<Vec<ItemRecord>, QueueError> {
         Ok(self.store.items(&ItemFilter { owner: Some(owner.clone()), ..ItemFilter::default() })?)
     }
 
     /// An item without an id is given one.
-    fn add(&self, mut item: Item, note: Option<&str>) -> Result<Item, QueueError> {
+    fn add(&self, mut item: ItemRecord, note: Option<&str>) -> Result<ItemRecord, QueueError> {
         self.check_room(&item.owner)?;
         if item.id.is_empty() {
-            item.id = limits::given_id(self.store.next_item_number()?);
+            item.id = input::generated_id(self.store.next_item_number()?);
         }
-        self.store.add_item(&item, &self.entry(&item, note))?;
+        self.store.add_item(&item, &self.transition(&item, note))?;
         Ok(item)
     }
 
     fn check_room(&self, owner: &Address) -> Result<(), QueueError> {
-        let has_room = self.open_items(owner)?.len() < MOST_OPEN;
+        let has_room = self.open_items(owner)?.len() < MAX_OPEN_ITEMS;
         if has_room { Ok(()) } else { Err(QueueError::Full(owner.clone())) }
     }
 
-    /// The blocker is kept in the history too, since the item forgets it when it moves on.
-    fn entry(&self, item: &Item, note: Option<&str>) -> Transition {
+    /// The history records the blocker too, since the item loses it with its next change.
+    fn transition(&self, item: &ItemRecord, note: Option<&str>) -> Transition {
         let Progress { state, blocked_on, .. } = item.progress.clone();
         let (actor, note) = (actor_name(self.actor), note.map(str::to_owned));
         Transition { ts: item.ts_updated, state, blocked_on, actor, note }
     }
 
-    /// Nobody is told what they did themselves.
-    fn change(&self, item: Item, mut notices: Vec<Notice>) -> Change {
+    /// Drops the notices to the actor, who knows what it did.
+    fn change(&self, item: ItemRecord, mut notices: Vec<Notice>) -> ItemChange {
         notices.retain(|notice| Some(&notice.to) != self.actor);
-        Change { item, is_repeat: false, notices }
+        ItemChange { item, is_repeat: false, notices }
     }
 }
 
-/// The source stays, since it is still the one that waits for the result.
-fn successor_of(item: &Item, owner: &Address) -> Item {
-    Item {
+/// The source stays the same, since it is still the one that waits for the result.
+fn successor_of(item: &ItemRecord, owner: &Address) -> ItemRecord {
+    ItemRecord {
         id: String::new(),
         owner: owner.clone(),
         progress: Progress::new(ItemState::Pending),
@@ -237,20 +248,23 @@ mod tests {
 
         let redactor = &Redactor::default();
         let first = queue.create(&new, redactor).unwrap().item;
-        let entry = queue.entry(&first, None);
-        for number in 1..MOST_OPEN {
-            store.add_item(&Item { id: number.to_string(), ..first.clone() }, &entry).unwrap();
+        let transition = queue.transition(&first, None);
+        for number in 1..MAX_OPEN_ITEMS {
+            store
+                .add_item(&ItemRecord { id: number.to_string(), ..first.clone() }, &transition)
+                .unwrap();
         }
-        for _ in 1..MOST_TRANSITIONS {
-            store.move_item(&first.id, &first.progress, &entry).unwrap();
+        for _ in 1..MAX_TRANSITIONS {
+            store.update_item(&first.id, &first.progress, &transition).unwrap();
         }
         assert_eq!(queue.create(&new, redactor).unwrap_err().code(), "queue_full");
         assert_eq!(
-            queue.apply(&first.id, &Move::Claim, None, redactor).unwrap_err().code(),
+            queue.apply(&first.id, &ItemOperation::Claim, None, redactor).unwrap_err().code(),
             "queue_full"
         );
 
-        let cancel = Move::Close { state: ItemState::Canceled, reason: None, target: None };
+        let cancel =
+            ItemOperation::Close { state: ItemState::Canceled, reason: None, target: None };
         assert!(queue.apply(&first.id, &cancel, Some("Too much"), redactor).is_ok());
         assert!(queue.create(&new, redactor).is_ok());
     }

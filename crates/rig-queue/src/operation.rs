@@ -1,17 +1,18 @@
-//! Which moves an item allows, and to whom. Does no I/O.
+//! What can be done to an item, in which states and by whom. Does no I/O.
 
 use jiff::Timestamp;
 use rig_model::Address;
-use rig_model::queue::Update;
-use rig_store::queue::{ClosureReason, Item, ItemState, Progress};
+use rig_model::queue::{ClosureReason, ItemState, Progress, Update};
+use rig_store::queue::ItemRecord;
 
-use crate::{QueueError, limits};
+use crate::error::QueueError;
+use crate::input;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Move {
+pub enum ItemOperation {
     Claim,
     Unclaim,
-    /// As `Unclaim`, but it also takes up an item that was given up on.
+    /// Like `Unclaim`, but also allowed for an item that is blocked, failed, denied or canceled.
     Reopen,
     Block {
         on: String,
@@ -32,7 +33,7 @@ fn bad_request<T>(problem: &'static str, remedy: &'static str) -> Result<T, Queu
     Err(QueueError::BadRequest { problem, remedy })
 }
 
-impl TryFrom<Update> for Move {
+impl TryFrom<Update> for ItemOperation {
     type Error = QueueError;
 
     fn try_from(update: Update) -> Result<Self, QueueError> {
@@ -61,40 +62,40 @@ impl TryFrom<Update> for Move {
     }
 }
 
-impl Move {
+impl ItemOperation {
     pub(crate) fn redacted(&self, redactor: &rig_model::Redactor) -> Self {
-        let mut step = self.clone();
-        redactor.redact_each_mail(match &mut step {
+        let mut operation = self.clone();
+        redactor.redact_each_mail(match &mut operation {
             Self::Block { on } => Some(on),
             Self::Close { target, .. } => target.as_mut(),
             Self::Claim | Self::Unclaim | Self::Reopen | Self::Handoff { .. } | Self::Note => None,
         });
-        step
+        operation
     }
 
-    /// The person, who is `None`, may make any move.
-    fn is_open_to(&self, actor: Option<&Address>, item: &Item) -> bool {
-        let is_for_the_source = match self {
+    /// An `actor` of `None` is the operator, who may do anything.
+    fn is_allowed_for(&self, actor: Option<&Address>, item: &ItemRecord) -> bool {
+        let source_may_do_it = match self {
             Self::Note => return true,
             Self::Reopen | Self::Handoff { .. } => true,
             Self::Close { state, .. } => *state == ItemState::Canceled,
             Self::Claim | Self::Unclaim | Self::Block { .. } => false,
         };
         actor.is_none_or(|actor| *actor == item.owner)
-            || (is_for_the_source && actor == item.source.as_ref())
+            || (source_may_do_it && actor == item.source.as_ref())
     }
 
-    /// Where the move leaves the item.
+    /// The item's progress after this operation, if it is allowed.
     pub(crate) fn apply(
         &self,
-        item: &Item,
+        item: &ItemRecord,
         actor: Option<&Address>,
         has_note: bool,
         now: Timestamp,
     ) -> Result<Progress, QueueError> {
         use ItemState::*;
         let (id, Progress { state, claimed_at, .. }) = (item.id.clone(), &item.progress);
-        if !self.is_open_to(actor, item) {
+        if !self.is_allowed_for(actor, item) {
             return Err(QueueError::NotOwner { id, owner: item.owner.clone() });
         }
         let reached = |state| Progress { claimed_at: *claimed_at, ..Progress::new(state) };
@@ -115,7 +116,7 @@ impl Move {
             (Self::Reopen, Pending | Done | HandedOff) => refuse("reopened"),
             (Self::Reopen, _) => Ok(Progress::new(Pending)),
             (Self::Block { on }, Pending | InProgress | Blocked) => {
-                Ok(Progress { blocked_on: Some(limits::line("blocker", on)?), ..reached(Blocked) })
+                Ok(Progress { blocked_on: Some(input::line("blocker", on)?), ..reached(Blocked) })
             }
             (Self::Block { .. }, _) => refuse("blocked"),
             (Self::Close { state, reason, target }, Pending | InProgress | Blocked) => {
@@ -166,7 +167,7 @@ fn closure_target(
         (Some(reason @ (HandedOffTo | BlockedOn | Escalation)), None) => {
             Err(QueueError::NoTarget(reason))
         }
-        _ => target.map(|target| limits::line("closure target", target)).transpose(),
+        _ => target.map(|target| input::line("closure target", target)).transpose(),
     }
 }
 
@@ -182,9 +183,14 @@ mod tests {
     }
 
     /// The new state, or the code of the refusal.
-    fn outcome(from: ItemState, step: &Move, actor: Option<&str>, has_note: bool) -> &'static str {
+    fn outcome(
+        from: ItemState,
+        operation: &ItemOperation,
+        actor: Option<&str>,
+        has_note: bool,
+    ) -> &'static str {
         let now = Timestamp::UNIX_EPOCH;
-        let item = Item {
+        let item = ItemRecord {
             id: "q-1".into(),
             source: Some(seat("source")),
             owner: seat("owner"),
@@ -197,39 +203,45 @@ mod tests {
             ts_created: now,
             ts_updated: now,
         };
-        step.apply(&item, actor.map(seat).as_ref(), has_note, now)
+        operation
+            .apply(&item, actor.map(seat).as_ref(), has_note, now)
             .map_or_else(|error| error.code(), |progress| progress.state.as_str())
     }
 
-    fn close(state: ItemState, reason: Option<ClosureReason>) -> Move {
-        Move::Close { state, reason, target: None }
+    fn close(state: ItemState, reason: Option<ClosureReason>) -> ItemOperation {
+        ItemOperation::Close { state, reason, target: None }
     }
 
     #[test]
-    fn each_move_is_allowed_from_its_states_and_to_its_actors_alone() {
+    fn each_operation_is_allowed_only_from_its_states_and_to_its_actors() {
         let open = [Pending, InProgress, Blocked];
-        let cases: [(Move, ItemState, &[ItemState], bool); 7] = [
-            (Move::Claim, InProgress, &[Pending, Blocked], false),
-            (Move::Unclaim, Pending, &[InProgress], false),
-            (Move::Reopen, Pending, &[InProgress, Blocked, Failed, Denied, Canceled], true),
-            (Move::Block { on: "a review".into() }, Blocked, &open, false),
+        let cases: [(ItemOperation, ItemState, &[ItemState], bool); 7] = [
+            (ItemOperation::Claim, InProgress, &[Pending, Blocked], false),
+            (ItemOperation::Unclaim, Pending, &[InProgress], false),
+            (
+                ItemOperation::Reopen,
+                Pending,
+                &[InProgress, Blocked, Failed, Denied, Canceled],
+                true,
+            ),
+            (ItemOperation::Block { on: "a review".into() }, Blocked, &open, false),
             (close(Done, Some(ClosureReason::NoFollowOn)), Done, &open, false),
             (close(Canceled, None), Canceled, &open, true),
             (
-                Move::Handoff { to: seat("other") },
+                ItemOperation::Handoff { to: seat("other") },
                 HandedOff,
                 &[Pending, InProgress, Blocked, Failed, Denied, Canceled],
                 true,
             ),
         ];
-        for (step, to, allowed, is_for_the_source) in cases {
+        for (operation, to, allowed, source_may_do_it) in cases {
             for &from in ItemState::ALL {
-                let moves = |actor| outcome(from, &step, actor, true) == to.as_str();
+                let moves = |actor| outcome(from, &operation, actor, true) == to.as_str();
                 let is_allowed = allowed.contains(&from);
                 assert_eq!(
                     [None, Some("owner"), Some("source"), Some("other")].map(moves),
-                    [is_allowed, is_allowed, is_allowed && is_for_the_source, false],
-                    "{step:?} from {from}"
+                    [is_allowed, is_allowed, is_allowed && source_may_do_it, false],
+                    "{operation:?} from {from}"
                 );
             }
         }
@@ -257,7 +269,7 @@ mod tests {
             Update { state: Some(HandedOff), ..Update::default() },
             Update { state: Some(Done), blocked_on, ..Update::default() },
         ] {
-            assert!(Move::try_from(update.clone()).is_err(), "{update:?}");
+            assert!(ItemOperation::try_from(update.clone()).is_err(), "{update:?}");
         }
     }
 }
