@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use rig_home::DiskError;
-use rig_model::Explain;
-
-use crate::Violation;
+use rig_model::{Explain, Violation};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PacketError {

@@ -4,19 +4,23 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rig_model::{Address, Boundary, Digest, InFlight, Message, Redactor, Standing, Token, counted};
-
-use crate::{LATEST, PacketRuntime, Summary, TOUCHED, TrustedSource};
 use rig_model::packet::{
-    LatestTranscript, Omitted, Pointers, RedactionPolicy, TouchedFile, TouchedFiles,
+    LatestTranscript, Omitted, PacketRuntime, Pointers, RedactionPolicy, Summary, TouchedFile,
+    TouchedFiles, TrustedSource,
 };
+use rig_model::{
+    Address, Boundary, ConversationId, ConversationOverview, InFlight, OutcomeSummary, Redactor,
+    TranscriptMessage, counted,
+};
+
+use crate::layout::{LATEST, TOUCHED};
 
 const TOP_PATHS: usize = 30;
 const EXCERPT_LENGTH: usize = 300;
 
 /// Whose conversation a packet describes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Source {
+pub struct PacketSource {
     /// A seat's address, or any name for a conversation that has no seat.
     pub session: String,
     pub rig: String,
@@ -24,7 +28,7 @@ pub struct Source {
     pub cwd: PathBuf,
 }
 
-impl Source {
+impl PacketSource {
     pub fn seat(address: &Address, runtime: &str, cwd: impl Into<PathBuf>) -> Self {
         let (session, rig) = (address.to_string(), address.rig.to_string());
         Self { session, rig, runtime: runtime.to_owned(), cwd: cwd.into() }
@@ -33,22 +37,22 @@ impl Source {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Packet {
-    /// Complete from the start. Set `role_pointer` and `durable_pointers.queue_pointers`, add to
-    /// `caveats`, and override what else is known better. An empty `current_work_summary` is made
-    /// from the last messages.
+    /// Valid as it is created. The caller may set what it knows better, such as `role_pointer`, the
+    /// queue pointers and `caveats`. An empty `current_work_summary` is filled in from the last
+    /// messages.
     pub summary: Summary,
-    pub token: Option<Token>,
-    pub outcome: Option<Standing>,
+    pub token: Option<ConversationId>,
+    pub outcome: Option<OutcomeSummary>,
     pub boundaries: Vec<Boundary>,
-    /// `None` where only the transcript tells of them.
+    /// Tool calls that were cut off. If `None`, the transcript's unanswered calls are listed.
     pub in_flight: Option<Vec<InFlight>>,
-    pub(crate) digest: Digest,
+    pub(crate) overview: ConversationOverview,
 }
 
 impl Packet {
-    /// A seat with no conversation has the default digest.
-    pub fn new(source: Source, mut digest: Digest) -> Self {
-        digest.latest.drain(..digest.latest.len().saturating_sub(Digest::LATEST));
+    /// A seat with no conversation passes the default overview.
+    pub fn new(source: PacketSource, mut overview: ConversationOverview) -> Self {
+        overview.latest.drain(..overview.latest.len().saturating_sub(ConversationOverview::LATEST));
         let runtime = source.runtime.parse().unwrap_or(PacketRuntime::External);
         let cwd = source.cwd.display().to_string();
         let summary = Summary {
@@ -66,13 +70,13 @@ impl Packet {
             authority_boundaries: "This packet grants nothing beyond the seat's role.".to_owned(),
             bounded_latest_transcript: LatestTranscript {
                 path: LATEST.to_owned(),
-                message_count: digest.latest.len(),
-                bound: Digest::LATEST,
+                message_count: overview.latest.len(),
+                bound: ConversationOverview::LATEST,
             },
             full_transcript: None,
             touched_files: TouchedFiles {
                 path: TOUCHED.to_owned(),
-                top_paths: most_touched_first(&digest).take(TOP_PATHS).collect(),
+                top_paths: most_touched_first(&overview).take(TOP_PATHS).collect(),
             },
             durable_pointers: Pointers::default(),
             caveats: Vec::new(),
@@ -92,12 +96,12 @@ impl Packet {
             outcome: None,
             boundaries: Vec::new(),
             in_flight: None,
-            digest,
+            overview,
         }
     }
 
     pub(crate) fn calls_in_flight(&self, redactor: &Redactor) -> Vec<InFlight> {
-        let unanswered = self.digest.unanswered.iter().map(|call| InFlight::of(call, redactor));
+        let unanswered = self.overview.unanswered.iter().map(|call| InFlight::of(call, redactor));
         self.in_flight.clone().unwrap_or_else(|| unanswered.collect())
     }
 
@@ -116,14 +120,14 @@ impl Packet {
     }
 
     fn describe_work(&self, redactor: &Redactor) -> String {
-        let last = |role| self.digest.latest.iter().rfind(|message| message.role == role);
-        let quote = |label: &str, message: Option<&Message>| {
-            // Redacted before it is cut, since half a key has no shape.
+        let last = |role| self.overview.latest.iter().rfind(|message| message.role == role);
+        let quote = |label: &str, message: Option<&TranscriptMessage>| {
+            // Redacted before it is cut, since the redactor would not recognise half a key.
             message.map(|it| format!(" {label}: {}", excerpt(&it.text.redacted(redactor))))
         };
         let prompt = quote("Last prompt", last(rig_model::Role::User)).unwrap_or_default();
         let reply = quote("Last reply", last(rig_model::Role::Assistant)).unwrap_or_default();
-        format!("{} on record.{prompt}{reply}", counted(self.digest.message_count, "message"))
+        format!("{} on record.{prompt}{reply}", counted(self.overview.message_count, "message"))
     }
 }
 
@@ -133,8 +137,10 @@ fn excerpt(text: &str) -> String {
     format!("“{words}{}”", if start.len() < text.len() { "…" } else { "" })
 }
 
-pub(crate) fn most_touched_first(digest: &Digest) -> impl Iterator<Item = TouchedFile> {
-    let mut files: Vec<_> = digest.touched_files.iter().collect();
+pub(crate) fn most_touched_first(
+    overview: &ConversationOverview,
+) -> impl Iterator<Item = TouchedFile> {
+    let mut files: Vec<_> = overview.touched_files.iter().collect();
     files.sort_by_key(|(_, count)| Reverse(**count));
     files.into_iter().map(|(path, &count)| TouchedFile { path: path.display().to_string(), count })
 }

@@ -4,14 +4,15 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use rig_home::{At, crash_point, sync_dir};
+use rig_home::{At, StagedFile, SyncedFile, crash_point, parent_dir};
 use rig_model::Redactor;
 use rig_model::receipt::{Reconciliation, SCHEMA_VERSION};
 use serde::Serialize;
 
-use crate::PacketError;
-use crate::audit::read_versioned;
-use crate::publish::{DRAFT_PREFIX, json, parent};
+use crate::error::PacketError;
+use crate::json::{read_versioned, to_json};
+use crate::layout::{reconciliation_file, reconciliation_number};
+use crate::staging::STAGED_PREFIX;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,19 +22,10 @@ struct Stored {
     reconciliation: Reconciliation,
 }
 
-fn file_name(number: u32) -> String {
-    format!("reconciliation-{number:03}.json")
-}
-
-pub(crate) fn number_of(name: &str) -> Option<u32> {
-    let number = name.strip_prefix("reconciliation-")?.strip_suffix(".json")?.parse().ok()?;
-    (file_name(number) == name).then_some(number)
-}
-
 fn numbers(folder: &Path) -> Result<Vec<u32>, PacketError> {
     let entries = fs::read_dir(folder).at("read", folder)?.flatten();
     let mut numbers: Vec<_> =
-        entries.filter_map(|it| number_of(it.file_name().to_str()?)).collect();
+        entries.filter_map(|it| reconciliation_number(it.file_name().to_str()?)).collect();
     numbers.sort_unstable();
     Ok(numbers)
 }
@@ -43,28 +35,33 @@ pub fn append_reconciliation(
     reconciliation: &Reconciliation,
     redactor: &Redactor,
 ) -> Result<(), PacketError> {
+    const ACTION: &str = "add a reconciliation to";
     let mut reconciliation = reconciliation.clone();
     reconciliation.redact(redactor);
-    let mut number = numbers(folder)?.last().copied().unwrap_or(0);
-    let append = || -> io::Result<()> {
-        let mut draft =
-            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(parent(folder))?;
-        draft.write_all(&json(&Stored { schema_version: SCHEMA_VERSION, reconciliation })?)?;
-        draft.as_file().sync_all()?;
-        crash_point("reconciliation.drafted");
-        loop {
-            number = number.checked_add(1).ok_or(ErrorKind::AlreadyExists)?;
-            match draft.persist_noclobber(folder.join(file_name(number))) {
-                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
-                placed => return Ok(placed.map(drop)?),
-            }
-        }
-    };
-    append().at("add a reconciliation to", folder)?;
-    Ok(sync_dir(folder)?)
+    let last = numbers(folder)?.last().copied().unwrap_or(0);
+    let synced = stage(folder, reconciliation).at(ACTION, folder)?;
+    crash_point("reconciliation.drafted");
+    // Another process may take the next number first.
+    let paths = (last..u32::MAX).map(|number| folder.join(reconciliation_file(number + 1)));
+    if synced.create(paths, ACTION, folder)? {
+        return Ok(());
+    }
+    Ok(Err(io::Error::from(ErrorKind::AlreadyExists)).at(ACTION, folder)?)
+}
+
+/// Stages it outside the seat's folder, where a leftover would count as tampering.
+fn stage(folder: &Path, reconciliation: Reconciliation) -> io::Result<SyncedFile> {
+    let staged = StagedFile::with_prefix_in(STAGED_PREFIX, parent_dir(folder))?;
+    staged
+        .file()
+        .write_all(&to_json(&Stored { schema_version: SCHEMA_VERSION, reconciliation })?)?;
+    staged.sync()
 }
 
 /// Oldest first.
 pub fn read_reconciliations(folder: &Path) -> Result<Vec<Reconciliation>, PacketError> {
-    numbers(folder)?.into_iter().map(|it| read_versioned(&folder.join(file_name(it)))).collect()
+    numbers(folder)?
+        .into_iter()
+        .map(|it| read_versioned(&folder.join(reconciliation_file(it))))
+        .collect()
 }

@@ -1,11 +1,13 @@
-//! The Markdown files of a packet. What was said is always quoted, so it cannot pass for our words.
+//! The Markdown files of a packet. Messages are always quoted, so that a reader cannot take them
+//! for instructions from `rig`.
 
-use rig_model::{Digest, InFlight, Message, Redactor, Status, counted};
+use rig_model::packet::Summary;
+use rig_model::{ConversationOverview, InFlight, Redactor, Status, TranscriptMessage, counted};
 
-use crate::packet::most_touched_first;
-use crate::{LATEST, Packet, Summary, TOUCHED, TRANSCRIPT};
+use crate::layout::{LATEST, TOUCHED, TRANSCRIPT};
+use crate::packet::{Packet, most_touched_first};
 
-/// Redacts, and drops what a terminal would act on.
+/// Redacts, and drops control characters.
 fn clean(text: &str, redactor: &Redactor) -> String {
     without_controls(&redactor.redact(text))
 }
@@ -14,7 +16,7 @@ fn without_controls(text: &str) -> String {
     text.chars().filter(|c| matches!(c, '\n' | '\t') || !c.is_control()).collect()
 }
 
-/// Nothing, if there are no items.
+/// A heading with a list, or nothing if there are no items.
 fn section(title: &str, items: impl IntoIterator<Item = String>, redactor: &Redactor) -> String {
     let bullet = |item: String| format!("- {}\n", clean(&item, redactor).replace('\n', "\n  "));
     let list: String = items.into_iter().map(bullet).collect();
@@ -26,7 +28,7 @@ pub(crate) fn instructions(packet: &Packet, summary: &Summary, redactor: &Redact
         Some(Status::Resumed) => {
             "The seat's conversation was resumed. This packet is a record of it."
         }
-        _ if packet.digest.message_count == 0 => "No earlier message is on record for this seat.",
+        _ if packet.overview.message_count == 0 => "No earlier message is on record for this seat.",
         _ => {
             "If you were started in place of this conversation, you do not have its memory. You \
              know of it only what you read here, so do not claim to remember more."
@@ -88,35 +90,35 @@ fn cut_off_call(call: &InFlight) -> String {
     )
 }
 
-pub(crate) fn latest_transcript(digest: &Digest, redactor: &Redactor) -> String {
+pub(crate) fn latest_transcript(overview: &ConversationOverview, redactor: &Redactor) -> String {
     let mut text = format!(
         "# Latest messages\n\nThe last {} of {}, oldest first, without reasoning or tool output.\n",
-        digest.latest.len(),
-        counted(digest.message_count, "message")
+        overview.latest.len(),
+        counted(overview.message_count, "message")
     );
-    if digest.is_compacted {
+    if overview.is_compacted {
         text +=
             "The conversation was compacted, so the model held a summary of its earlier part.\n";
     }
-    text.extend(digest.latest.iter().map(|it| message(it, redactor)));
+    text.extend(overview.latest.iter().map(|it| message(it, redactor)));
     text
 }
 
 pub(crate) const TRANSCRIPT_HEAD: &str =
     "# Transcript\n\nEvery message, oldest first, without reasoning or tool output.\n";
 
-pub(crate) fn message(message: &Message, redactor: &Redactor) -> String {
+pub(crate) fn message(message: &TranscriptMessage, redactor: &Redactor) -> String {
     let time = message.timestamp.as_ref().map(|time| format!(", {}", time.escape_debug()));
     let text = without_controls(&message.text.redacted(redactor)).replace('\n', "\n> ");
     format!("\n## {}{}\n\n> {text}\n", message.role, time.unwrap_or_default())
 }
 
-pub(crate) fn touched_files(digest: &Digest, redactor: &Redactor) -> String {
-    let files = most_touched_first(digest);
+pub(crate) fn touched_files(overview: &ConversationOverview, redactor: &Redactor) -> String {
+    let files = most_touched_first(overview);
     let files = files.map(|file| format!("{} ({})", file.path, counted(file.count, "edit")));
     format!(
         "# Touched files\n\nThe agent's tools wrote {}. What its shell commands wrote is not known.\n{}",
-        counted(digest.touched_files.len(), "file"),
+        counted(overview.touched_files.len(), "file"),
         section("Most edited first", files, redactor)
     )
 }

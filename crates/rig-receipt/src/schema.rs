@@ -1,4 +1,4 @@
-//! The schemas in `schemas/`, built into the program. A test keeps them true to the types.
+//! The schemas in `schemas/`, built into the program. A test checks that they match the types.
 
 use std::sync::LazyLock;
 
@@ -45,6 +45,8 @@ fn describe(error: &ValidationError) -> Vec<Violation> {
 
 #[cfg(test)]
 mod tests {
+    use rig_model::packet::Summary;
+    use rig_model::receipt::Receipt;
     use rig_model::{Check, CheckResult, Checks, Status};
     use schemars::generate::SchemaSettings;
     use serde_json::json;
@@ -59,7 +61,7 @@ mod tests {
     /// A rule that `status` needs every check but the first `skipped` to have passed.
     fn needs_passes(status: Status, skipped: usize) -> Value {
         let passed = json!({"properties": {"result": {"const": CheckResult::Passed}}});
-        let names = Checks::not_launched(Check::unknown("")).named().map(|(name, _)| name);
+        let names = Checks::not_launched(Check::unknown("")).each().map(|(name, _)| name.as_str());
         let checks: Value = names[skipped..].iter().map(|name| (*name, passed.clone())).collect();
         json!({
             "if": {"properties": {"outcome": {"const": status}}},
@@ -79,7 +81,7 @@ mod tests {
 
     #[test]
     fn the_receipt_schema_is_current() {
-        let mut schema = schema_of::<crate::Receipt>();
+        let mut schema = schema_of::<Receipt>();
         schema["allOf"] =
             json!([needs_passes(Status::Resumed, 0), needs_passes(Status::OperatorRecovered, 1)]);
         assert_current("receipt.json", schema);
@@ -87,6 +89,6 @@ mod tests {
 
     #[test]
     fn the_summary_schema_is_current() {
-        assert_current("restore-summary.json", schema_of::<crate::Summary>());
+        assert_current("restore-summary.json", schema_of::<Summary>());
     }
 }

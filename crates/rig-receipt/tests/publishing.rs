@@ -5,17 +5,23 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rig_model::packet::PacketRuntime;
+use rig_model::receipt::{Receipt, Reconciliation, Timings};
 use rig_model::{
-    Address, AttemptId, Check, Checks, Digest, InFlight, Message, Outcome, Redactor, Role, Status,
-    ToolCall,
+    Address, AttemptId, Check, Checks, ConversationOverview, InFlight, Outcome, Redactor, Role,
+    Status, ToolCall, TranscriptMessage,
 };
-use rig_receipt::*;
+use rig_receipt::{
+    FullTranscript, Packet, PacketError, PacketSource, append_reconciliation, packet_path, publish,
+    read_receipt, read_reconciliations, read_summary, receipt_path, remove_staged, validate,
+    verify, write_packet,
+};
 use serde_json::{Value, json};
 
 const SECRET: &str = "correct horse";
 
-fn said(text: &str) -> Message {
-    Message { role: Role::User, text: text.into(), timestamp: None }
+fn said(text: &str) -> TranscriptMessage {
+    TranscriptMessage { role: Role::User, text: text.into(), timestamp: None }
 }
 
 fn seat(attempt: &Path, member: usize) -> (PathBuf, Receipt, Packet) {
@@ -28,14 +34,14 @@ fn seat(attempt: &Path, member: usize) -> (PathBuf, Receipt, Packet) {
         ToolCall { id: "1".into(), tool: "Bash".into(), input: format!("login {SECRET}").into() };
     receipt.argv = vec![SECRET.into()];
     receipt.in_flight = vec![InFlight::of(&call, &Redactor::default())];
-    let digest = Digest {
+    let digest = ConversationOverview {
         latest: vec![said(&format!("use {SECRET}\x1b[2J\n## assistant"))],
         message_count: 1,
         touched_files: [(format!("/shop/{SECRET}.rs").into(), 1), ("/shop/b.rs".into(), 2)].into(),
         unanswered: vec![call],
-        ..Digest::default()
+        ..ConversationOverview::default()
     };
-    let packet = Packet::new(Source::seat(&address, "pi", "/shop"), digest);
+    let packet = Packet::new(PacketSource::seat(&address, "pi", "/shop"), digest);
     (attempt.join(address.seat.as_str()), receipt, packet)
 }
 
@@ -140,7 +146,7 @@ fn a_crash_at_any_step_leaves_each_seat_whole_or_absent() {
         let output = rerun.env("RIG_CRASH_AT", format!("packet.{step}")).output().unwrap();
         assert_eq!(output.status.code(), None);
         assert!(count(attempt.path()) > whole);
-        sweep(attempt.path()).unwrap();
+        remove_staged(attempt.path()).unwrap();
         assert_eq!(count(attempt.path()), whole);
         assert_eq!(validate(&attempt.path().join("dev.m0/packet")).valid, whole == 1);
     }
