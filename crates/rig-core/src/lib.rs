@@ -1,5 +1,5 @@
 //! All that `rig` does on request. [`Core`] is the one entry, and each feature has a folder or a file.
-//! The daemon alone has a second way in, [`Supervisor`].
+//! The daemon alone has a second way in, [`DaemonCore`].
 
 mod access;
 mod attach;
@@ -49,4 +49,4 @@ pub use error::{Cause, Error};
 pub use events::read_events;
 pub use runtimes::agent_of;
 pub use status::{RigFacts, SeatFacts};
-pub use supervision::{NeededRuntime, Supervisor};
+pub use supervision::{DaemonCore, NeededRuntime};

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use rig_core::Loopback;
+use rig_core::{AlertSettings, Loopback};
 use rig_home::Home;
 use rig_host::{Signal, Tmux, process};
 use rig_model::Env;
@@ -11,10 +11,10 @@ use rig_store::Store;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::config::Config;
 use crate::error::Error;
 use crate::vitals::Vitals;
-use crate::{alerts, environment, log, metrics, vitals};
+use crate::{environment, log, metrics, vitals};
+use rig_core::DaemonConfig;
 
 const START_PATIENCE: Duration = Duration::from_secs(30);
 /// Longer than the daemon waits for an alert that is on its way out.
@@ -56,9 +56,9 @@ pub fn start(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Sta
 }
 
 /// Makes the home ready, and refuses what a daemon could only complain of in its log.
-pub(crate) fn prepare(home: &Home) -> Result<Config, Error> {
-    let config = Config::read(home)?;
-    alerts::Settings::read(home)?;
+pub(crate) fn prepare(home: &Home) -> Result<DaemonConfig, Error> {
+    let config = DaemonConfig::read(home)?;
+    AlertSettings::read(home)?;
     Store::open(home)?;
     home.link_program()?;
     Ok(config)

@@ -1,14 +1,12 @@
-//! Why a command about the daemon or a secret was refused.
+//! Why a command about the daemon was refused.
 
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use rig_home::{ConfigError, DiskError, SealError};
+use rig_home::{ConfigError, DiskError};
 use rig_model::Explain;
 use rig_store::StoreError;
-
-use crate::secrets::{LONGEST_NAME, LONGEST_VALUE};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,29 +22,22 @@ pub enum Error {
     System { action: &'static str, source: io::Error },
     #[error("`{command}` failed: {problem}")]
     ServiceManager { command: String, problem: String },
-    #[error("{0:?} is not a valid name for a secret")]
-    SecretName(String),
-    #[error("the value {0}")]
-    SecretValue(&'static str),
-    #[error("there is no secret {name}")]
-    NoSecret { name: String, nearest: Option<String> },
-    #[error("the key still opens all that is stored, so nothing was forgotten")]
-    KeyWorks,
     #[error(transparent)]
-    Rigs(#[from] rig_core::Error),
+    Core(#[from] rig_core::Error),
 }
 
-macro_rules! through_rigs {
+/// `?` makes only one conversion, and these errors need two.
+macro_rules! from_core_causes {
     ($($cause:ty),+) => {$(
         impl From<$cause> for Error {
             fn from(cause: $cause) -> Self {
-                Self::Rigs(rig_core::Error::Caused(Box::new(cause)))
+                Self::Core(cause.into())
             }
         }
     )+};
 }
 
-through_rigs!(ConfigError, DiskError, SealError, StoreError);
+from_core_causes!(ConfigError, DiskError, StoreError);
 
 impl Error {
     pub(crate) fn system(action: &'static str) -> impl FnOnce(io::Error) -> Self {
@@ -68,11 +59,7 @@ impl Explain for Error {
             Self::Listen { .. } => "address_unavailable",
             Self::System { .. } => "system_error",
             Self::ServiceManager { .. } => "service_manager_failed",
-            Self::SecretName(_) => "invalid_name",
-            Self::SecretValue(_) => "invalid_secret",
-            Self::NoSecret { .. } => "secret_missing",
-            Self::KeyWorks => "key_not_lost",
-            Self::Rigs(error) => error.code(),
+            Self::Core(error) => error.code(),
         }
     }
 
@@ -92,18 +79,7 @@ impl Explain for Error {
             Self::ServiceManager { .. } => "Run the command from a login session. Where there is \
                 no service manager, use `rig daemon start`, and put that in a crontab under `@reboot`."
                 .into(),
-            Self::SecretName(_) => format!(
-                "Use up to {LONGEST_NAME} ASCII letters, digits, `_`, `-` and `.`. The value goes to stdin."
-            ),
-            Self::SecretValue(_) => format!(
-                "Pipe in, or type, 1 to {LONGEST_VALUE} bytes of UTF-8 text. Encode anything else, as with base64."
-            ),
-            Self::NoSecret { nearest: Some(name), .. } => format!("Did you mean {name}?"),
-            Self::NoSecret { .. } => "`rig secret list` lists them.".into(),
-            Self::KeyWorks => "Remove a secret with `rig secret rm NAME`, or forget them all with \
-                `rig secret reset --force`."
-                .into(),
-            Self::Rigs(error) => error.hint(),
+            Self::Core(error) => error.hint(),
         }
     }
 }

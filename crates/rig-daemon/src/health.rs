@@ -7,20 +7,20 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use rig_core::agent_of;
+use rig_core::{AlertSettings, NeededRuntime};
 use rig_home::Home;
-use rig_host::{Tmux, process};
+use rig_host::Tmux;
 use rig_model::{Check, CheckResult};
 use rig_store::EventKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::alerts::{Concern, Settings, Subject, Trouble};
+use crate::alerts::{Concern, Subject, Trouble};
 use crate::clock::Clock;
-use crate::config::Config;
 use crate::error::Error;
+use crate::lookout;
 use crate::metrics::Board;
-use crate::{alerts, lookout};
+use rig_core::DaemonConfig;
 
 const INTERVAL: Duration = Duration::from_secs(60);
 const DEADLINE: Duration = Duration::from_secs(3);
@@ -99,7 +99,7 @@ fn raise(home: &Home, found: &[Health]) -> Result<(), Error> {
         });
         Subject::Home.note(&rigs, &Concern { topic: name, trouble })?;
     }
-    if rigs.store.unrouted_alerts()? > 0 {
+    if rigs.store().unrouted_alerts()? > 0 {
         lookout::nudge();
     }
     Ok(())
@@ -147,23 +147,23 @@ fn tmux(home: &Home) -> Result<String, String> {
 }
 
 fn database(home: &Home) -> Result<String, Error> {
-    let store = crate::open(home)?.store;
+    let store = rig_store::Store::open_existing(home)?;
     // Takes the write lock, and writes nothing.
     let seats = store.transaction(|| store.seats(None))?;
     Ok(rig_model::counted(seats.len(), "seat"))
 }
 
 fn disk(home: &Home) -> Result<String, String> {
-    let free = process::free_space(home.root()).map_err(|error| error.to_string())?;
+    let free = rig_home::free_space(home.root()).map_err(|error| error.to_string())?;
     let seen = format!("{} MB free", free / 1_000_000);
     if free >= LEAST_FREE_BYTES { Ok(seen) } else { Err(format!("only {seen} for RIG_HOME")) }
 }
 
 fn config(home: &Home) -> Result<String, Error> {
-    Config::read(home)?;
-    let mut settings = Settings::read(home)?;
+    DaemonConfig::read(home)?;
+    let mut settings = AlertSettings::read(home)?;
     for channel in settings.channels() {
-        settings.unseal(&crate::open(home)?, channel)?;
+        crate::open(home)?.unseal(&mut settings, channel)?;
     }
     Ok(rig_model::counted(settings.channels().len(), "alert channel"))
 }
@@ -173,7 +173,7 @@ fn runtimes(home: &Home) -> Result<String, String> {
     static VERSIONS: Mutex<BTreeMap<(u64, i64), String>> = Mutex::new(BTreeMap::new());
     let mut versions = VERSIONS.lock().unwrap_or_else(PoisonError::into_inner);
     let mut found = BTreeSet::new();
-    for Needed { about, env, rig } in needed(home).map_err(|error| error.explained())? {
+    for NeededRuntime { about, env, rig } in needed(home).map_err(|error| error.explained())? {
         let program =
             about.locate(&env, Path::new("/")).map_err(|error| format!("{rig}: {error}"))?;
         let file = std::fs::metadata(&program).map_err(|error| format!("{program}: {error}"))?;
@@ -181,7 +181,7 @@ fn runtimes(home: &Home) -> Result<String, String> {
         let version =
             versions.get(&identity).cloned().map_or_else(|| about.installed_version(&env), Ok);
         let version = version.map_err(|problem| match crate::open(home) {
-            Ok(rigs) => alerts::redacted(&rigs, Some(&rig), &problem),
+            Ok(rigs) => rigs.redact(Some(&rig), &problem),
             Err(error) => error.explained(),
         })?;
         found.insert(format!("{} {version}", about.program));
@@ -190,29 +190,8 @@ fn runtimes(home: &Home) -> Result<String, String> {
     Ok(if found.is_empty() { "none is needed".into() } else { Vec::from_iter(found).join(", ") })
 }
 
-struct Needed {
-    rig: rig_model::RigName,
-    about: &'static rig_runtime::About,
-    env: rig_model::Env,
-}
-
-/// One for each runtime of each rig that should run.
-fn needed(home: &Home) -> Result<Vec<Needed>, Error> {
-    let (rigs, mut needed) = (crate::open(home)?, Vec::new());
-    for rig in rigs.rigs_to_start()? {
-        let mut seen = BTreeSet::new();
-        for seat in
-            rigs.store.seats(Some(&rig))?.iter().filter(|it| !it.is_parked && !it.is_dropped)
-        {
-            if let Some(agent) =
-                agent_of(&seat.runtime).filter(|_| seen.insert(seat.runtime.clone()))
-            {
-                let env = rigs.seat_environment(seat, None)?;
-                needed.push(Needed { rig: rig.clone(), about: agent.about(), env });
-            }
-        }
-    }
-    Ok(needed)
+fn needed(home: &Home) -> Result<Vec<NeededRuntime>, Error> {
+    Ok(crate::open(home)?.needed_runtimes()?)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rig_core::DaemonCore;
 use rig_home::Home;
 use rig_host::process;
 use rig_model::{Address, Explain, RigName, SeatId};
@@ -45,24 +46,13 @@ impl Job {
         done
     }
 
-    fn work(&self, rigs: &Orchestrator) -> Result<(), Error> {
+    fn work(&self, rigs: &DaemonCore) -> Result<(), Error> {
         match self.task {
-            Task::Restore => {
-                let stored = UpRequest::new(Target::Stored(self.rig.clone()), None);
-                rigs.up(&UpRequest { only: Some(self.seats.clone()), ..stored }, &|_, _| ())?;
-            }
-            Task::Snapshot => drop(rigs.snapshot_if_changed(&self.rig)?),
+            Task::Restore => rigs.restore(&self.rig, &self.seats)?,
+            Task::Snapshot => rigs.snapshot_if_changed(&self.rig)?,
             Task::Reconcile => {
-                for address in self.seats.iter().map(|seat| Address::new(&self.rig, seat)) {
-                    let seat = rigs.store.seat(&address)?;
-                    // A look first, since a reconciliation that fails is recorded too.
-                    if seat.map(|seat| rigs.looks_reconcilable(&seat)).transpose()? == Some(true) {
-                        match rigs.reconcile(&address, Duration::ZERO) {
-                            // A person was first.
-                            Err(rig_core::Error::NotUpgradable { .. }) => {}
-                            result => drop(result?),
-                        }
-                    }
+                for seat in &self.seats {
+                    rigs.reconcile_if_ready(&Address::new(&self.rig, seat))?;
                 }
             }
         }

@@ -17,21 +17,22 @@ mod status;
 mod supervise;
 mod vitals;
 
+use rig_core::DaemonCore;
 use rig_home::Home;
 use rig_store::Store;
 
-pub use config::{Loopback, check_config};
 pub use control::{Started, Stopped, start, stop};
 pub use error::Error;
 pub use health::Health;
 pub use jobs::{Job, Task};
+pub use rig_core::Loopback;
 pub use run::run;
 pub use status::{DaemonStatus, Supervision, status};
 
 /// For one piece of work, and never held over idle time: the database may be recovered or migrated.
-fn open(home: &Home) -> Result<Orchestrator, Error> {
+fn open(home: &Home) -> Result<DaemonCore, Error> {
     let store = Store::open_existing(home)?;
-    Ok(Orchestrator::new(home.clone(), store))
+    Ok(DaemonCore::new(home, store))
 }
 
 /// Text in which neither XML nor Slack finds a tag.

@@ -10,6 +10,7 @@ use std::{fs, io};
 use rig_home::{Home, create_private_dir};
 use rig_model::printable;
 use rig_store::Event;
+use tracing_subscriber::fmt::writer::MakeWriterExt;
 
 const LARGEST_FILE: u64 = 10_000_000;
 const OLDER_FILES: u32 = 3;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rig_core::{Loopback, Supervisor};
+use rig_core::{Loopback, read_events};
 use rig_home::{Home, Lock};
 use rig_host::process;
 use rig_model::{Check, Env};
@@ -14,16 +14,15 @@ use rig_store::Store;
 
 use crate::alerts::Couriers;
 use crate::clock::Clock;
-use crate::config::Config;
 use crate::error::Error;
-use crate::events::Reader;
 use crate::health::Health;
 use crate::jobs::Task;
 use crate::lookout::Lookout;
 use crate::metrics::Board;
-use crate::supervise::Survey;
+use crate::supervise::{Supervisor, Survey};
 use crate::vitals::Vitals;
 use crate::{environment, health, log, metrics, vitals};
+use rig_core::DaemonConfig;
 
 /// Also the longest time between two surveys.
 pub(crate) const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -58,7 +57,7 @@ struct Daemon<'a> {
     supervisor: Supervisor,
     couriers: Couriers,
     board: Arc<Board>,
-    journal: Reader,
+    last_event: i64,
     vitals: Vitals,
     /// Which file the stable path led to when it was last tried.
     program: Option<(u64, i64)>,
@@ -68,18 +67,18 @@ struct Daemon<'a> {
 impl<'a> Daemon<'a> {
     fn start(home: &'a Home, caller: &Env, metrics: Option<Loopback>) -> Result<Self, Error> {
         let lookout = Lookout::new().map_err(Error::system("catch signals"))?;
-        let journal = Reader::from_newest(&Store::open(home)?, None, 0)?;
+        let last_event = Store::open(home)?.before_newest_events(None, 0)?;
         home.link_program()?;
         let (this, clock, board) = (process::current(), Clock::start(), Arc::new(Board::default()));
         // After an upgrade this same process has become the new binary, and has been through its start.
         let is_starting = Vitals::read(home).is_none_or(|vitals| vitals.process != this);
-        if is_starting && let Err(error) = crate::open(home)?.take_daemons_login(caller) {
+        if is_starting && let Err(error) = crate::open(home)?.take_login(caller) {
             // What stands in the way, such as a lost key, raises an alert at the first restore.
             tracing::warn!("seats keep the variables of the last login: {error}");
         }
 
         // Neither a mistake in the config nor a taken port may keep the team from coming back.
-        let address = metrics.or_else(|| Config::read(home).ok()?.metrics);
+        let address = metrics.or_else(|| DaemonConfig::read(home).ok()?.metrics);
         let served = address.map(|address| metrics::serve(address, Arc::clone(&board)));
         let unserved = served.as_ref().and_then(|served| served.as_ref().err());
         let known = unserved.map(|error| Health::new("metrics", Check::failed(error.explained())));
@@ -98,7 +97,7 @@ impl<'a> Daemon<'a> {
             supervisor: Supervisor::new(is_starting),
             couriers: Couriers::start(home, clock)?,
             board,
-            journal,
+            last_event,
             vitals: Vitals {
                 process: this,
                 version,
@@ -172,15 +171,16 @@ impl<'a> Daemon<'a> {
 
     fn survey(&mut self, now: Duration, next: Duration) -> Result<Duration, Error> {
         let rigs = crate::open(self.home)?;
-        let snapshot_interval = Config::read(self.home).unwrap_or_default().snapshot_interval();
+        let snapshot_interval =
+            DaemonConfig::read(self.home).unwrap_or_default().snapshot_interval();
         let mut survey = Survey { rigs: &rigs, now, snapshot_interval, next };
         let statuses = self.supervisor.survey(&mut survey);
-        self.couriers.dispatch(&rigs.store)?;
-        for event in self.journal.read_to_end(&rigs.store)? {
+        self.couriers.dispatch(rigs.store())?;
+        for event in read_events(rigs.store(), None, &mut self.last_event)? {
             log::event(&event);
             self.board.figures().count(&event);
         }
-        let gauges = metrics::Gauges::read(&rigs.store, &statuses?)?;
+        let gauges = metrics::Gauges::read(rigs.store(), &statuses?)?;
         self.board.figures().gauges = gauges;
         Ok(survey.next)
     }

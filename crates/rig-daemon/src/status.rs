@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use rig_core::AlertSettings;
 use rig_home::Home;
 use rig_model::{Address, Env, RigName, SeatId};
 use rig_store::supervision::{Channel, Phase, Withheld};
@@ -11,7 +12,7 @@ use rig_store::{Event, Store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::alerts::{Settings, is_given_up};
+use crate::alerts::is_given_up;
 use crate::error::Error;
 use crate::health::Health;
 use crate::run::HEARTBEAT;
@@ -137,7 +138,7 @@ pub fn status(home: &Home, caller: &Env) -> DaemonStatus {
             .warnings
             .push("its heartbeat is overdue: it is stuck, or the clock has jumped".into());
     }
-    match Settings::read(home) {
+    match AlertSettings::read(home) {
         Ok(settings) => status.alert_channels = settings.channels(),
         Err(error) => status.warnings.push(format!("alerts wait until this is mended: {error}")),
     }

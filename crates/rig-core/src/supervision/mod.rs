@@ -23,7 +23,7 @@ use crate::up::orchestrator::{rigs_to_start, run_attempt};
 use crate::up::request::{Target, UpRequest};
 
 /// For one piece of work. It is never held over idle time: the database may be recovered or migrated.
-pub struct Supervisor(Session);
+pub struct DaemonCore(Session);
 
 /// A runtime that a restore of a rig would start, with the variables that would find it.
 pub struct NeededRuntime {
@@ -32,7 +32,7 @@ pub struct NeededRuntime {
     pub env: Env,
 }
 
-impl Supervisor {
+impl DaemonCore {
     pub fn new(home: &Home, store: Store) -> Self {
         Self(Session::for_operator(home, store))
     }

@@ -12,9 +12,9 @@ use rig_store::Store;
 use rig_store::supervision::{Channel, Delivery};
 
 use super::send::send;
-use super::{Settings, redacted};
 use crate::clock::Clock;
 use crate::error::Error;
+use rig_core::AlertSettings;
 
 /// The waits before the retries, which outlast a network that comes up late.
 const RETRY_SECONDS: [u64; 5] = [1, 4, 16, 64, 256];
@@ -51,7 +51,7 @@ impl Couriers {
 
     /// Routes new alerts, and wakes whoever has some. While the config is broken, they wait.
     pub(crate) fn dispatch(&self, store: &Store) -> Result<(), Error> {
-        let Ok(settings) = Settings::read(&self.home) else { return Ok(()) };
+        let Ok(settings) = AlertSettings::read(&self.home) else { return Ok(()) };
         if store.unrouted_alerts()? > 0 {
             store.route_alerts(&settings.channels())?;
             crash_point("alert.routed");
@@ -116,8 +116,9 @@ impl Courier {
     /// Returns whether it was sent.
     fn try_once(&self, delivery: &Delivery) -> Result<bool, Error> {
         let _trying = self.gate.read().unwrap_or_else(PoisonError::into_inner);
-        let mut settings = Settings::read(&self.home)?;
-        let unsealed = settings.unseal(&crate::open(&self.home)?, self.channel);
+        let mut settings = AlertSettings::read(&self.home)?;
+        let unsealed =
+            crate::open(&self.home)?.unseal(&mut settings, self.channel).map_err(Error::from);
         let sent = unsealed.map_err(|error| error.explained()).and_then(|values| {
             let sent = send(&settings.0, self.channel, &delivery.event);
             sent.map_err(|problem| Redactor::new(values).redact(&problem).into_owned())
@@ -126,17 +127,17 @@ impl Courier {
 
         let rigs = crate::open(&self.home)?;
         let Err(problem) = sent else {
-            rigs.store.delete_delivery(delivery)?;
+            rigs.store().delete_delivery(delivery)?;
             return Ok(true);
         };
-        let problem = redacted(&rigs, delivery.event.rig_name.as_ref(), &problem);
+        let problem = rigs.redact(delivery.event.rig_name.as_ref(), &problem);
         let problem =
             shortened(&problem.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_PROBLEM);
         let (id, tries) = (&delivery.event.replay_id, delivery.tries + 1);
         tracing::warn!("alert {id} was not sent by {} at try {tries}: {problem}", self.channel);
-        rigs.store.fail_delivery(delivery, &problem)?;
-        for old in self.deliveries(&rigs.store, true)?.iter().rev().skip(FAILURES_KEPT) {
-            rigs.store.delete_delivery(old)?;
+        rigs.store().fail_delivery(delivery, &problem)?;
+        for old in self.deliveries(rigs.store(), true)?.iter().rev().skip(FAILURES_KEPT) {
+            rigs.store().delete_delivery(old)?;
         }
         Ok(false)
     }

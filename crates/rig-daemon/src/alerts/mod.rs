@@ -4,6 +4,7 @@
 mod courier;
 mod send;
 
+use rig_core::DaemonCore;
 use rig_home::crash_point;
 use rig_model::{Address, RigName};
 use rig_store::{EventKind, NewEvent};
@@ -11,7 +12,6 @@ use rig_store::{EventKind, NewEvent};
 use crate::error::Error;
 
 pub(crate) use self::courier::{Couriers, is_given_up};
-pub(crate) use self::settings::Settings;
 
 /// How one topic stands, such as whether a seat needs input.
 pub(crate) struct Concern<'a> {
@@ -50,8 +50,8 @@ impl Subject<'_> {
     }
 
     /// Records how a topic stands, and raises an alert if it has changed to trouble.
-    pub(crate) fn note(self, rigs: &Orchestrator, concern: &Concern<'_>) -> Result<(), Error> {
-        let (store, key) = (&rigs.store, self.key());
+    pub(crate) fn note(self, rigs: &DaemonCore, concern: &Concern<'_>) -> Result<(), Error> {
+        let (store, key) = (rigs.store(), self.key());
         let state = concern.trouble.as_ref().map(|trouble| trouble.state.as_str());
         if store.concern(&key, concern.topic)?.as_deref() == state {
             return Ok(());
@@ -64,7 +64,7 @@ impl Subject<'_> {
             Self::Rig(rig) => (Some(rig), None),
             Self::Seat(Address { rig, seat }) => (Some(rig), Some(seat)),
         };
-        let detail = &redacted(rigs, rig, detail);
+        let detail = &rigs.redact(rig, detail);
         store.transaction(|| {
             store.set_concern(&key, concern.topic, state)?;
             store.journal_alert(NewEvent {
@@ -80,13 +80,8 @@ impl Subject<'_> {
     }
 
     /// Records how a topic stands, and raises nothing.
-    pub(crate) fn overlook(self, rigs: &Orchestrator, concern: &Concern<'_>) -> Result<(), Error> {
+    pub(crate) fn overlook(self, rigs: &DaemonCore, concern: &Concern<'_>) -> Result<(), Error> {
         let state = concern.trouble.as_ref().map(|trouble| trouble.state.as_str());
-        Ok(rigs.store.set_concern(&self.key(), concern.topic, state)?)
+        Ok(rigs.store().set_concern(&self.key(), concern.topic, state)?)
     }
-}
-
-/// It does without the key, since a lost key must raise its alert too.
-pub(crate) fn redacted(rigs: &Orchestrator, rig: Option<&RigName>, text: &str) -> String {
-    rigs.redactor_or_shapes_only(rig).redact(text).into_owned()
 }

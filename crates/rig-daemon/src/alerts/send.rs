@@ -9,7 +9,7 @@ use rig_store::Event;
 use rig_store::supervision::Channel;
 use serde_json::json;
 
-use super::settings::Keys;
+use rig_core::AlertKeys;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// In characters. Telegram and ntfy take 4,096 bytes or so.
@@ -18,7 +18,7 @@ const TELEGRAM_API: &str = "https://api.telegram.org";
 const JSON: (&str, &str) = ("Content-Type", "application/json");
 
 /// The problem may hold what the user's command printed.
-pub(super) fn send(keys: &Keys, channel: Channel, event: &Event) -> Result<(), String> {
+pub(super) fn send(keys: &AlertKeys, channel: Channel, event: &Event) -> Result<(), String> {
     let subject = event.subject().unwrap_or_else(|| "rig".to_owned());
     let text = shortened(&printable(&format!("{subject}: {}", event.detail)), LONGEST_TEXT);
     let set = |value: &Option<String>| value.clone().ok_or("it is no longer in the config file");

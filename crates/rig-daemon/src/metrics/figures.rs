@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use rig_core::RigFacts;
 use rig_model::{RigName, SeatState, Status};
 use rig_store::supervision::{Cause, Channel, Phase, Withheld};
 use rig_store::{Event, EventKind, Store, StoreError};
@@ -46,15 +47,15 @@ struct RigGauges {
 }
 
 impl Gauges {
-    pub(crate) fn read(store: &Store, rigs: &[RigStatus]) -> Result<Self, StoreError> {
+    pub(crate) fn read(store: &Store, rigs: &[RigFacts]) -> Result<Self, StoreError> {
         let (streaks, waiting) = (store.streaks()?, store.waiting_counts(None)?);
-        let of_rig = |rig: &RigStatus| {
+        let of_rig = |rig: &RigFacts| {
             let seats = || rig.seats.iter().map(|seat| seat.address());
             let phases = seats().filter_map(|seat| Some(streaks.get(seat)?.phase));
             RigGauges {
-                name: rig.rig_name.clone(),
-                states: rig.seats.iter().map(|seat| seat.state).collect(),
-                needing_attention: rig.attention_count,
+                name: rig.status.rig_name.clone(),
+                states: rig.seats.iter().map(|seat| seat.status.state).collect(),
+                needing_attention: rig.status.attention_count,
                 given_up: phases.filter(|phase| *phase == Phase::Left(Withheld::CrashLoop)).count(),
                 held_messages: seats().filter_map(|seat| waiting.get(seat)).sum(),
             }

@@ -1,5 +1,6 @@
 //! What about a seat is worth an alert. A topic that is not listed keeps the state that it had.
 
+use rig_core::SeatFacts;
 use rig_model::{FreshReason, SeatState, Standing, Status, TurnError};
 use rig_seat::Ending;
 use rig_store::EventKind;
@@ -7,11 +8,11 @@ use rig_store::EventKind;
 use crate::alerts::{Concern, Trouble};
 
 /// Of a seat that runs.
-pub(super) fn of_work(seat: &SeatStatus) -> Vec<Concern<'static>> {
+pub(super) fn of_work(seat: &SeatFacts) -> Vec<Concern<'static>> {
     // A dialog at launch is the seat's outcome, and is told as that.
     let Some(standing) = seat.record.standing_of_launch() else { return Vec::new() };
     let attach = format!("`rig attach {}`", seat.address());
-    let input = (seat.state == SeatState::NeedsInput && !standing.is_dialog()).then(|| {
+    let input = (seat.status.state == SeatState::NeedsInput && !standing.is_dialog()).then(|| {
         Trouble::new(EventKind::SeatNeedsInput, format!("it needs an answer. Give it in {attach}."))
     });
     let turn = match seat.last_error() {
@@ -28,7 +29,7 @@ pub(super) fn of_work(seat: &SeatStatus) -> Vec<Concern<'static>> {
     vec![Concern { topic: "input", trouble: input }, Concern { topic: "turn", trouble: turn }]
 }
 
-pub(super) fn of_outcome(seat: &SeatStatus) -> Option<Concern<'static>> {
+pub(super) fn of_outcome(seat: &SeatFacts) -> Option<Concern<'static>> {
     let settled = seat.record.settled.as_ref()?;
     let Standing { status, reason, detail, loss } = &settled.standing;
     let has_forgotten = reason.as_deref() == Some(FreshReason::Policy.as_str()) || loss.is_some();
@@ -49,11 +50,11 @@ pub(super) fn of_outcome(seat: &SeatStatus) -> Option<Concern<'static>> {
 }
 
 /// `None` for a launch that never came up, which is told as its outcome.
-pub(super) fn of_crash(seat: &SeatStatus, ending: Option<&Ending>) -> Option<Concern<'static>> {
+pub(super) fn of_crash(seat: &SeatFacts, ending: Option<&Ending>) -> Option<Concern<'static>> {
     seat.record.standing_of_launch().filter(|standing| standing.status != Status::Failed)?;
     let detail = match ending {
         Some(Ending::Exited(exit)) => format!("it {exit}."),
-        _ if seat.pane_id.is_none() => "it lost its pane, or the tmux server.".to_owned(),
+        _ if seat.status.pane_id.is_none() => "it lost its pane, or the tmux server.".to_owned(),
         _ => "its launcher was killed.".to_owned(),
     };
     let state = seat.record.launch.as_ref()?.id.to_string();

@@ -7,6 +7,7 @@ mod sight;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use rig_core::{DaemonCore, RigFacts, SeatFacts};
 use rig_home::{Lock, crash_point};
 use rig_model::{Address, RigName, SeatId, SeatState, counted};
 use rig_seat::Ending;
@@ -16,8 +17,7 @@ use rig_store::{EventKind, NewEvent, Store};
 use self::restart::{End, Move, Sight, Tracker, delay};
 use crate::alerts::Subject;
 use crate::error::Error;
-use crate::jobs::{Jobs, Task};
-use crate::source::Job;
+use crate::jobs::{Job, Jobs, Task};
 
 /// Nothing tells when another command lets go of a rig.
 const WHILE_BUSY: Duration = Duration::from_secs(1);
@@ -33,7 +33,7 @@ pub(crate) struct Supervisor {
 }
 
 pub(crate) struct Survey<'a> {
-    pub rigs: &'a Orchestrator,
+    pub rigs: &'a DaemonCore,
     pub now: Duration,
     pub snapshot_interval: Duration,
     /// When to survey again if nothing changes.
@@ -52,25 +52,25 @@ impl Supervisor {
         Self { jobs, trackers, snapshots, is_starting }
     }
 
-    pub(crate) fn survey(&mut self, survey: &mut Survey<'_>) -> Result<Vec<RigStatus>, Error> {
-        let Orchestrator { home, store, .. } = survey.rigs;
+    pub(crate) fn survey(&mut self, survey: &mut Survey<'_>) -> Result<Vec<RigFacts>, Error> {
+        let (home, store) = (survey.rigs.home(), survey.rigs.store());
         // In the middle of `up` or `down`, a seat that is in good hands looks dead.
         let mut locks = BTreeMap::new();
         for rig in store.rigs()?.into_iter().filter(|rig| !self.jobs.is_busy(&rig.name)) {
             let lock = Lock::acquire(&home.rig_lock(&rig.name), Duration::ZERO)?;
             locks.extend(lock.map(|lock| (rig.name, lock)));
         }
-        let (statuses, streaks) = (survey.rigs.status(None)?, store.streaks()?);
+        let (statuses, streaks) = (survey.rigs.rigs()?, store.streaks()?);
         self.keep_track_of(&statuses, store)?;
         for rig in &statuses {
-            let is_ours = locks.contains_key(&rig.rig_name);
-            if !is_ours && !self.jobs.is_busy(&rig.rig_name) {
+            let is_ours = locks.contains_key(&rig.status.rig_name);
+            if !is_ours && !self.jobs.is_busy(&rig.status.rig_name) {
                 survey.again_at(survey.now + WHILE_BUSY);
             }
             let mut due = Vec::new();
             for seat in &rig.seats {
                 if self.tend(survey, seat, streaks.get(seat.address()), is_ours)? {
-                    due.push(seat.logical_id.clone());
+                    due.push(seat.status.logical_id.clone());
                 }
             }
             if is_ours && let Some(job) = self.next_job(survey, rig, due) {
@@ -80,18 +80,18 @@ impl Supervisor {
         Ok(statuses)
     }
 
-    fn keep_track_of(&mut self, rigs: &[RigStatus], store: &Store) -> Result<(), Error> {
+    fn keep_track_of(&mut self, rigs: &[RigFacts], store: &Store) -> Result<(), Error> {
         let seats: BTreeSet<_> =
-            rigs.iter().flat_map(|rig| &rig.seats).map(SeatStatus::address).collect();
+            rigs.iter().flat_map(|rig| &rig.seats).map(SeatFacts::address).collect();
         if std::mem::take(&mut self.is_starting) {
             self.trackers.extend(seats.iter().map(|&seat| (seat.clone(), Tracker::inherited())));
         }
         self.trackers.retain(|address, _| seats.contains(address));
         self.snapshots.retain(|name, _| {
-            rigs.iter().any(|rig| rig.rig_name == *name && rig.record.should_run)
+            rigs.iter().any(|rig| rig.status.rig_name == *name && rig.record.should_run)
         });
 
-        let subjects = rigs.iter().map(|rig| Subject::Rig(&rig.rig_name));
+        let subjects = rigs.iter().map(|rig| Subject::Rig(&rig.status.rig_name));
         let subjects = subjects.chain(seats.into_iter().map(Subject::Seat)).chain([Subject::Home]);
         let keys: BTreeSet<_> = subjects.map(Subject::key).collect();
         Ok(store.prune_concerns(|key| keys.contains(key))?)
@@ -101,7 +101,7 @@ impl Supervisor {
     fn tend(
         &mut self,
         survey: &mut Survey<'_>,
-        seat: &SeatStatus,
+        seat: &SeatFacts,
         streak: Option<&Streak>,
         is_ours: bool,
     ) -> Result<bool, Error> {
@@ -135,7 +135,7 @@ impl Supervisor {
         noticed.iter().try_for_each(|concern| subject.note(rigs, concern))?;
 
         let next = tracker.step(&sight, streak, survey.now);
-        record(&rigs.store, address, &next)?;
+        record(rigs.store(), address, &next)?;
         match next {
             Move::Wait(until) => survey.again_at(until),
             Move::Schedule(_, streak) => survey.again_at(survey.now + delay(streak.restarts)),
@@ -148,17 +148,17 @@ impl Supervisor {
     fn next_job(
         &mut self,
         survey: &mut Survey<'_>,
-        rig: &RigStatus,
+        rig: &RigFacts,
         due: Vec<SeatId>,
     ) -> Option<Job> {
-        let job = |task, seats| Some(Job { task, rig: rig.rig_name.clone(), seats });
+        let job = |task, seats| Some(Job { task, rig: rig.status.rig_name.clone(), seats });
         if !due.is_empty() {
             return job(Task::Restore, due);
         }
         if !rig.record.should_run {
             return None;
         }
-        let last = self.snapshots.entry(rig.rig_name.clone()).or_insert(survey.now);
+        let last = self.snapshots.entry(rig.status.rig_name.clone()).or_insert(survey.now);
         if survey.now >= *last + survey.snapshot_interval {
             *last = survey.now;
             return job(Task::Snapshot, Vec::new());
@@ -167,16 +167,20 @@ impl Supervisor {
 
         let answered: Vec<_> = rig.seats.iter().filter(|seat| may_be_answered(seat)).collect();
         if answered.is_empty()
-            || self.jobs.has_just_ended(&rig.rig_name, Task::Reconcile, BETWEEN_RECONCILIATIONS)
+            || self.jobs.has_just_ended(
+                &rig.status.rig_name,
+                Task::Reconcile,
+                BETWEEN_RECONCILIATIONS,
+            )
         {
             return None;
         }
-        job(Task::Reconcile, answered.iter().map(|seat| seat.logical_id.clone()).collect())
+        job(Task::Reconcile, answered.iter().map(|seat| seat.status.logical_id.clone()).collect())
     }
 }
 
-fn may_be_answered(seat: &SeatStatus) -> bool {
-    matches!(seat.state, SeatState::Idle | SeatState::Busy)
+fn may_be_answered(seat: &SeatFacts) -> bool {
+    matches!(seat.status.state, SeatState::Idle | SeatState::Busy)
         && seat.record.standing_of_launch().is_some_and(|standing| standing.is_dialog())
 }
 

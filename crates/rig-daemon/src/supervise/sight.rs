@@ -1,6 +1,6 @@
 //! What a seat's status means to its supervisor.
 
-use rig_core::agent_of;
+use rig_core::{DaemonCore, SeatFacts, agent_of};
 use rig_host::process;
 use rig_model::{Exit, Presence, RestorePolicy, Seat, SeatState, Status};
 use rig_seat::{Ending, RunDir};
@@ -13,18 +13,15 @@ use crate::error::Error;
 const INTERRUPTED: [Exit; 2] = [Exit::Signal(2), Exit::Code(130)];
 
 /// Also gives how a dead seat ended, if its launcher lived to say.
-pub(super) fn sight(
-    rigs: &Orchestrator,
-    seat: &SeatStatus,
-) -> Result<(Sight, Option<Ending>), Error> {
-    match seat.state {
+pub(super) fn sight(rigs: &DaemonCore, seat: &SeatFacts) -> Result<(Sight, Option<Ending>), Error> {
+    match seat.status.state {
         SeatState::Exited => {}
         SeatState::Stopped => return Ok((Sight::Stopped, None)),
         SeatState::Unknown => return Ok((Sight::Unclear, None)),
         _ => return Ok((Sight::Running, None)),
     }
     // A launcher says how its seat ended only once it has cleared up, so it is read after it has gone.
-    let folder = RunDir::of(&rigs.home, seat.address());
+    let folder = RunDir::of(rigs.home(), seat.address());
     if folder.status().is_some_and(|it| process::presence(&it.launcher) != Presence::Gone) {
         return Ok((Sight::Unclear, None));
     }
@@ -32,7 +29,7 @@ pub(super) fn sight(
     let status = folder.status().filter(|status| Some(&status.launch) == launch.as_ref());
     let ending = status.and_then(|status| status.ending);
 
-    let spec = rigs.store.definition(&seat.record.definition)?;
+    let spec = rigs.store().definition(&seat.record.definition)?;
     let attempt = seat.record.settled.as_ref().map(|settled| settled.attempt);
     let has_history = seat.record.has_run
         && seat.conversation.as_ref().is_none_or(|it| it.tally.prompts > 0 || it.was_busy);
@@ -40,8 +37,8 @@ pub(super) fn sight(
         death: Death { boot: process::current().boot, launch, attempt },
         end: end(seat, &spec, ending.as_ref()),
         policy: spec.restart,
-        has_pane: seat.pane_id.is_some(),
-        awaits_decision: seat.restore_outcome == Some(Status::AwaitingDecision),
+        has_pane: seat.status.pane_id.is_some(),
+        awaits_decision: seat.status.restore_outcome == Some(Status::AwaitingDecision),
         would_start_fresh: agent_of(&spec.runtime).is_some()
             && spec.restore_policy != RestorePolicy::ResumeIfPossible
             && has_history,
@@ -49,9 +46,9 @@ pub(super) fn sight(
     Ok((Sight::Dead(dead), ending))
 }
 
-fn end(seat: &SeatStatus, spec: &Seat, ending: Option<&Ending>) -> End {
+fn end(seat: &SeatFacts, spec: &Seat, ending: Option<&Ending>) -> End {
     // A program that loses its terminal, as when tmux dies, may well exit with status 0.
-    if seat.pane_id.is_none() {
+    if seat.status.pane_id.is_none() {
         return End::Crashed;
     }
     if seat.record.launch.as_ref().is_some_and(|launch| launch.is_shell) {
