@@ -11,7 +11,6 @@ mod drill;
 mod events;
 mod failure;
 mod init;
-mod look;
 mod mail;
 mod names;
 mod queue;
@@ -19,6 +18,7 @@ mod receipts;
 mod reconcile;
 mod request;
 mod restore_check;
+mod screen;
 mod secrets;
 mod service;
 mod snapshots;
@@ -26,6 +26,7 @@ mod spec;
 mod state;
 mod status;
 mod teammates;
+mod transcript;
 mod transfer;
 mod up;
 mod whoami;
@@ -40,10 +41,6 @@ pub use drill::{Drill, DrillReport, DrilledSeat};
 pub use events::{EventPage, EventsStart, ListEvents, MoreEvents};
 pub use failure::{Failure, Refusal};
 pub use init::{CreatedSeat, CreatedSpec, Init, Template};
-pub use look::{
-    Capture, CaptureScreen, PaneHandle, ReadTranscript, ShownMessage, StyledLine, Transcript,
-    ViewPane,
-};
 pub use mail::{
     Broadcast, BroadcastReport, Inbox, InboxMessage, InboxTask, OpenInbox, Outgoing, SendMessage,
     Sent, Skipped,
@@ -62,6 +59,7 @@ pub use request::{Call, Reply, Request};
 pub use restore_check::{
     Forecast, ForecastCheck, ForecastTopic, Restorability, RestoreCheck, SeatForecast,
 };
+pub use screen::{Capture, CaptureScreen, PaneHandle, StyledLine, ViewPane};
 pub use secrets::{
     ChangedSecret, ListSecrets, PrepareSecret, RemoveSecret, ResetSecrets, Secret, SecretValue,
     SecretsReset, SetSecret,
@@ -78,6 +76,7 @@ pub use status::{
     ModelTokens, RigOverview, RigState, RigStatus, SeatOverview, SeatStatus, ShowStatus,
 };
 pub use teammates::{SeatDown, SeatRemove, SeatUp};
+pub use transcript::{ReadTranscript, ShownMessage, Transcript};
 pub use transfer::{Export, Exported, Import, Imported, ImportedSeat, Mapping};
 pub use up::{
     Adopt, ChoiceReport, Choices, Folder, Intent, ListChoices, Plan, PlanUp, PlannedSeat,

@@ -12,7 +12,6 @@ use crate::down::{Down, DownReport, ListUnfinished, Remove, RemoveReport, Unfini
 use crate::drill::{Drill, DrillReport};
 use crate::events::{EventPage, ListEvents, MoreEvents};
 use crate::init::{CreatedSpec, Init};
-use crate::look::{Capture, CaptureScreen, ReadTranscript, StyledLine, Transcript, ViewPane};
 use crate::mail::{Broadcast, BroadcastReport, Inbox, OpenInbox, SendMessage, Sent};
 use crate::names::{FindRig, FindSeat, ListNames, Names};
 use crate::queue::{ChangeItem, ChangedItem, CreateItem, Item, ListItems, ShowItem, ShownItem};
@@ -22,6 +21,7 @@ use crate::receipts::{
 };
 use crate::reconcile::{Reconcile, ReconcileReport};
 use crate::restore_check::{Forecast, RestoreCheck};
+use crate::screen::{Capture, CaptureScreen, StyledLine, ViewPane};
 use crate::secrets::{
     ChangedSecret, ListSecrets, PrepareSecret, RemoveSecret, ResetSecrets, Secret, SecretsReset,
     SetSecret,
@@ -34,6 +34,7 @@ use crate::state::{
 };
 use crate::status::{RigOverview, ShowStatus};
 use crate::teammates::{SeatDown, SeatRemove, SeatUp};
+use crate::transcript::{ReadTranscript, Transcript};
 use crate::transfer::{Export, Exported, Import, Imported};
 use crate::up::{
     Adopt, ChoiceReport, Choices, ListChoices, Plan, PlanUp, Restore, Start, StartReport,

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::action::Offer;
-use crate::look::PaneHandle;
 use crate::mail::InboxMessage;
 use crate::queue::Item;
+use crate::screen::PaneHandle;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ShowStatus {

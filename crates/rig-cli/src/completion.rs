@@ -91,9 +91,7 @@ fn rigs(typed: &OsStr) -> Vec<CompletionCandidate> {
 }
 
 fn secrets(typed: &OsStr) -> Vec<CompletionCandidate> {
-    let secrets =
-        stored(|rigs| rigs.check_reach_of_home().and_then(|()| Ok(rigs.store.secrets()?)));
-    starting_with(typed, secrets.into_iter().map(|(name, ..)| name))
+    starting_with(typed, names().secrets.into_iter())
 }
 
 fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
@@ -107,16 +105,16 @@ fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
 
 /// Each seat once, in the shortest spelling that names it alone and goes on from what is typed.
 fn seats(typed: &OsStr) -> Vec<CompletionCandidate> {
-    let seats = stored(|rigs| rigs.seats(None));
+    let seats = names().seats;
     let spell = |address: &Address| {
-        let is_unique = seats.iter().filter(|it| it.address.seat == address.seat).count() == 1;
+        let is_unique = seats.iter().filter(|(other, _)| other.seat == address.seat).count() == 1;
         let bare = is_unique.then(|| address.seat.to_string());
         let full = [format!("{}@{}", address.seat, address.rig), address.to_string()];
         starting_with(typed, bare.into_iter().chain(full)).into_iter().next()
     };
-    let candidates = seats.iter().filter_map(|seat| {
-        let about = format!("{} in {}", seat.runtime, seat.address.rig);
-        Some(spell(&seat.address)?.help(Some(about.into())))
+    let candidates = seats.iter().filter_map(|(address, runtime)| {
+        let about = format!("{runtime} in {}", address.rig);
+        Some(spell(address)?.help(Some(about.into())))
     });
     candidates.collect()
 }

@@ -2,60 +2,85 @@
 
 use std::path::Path;
 
+use rig_api as api;
+use rig_model::Validation;
+use rig_model::event::Event;
+use rig_model::packet::Summary;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use crate::commands::{attach, everyday, inspect, keeping, spec, team, unattended, up, work};
+use crate::commands::{attach, completions, inspect, man};
 
-/// Each is named for the command that prints it, with the flag that changes its shape.
-pub(crate) type Schemas = Vec<(&'static str, Schema)>;
-
-pub(crate) fn of<T: JsonSchema>(name: &'static str) -> (&'static str, Schema) {
+fn of<T: JsonSchema>(name: &'static str) -> (&'static str, Schema) {
     (
         name,
         SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>(),
     )
 }
 
-fn all() -> Schemas {
-    let core = vec![
+/// Each is named for the command that prints it, with the flag that changes its shape.
+fn all() -> Vec<(&'static str, Schema)> {
+    vec![
         ("rig", rig_spec::rig_schema()),
         ("agent", rig_spec::agent_schema()),
-        of::<crate::failure::Refusal>("error"),
-        of::<rigs::Report>("up"),
-        of::<rigs::Plan>("up-plan"),
-        of::<up::Started>("start"),
-        of::<rigs::DownReport>("down"),
-        of::<rigs::RemoveReport>("remove"),
-        of::<Vec<rigs::RigStatus>>("ps"),
-        of::<Vec<rigs::SeatStatus>>("ps-nodes"),
+        of::<api::UpReport>("adopt"),
         of::<attach::Attachment>("attach"),
-        of::<rigs::Capture>("capture"),
-        of::<rigs::Transcript>("transcript"),
-        of::<rigs::ReconcileReport>("reconcile"),
-        of::<rigs::SnapshotReport>("snapshot"),
-        of::<Vec<rigs::SnapshotSummary>>("snapshot-list"),
-        of::<Vec<rigs::AttemptSummary>>("receipt-list"),
-        of::<rig_core::ShownReceipt>("receipt-show"),
-        of::<rigs::Verification>("receipt-verify"),
-        of::<rig_receipt::Validation>("restore-packet-validate"),
-        of::<spec::Valid>("spec-validate"),
-        of::<rigs::Inspection>("inspect"),
+        of::<api::BroadcastReport>("broadcast"),
+        of::<api::Capture>("capture"),
+        of::<completions::Script>("completions"),
+        of::<rig_daemon::service::Service>("daemon-install"),
+        of::<rig_daemon::Stopped>("daemon-run"),
+        of::<rig_daemon::Started>("daemon-start"),
+        of::<rig_daemon::DaemonStatus>("daemon-status"),
+        of::<rig_daemon::Stopped>("daemon-stop"),
+        of::<rig_daemon::service::Uninstalled>("daemon-uninstall"),
+        of::<Vec<api::DiscoveredConversation>>("discover"),
+        of::<api::Diagnosis>("doctor"),
+        of::<api::DownReport>("down"),
+        of::<api::DrillReport>("drill"),
+        of::<api::Refusal>("error"),
+        of::<Vec<Event>>("events"),
+        of::<Event>("events-follow"),
+        of::<api::Exported>("export"),
+        of::<api::Imported>("import"),
+        of::<api::Inbox>("inbox"),
+        of::<api::CreatedSpec>("init"),
+        of::<api::Inspection>("inspect"),
         of::<inspect::Conflicts>("inspect-conflicts"),
-        of::<Vec<rigs::Found>>("discover"),
-        of::<rigs::Report>("restore"),
-        of::<rigs::Report>("adopt"),
-        of::<rig_receipt::Summary>("restore-packet"),
-    ];
-    [
-        core,
-        team::schemas(),
-        work::schemas(),
-        keeping::schemas(),
-        unattended::schemas(),
-        everyday::schemas(),
+        of::<man::Pages>("man"),
+        of::<Vec<api::RigStatus>>("ps"),
+        of::<Vec<api::SeatStatus>>("ps-nodes"),
+        of::<api::ChangedItem>("queue"),
+        of::<Vec<api::Item>>("queue-list"),
+        of::<api::ShownItem>("queue-show"),
+        of::<Vec<api::AttemptSummary>>("receipt-list"),
+        of::<api::ShownReceipt>("receipt-show"),
+        of::<api::Verification>("receipt-verify"),
+        of::<api::ReconcileReport>("reconcile"),
+        of::<api::RemoveReport>("remove"),
+        of::<api::UpReport>("restore"),
+        of::<api::Forecast>("restore-check"),
+        of::<Summary>("restore-packet"),
+        of::<Validation>("restore-packet-validate"),
+        of::<Vec<api::Secret>>("secret-list"),
+        of::<api::SecretsReset>("secret-reset"),
+        of::<api::ChangedSecret>("secret-rm"),
+        of::<api::ChangedSecret>("secret-set"),
+        of::<api::Sent>("send"),
+        of::<api::SnapshotReport>("snapshot"),
+        of::<Vec<api::SnapshotSummary>>("snapshot-list"),
+        of::<api::ValidSpec>("spec-validate"),
+        of::<api::StartReport>("start"),
+        of::<api::StateCheck>("state-check"),
+        of::<api::Forgotten>("state-forget"),
+        of::<api::Collected>("state-gc"),
+        of::<api::Rebuilt>("state-rebuild"),
+        of::<api::StateUsage>("state-status"),
+        of::<api::Transcript>("transcript"),
+        of::<api::UpReport>("up"),
+        of::<api::Plan>("up-plan"),
+        of::<api::SeatIdentity>("whoami"),
     ]
-    .concat()
 }
 
 /// `path` is relative to the top of the project.

@@ -1,5 +1,5 @@
-//! All that `rig` does on request. [`Core`] is the one entry, and each feature has a folder or a file.
-//! The daemon alone has a second way in, [`DaemonCore`].
+//! All that `rig` does on request. [`Core`] is the one entry, and the daemon alone has a second,
+//! [`DaemonCore`]. A folder here is a feature, and a file is something that features share.
 
 mod access;
 mod attach;
@@ -16,7 +16,6 @@ mod error;
 mod events;
 mod init;
 mod liveness;
-mod look;
 mod mail;
 mod names;
 mod queue;
@@ -27,6 +26,7 @@ mod restore_check;
 mod retention;
 mod runtimes;
 mod scratch;
+mod screen;
 mod secrets;
 mod session;
 mod snapshots;
@@ -36,6 +36,7 @@ mod status;
 mod stop;
 mod supervision;
 mod teammates;
+mod transcript;
 mod transfer;
 mod up;
 mod whoami;

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::liveness::Seen;
 use crate::session::Session;
 
-/// More than a launcher gives its last turn, its runtime and the runtime's leftovers together.
+/// Longer than a launcher needs to save its last turn and end its runtime and that one's children.
 const LAUNCHER_GRACE: Duration = Duration::from_secs(13);
 const ORPHAN_GRACE: Duration = Duration::from_secs(2);
 
@@ -47,7 +47,7 @@ pub(crate) fn stop(session: &Session, seats: &[(&SeatRecord, &Seen)]) -> Result<
     end(&stuck)
 }
 
-/// What is left of those launches whose launcher did not live to clear up.
+/// The processes left over from launches whose launcher died before it could end them.
 pub(crate) fn orphans<'a>(
     session: &Session,
     seats: impl Iterator<Item = &'a SeatRecord>,
@@ -84,7 +84,7 @@ fn is_of_another_home(session: &Session, process: &ProcessId) -> bool {
     theirs.is_some() && theirs != identity(&session.home.rig_runs())
 }
 
-/// Asks, then insists.
+/// Sends SIGTERM, and then SIGKILL to those that are left.
 pub(crate) fn end(processes: &[ProcessId]) -> Result<(), Error> {
     let mut left = processes.to_vec();
     for signals in [[Signal::Terminate, Signal::Hangup], [Signal::Kill, Signal::Continue]] {

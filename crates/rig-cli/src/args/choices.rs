@@ -5,6 +5,8 @@ use std::time::Duration;
 use rig_api::SeatChoices;
 use rig_model::Token;
 
+use super::seconds;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Choices {
     /// Start these seats on new conversations

@@ -6,6 +6,7 @@ use std::time::Duration;
 use rig_api::{Failure, Outgoing};
 
 use super::input::{STDIN, read_text};
+use super::{prose, seconds};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Message {

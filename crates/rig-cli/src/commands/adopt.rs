@@ -6,6 +6,11 @@ use crate::args::SeatArg;
 use crate::context::{Context, Outcome};
 use crate::output::{Show, Toned};
 
+/// Make an existing conversation a seat's occupant, proven like any resume
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  rig discover\n  rig adopt dev.impl 0b0e6a1c-52c8-4b0e-9d43-7c1f5a0e2f11"
+)]
 pub(crate) struct Adopt {
     #[command(flatten)]
     seat: SeatArg,

@@ -7,6 +7,13 @@ use crate::completion::Shell;
 use crate::context::{Context, Outcome};
 use crate::output::{Page, Show, Toned};
 
+/// Print the script that lets a shell complete commands, rigs and seats
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  eval \"$(rig completions bash)\"    In ~/.bashrc
+  eval \"$(rig completions zsh)\"     In ~/.zshrc, after compinit
+  rig completions fish | source     In ~/.config/fish/config.fish")]
 pub(crate) struct Completions {
     /// Your shell
     shell: Shell,

@@ -10,14 +10,6 @@ use crate::args::seconds;
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
-/// Tell whether each seat would come back if the power went now
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-It changes nothing, and exits with 1 if a seat is not_restorable.
-
-Examples:
-  rig restore-check
-  rig restore-check --rig shop --json    With the evidence of every check")]
 /// Rehearse a restore on copies, against a stub model, at no cost in tokens
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

@@ -8,6 +8,14 @@ use rig_model::counted;
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Tone, Toned};
 
+/// Write a rig's spec and conversations to one checksummed file
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Secrets and the launch environment stay here. All that the agents have read is in the file, so
+an export is refused if they have read a secret, and names it.
+
+Examples:
+  rig export shop shop.rig")]
 pub(crate) struct Export {
     /// The rig
     #[arg(value_name = "NAME")]

@@ -8,14 +8,6 @@ use rig_model::RigName;
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
-/// Write a rig's spec and conversations to one checksummed file
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Secrets and the launch environment stay here. All that the agents have read is in the file, so
-an export is refused if they have read a secret, and names it.
-
-Examples:
-  rig export shop shop.rig")]
 /// Take in a rig that `export` wrote, without launching it
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

@@ -11,13 +11,6 @@ use crate::context::{Context, Outcome};
 use crate::manual;
 use crate::output::{Page, Show};
 
-/// Print the script that lets a shell complete commands, rigs and seats
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  eval \"$(rig completions bash)\"    In ~/.bashrc
-  eval \"$(rig completions zsh)\"     In ~/.zshrc, after compinit
-  rig completions fish | source     In ~/.config/fish/config.fish")]
 /// Write a man page for each command
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  rig man ~/.local/share/man/man1")]

@@ -6,6 +6,14 @@ use rig_model::{Address, counted};
 use crate::context::{Context, Outcome};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
+/// Tell whether each seat would come back if the power went now
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+It changes nothing, and exits with 1 if a seat is not_restorable.
+
+Examples:
+  rig restore-check
+  rig restore-check --rig shop --json    With the evidence of every check")]
 pub(crate) struct RestoreCheck {
     /// Only this rig
     #[arg(long, value_name = "NAME")]

@@ -97,11 +97,6 @@ impl Up {
     }
 }
 
-/// Make an existing conversation a seat's occupant, proven like any resume
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  rig discover\n  rig adopt dev.impl 0b0e6a1c-52c8-4b0e-9d43-7c1f5a0e2f11"
-)]
 /// News that several seats have, such as a new commit in their repository, is shown once.
 fn shared_changes(report: &UpReport) -> Vec<&String> {
     let mut changes: Vec<_> = report.nodes.iter().flat_map(|node| &node.changes).collect();

@@ -1,4 +1,4 @@
-//! The commands that put a person's terminal in front of a seat or a team.
+//! The tmux commands that attach a person's terminal to a seat or a team.
 
 use std::process::Command;
 

@@ -12,10 +12,10 @@ use crate::error::{Error, Result};
 use crate::runtimes::agent_of;
 
 /// Long enough for the first copy of a very large transcript.
-pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) fn lock_vault(home: &Home, token: &ConversationId) -> Result<Lock> {
-    Lock::acquire(&home.vault_lock(token), LOCK_PATIENCE)?
+    Lock::acquire(&home.vault_lock(token), LOCK_TIMEOUT)?
         .ok_or_else(|| Error::Busy(format!("copying conversation {token}")))
 }
 

@@ -1,4 +1,4 @@
-//! Puts on record what launchers saw and did not live to save.
+//! Saves what dead launchers noted in their turn logs and never wrote to the database.
 
 use std::time::Duration;
 

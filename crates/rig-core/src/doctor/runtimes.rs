@@ -7,11 +7,11 @@ use rig_api::{DoctorFinding, DoctorResult};
 use rig_model::{Env, Seat, Team};
 use rig_runtime::{Agent, Login};
 
-use super::Check;
-use super::pending::Pending;
+use super::CheckName;
+use super::background::Background;
 use crate::runtimes::{agents, how_to_install_any, install_command};
 
-const TRANSCRIPTS: Check = Check("transcripts");
+const TRANSCRIPTS: CheckName = CheckName("transcripts");
 const NO_ANSWER: &str = "it did not answer";
 
 enum Program {
@@ -20,16 +20,16 @@ enum Program {
     Version(String),
 }
 
-pub(super) struct Answers {
+pub(super) struct RuntimeFacts {
     runtime: &'static str,
     agent: &'static dyn Agent,
     program: Program,
     login: Login,
 }
 
-pub(super) struct Asked(Vec<(Pending<Program>, Pending<Login>)>);
+pub(super) struct RuntimeQueries(Vec<(Background<Program>, Background<Login>)>);
 
-pub(super) fn ask(env: &Env, folder: &Path, deadline: Instant) -> Asked {
+pub(super) fn ask(env: &Env, folder: &Path, deadline: Instant) -> RuntimeQueries {
     let ask = |(_, agent): (_, &'static dyn Agent)| {
         let (env, env_for_login, folder) = (env.clone(), env.clone(), folder.to_owned());
         let program = move || match agent.about().locate(&env, &folder) {
@@ -39,20 +39,20 @@ pub(super) fn ask(env: &Env, folder: &Path, deadline: Instant) -> Asked {
             Err(_) => Program::Missing,
         };
         let login = move || agent.login(&env_for_login);
-        (Pending::start(deadline, program), Pending::start(deadline, login))
+        (Background::start(deadline, program), Background::start(deadline, login))
     };
-    Asked(agents().map(ask).collect())
+    RuntimeQueries(agents().map(ask).collect())
 }
 
-impl Asked {
-    pub(super) fn wait(self) -> Vec<Answers> {
-        let answers = agents().zip(self.0).map(|((runtime, agent), (program, login))| Answers {
+impl RuntimeQueries {
+    pub(super) fn wait(self) -> Vec<RuntimeFacts> {
+        let facts = agents().zip(self.0).map(|((runtime, agent), (program, login))| RuntimeFacts {
             runtime,
             agent,
             program: program.wait().unwrap_or_else(|| Program::Broken(NO_ANSWER.into())),
             login: login.wait().unwrap_or_else(|| Login::Unknown(NO_ANSWER.into())),
         });
-        answers.collect()
+        facts.collect()
     }
 }
 
@@ -70,35 +70,39 @@ impl Needs<'_> {
     }
 }
 
-pub(super) fn judge(answers: &[Answers], needs: &Needs<'_>) -> Vec<DoctorFinding> {
-    if needs.team.is_none() && answers.iter().all(|it| matches!(it.program, Program::Missing)) {
+pub(super) fn findings(facts: &[RuntimeFacts], needs: &Needs<'_>) -> Vec<DoctorFinding> {
+    if needs.team.is_none() && facts.iter().all(|it| matches!(it.program, Program::Missing)) {
         let detail = "no coding agent is on PATH";
-        return vec![Check("runtimes").found(DoctorResult::Problem, detail, how_to_install_any())];
+        return vec![CheckName("runtimes").found(
+            DoctorResult::Problem,
+            detail,
+            how_to_install_any(),
+        )];
     }
-    let has_one_to_start_with = answers.iter().any(Answers::may_work);
+    let has_one_to_start_with = facts.iter().any(RuntimeFacts::may_work);
     let mut findings = Vec::new();
-    for answers in answers {
+    for facts in facts {
         let is_needed = match needs.team {
-            Some(_) => needs.seats(answers.runtime).next().is_some(),
-            None => !has_one_to_start_with && !matches!(answers.program, Program::Missing),
+            Some(_) => needs.seats(facts.runtime).next().is_some(),
+            None => !has_one_to_start_with && !matches!(facts.program, Program::Missing),
         };
         let fault = if is_needed { DoctorResult::Problem } else { DoctorResult::Note };
-        findings.push(answers.program(fault));
-        if matches!(answers.program, Program::Version(_)) {
-            findings.push(answers.login(fault, needs));
+        findings.push(facts.program(fault));
+        if matches!(facts.program, Program::Version(_)) {
+            findings.push(facts.login(fault, needs));
         }
     }
     findings.extend(transcripts(needs));
     findings
 }
 
-impl Answers {
+impl RuntimeFacts {
     fn may_work(&self) -> bool {
         matches!(self.program, Program::Version(_)) && !matches!(self.login, Login::Missing { .. })
     }
 
     fn program(&self, fault: DoctorResult) -> DoctorFinding {
-        let (check, about) = (Check(self.runtime), self.agent.about());
+        let (check, about) = (CheckName(self.runtime), self.agent.about());
         let (tested, install) = (about.tested_version, install_command(self.agent));
         match &self.program {
             Program::Version(found) if found == tested => check.ok(format!("{found}, as tested")),
@@ -118,7 +122,7 @@ impl Answers {
     }
 
     fn login(&self, fault: DoctorResult, needs: &Needs<'_>) -> DoctorFinding {
-        let check = Check(&format!("{}.login", self.runtime));
+        let check = CheckName(&format!("{}.login", self.runtime));
         let has_other_variables = fault == DoctorResult::Problem
             && needs.team.is_some()
             && (needs.has_run || needs.seats(self.runtime).all(|seat| !seat.env.0.is_empty()));

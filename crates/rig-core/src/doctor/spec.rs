@@ -7,36 +7,38 @@ use rig_api::{DoctorFinding, DoctorResult};
 use rig_model::{Env, Team, counted};
 use rig_store::RigRecord;
 
-use super::Check;
-use super::state::Stored;
+use super::CheckName;
+use super::state::StoredState;
 use crate::environment::secrets_in;
 use crate::error::Error;
 use crate::runtimes::{agent_of, agents};
 use crate::session::DEFAULT_SPEC;
 use crate::spec::{SPEC_FILES, with_spec_options};
 
-const SPEC: Check = Check("spec");
-const TRUST: Check = Check("trust");
+const SPEC: CheckName = CheckName("spec");
+const TRUST: CheckName = CheckName("trust");
 
-pub(super) struct Spec {
+pub(super) struct SpecFacts {
     pub team: Option<Team>,
     finding: DoctorFinding,
     /// Each runtime and folder for which a person would be asked. `None` if that is not known.
     untrusted: Option<BTreeSet<String>>,
 }
 
-pub(super) fn read(env: &Env, folder: &Path) -> Spec {
+pub(super) fn read(env: &Env, folder: &Path) -> SpecFacts {
     if SPEC_FILES.iter().all(|name| folder.join(name).symlink_metadata().is_err()) {
         let detail = format!("there is no {DEFAULT_SPEC} in this folder");
         let finding = SPEC.found(DoctorResult::Note, detail, "`rig init` writes one.");
         let installed = agents().filter(|(_, agent)| agent.about().locate(env, folder).is_ok());
-        let places: BTreeSet<_> = installed.map(|(runtime, _)| (runtime, folder)).collect();
-        let untrusted = (!places.is_empty()).then(|| untrusted(env, places));
-        return Spec { team: None, finding, untrusted };
+        let folders: BTreeSet<_> = installed.map(|(runtime, _)| (runtime, folder)).collect();
+        let untrusted = (!folders.is_empty()).then(|| untrusted(env, folders));
+        return SpecFacts { team: None, finding, untrusted };
     }
     let loaded = match with_spec_options(env, None, None, |it| rig_spec::load(folder, it)) {
         Ok(loaded) => loaded,
-        Err(error) => return Spec { team: None, finding: SPEC.failed(&error), untrusted: None },
+        Err(error) => {
+            return SpecFacts { team: None, finding: SPEC.failed(&error), untrusted: None };
+        }
     };
     let team = loaded.team;
     let summary = format!("{}, with {}", team.name, counted(team.seats.len(), "seat"));
@@ -53,25 +55,25 @@ pub(super) fn read(env: &Env, folder: &Path) -> Spec {
             "Read them with `rig spec validate`.",
         ),
     };
-    let places = team.seats.iter().map(|seat| (seat.runtime.as_str(), seat.cwd.as_path()));
-    Spec { untrusted: Some(untrusted(env, places.collect())), team: Some(team), finding }
+    let folders = team.seats.iter().map(|seat| (seat.runtime.as_str(), seat.cwd.as_path()));
+    SpecFacts { untrusted: Some(untrusted(env, folders.collect())), team: Some(team), finding }
 }
 
-fn untrusted(env: &Env, places: BTreeSet<(&str, &Path)>) -> BTreeSet<String> {
+fn untrusted(env: &Env, folders: BTreeSet<(&str, &Path)>) -> BTreeSet<String> {
     let question = |(runtime, folder): (&str, &Path)| {
         let agent = agent_of(runtime).filter(|agent| !agent.is_folder_trusted(env, folder))?;
         Some(format!("{} will ask whether to trust {}", agent.about().title, folder.display()))
     };
-    places.into_iter().filter_map(question).collect()
+    folders.into_iter().filter_map(question).collect()
 }
 
-impl Spec {
-    pub(super) fn overdue() -> Self {
-        Self { team: None, finding: SPEC.overdue(), untrusted: None }
+impl SpecFacts {
+    pub(super) fn timed_out() -> Self {
+        Self { team: None, finding: SPEC.timed_out(), untrusted: None }
     }
 
     /// `has_consent`: the rig was brought up with `--trust` before.
-    pub(super) fn findings(&self, stored: &Stored, has_consent: bool) -> Vec<DoctorFinding> {
+    pub(super) fn findings(&self, stored: &StoredState, has_consent: bool) -> Vec<DoctorFinding> {
         let trust = self.untrusted.as_ref().map(|questions| match questions.is_empty() {
             true => TRUST.ok("no runtime will ask about its folder"),
             false if has_consent => TRUST.ok("`--trust` is remembered for this rig"),
@@ -86,7 +88,7 @@ impl Spec {
         [spec].into_iter().chain(trust).collect()
     }
 
-    fn missing_secret(&self, stored: &Stored) -> Option<DoctorFinding> {
+    fn missing_secret(&self, stored: &StoredState) -> Option<DoctorFinding> {
         let values = self.team.as_ref()?.seats.iter().flat_map(|seat| seat.env.0.values());
         stored.missing_secret(SPEC, values.flat_map(|it| secrets_in(it)))
     }

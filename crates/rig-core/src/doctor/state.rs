@@ -4,45 +4,44 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use rig_api::{DoctorFinding, DoctorResult};
-use rig_home::{At, Home, Key};
+use rig_home::{At, Home, Key, SpaceLevel, SpaceLimits};
+use rig_host::process::free_space;
 use rig_model::{Team, counted};
 use rig_store::upkeep::{Health, health};
 use rig_store::{RigRecord, Store, StoreError};
 use rustix::fs::{Access, access};
 use serde::de::IgnoredAny;
 
-use super::Check;
+use super::CheckName;
 use crate::config::check_config;
 use crate::error::Result;
 
-const DATABASE: Check = Check("database");
-const KEY: Check = Check("key");
-pub(super) const CONFIG: Check = Check("config");
-pub(super) const DISK: Check = Check("disk");
+const DATABASE: CheckName = CheckName("database");
+const KEY: CheckName = CheckName("key");
+pub(super) const CONFIG: CheckName = CheckName("config");
+pub(super) const DISK: CheckName = CheckName("disk");
 
 const MIB: u64 = 1 << 20;
-const TOO_LITTLE_SPACE: u64 = 100 * MIB;
-const LITTLE_SPACE: u64 = 1024 * MIB;
 
-pub(super) struct Stored {
+pub(super) struct StoredState {
     pub findings: Vec<DoctorFinding>,
     pub rigs: Vec<RigRecord>,
     /// Their names, if the database could tell.
     secrets: Option<Vec<String>>,
 }
 
-impl Stored {
+impl StoredState {
     fn unread(finding: DoctorFinding) -> Self {
         Self { findings: vec![finding], rigs: Vec::new(), secrets: None }
     }
 
-    pub(super) fn overdue() -> Self {
-        Self::unread(DATABASE.overdue())
+    pub(super) fn timed_out() -> Self {
+        Self::unread(DATABASE.timed_out())
     }
 
     pub(super) fn missing_secret<'a>(
         &self,
-        check: Check<'_>,
+        check: CheckName<'_>,
         mut needed: impl Iterator<Item = &'a str>,
     ) -> Option<DoctorFinding> {
         let set = self.secrets.as_ref()?;
@@ -56,11 +55,11 @@ impl Stored {
     }
 }
 
-pub(super) fn stored(home: &Home) -> Stored {
-    read(home).unwrap_or_else(|error| Stored::unread(DATABASE.failed(&error)))
+pub(super) fn stored(home: &Home) -> StoredState {
+    read(home).unwrap_or_else(|error| StoredState::unread(DATABASE.failed(&error)))
 }
 
-fn read(home: &Home) -> Result<Stored, StoreError> {
+fn read(home: &Home) -> Result<StoredState, StoreError> {
     let path = home.database();
     let Some(store) = Store::open_to_look(home)? else {
         if let Health::Broken(detail) = health(home)? {
@@ -68,13 +67,16 @@ fn read(home: &Home) -> Result<Stored, StoreError> {
         }
         let step = if path.exists() { "bring up to date" } else { "create" };
         let finding = DATABASE.ok(format!("`rig up` will {step} {}", path.display()));
-        return Ok(Stored { secrets: (!path.exists()).then(Vec::new), ..Stored::unread(finding) });
+        return Ok(StoredState {
+            secrets: (!path.exists()).then(Vec::new),
+            ..StoredState::unread(finding)
+        });
     };
     store.verify()?;
     let rigs = store.rigs()?;
     let database = DATABASE.ok(format!("{}, with {}", path.display(), counted(rigs.len(), "rig")));
     let secrets = Some(store.secrets()?.into_iter().map(|(name, ..)| name).collect());
-    Ok(Stored { findings: vec![database, key(home, &store)?], rigs, secrets })
+    Ok(StoredState { findings: vec![database, key(home, &store)?], rigs, secrets })
 }
 
 fn key(home: &Home, store: &Store) -> Result<DoctorFinding, StoreError> {
@@ -107,21 +109,21 @@ pub(super) fn disk(home: &Home) -> DoctorFinding {
     let folder = home.root().ancestors().find(|it| it.exists()).unwrap_or(home.root());
     let room = folder.read_dir().and_then(|_| {
         access(folder, Access::WRITE_OK)?;
-        rig_host::process::free_space(folder)
+        free_space(folder)
     });
     match room.at("keep state in", folder) {
-        Ok(free) => judge_space(free, home.root()),
+        Ok(free) => space_finding(free, home.root()),
         Err(error) => DISK.failed(&error),
     }
 }
 
-fn judge_space(free: u64, root: &Path) -> DoctorFinding {
+fn space_finding(free: u64, root: &Path) -> DoctorFinding {
     let remedy = "Free some space: on a full disk, neither the agents nor rig can save a turn.";
     let little = format!("only {} MiB free for {}", free / MIB, root.display());
-    match free {
-        ..TOO_LITTLE_SPACE => DISK.found(DoctorResult::Problem, little, remedy),
-        TOO_LITTLE_SPACE..LITTLE_SPACE => DISK.found(DoctorResult::Note, little, remedy),
-        _ => DISK.ok(format!("{} GiB free", free / (1024 * MIB))),
+    match SpaceLimits::DOCTOR.level(free) {
+        SpaceLevel::TooLow => DISK.found(DoctorResult::Problem, little, remedy),
+        SpaceLevel::Low => DISK.found(DoctorResult::Note, little, remedy),
+        SpaceLevel::Enough => DISK.ok(format!("{} GiB free", free / (1024 * MIB))),
     }
 }
 
@@ -131,7 +133,7 @@ mod tests {
 
     #[test]
     fn a_filling_disk_is_a_note_before_it_is_a_problem() {
-        let results = [5000, 500, 50].map(|free| judge_space(free * MIB, Path::new("/")).result);
+        let results = [5000, 500, 50].map(|free| space_finding(free * MIB, Path::new("/")).result);
         assert_eq!(results, [DoctorResult::Ok, DoctorResult::Note, DoctorResult::Problem]);
     }
 }

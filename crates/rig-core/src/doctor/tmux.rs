@@ -5,15 +5,15 @@ use rig_home::Home;
 use rig_host::{Tmux, TmuxError};
 use rig_model::{Explain, counted};
 
-use super::Check;
+use super::CheckName;
 use crate::error::Result;
 
-pub(super) const CHECK: Check = Check("tmux");
+pub(super) const CHECK: CheckName = CheckName("tmux");
 const TESTED: &str = "3.3a";
 const OLDEST: (u32, u32) = (3, 2);
 
 pub(super) fn check(home: &Home) -> DoctorFinding {
-    look(&Tmux::new(home)).unwrap_or_else(|error| match error {
+    examine(&Tmux::new(home)).unwrap_or_else(|error| match error {
         // Its own hint is to run this command.
         TmuxError::Failed(_) => CHECK.found(
             DoctorResult::Problem,
@@ -25,7 +25,7 @@ pub(super) fn check(home: &Home) -> DoctorFinding {
     })
 }
 
-fn look(tmux: &Tmux) -> Result<DoctorFinding, TmuxError> {
+fn examine(tmux: &Tmux) -> Result<DoctorFinding, TmuxError> {
     let version = tmux.version()?;
     if numbers(&version).is_some_and(|found| found < OLDEST) {
         let remedy = TmuxError::NotInstalled.hint();

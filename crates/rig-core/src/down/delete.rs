@@ -11,7 +11,7 @@ use rig_store::mail::MessageRecord;
 use crate::environment::program_links;
 use crate::error::{Error, Result};
 use crate::mail::bounce_mail;
-use crate::queue::items::tell;
+use crate::queue::items::send_notices;
 use crate::redaction::redact_for_caller;
 use crate::session::Session;
 use crate::worktree::release_worktree;
@@ -24,7 +24,7 @@ fn unfinished(session: &Session, rig: &RigName) -> Result<Vec<String>, Error> {
         lines.extend(items.iter().map(|it| format!("{}'s work item {}", owner.seat, one_line(it))));
     }
     for message in session.store.unarrived_messages(Some(rig))? {
-        // A start-up step is in the spec, and a notice tells of what is named already.
+        // A start-up step is in the spec, and a notice is about an item that is listed above.
         if message.launch.is_none() && message.kind != MessageKind::Notice {
             let MessageRecord { id, sender, to, preview, .. } = message;
             let preview = preview.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -53,7 +53,7 @@ pub(crate) fn delete_rig(session: &Session, rig: &RigName) -> Result<Vec<String>
     remove_tree(&program_links(&session.home, rig))?;
     crash_point("delete.files_removed");
     let delete_rows = || {
-        tell_other_rigs(session, rig)?;
+        notify_other_rigs(session, rig)?;
         tokens.iter().try_for_each(|token| session.store.delete_conversation(token))?;
         Ok::<_, Error>(session.store.delete_rig(rig)?)
     };
@@ -63,11 +63,11 @@ pub(crate) fn delete_rig(session: &Session, rig: &RigName) -> Result<Vec<String>
 }
 
 /// A seat elsewhere would otherwise wait for ever for the work or the answer that it asked for.
-fn tell_other_rigs(session: &Session, rig: &RigName) -> Result<(), Error> {
+fn notify_other_rigs(session: &Session, rig: &RigName) -> Result<(), Error> {
     for item in session.store.open_items(Some(rig))?.into_values().flatten() {
         if let Some(to) = item.source.clone().filter(|source| source.rig != *rig) {
             let text = format!("Rig {rig} was deleted, and with it {}", one_line(&item));
-            tell(session, &Sender::Rig, &[Notice { to, text, is_to_owner: false }], None)?;
+            send_notices(session, &Sender::Rig, &[Notice { to, text, is_to_owner: false }], None)?;
         }
     }
     let seats = session.store.seats(Some(rig))?;

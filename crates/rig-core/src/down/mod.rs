@@ -23,7 +23,7 @@ const TURN_POLL: Duration = Duration::from_millis(100);
 
 /// An [`Extent`] whose seats have been found.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Stop {
+pub(crate) enum StopScope {
     Seats(Vec<SeatId>),
     Rig,
     RigAndState,
@@ -46,9 +46,9 @@ pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error
         ));
     }
     let stop = match request.extent {
-        Extent::Seats(_) => Stop::Seats(addresses.into_iter().map(|it| it.seat).collect()),
-        Extent::Rig => Stop::Rig,
-        Extent::RigAndState => Stop::RigAndState,
+        Extent::Seats(_) => StopScope::Seats(addresses.into_iter().map(|it| it.seat).collect()),
+        Extent::Rig => StopScope::Rig,
+        Extent::RigAndState => StopScope::RigAndState,
     };
     stop_rig(session, &rig, &stop, request.wait)
 }
@@ -57,18 +57,18 @@ pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error
 pub(crate) fn stop_rig(
     session: &Session,
     rig: &RigName,
-    extent: &Stop,
+    extent: &StopScope,
     wait: Duration,
 ) -> Result<DownReport, Error> {
-    let deletes = *extent == Stop::RigAndState;
+    let deletes = *extent == StopScope::RigAndState;
     let _lock = session.lock(rig)?;
     session.existing_rig(rig)?;
     let mut seats = session.store.seats(Some(rig))?;
-    if let Stop::Seats(chosen) = extent {
+    if let StopScope::Seats(chosen) = extent {
         seats.retain(|seat| chosen.contains(&seat.address.seat));
     }
     let mut seen = survey(session, &seats)?;
-    // Where tmux cannot say what is running, nothing is killed.
+    // If tmux cannot say what is running, nothing is killed.
     seen.first().and_then(Seen::tmux_failure).map_or(Ok(()), |failure| Err(failure.clone()))?;
     if deletes {
         refuse_from_inside(&seen, &format!("rig {rig} cannot be deleted"))?;
@@ -81,7 +81,7 @@ pub(crate) fn stop_rig(
     };
     crash_point("down.intent_recorded");
 
-    // The seat that this command runs in goes last, since the command goes with it.
+    // The seat that this command runs in is stopped last, since that ends the command too.
     let is_in_a_seat = std::env::var_os(rig_seat::LAUNCH_VARIABLE).is_some();
     let own = seen
         .iter()
@@ -127,9 +127,9 @@ pub(crate) fn stop_rig(
 }
 
 /// Records that these seats are meant to be down, so that nothing brings them back.
-fn record_stop(session: &Session, rig: &RigName, extent: &Stop) -> Result<(), Error> {
+fn record_stop(session: &Session, rig: &RigName, extent: &StopScope) -> Result<(), Error> {
     let record = || {
-        let Stop::Seats(seats) = extent else {
+        let StopScope::Seats(seats) = extent else {
             session.store.set_should_run(rig, false)?;
             let event = NewEvent::of_rig(EventKind::RigStopped, rig, None, "by `rig down`");
             return session.store.journal(event);
@@ -140,12 +140,12 @@ fn record_stop(session: &Session, rig: &RigName, extent: &Stop) -> Result<(), Er
     Ok(session.home.retry_with_reserve(|| session.store.transaction(record))?)
 }
 
-/// Gives the seats that are still in a turn after `patience`.
+/// Gives the seats that are still in a turn after `timeout`.
 fn wait_for_turns(
     session: &Session,
     seats: &[SeatRecord],
     seen: &[Seen],
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Vec<SeatId>, Error> {
     let has_agent = |(seat, seen): (&SeatRecord, &Seen)| {
         seen.launcher_runs() && seat.launch.as_ref().is_some_and(|launch| launch.place.is_some())
@@ -162,7 +162,7 @@ fn wait_for_turns(
             .filter(|status| status.is_in_turn())
             .map(|it| it.status.logical_id)
             .collect();
-        if working.is_empty() || asked.elapsed() >= patience {
+        if working.is_empty() || asked.elapsed() >= timeout {
             return Ok(working);
         }
         std::thread::sleep(TURN_POLL);

@@ -2,22 +2,21 @@
 //! compares what the model is sent with what the transcript holds. The originals are only read.
 
 mod compare;
-mod stage;
+mod plan;
+mod scratch;
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rig_api::{Drill, DrillReport, DrilledSeat, Monitor};
-use rig_history::{HistoryBaseline, HistoryCondition};
-use rig_model::{Env, Redactor, counted, shortened};
-use rig_runtime::Agent;
-use rig_seat::Unsaved;
-use rig_store::SeatRecord;
+use rig_history::HistoryCondition;
+use rig_home::{cpu_count, in_parallel};
+use rig_model::{counted, shortened};
 
-use self::stage::Stage;
-use crate::conversations::turn_logs::{baseline_with, turn_logs};
-use crate::environment::{place_of, redactor_or_shapes_only, seat_environment};
+use self::plan::{SeatDrill, plan_seat};
+use self::scratch::Scratch;
+use crate::conversations::turn_logs::turn_logs;
+use crate::environment::redactor_or_shapes_only;
 use crate::error::{Error, Result};
 use crate::runtimes::agent_of;
 use crate::session::Session;
@@ -28,17 +27,6 @@ const DRILL_TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_AT_ONCE: usize = 4;
 const INTERRUPT_POLL: Duration = Duration::from_millis(20);
 
-/// All that one rehearsal needs, so that it can run without the database.
-struct Script {
-    agent: &'static dyn Agent,
-    conversation: rig_history::Conversation,
-    baseline: HistoryBaseline,
-    /// Whether rig's own record allows that it was never used.
-    may_be_unused: bool,
-    env: Env,
-    redactor: Redactor,
-}
-
 pub(crate) fn drill(
     session: &Session,
     request: Drill,
@@ -46,13 +34,13 @@ pub(crate) fn drill(
 ) -> Result<DrillReport> {
     let rig = &session.find_rig(request.rig.as_deref())?.name;
     let timeout = request.timeout.unwrap_or(DRILL_TIMEOUT);
-    let (mut nodes, mut scripts) = (Vec::new(), Vec::new());
+    let (mut nodes, mut plans) = (Vec::new(), Vec::new());
     let (turn_logs, redactor) = (turn_logs(session)?, redactor_or_shapes_only(session, Some(rig)));
     for seat in session.store.seats(Some(rig))? {
         if seat.is_dropped || agent_of(&seat.runtime).is_none() {
             continue;
         }
-        scripts.push(script(session, &seat, &session.env, &turn_logs, &redactor)?);
+        plans.push(plan_seat(session, &seat, &session.env, &turn_logs, &redactor)?);
         let is_undecided =
             seat.occupant.is_none() && !session.store.candidates(&seat.address)?.is_empty();
         let detail = if is_undecided { "no occupant is on record" } else { UNUSED };
@@ -66,24 +54,24 @@ pub(crate) fn drill(
             detail: detail.to_owned(),
         });
     }
-    let stage = Stage::new()?;
+    let scratch = Scratch::new()?;
     let interrupt = monitor.is_interrupted;
     let is_interrupted = || interrupt.load(Ordering::Relaxed);
-    let jobs = Mutex::new(nodes.iter_mut().zip(scripts).filter_map(|(node, it)| Some((node, it?))));
-    let next = || jobs.lock().ok()?.next().filter(|_| !is_interrupted());
-    let work = || {
-        for (node, script) in std::iter::from_fn(next) {
-            if let Err(why) = rehearse(&stage, &script, timeout, node) {
-                (node.passed, node.detail) = (false, why);
-            }
+    let jobs = nodes.iter_mut().zip(plans).filter_map(|(node, plan)| Some((node, plan?)));
+    let jobs: Vec<_> = jobs.collect();
+    let run = |(node, plan): (&mut DrilledSeat, SeatDrill)| {
+        if !is_interrupted()
+            && let Err(why) = rehearse(&scratch, &plan, timeout, node)
+        {
+            node.passed = false;
+            node.detail = why;
         }
     };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_AT_ONCE);
     std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        while !workers.iter().all(|worker| worker.is_finished()) {
+        let working = scope.spawn(|| in_parallel(jobs, cpu_count().min(MOST_AT_ONCE), run));
+        while !working.is_finished() {
             if is_interrupted() {
-                stage.end_processes();
+                scratch.end_processes();
             }
             std::thread::sleep(INTERRUPT_POLL);
         }
@@ -96,60 +84,33 @@ pub(crate) fn drill(
 
 const UNUSED: &str = "it has no conversation yet, so nothing was rehearsed";
 
-fn script(
-    session: &Session,
-    seat: &SeatRecord,
-    caller: &Env,
-    turn_logs: &[Unsaved],
-    redactor: &Redactor,
-) -> Result<Option<Script>> {
-    let Some(token) = &seat.occupant else { return Ok(None) };
-    let record = session.store.conversation(token)?;
-    let Some(agent) = agent_of(record.as_ref().map_or(&seat.runtime, |it| &it.runtime)) else {
-        return Ok(None);
-    };
-    // Only PATH is used, so a secret that is not set is no reason to stop.
-    let env = seat_environment(session, seat, Some(caller)).unwrap_or_else(|_| caller.clone());
-    let may_be_unused = record.as_ref().is_some_and(|record| !record.is_unwritten());
-    let place = record.map(|it| it.place).or_else(|| place_of(agent, &env)).ok_or(Error::NoHome)?;
-    let conversation = rig_seat::conversation(&session.home, agent, token, &place.config_dir);
-    Ok(Some(Script {
-        agent,
-        baseline: baseline_with(session, turn_logs, &conversation)?,
-        conversation,
-        may_be_unused,
-        env,
-        redactor: redactor.clone(),
-    }))
-}
-
 /// The error says why the seat did not pass.
 fn rehearse(
-    stage: &Stage,
-    script: &Script,
+    scratch: &Scratch,
+    plan: &SeatDrill,
     timeout: Duration,
     node: &mut DrilledSeat,
 ) -> Result<(), String> {
-    if agent_of(&node.runtime).is_none_or(|it| it.about().title != script.agent.about().title) {
-        return Err(format!("its conversation belongs to {}", script.agent.about().title));
+    if agent_of(&node.runtime).is_none_or(|it| it.about().title != plan.agent.about().title) {
+        return Err(format!("its conversation belongs to {}", plan.agent.about().title));
     }
-    let finding = script.conversation.check(&script.baseline).map_err(|error| error.to_string())?;
-    match finding.condition {
-        HistoryCondition::NeverUsed if script.may_be_unused => return Ok(()),
+    let checked = plan.conversation.check(&plan.baseline).map_err(|error| error.to_string())?;
+    match checked.condition {
+        HistoryCondition::NeverUsed if plan.may_be_unused => return Ok(()),
         HistoryCondition::NeverUsed => return Err("its conversation has no transcript".to_owned()),
         // What is left of a damaged conversation might well arrive whole.
-        _ if !finding.is_restorable => {
-            node.expected_messages = script.baseline.totals().messages;
-            return Err(format!("its history cannot be restored: {}", finding.check.detail));
+        _ if !checked.is_restorable => {
+            node.expected_messages = plan.baseline.totals().messages;
+            return Err(format!("its history cannot be restored: {}", checked.check.detail));
         }
         _ => {}
     }
-    let scene = stage
-        .set(&node.logical_id, script)
+    let seat_copy = scratch
+        .copy_seat(&node.logical_id, plan)
         .map_err(|error| format!("it was not copied: {error}"))?;
-    let expected = &scene.expected;
+    let expected = &seat_copy.expected;
     node.expected_messages = expected.len();
-    let missing = compare::missing(expected, &scene.play(script, timeout)?);
+    let missing = compare::missing(expected, &seat_copy.resume(plan, timeout)?);
     node.received_messages = expected.len() - missing.len();
     if let Some(&first) = missing.first() {
         return Err(format!(
@@ -157,10 +118,10 @@ fn rehearse(
             counted(missing.len(), "message"),
             first + 1,
             expected[first].role,
-            shortened(&expected[first].text.redacted(&script.redactor), 60),
+            shortened(&expected[first].text.redacted(&plan.redactor), 60),
         ));
     }
-    let since = if finding.digest.is_compacted { " since its last compaction" } else { "" };
+    let since = if checked.digest.is_compacted { " since its last compaction" } else { "" };
     node.detail = format!("the model was sent every message{since}, in order");
     Ok(())
 }

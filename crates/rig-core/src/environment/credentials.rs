@@ -9,15 +9,15 @@ use serde_json::Value;
 
 use super::remembered::is_login_variable;
 
-/// Hiding anything shorter would blank out ordinary words.
+/// Hiding a shorter value would blank out ordinary words.
 const SHORTEST: usize = 6;
-/// A name that holds one of these is a credential's.
-const TELLING_PARTS: &[&str] =
+/// A name that contains one of these suggests a credential.
+const CREDENTIAL_PARTS: &[&str] =
     &["KEY", "TOKEN", "SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "AUTHORIZATION", "COOKIE"];
-/// So is a name that has one of these as a whole word.
-const TELLING_WORDS: &[&str] = &["AUTH", "DSN", "PASS", "PAT", "PWD", "WEBHOOK"];
+/// So does a name that has one of these as a whole word.
+const CREDENTIAL_WORDS: &[&str] = &["AUTH", "DSN", "PASS", "PAT", "PWD", "WEBHOOK"];
 /// A name that ends in one of these holds the credential itself, and no setting that goes with it.
-const TELLING_ENDINGS: &[&str] = &[
+const CREDENTIAL_ENDINGS: &[&str] = &[
     "AUTH",
     "CREDENTIAL",
     "CREDENTIALS",
@@ -35,7 +35,7 @@ const TELLING_ENDINGS: &[&str] = &[
 const PLACEHOLDERS: &[&str] = &["changeme", "example", "password", "postgres", "secret"];
 /// A longer word is more likely a passphrase than a setting.
 const LONGEST_SETTING: usize = 14;
-/// These hold a telling part, and tell of something else.
+/// These contain one of the parts above, and are no credentials.
 const HARMLESS_PARTS: &[&str] = &["KEYBOARD", "KEYMAP", "KEYRING_BACKEND", "TOKENIZER"];
 
 /// Values to keep out of all that is stored or passed on, each with the name that a person knows
@@ -92,12 +92,12 @@ impl Credentials {
     /// Those that their name, or a password in their address, shows to be credentials.
     pub(super) fn add_variables(&mut self, variables: &Env) {
         let own = variables.0.iter().filter(|(name, _)| !is_login_variable(name) && *name != "PWD");
-        own.for_each(|(name, value)| self.add_if_telling(name, value));
+        own.for_each(|(name, value)| self.add_if_credential(name, value));
     }
 
-    fn add_if_telling(&mut self, name: &str, value: &str) {
+    fn add_if_credential(&mut self, name: &str, value: &str) {
         let is_count = name.to_uppercase().ends_with("TOKENS") && value.parse::<u64>().is_ok();
-        if is_telling(name) && !is_count {
+        if suggests_credential(name) && !is_count {
             let schemes = ["Bearer ", "bearer ", "Basic ", "token "];
             self.add(name, schemes.iter().find_map(|it| value.strip_prefix(it)).unwrap_or(value));
         }
@@ -109,7 +109,9 @@ impl Credentials {
             self.add(name, password);
         }
         let query = address.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
-        query.filter(|(key, _)| is_telling(key)).for_each(|(key, value)| self.add(key, value));
+        query
+            .filter(|(key, _)| suggests_credential(key))
+            .for_each(|(key, value)| self.add(key, value));
     }
 
     /// As in `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`.
@@ -119,11 +121,11 @@ impl Credentials {
             let pair = word.split_once('=').into_iter().chain(word.split_once(": "));
             let is_name = |name: &str| !name.contains([' ', '/']);
             pair.filter(|(name, _)| is_name(name))
-                .for_each(|(name, value)| self.add_if_telling(name, value));
+                .for_each(|(name, value)| self.add_if_credential(name, value));
             if word.starts_with('-') && !word.contains('=') {
                 flag = word;
             } else {
-                self.add_if_telling(std::mem::replace(&mut flag, "an argument"), word);
+                self.add_if_credential(std::mem::replace(&mut flag, "an argument"), word);
             }
         }
     }
@@ -133,7 +135,7 @@ impl Credentials {
         let pointers = ["env_key", "env_var", "env_http_headers", "Helper"];
         match value {
             _ if pointers.iter().any(|ending| key.ends_with(ending)) => {}
-            Value::String(text) => self.add_if_telling(key, text),
+            Value::String(text) => self.add_if_credential(key, text),
             Value::Array(words) if key == "args" => {
                 self.add_arguments(words.iter().filter_map(Value::as_str));
             }
@@ -157,14 +159,14 @@ fn is_setting(name: &str, value: &str) -> bool {
         .split_once("://")
         .is_some_and(|(_, rest)| !rest.trim_end_matches('/').contains(['/', '@', '?']));
     let names_credential =
-        TELLING_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending));
+        CREDENTIAL_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending));
     PLACEHOLDERS.contains(&value) || (is_word || is_bare_address) && !names_credential
 }
 
-fn is_telling(name: &str) -> bool {
+fn suggests_credential(name: &str) -> bool {
     let name = HARMLESS_PARTS.iter().fold(name.to_uppercase(), |name, it| name.replace(it, "_"));
-    TELLING_PARTS.iter().any(|part| name.contains(part))
-        || name.split(['_', '-', '.']).any(|word| TELLING_WORDS.contains(&word))
+    CREDENTIAL_PARTS.iter().any(|part| name.contains(part))
+        || name.split(['_', '-', '.']).any(|word| CREDENTIAL_WORDS.contains(&word))
 }
 
 /// A key in base64 may start with `/` too. Only a path leads into a folder that is there.
@@ -180,7 +182,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::environment::tests::env;
+    use crate::environment::env;
 
     #[test]
     fn a_credential_is_told_from_a_setting_and_from_a_path() {

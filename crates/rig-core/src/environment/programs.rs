@@ -29,7 +29,7 @@ fn copy_of(folder: &str, links: &Path) -> PathBuf {
 }
 
 impl RealFolders {
-    /// Notes where the folders of these `PATH`s lead now. Of one that is gone, the last note stays.
+    /// Notes where the folders of these `PATH`s lead now. A folder that is gone keeps its last entry.
     pub(super) fn note<'a>(&mut self, paths: impl Iterator<Item = &'a str>, links: &Path) {
         let folders: BTreeSet<_> =
             paths.flat_map(|path| path.split(':')).filter(|it| it.starts_with('/')).collect();
@@ -44,14 +44,14 @@ impl RealFolders {
             };
             results.push(copy_links(&real, copy));
         }
-        // The launch at hand needs none of this.
+        // The current launch needs none of this, so a failure only warns.
         for error in results.into_iter().filter_map(Result::err) {
             tracing::warn!(%error, "a program may not be found again after a reboot");
         }
     }
 
-    /// What stands in for `folder` on a `PATH`: itself, for as long as it is there.
-    pub(super) fn stand_in(&self, folder: &str, links: &Path) -> String {
+    /// `folder` if it still exists, and otherwise a folder that has the same programs.
+    pub(super) fn usable_folder(&self, folder: &str, links: &Path) -> String {
         if !folder.starts_with('/') || Path::new(folder).exists() {
             return folder.to_owned();
         }

@@ -6,7 +6,7 @@ use rig_model::Env;
 use rig_runtime::Agent;
 use serde::{Deserialize, Serialize};
 
-use super::given::Given;
+use super::given::GivenToSeats;
 use super::programs::RealFolders;
 
 /// These describe the caller's own terminal, shell or seat, and would be wrong in a pane.
@@ -31,7 +31,7 @@ const CALLER_ONLY: &[&str] = &[
     rig_seat::RUN_DIR_VARIABLE,
 ];
 /// These name the sockets, display and session of one login, and end with it.
-const OF_A_LOGIN: &[&str] = &[
+const LOGIN_VARIABLES: &[&str] = &[
     "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
     "GNOME_KEYRING_CONTROL",
@@ -62,14 +62,14 @@ const OF_A_LOGIN: &[&str] = &[
 ];
 
 pub fn is_login_variable(name: &str) -> bool {
-    OF_A_LOGIN.contains(&name)
+    LOGIN_VARIABLES.contains(&name)
 }
 
 /// The shell that a command was typed in.
 #[derive(Clone, Copy)]
 pub(crate) struct Shell<'a> {
     pub variables: &'a Env,
-    /// Whether it is in the rig's project, and so speaks for that rig and not for another.
+    /// Whether it is in the rig's project, in which case its variables are meant for that rig.
     pub is_in_project: bool,
 }
 
@@ -84,17 +84,25 @@ pub(crate) struct Remembered {
     pub(super) real_folders: RealFolders,
     /// `None` until it has been worked out from the rig's stored seats and launches.
     #[serde(default)]
-    pub(super) given: Option<Given>,
+    pub(super) given: Option<GivenToSeats>,
 }
 
 impl Remembered {
+    /// All that was given, with the credentials among the variables as they are now.
+    pub(super) fn note_variables(&mut self) -> &mut GivenToSeats {
+        let given = self.given.get_or_insert_default();
+        given.credentials.add_variables(&self.inherited);
+        self.overrides.0.iter().for_each(|(name, value)| given.credentials.add(name, value));
+        given
+    }
+
     pub(crate) fn inherited(&self) -> &Env {
         &self.inherited
     }
 
     /// Takes what this shell may give. Returns the names of the stored variables that it changed or
     /// added, other than those of its login.
-    pub(super) fn absorb(&mut self, shell: Shell<'_>) -> Vec<String> {
+    pub(super) fn take_from_shell(&mut self, shell: Shell<'_>) -> Vec<String> {
         let is_first = self.inherited.0.is_empty();
         // A seat's variables, its secrets among them, are its own and not for its teammates.
         if shell.variables.get("RIG_SEAT").is_some() && !is_first {
@@ -145,11 +153,12 @@ fn is_heritable(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::environment::tests::env;
+    use crate::environment::env;
 
     fn launched_from(variables: &[(&str, &str)]) -> Remembered {
         let mut remembered = Remembered::default();
-        let named = remembered.absorb(Shell { variables: &env(variables), is_in_project: false });
+        let named =
+            remembered.take_from_shell(Shell { variables: &env(variables), is_in_project: false });
         assert!(named.is_empty());
         remembered
     }
@@ -160,9 +169,12 @@ mod tests {
         let variables = &env(&[("A", "2"), ("B", "1"), ("C", "2"), ("SSH_AUTH_SOCK", "/new")]);
 
         let mut remembered = launched_from(&first);
-        assert!(remembered.absorb(Shell { variables, is_in_project: false }).is_empty());
+        assert!(remembered.take_from_shell(Shell { variables, is_in_project: false }).is_empty());
         assert_eq!(remembered.inherited, env(&[("A", "1"), ("B", "1"), ("SSH_AUTH_SOCK", "/new")]));
-        assert_eq!(remembered.absorb(Shell { variables, is_in_project: true }), ["A", "C"]);
+        assert_eq!(
+            remembered.take_from_shell(Shell { variables, is_in_project: true }),
+            ["A", "C"]
+        );
         assert_eq!(remembered.inherited, *variables);
     }
 
@@ -170,7 +182,7 @@ mod tests {
     fn a_command_typed_in_a_seat_does_not_spread_that_seats_variables() {
         let mut remembered = launched_from(&[("A", "1"), ("DISPLAY", ":0")]);
         let variables = &env(&[("RIG_SEAT", "dev-a@shop"), ("DB", "hunter2")]);
-        remembered.absorb(Shell { variables, is_in_project: true });
+        remembered.take_from_shell(Shell { variables, is_in_project: true });
         assert_eq!(remembered.inherited, env(&[("A", "1"), ("DISPLAY", ":0")]));
     }
 

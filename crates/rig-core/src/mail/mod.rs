@@ -1,7 +1,9 @@
 //! Posts messages and reports on them. Only a seat's own launcher ever types into its pane.
 
+mod availability;
 pub(crate) mod inbox;
 pub(crate) mod send;
+pub(crate) mod warnings;
 
 use rig_mail::{Letter, Posted};
 use rig_model::mail::MessageKind;
@@ -23,8 +25,8 @@ pub(crate) fn post(session: &Session, to: &Address, letter: Letter<'_>) -> Resul
     let redactor = callers_redactor(session)?;
     session.store.transaction(|| {
         let posted = rig_mail::post(&session.store, &session.existing_seat(to)?, letter, redactor)?;
-        // Before the commit, which the launcher waits for: a sender that is killed just after
-        // it cannot leave a message that nobody knows of.
+        // Wake the launcher before the commit, which it waits for. A sender that is killed just
+        // after the commit then cannot leave a message unnoticed.
         RunDir::of(&session.home, to).nudge();
         Ok(posted)
     })

@@ -9,15 +9,15 @@ use rig_mail::{Letter, MailError, Posted, Sender};
 use rig_model::Address;
 use rig_model::mail::MessageKind;
 
-use super::inbox::whereabouts;
+use super::availability::availability;
 use super::post;
 use crate::error::{Error, Result};
 use crate::runtimes::agent_of;
 use crate::session::Session;
 
-const USUAL_WAIT: Duration = Duration::from_secs(5);
-/// A launcher touches its folder when a message moves on. This catches one that is killed.
-const RECHECK: Duration = Duration::from_millis(500);
+const DEFAULT_WAIT: Duration = Duration::from_secs(5);
+/// A launcher touches its folder when a message advances. Polling as well notices a killed launcher.
+const RECHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) fn send(session: &Session, request: SendMessage) -> Result<Sent, Error> {
     let (to, from) = (session.seat(&request.to)?.address, &session.sender());
@@ -72,22 +72,23 @@ fn send_all(
     let is_final =
         |sent: &Sent| sent.status.is_settled() || (wait.is_none() && sent.needs_a_person());
     loop {
-        let results = recipients.iter().zip(&posted).map(|(to, it)| fate(session, to, it));
+        let results =
+            recipients.iter().zip(&posted).map(|(to, it)| delivery_status(session, to, it));
         let results = results.collect::<Result<Vec<_>, _>>()?;
-        let left = wait.unwrap_or(USUAL_WAIT).saturating_sub(began.elapsed());
+        let left = wait.unwrap_or(DEFAULT_WAIT).saturating_sub(began.elapsed());
         if results.iter().all(is_final)
             || left.is_zero()
-            || waiter.wait(Some(left.min(RECHECK))).is_err()
+            || waiter.wait(Some(left.min(RECHECK_INTERVAL))).is_err()
         {
             return Ok(results);
         }
     }
 }
 
-fn fate(session: &Session, to: &Address, posted: &Posted) -> Result<Sent, Error> {
+fn delivery_status(session: &Session, to: &Address, posted: &Posted) -> Result<Sent, Error> {
     let message = session.store.message(to, &posted.id)?;
     let message = message.ok_or_else(|| MailError::NotFound { id: posted.id.clone() })?;
-    let (status, reason) = whereabouts(session, &session.existing_seat(to)?)?.of(&message);
+    let (status, reason) = availability(session, &session.existing_seat(to)?)?.status_of(&message);
     Ok(Sent {
         message_id: message.id,
         to: to.to_string(),

@@ -1,4 +1,4 @@
-//! A change to the queue and the messages that tell of it are one transaction.
+//! A change to the queue and the messages that announce it are one transaction.
 
 use std::cell::LazyCell;
 
@@ -55,14 +55,14 @@ pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<Chan
         session.refuse_unless(session.reaches(&owner.rig), &format!("work item {id}"))?;
         let mut change = queue.apply(id, &step, note.as_deref(), redactor)?;
         if let Move::Close { .. } = step {
-            keep_news_within_reach(session, &mut change)?;
+            drop_notices_out_of_reach(session, &mut change)?;
         }
         Ok(change)
     })
 }
 
 /// A seat may say that it is blocked on any id, which gives it no right to hear of that item.
-fn keep_news_within_reach(session: &Session, change: &mut Change) -> Result<(), Error> {
+fn drop_notices_out_of_reach(session: &Session, change: &mut Change) -> Result<(), Error> {
     for notice in std::mem::take(&mut change.notices) {
         let Some(seat) = session.store.seat(&notice.to)? else { continue };
         let others = session.other_rigs_of(&seat)?;
@@ -86,7 +86,7 @@ fn change_queue(
         let Change { item, is_repeat, notices } = make(queue(session, actor))?;
         let item = item_for_caller(session, item)?;
         crash_point("queue.changed");
-        let told = tell(session, actor, &notices, None)?;
+        let told = send_notices(session, actor, &notices, None)?;
         crash_point("queue.posted");
         let warnings = new_owner.into_iter().filter_map(|seat| {
             let trouble = match agent_of(&seat.runtime) {
@@ -107,8 +107,8 @@ fn change_queue(
     Ok(changed)
 }
 
-/// Passes over terminals, and seats that are gone. A seat takes each `id` once.
-pub(crate) fn tell(
+/// Skips terminals and seats that are gone. A seat receives each `id` only once.
+pub(crate) fn send_notices(
     session: &Session,
     from: &Sender,
     notices: &[Notice],

@@ -1,4 +1,4 @@
-//! Showing work items. What the operator wrote is stored whole, and only the item's owner gets it so.
+//! Showing work items. What the operator wrote is stored unredacted, and only the item's owner sees it so.
 
 use std::collections::BTreeMap;
 

@@ -6,7 +6,7 @@ use rig_mail::Sender;
 use rig_model::{Address, EdgeKind, FreshReason, OutcomeSummary, RigName, SeatId, Status};
 use rig_queue::{forgot, one_line};
 
-use super::items::{queue, tell};
+use super::items::{queue, send_notices};
 use crate::error::{Error, Result};
 use crate::session::Session;
 
@@ -40,9 +40,9 @@ pub(crate) fn announce_outcome(
         .filter(|delegator| delegator != address)
         .collect();
     let notices: Vec<_> = delegators.iter().map(|to| forgot(address, &items, to)).collect();
-    // Named for the launch, which a later attempt or a reconciliation may judge again.
+    // The id is the launch's, so that judging the same launch again sends no second notice.
     let id = session.existing_seat(address)?.launch.map(|launch| format!("fresh-{}", launch.id));
-    tell(session, &Sender::Rig, &notices, id.as_deref()).map(drop)
+    send_notices(session, &Sender::Rig, &notices, id.as_deref()).map(drop)
 }
 
 fn was_ever_prompted(session: &Session, address: &Address) -> Result<bool, Error> {
@@ -59,7 +59,7 @@ fn was_ever_prompted(session: &Session, address: &Address) -> Result<bool, Error
 pub(crate) fn orphan_work(session: &Session, address: &Address) -> Result<Vec<String>, Error> {
     let mut warnings = Vec::new();
     for change in queue(session, &Sender::Person).orphan(address)? {
-        tell(session, &Sender::Rig, &change.notices, None)?;
+        send_notices(session, &Sender::Rig, &change.notices, None)?;
         let (id, summary) = (change.item.id, change.item.summary);
         warnings.push(format!(
             "work item {id} ({summary}) has no owner now; `rig queue handoff {id} --to SEAT` gives it one"

@@ -8,6 +8,8 @@ use rig_api::{
     SeatForecast, byte_size,
 };
 use rig_history::HistoryBaseline;
+use rig_home::{SpaceLevel, SpaceLimits};
+use rig_host::process::free_space;
 use rig_model::{Address, DecisionReason, Env, Explain, FailureReason, FreshReason};
 use rig_seat::RunDir;
 
@@ -20,11 +22,7 @@ use crate::status::{RigFacts, SeatFacts, status};
 use crate::up::orchestrator::plan_attempt;
 use crate::up::request::{Target, UpRequest};
 
-/// With less free space than this a restore cannot write its receipts, and soon will not with less than that.
-const NO_ROOM: u64 = 4 << 20;
-const LITTLE_ROOM: u64 = 256 << 20;
-
-fn sound(check: ForecastTopic, evidence: impl Into<String>) -> ForecastCheck {
+fn passes(check: ForecastTopic, evidence: impl Into<String>) -> ForecastCheck {
     ForecastCheck {
         check,
         verdict: Restorability::Restorable,
@@ -33,7 +31,7 @@ fn sound(check: ForecastTopic, evidence: impl Into<String>) -> ForecastCheck {
     }
 }
 
-fn caveat(
+fn warns(
     check: ForecastTopic,
     evidence: impl Into<String>,
     remedy: impl Into<String>,
@@ -41,16 +39,16 @@ fn caveat(
     ForecastCheck {
         verdict: Restorability::WithCaveats,
         remedy: Some(remedy.into()),
-        ..sound(check, evidence)
+        ..passes(check, evidence)
     }
 }
 
-fn obstacle(
+fn fails(
     check: ForecastTopic,
     evidence: impl Into<String>,
     remedy: impl Into<String>,
 ) -> ForecastCheck {
-    ForecastCheck { verdict: Restorability::NotRestorable, ..caveat(check, evidence, remedy) }
+    ForecastCheck { verdict: Restorability::NotRestorable, ..warns(check, evidence, remedy) }
 }
 
 fn worst(verdicts: impl Iterator<Item = Restorability>) -> Restorability {
@@ -62,12 +60,12 @@ pub(crate) fn restore_check(session: &Session, request: RestoreCheck) -> Result<
     let (only, caller) = (session.chosen_rig(request.rig.as_deref())?, &session.env);
     let mut nodes = Vec::new();
     for rig in status(session, only.as_ref())? {
-        nodes.extend(of_rig(session, &rig, caller)?);
+        nodes.extend(forecast_rig(session, &rig, caller)?);
     }
     Ok(Forecast { verdict: worst(nodes.iter().map(|node| node.verdict)), nodes })
 }
 
-fn of_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<SeatForecast>> {
+fn forecast_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<SeatForecast>> {
     let seats: Vec<_> = rig.seats.iter().filter(|seat| !seat.record.is_dropped).collect();
     let Some(first) = seats.first() else { return Ok(Vec::new()) };
     let caller = session.store.environment(&rig.record.name)?.is_none().then_some(caller);
@@ -87,18 +85,18 @@ fn of_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<SeatFor
                 for node in
                     plan.nodes.iter().filter(|node| node.logical_id == seat.status.logical_id)
                 {
-                    checks.push(of_plan(node, seat.address()));
-                    checks.extend(of_launch(session, rig, seat, node, caller));
+                    checks.push(plan_check(node, seat.address()));
+                    checks.extend(launch_checks(session, rig, seat, node, caller));
                 }
             }
             Err(error) => {
-                checks.push(obstacle(ForecastTopic::Environment, error.to_string(), error.hint()))
+                checks.push(fails(ForecastTopic::Environment, error.to_string(), error.hint()))
             }
         }
-        checks.extend(of_vault(session, seat)?);
-        checks.extend(of_recording(session, seat));
-        checks.extend(of_intent(rig, seat, caller.is_some()));
-        checks.extend(of_disk(session.home.root(), seat));
+        checks.extend(vault_check(session, seat)?);
+        checks.extend(recording_checks(session, seat));
+        checks.extend(unattended_checks(rig, seat, caller.is_some()));
+        checks.extend(disk_check(session.home.root(), seat));
         Ok(SeatForecast {
             rig_name: rig.record.name.clone(),
             logical_id: seat.status.logical_id.clone(),
@@ -110,22 +108,20 @@ fn of_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<SeatFor
     seats.iter().copied().map(forecast).collect()
 }
 
-fn of_plan(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCheck {
+fn plan_check(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCheck {
     let (reason, detail) = (node.reason.as_deref().unwrap_or_default(), node.detail.as_str());
     match node.intent {
-        Intent::Resume | Intent::Keep => sound(ForecastTopic::History, detail),
-        Intent::Fresh if reason == FreshReason::Policy.as_str() => caveat(
+        Intent::Resume | Intent::Keep => passes(ForecastTopic::History, detail),
+        Intent::Fresh if reason == FreshReason::Policy.as_str() => warns(
             ForecastTopic::Policy,
             "its restore_policy starts it with a new conversation",
             "Set `restore_policy: resume_if_possible` to keep its memory.",
         ),
         Intent::Fresh => {
-            sound(ForecastTopic::History, format!("there is nothing to resume: {detail}"))
+            passes(ForecastTopic::History, format!("there is nothing to resume: {detail}"))
         }
-        Intent::Leave => {
-            obstacle(ForecastTopic::Launch, detail, "Check again once that has cleared.")
-        }
-        Intent::Ask => obstacle(
+        Intent::Leave => fails(ForecastTopic::Launch, detail, "Check again once that has cleared."),
+        Intent::Ask => fails(
             ForecastTopic::History,
             detail,
             match reason.parse() {
@@ -144,19 +140,19 @@ fn of_plan(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCheck
             },
         ),
         Intent::Fail => match reason.parse() {
-            Ok(FailureReason::FolderMissing) => obstacle(
+            Ok(FailureReason::FolderMissing) => fails(
                 ForecastTopic::Folder,
                 detail,
                 format!(
                     "Put the folder back, or give it another `cwd` and see `rig up {rig} --plan`."
                 ),
             ),
-            Ok(FailureReason::ProgramMissing) => obstacle(
+            Ok(FailureReason::ProgramMissing) => fails(
                 ForecastTopic::Program,
                 detail,
                 format!("Install it, or run `rig up {rig}` from a shell whose PATH has it."),
             ),
-            _ => obstacle(
+            _ => fails(
                 ForecastTopic::Launch,
                 detail,
                 format!("Mend that, then see `rig up {rig} --plan`."),
@@ -166,7 +162,7 @@ fn of_plan(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCheck
 }
 
 /// What a plan that would launch the seat has shown, and the dialog that the launch would meet.
-fn of_launch(
+fn launch_checks(
     session: &Session,
     rig: &RigFacts,
     seat: &SeatFacts,
@@ -179,17 +175,17 @@ fn of_launch(
         return Vec::new();
     };
     let mut checks = vec![
-        sound(ForecastTopic::Folder, format!("it runs in {}", node.cwd.display())),
-        sound(ForecastTopic::Environment, "the key opens its variables and secrets"),
+        passes(ForecastTopic::Folder, format!("it runs in {}", node.cwd.display())),
+        passes(ForecastTopic::Environment, "the key opens its variables and secrets"),
     ];
     let Some(agent) = agent_of(&node.runtime) else { return checks };
     checks.extend(
-        agent.about().locate(&env, &node.cwd).map(|path| sound(ForecastTopic::Program, path)),
+        agent.about().locate(&env, &node.cwd).map(|path| passes(ForecastTopic::Program, path)),
     );
     checks.push(if rig.record.options.is_trusted || agent.is_folder_trusted(&env, &node.cwd) {
-        sound(ForecastTopic::Trust, "its folder is trusted")
+        passes(ForecastTopic::Trust, "its folder is trusted")
     } else {
-        obstacle(
+        fails(
             ForecastTopic::Trust,
             format!("{} would wait for a person to trust its folder", agent.about().title),
             format!("Give your consent once with `rig up {} --trust`.", rig.record.name),
@@ -198,13 +194,13 @@ fn of_launch(
     checks
 }
 
-fn of_vault(session: &Session, seat: &SeatFacts) -> Result<Option<ForecastCheck>> {
+fn vault_check(session: &Session, seat: &SeatFacts) -> Result<Option<ForecastCheck>> {
     let Some(token) = &seat.record.occupant else { return Ok(None) };
     let Some(conversation) =
         session.store.conversation(token)?.and_then(|it| conversation(session, &it))
     else {
         let remedy = "The next restore copies what the runtime still has.";
-        return Ok(Some(caveat(
+        return Ok(Some(warns(
             ForecastTopic::Vault,
             "the vault has no copy of its conversation",
             remedy,
@@ -212,14 +208,14 @@ fn of_vault(session: &Session, seat: &SeatFacts) -> Result<Option<ForecastCheck>
     };
     let baseline: HistoryBaseline = session.store.baseline(token)?;
     Ok(Some(match conversation.verify_vault(&baseline) {
-        Ok(()) => sound(
+        Ok(()) => passes(
             ForecastTopic::Vault,
             format!(
                 "a sound copy holds {}",
                 rig_model::counted(baseline.totals().messages, "message")
             ),
         ),
-        Err(error) => caveat(
+        Err(error) => warns(
             ForecastTopic::Vault,
             error.to_string(),
             "Stop the seat, then run `rig state rebuild`.",
@@ -228,7 +224,7 @@ fn of_vault(session: &Session, seat: &SeatFacts) -> Result<Option<ForecastCheck>
 }
 
 /// What a live seat has in memory only.
-fn of_recording(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
+fn recording_checks(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
     let mut checks = Vec::new();
     let (Some(conversation), true) = (&seat.conversation, seat.status.state.is_running()) else {
         return checks;
@@ -237,12 +233,12 @@ fn of_recording(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
         RunDir::of(&session.home, seat.address()).status().and_then(|status| status.trouble);
     checks.extend(trouble.map(|trouble| {
         let evidence = format!("its turns are not reaching the vault: {trouble}");
-        caveat(ForecastTopic::Recording, evidence, "Mend that; the copying then goes on by itself.")
+        warns(ForecastTopic::Recording, evidence, "Mend that; the copying then goes on by itself.")
     }));
     checks.extend(conversation.divergence.as_ref().map(|divergence| {
         let evidence = format!("its turns are not reaching disk whole: {divergence}");
         let Address { rig, seat } = seat.address();
-        caveat(
+        warns(
             ForecastTopic::Recording,
             evidence,
             format!("See that its disk has room. `rig up {rig} --restart {seat}` then repairs what the vault holds."),
@@ -250,11 +246,11 @@ fn of_recording(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
     }));
     if seat.status.resume_token != seat.record.occupant {
         let evidence = "the conversation that it shows is not yet on record as its occupant";
-        checks.push(caveat(ForecastTopic::Recording, evidence, "Check again after its next turn."));
+        checks.push(warns(ForecastTopic::Recording, evidence, "Check again after its next turn."));
     }
     if seat.is_in_turn() {
         let evidence = "it is in a turn, which would be cut off and not run again";
-        checks.push(caveat(
+        checks.push(warns(
             ForecastTopic::Turn,
             evidence,
             "Let it finish; `rig down --wait S` does.",
@@ -264,17 +260,21 @@ fn of_recording(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
 }
 
 /// Why `rig start` would not bring back a seat that `rig up` would.
-fn of_intent(rig: &RigFacts, seat: &SeatFacts, lacks_environment: bool) -> Vec<ForecastCheck> {
+fn unattended_checks(
+    rig: &RigFacts,
+    seat: &SeatFacts,
+    lacks_environment: bool,
+) -> Vec<ForecastCheck> {
     let remedy = format!("Run `rig up {}`.", rig.record.name);
     let stopped = (!rig.record.should_run || seat.record.is_parked).then(|| {
-        caveat(
+        warns(
             ForecastTopic::Stopped,
             "it was stopped on purpose, so `rig start` leaves it so",
             &remedy,
         )
     });
     let bare = lacks_environment.then(|| {
-        caveat(
+        warns(
             ForecastTopic::Environment,
             "no launch environment is stored, so this shell's was used",
             &remedy,
@@ -283,20 +283,20 @@ fn of_intent(rig: &RigFacts, seat: &SeatFacts, lacks_environment: bool) -> Vec<F
     stopped.into_iter().chain(bare).collect()
 }
 
-fn of_disk(home: &Path, seat: &SeatFacts) -> Option<ForecastCheck> {
+fn disk_check(home: &Path, seat: &SeatFacts) -> Option<ForecastCheck> {
     let config_dir = seat.conversation.as_ref().map(|it| it.place.config_dir.as_path());
-    let measure = |folder| Some((rig_host::process::free_space(folder).ok()?, folder));
+    let measure = |folder| Some((free_space(folder).ok()?, folder));
     let (free, folder) = config_dir.into_iter().chain([home]).filter_map(measure).min()?;
-    Some(of_free_space(free, folder))
+    Some(space_check(free, folder))
 }
 
-fn of_free_space(free: u64, folder: &Path) -> ForecastCheck {
+fn space_check(free: u64, folder: &Path) -> ForecastCheck {
     let evidence = format!("{} is free in {}", byte_size(free), folder.display());
     let remedy = "Free some space; `rig state gc` removes what rig can spare.";
-    match free {
-        ..NO_ROOM => obstacle(ForecastTopic::Disk, evidence, remedy),
-        NO_ROOM..LITTLE_ROOM => caveat(ForecastTopic::Disk, evidence, remedy),
-        _ => sound(ForecastTopic::Disk, evidence),
+    match SpaceLimits::RESTORE.level(free) {
+        SpaceLevel::TooLow => fails(ForecastTopic::Disk, evidence, remedy),
+        SpaceLevel::Low => warns(ForecastTopic::Disk, evidence, remedy),
+        SpaceLevel::Enough => passes(ForecastTopic::Disk, evidence),
     }
 }
 
@@ -307,7 +307,7 @@ mod tests {
     #[test]
     fn a_disk_that_fills_is_first_a_caveat_and_then_an_obstacle() {
         let verdicts =
-            [1 << 30, 100 << 20, 0].map(|free| of_free_space(free, Path::new("/")).verdict);
+            [1 << 30, 100 << 20, 0].map(|free| space_check(free, Path::new("/")).verdict);
         assert_eq!(verdicts, Restorability::ALL);
     }
 }

@@ -14,17 +14,17 @@ use crate::error::{Error, Result};
 use crate::session::Session;
 
 /// A bound that was lowered is reached over several commands, so that none of them is slow.
-const AT_ONCE: u32 = 8;
+const MOST_PER_COMMAND: u32 = 8;
 
-/// Called with the rig locked, after each attempt and each snapshot. Gives warnings, and never fails them.
-pub(crate) fn tidy(session: &Session, rig: &RigName) -> Vec<String> {
+/// Called with the rig locked, after each attempt and each snapshot. A failure here is only a warning.
+pub(crate) fn apply_retention(session: &Session, rig: &RigName) -> Vec<String> {
     let warning = |what: &str, error: &dyn Explain| format!("{what}: {error}. {}", error.hint());
     let roster = session.store.keep_roster(rig).err();
     let roster = roster.map(|it| warning("the roster for a recovery was not written", &it));
     let prune = || {
         let (bounds, pruned) = (retention_bounds(&session.home)?, &mut Pruned::default());
-        prune_rig(session, rig, &bounds, AT_ONCE, pruned)?;
-        prune_shared(session, &bounds, AT_ONCE, pruned)
+        prune_rig(session, rig, &bounds, MOST_PER_COMMAND, pruned)?;
+        prune_shared(session, &bounds, MOST_PER_COMMAND, pruned)
     };
     roster
         .into_iter()
@@ -50,7 +50,7 @@ fn prune_all(
         pruned.snapshots += session.store.prune_corrupt_snapshots(&rig.name)?;
         prune_rig(session, &rig.name, bounds, u32::MAX, pruned)?;
         // After a recovery, receipts may be on disk without an attempt on record.
-        let mut on_disk = numbered(&session.home.rig_receipts(&rig.name))?;
+        let mut on_disk = numbered_entries(&session.home.rig_receipts(&rig.name))?;
         for (id, folder) in on_disk.split_off(on_disk.len().min(bounds.attempts.get() as usize)) {
             if session.store.attempt(rig_model::AttemptId(id))?.is_none() {
                 remove(&folder)?;
@@ -62,7 +62,7 @@ fn prune_all(
     for conversation in session.store.conversations()? {
         pruned.set_aside += prune_set_aside(session, &conversation.token, bounds)?;
     }
-    let databases = numbered(&session.home.databases_aside())?.into_iter().map(|it| it.1);
+    let databases = numbered_entries(&session.home.databases_aside())?.into_iter().map(|it| it.1);
     pruned.set_aside += remove_beyond(databases, bounds.set_aside)?;
     Ok(())
 }
@@ -125,7 +125,7 @@ fn prune_set_aside(
 }
 
 /// The entries of a folder that are named by a number, highest first.
-pub(crate) fn numbered(folder: &Path) -> Result<Vec<(i64, PathBuf)>, Error> {
+pub(crate) fn numbered_entries(folder: &Path) -> Result<Vec<(i64, PathBuf)>, Error> {
     let number = |path: PathBuf| Some((path.file_name()?.to_str()?.parse().ok()?, path));
     let mut found: Vec<_> = entries(folder)?.into_iter().filter_map(number).collect();
     found.sort_by(|a, b| b.cmp(a));

@@ -14,7 +14,7 @@ impl Session {
         self.calling_seat.as_ref().map(|seat| &seat.address)
     }
 
-    /// The caller, as the sender of a message or the actor of a move.
+    /// The caller, as the sender of a message or the actor of a change to a work item.
     pub(crate) fn sender(&self) -> Sender {
         self.caller().cloned().map_or(Sender::Person, Sender::Seat)
     }

@@ -10,7 +10,7 @@ use crate::conversations::turn_logs::save_turn_logs;
 use crate::conversations::{conversation, occupant_record};
 use crate::disk::keep_reserve;
 use crate::error::{Error, Result};
-use crate::retention::tidy;
+use crate::retention::apply_retention;
 use crate::session::Session;
 
 pub(crate) fn snapshot(session: &Session, rig: &RigName) -> Result<SnapshotReport, Error> {
@@ -53,7 +53,7 @@ pub(crate) fn snapshot_locked(
     if let Err(error) = session.store.back_up().and_then(|_| session.store.mend_spare()) {
         warnings.push(format!("the database was not backed up: {error}"));
     }
-    warnings.extend(tidy(session, rig));
+    warnings.extend(apply_retention(session, rig));
     keep_reserve(session);
     Ok(SnapshotReport { rig_name: rig.clone(), snapshot_id, warnings })
 }

@@ -27,13 +27,13 @@ pub(crate) fn check_state(home: &Home) -> Result<StateCheck> {
                 .push(finding_of(&StoreError::Corrupt { path: home.database(), detail }));
         }
         Health::Sound => {
-            read_home(&mut report, &Session::for_operator(home, Store::open_or_empty(home)?))?
+            check_home(&mut report, &Session::for_operator(home, Store::open_or_empty(home)?))?
         }
     }
     Ok(StateCheck { sound: report.findings.is_empty(), ..report })
 }
 
-fn read_home(report: &mut StateCheck, session: &Session) -> Result<()> {
+fn check_home(report: &mut StateCheck, session: &Session) -> Result<()> {
     if session.store.any_sealed()?.is_some() {
         report.findings.extend(key(session).err().map(|error| finding_of(&error)));
     }
@@ -41,10 +41,10 @@ fn read_home(report: &mut StateCheck, session: &Session) -> Result<()> {
         let detail = "the spare copy of mail, queue and secrets is damaged or gone";
         report.findings.push(finding("spare_damaged", detail, REBUILD));
     }
-    session.store.rigs()?.iter().try_for_each(|rig| read_rig(report, session, rig))?;
+    session.store.rigs()?.iter().try_for_each(|rig| check_rig(report, session, rig))?;
     let conversations = session.store.conversations()?;
     report.conversation_count = conversations.len();
-    report.findings.extend(conversations.iter().filter_map(|it| of_conversation(session, it)));
+    report.findings.extend(conversations.iter().filter_map(|it| check_conversation(session, it)));
     for token in unclaimed_vaults(session)? {
         report.findings.push(finding(
                 "vault_unclaimed",
@@ -55,7 +55,7 @@ fn read_home(report: &mut StateCheck, session: &Session) -> Result<()> {
     Ok(())
 }
 
-fn read_rig(
+fn check_rig(
     report: &mut StateCheck,
     session: &Session,
     RigRecord { name, .. }: &RigRecord,
@@ -82,7 +82,7 @@ fn read_rig(
     Ok(())
 }
 
-fn of_conversation(session: &Session, record: &ConversationRecord) -> Option<StateFinding> {
+fn check_conversation(session: &Session, record: &ConversationRecord) -> Option<StateFinding> {
     let (token, conversation) = (&record.token, conversation(session, record)?);
     let Ok(baseline) = session.store.baseline::<HistoryBaseline>(token) else {
         let detail = format!("the index of conversation {token} cannot be read");

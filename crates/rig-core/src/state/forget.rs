@@ -80,7 +80,7 @@ pub(crate) fn forget(session: &Session, token: &ConversationId) -> Result<Forgot
     let files = conversation.iter().flat_map(|it| {
         it.format.files(&it.config_dir, token).into_iter().map(|file| it.config_dir.join(file))
     });
-    let warnings = continuations(session, token)?;
+    let warnings = fork_warnings(session, token)?;
     Ok(Forgotten {
         resume_token: token.clone(),
         receipt_count,
@@ -120,7 +120,7 @@ fn scrub(session: &Session, folder: &Path) -> Result<()> {
 }
 
 /// A fork's vault has its own copy of the file that the fork continues.
-fn continuations(session: &Session, token: &ConversationId) -> Result<Vec<String>> {
+fn fork_warnings(session: &Session, token: &ConversationId) -> Result<Vec<String>> {
     let (mut warnings, ending) = (Vec::new(), format!("-{token}.pack"));
     for other in names_in::<ConversationId>(&session.home.vaults())? {
         if names_in::<String>(&session.home.vault(&other))?

@@ -9,7 +9,7 @@ use rig_store::{ConversationRecord, Store};
 use super::check::check_state;
 use super::recover::recover;
 use crate::conversations::conversation;
-use crate::conversations::locks::{LOCK_PATIENCE, claim, lock_vault, save_baseline};
+use crate::conversations::locks::{LOCK_TIMEOUT, claim, lock_vault, save_baseline};
 use crate::error::{Error, Result};
 use crate::session::Session;
 
@@ -17,7 +17,7 @@ pub(crate) fn rebuild(home: &Home) -> Result<Rebuilt> {
     if health(home)? == Health::Unused {
         return Ok(Rebuilt::default());
     }
-    let _lock = Lock::acquire(&home.lock("rebuild"), LOCK_PATIENCE)?
+    let _lock = Lock::acquire(&home.lock("rebuild"), LOCK_TIMEOUT)?
         .ok_or_else(|| Error::Busy("rebuilding the state".to_owned()))?;
     // Asked again, since another command may have recovered it meanwhile.
     let recovery = match health(home)? {

@@ -1,7 +1,7 @@
 //! Puts a lost database together from what can be read of it, its spare, its newest sound backup,
 //! the rosters and the launchers' files.
 //!
-//! A backup's word on who sits in a seat is never taken: the seat may have moved on since.
+//! A seat's occupant is never taken from a backup, since the seat may have changed conversation.
 
 use std::collections::BTreeSet;
 
@@ -18,41 +18,41 @@ use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
 
 use super::names_in;
 use crate::error::{Error, Result};
-use crate::retention::numbered;
+use crate::retention::numbered_entries;
 use crate::runtimes::agent_of;
 
 pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
-    let mut draft = Draft::begin(home)?;
-    let incomplete = draft.incomplete();
-    let mut missing = Vec::from_iter(listed(&incomplete).map(|what| match draft.backup {
+    let mut rebuilt = Draft::begin(home)?;
+    let incomplete = rebuilt.incomplete();
+    let mut missing = Vec::from_iter(listed(&incomplete).map(|what| match rebuilt.backup {
         Some(taken) => format!("{what}: what could not be read is as it was at {taken:.0}"),
         None => format!("{what}: what could not be read is gone, since there was no sound backup"),
     }));
     missing.extend(
-        draft.skipped.iter().map(|it| format!("the backup {} is damaged too", it.display())),
+        rebuilt.skipped.iter().map(|it| format!("the backup {} is damaged too", it.display())),
     );
-    draft.store.transaction(|| restore_rigs(home, &draft, &mut missing))?;
-    let orphans = listed(&draft.drop_orphans()?);
+    rebuilt.store.transaction(|| restore_rigs(home, &rebuilt, &mut missing))?;
+    let orphans = listed(&rebuilt.drop_orphans()?);
     missing.extend(orphans.map(|what| format!("{what}: those of seats that did not come back")));
-    draft.store.transaction(|| {
-        let last_attempt = renumber(home, &draft, &mut missing)?;
-        for seat in draft.store.seats(None)? {
-            restore_launch(home, &draft, &seat)?;
-            missing.extend(restore_occupant(home, &draft, &seat, last_attempt)?);
-            missing.extend(lost_outcome(&draft, &seat)?);
+    rebuilt.store.transaction(|| {
+        let last_attempt = renumber(home, &rebuilt, &mut missing)?;
+        for seat in rebuilt.store.seats(None)? {
+            restore_launch(home, &rebuilt, &seat)?;
+            missing.extend(restore_occupant(home, &rebuilt, &seat, last_attempt)?);
+            missing.extend(lost_outcome(&rebuilt, &seat)?);
             if incomplete.contains(&Contents::Mail) {
-                rig_mail::settle_by_transcripts(&draft.store, &seat.address)?;
+                rig_mail::settle_by_transcripts(&rebuilt.store, &seat.address)?;
             }
         }
         Ok::<_, Error>(())
     })?;
-    let rigs = draft.store.rigs()?.into_iter().map(|rig| rig.name).collect();
+    let rigs = rebuilt.store.rigs()?.into_iter().map(|rig| rig.name).collect();
     Ok(Recovery {
         cause,
-        backup_taken_at: draft.backup,
+        backup_taken_at: rebuilt.backup,
         rigs,
         missing,
-        kept_aside: draft.install()?,
+        kept_aside: rebuilt.install()?,
     })
 }
 
@@ -63,12 +63,12 @@ fn listed(contents: &BTreeSet<Contents>) -> Option<String> {
 }
 
 /// Keeps new attempts and snapshots clear of the numbers in receipts. Gives the last attempt's.
-fn renumber(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<AttemptId> {
+fn renumber(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Result<AttemptId> {
     let (mut attempt, mut snapshot, mut unlisted) = (AttemptId(0), SnapshotId(0), 0);
     for rig in entries(&home.receipts())? {
-        for (number, folder) in numbered(&rig)? {
+        for (number, folder) in numbered_entries(&rig)? {
             attempt = attempt.max(AttemptId(number));
-            if draft.store.attempt(AttemptId(number))?.is_none() {
+            if rebuilt.store.attempt(AttemptId(number))?.is_none() {
                 unlisted += 1;
                 let used = entries(&folder)?
                     .into_iter()
@@ -77,7 +77,7 @@ fn renumber(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<Att
             }
         }
     }
-    draft.number_after(attempt, snapshot)?;
+    rebuilt.number_after(attempt, snapshot)?;
     if unlisted > 0 {
         let (attempts, folder) = (counted(unlisted, "attempt"), home.receipts());
         missing.push(format!(
@@ -88,14 +88,14 @@ fn renumber(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<Att
     Ok(attempt)
 }
 
-fn restore_rigs(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result<()> {
+fn restore_rigs(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Result<()> {
     let mut names = names_in::<RigName>(&home.rosters())?;
-    names.extend(draft.store.rigs()?.into_iter().map(|rig| rig.name));
+    names.extend(rebuilt.store.rigs()?.into_iter().map(|rig| rig.name));
     names.sort();
     names.dedup();
     for name in names {
-        match (Roster::read(home, &name), draft.store.rig(&name)?) {
-            (Some(roster), _) => draft.apply(&roster)?,
+        match (Roster::read(home, &name), rebuilt.store.rig(&name)?) {
+            (Some(roster), _) => rebuilt.apply(&roster)?,
             (None, Some(_)) => missing.push(format!("{name} has no sound roster, so its stored spec is the backup's")),
             (None, None) => missing.push(format!(
                 "{name} is in no backup and has no sound roster: give each seat its conversation with `rig up SPEC --resume SEAT=TOKEN`"
@@ -105,21 +105,21 @@ fn restore_rigs(home: &Home, draft: &Draft, missing: &mut Vec<String>) -> Result
     Ok(())
 }
 
-fn restore_launch(home: &Home, draft: &Draft, seat: &SeatRecord) -> Result<()> {
+fn restore_launch(home: &Home, rebuilt: &Draft, seat: &SeatRecord) -> Result<()> {
     let launch = RunDir::of(home, &seat.address).launch().map(|file| file.record);
     if launch != seat.launch {
-        draft.clear_launch(&seat.address)?;
+        rebuilt.clear_launch(&seat.address)?;
         let notes = LaunchNotes::new(Check::unknown("its launch was lost with the database"));
         launch
             .iter()
-            .try_for_each(|launch| draft.store.set_launch(&seat.address, launch, &notes))?;
+            .try_for_each(|launch| rebuilt.store.set_launch(&seat.address, launch, &notes))?;
     }
     Ok(())
 }
 
 /// A launcher delivers nothing to a launch that has no outcome, so a person must hear of that.
-fn lost_outcome(draft: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
-    let now = draft.store.seat(&seat.address)?;
+fn lost_outcome(rebuilt: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
+    let now = rebuilt.store.seat(&seat.address)?;
     let is_lost = now.is_some_and(|it| it.launch.is_some() && it.standing_of_launch().is_none());
     Ok(is_lost.then(|| {
         format!("{}: the outcome of its launch; its messages wait for `rig start`", seat.address)
@@ -129,11 +129,11 @@ fn lost_outcome(draft: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
 /// Gives what is missing, if the occupant cannot be told.
 fn restore_occupant(
     home: &Home,
-    draft: &Draft,
+    rebuilt: &Draft,
     seat: &SeatRecord,
     attempt: AttemptId,
 ) -> Result<Option<String>> {
-    let (store, address) = (&draft.store, &seat.address);
+    let (store, address) = (&rebuilt.store, &seat.address);
     let occupancy = Occupancy::read(home, address);
     for past in occupancy.iter().flat_map(|it| &it.conversations) {
         store.add_conversation(address, &past.token, &past.runtime, &past.place)?;
@@ -169,7 +169,7 @@ fn restore_occupant(
         "which conversation it holds was lost with the database; it has had: {}",
         if known.is_empty() { "none that is known".to_owned() } else { known.join(", ") }
     );
-    draft.clear_occupant(address)?;
+    rebuilt.clear_occupant(address)?;
     let checks = Checks::not_launched(Check::unknown("no conversation was examined"));
     let outcome =
         Outcome::awaiting_decision(DecisionReason::OccupantAmbiguous, &detail, None, checks);

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::retention::prune;
 use crate::session::Session;
 
-/// No command works on a draft for this long.
+/// No command works on a temporary file for this long.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 fn size_of(path: &Path) -> u64 {
@@ -75,11 +75,11 @@ pub(crate) fn collect_garbage(session: &Session) -> Result<Collected> {
         }
     }
     for path in entries(&home.backups())?.into_iter().chain(entries(&home.vaults())?) {
-        let is_draft =
+        let is_staged =
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let age =
             path.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
-        if is_draft && age > Some(ABANDONED) {
+        if is_staged && age > Some(ABANDONED) {
             remove(&path)?;
         }
     }

@@ -1,69 +1,27 @@
 //! What is true of rigs and seats now. It changes nothing.
 
+mod facts;
 pub(crate) mod overview;
+mod warnings;
 
 use rig_api::{RigState, RigStatus, SeatStatus};
 use rig_model::{
-    Address, ConversationId, RigName, RigResult, SeatResult, SeatState, Status, TurnError, rollup,
+    ConversationId, RigName, RigResult, SeatResult, SeatState, Status, TurnError, rollup,
 };
 use rig_runtime::{Activity, Agent, Identity, Running};
-use rig_seat::{Ending, RunDir, state_of};
-use rig_store::{ConversationRecord, RigRecord, SeatRecord};
+use rig_seat::{RunDir, state_of};
+use rig_store::{RigRecord, SeatRecord};
 
+use self::warnings::seat_warnings;
 use crate::disk::full_disk_warning;
 use crate::error::{Error, Result};
 use crate::liveness::{Life, PaneQuery, Seen, glance_after};
-use crate::mail::inbox::mail_warnings;
+use crate::mail::warnings::mail_warnings;
 use crate::redaction::callers_redactor;
 use crate::runtimes::agent_of;
 use crate::session::Session;
 
-/// A rig's status, with the records that it was made from.
-#[derive(Debug, Clone)]
-pub struct RigFacts {
-    pub status: RigStatus,
-    pub record: RigRecord,
-    pub seats: Vec<SeatFacts>,
-}
-
-/// A seat's status, with the records that it was made from.
-#[derive(Debug, Clone)]
-pub struct SeatFacts {
-    pub status: SeatStatus,
-    pub record: SeatRecord,
-    pub conversation: Option<ConversationRecord>,
-    /// How its last launch ended, if its launcher lived to say.
-    pub ending: Option<Ending>,
-}
-
-impl SeatFacts {
-    /// What its last attempt or launch ran into, if anything.
-    pub fn problem(&self) -> Option<String> {
-        match (&self.ending, self.record.settled.as_ref().map(|settled| &settled.standing)) {
-            (_, Some(standing)) if standing.status.needs_a_person() => {
-                Some(standing.detail.clone())
-            }
-            (Some(Ending::Exited(exit)), _) => Some(format!("it {exit}")),
-            _ => None,
-        }
-    }
-
-    pub fn address(&self) -> &Address {
-        &self.record.address
-    }
-
-    /// Whether a stop would cut a turn off. Where the state does not say, the transcript does.
-    pub fn is_in_turn(&self) -> bool {
-        let is_open = self.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
-        self.status.state == SeatState::Busy
-            || is_open && matches!(self.status.state, SeatState::NeedsInput | SeatState::Unknown)
-    }
-
-    /// How its newest turn failed, if it did.
-    pub fn last_error(&self) -> Option<TurnError> {
-        self.conversation.as_ref()?.tally.last_error
-    }
-}
+pub use self::facts::{RigFacts, SeatFacts};
 
 /// Every rig, or the one named, with its seats.
 pub(crate) fn status(session: &Session, only: Option<&RigName>) -> Result<Vec<RigFacts>, Error> {
@@ -121,7 +79,7 @@ fn seat_status(
         launch.is_some_and(|it| !it.is_shell) && record.standing_of_launch().is_none();
     let settled = record.settled.as_ref().filter(|_| !is_unchecked);
     let restore_outcome = settled.map(|settled| settled.standing.status);
-    let warnings = warnings(&record, &seen, conversation.as_ref(), live.state);
+    let warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
     let is_meant_to_run = live.state != SeatState::Stopped;
     let is_stalled = conversation
         .as_ref()
@@ -234,53 +192,6 @@ struct Live {
 pub(crate) fn resume_command(agent: &dyn Agent, token: &ConversationId) -> String {
     let words = agent.resume_command(token);
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
-}
-
-fn warnings(
-    record: &SeatRecord,
-    seen: &Seen,
-    conversation: Option<&ConversationRecord>,
-    state: SeatState,
-) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if let (SeatState::Unknown, Life::Unknown(why)) = (state, seen.life()) {
-        warnings.push(why);
-    }
-    if record.is_dropped {
-        warnings.push(format!(
-            "it is no longer in the spec; `rig remove {}` removes it",
-            record.address
-        ));
-    }
-    if !state.is_running() {
-        return warnings;
-    }
-    if !record.is_dropped
-        && record.launch.as_ref().is_some_and(|launch| launch.definition != record.definition)
-    {
-        let Address { rig, seat } = &record.address;
-        warnings
-            .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
-    }
-    if let Some(trouble) = seen.status.as_ref().and_then(|status| status.trouble.as_ref()) {
-        warnings.push(format!("its turns are not reaching the vault: {trouble}"));
-    }
-    let Some(conversation) = conversation else { return warnings };
-    if let Some(divergence) = &conversation.divergence {
-        warnings.push(format!("its turns are not reaching disk whole: {divergence}"));
-    } else if conversation.is_unwritten() && state == SeatState::Idle {
-        warnings.push(
-            "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),
-        );
-    }
-    match conversation.tally.last_error {
-        Some(TurnError::LoginLost) => {
-            warnings.push("its last turn failed for want of a login".to_owned())
-        }
-        Some(TurnError::UsageLimit) => warnings.push("its last turn hit a usage limit".to_owned()),
-        Some(TurnError::Other) | None => {}
-    }
-    warnings
 }
 
 /// The rig's result by its seats' standing outcomes, reconciliations included.

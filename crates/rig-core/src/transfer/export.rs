@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::ErrorKind;
 
 use rig_api::{Export, Exported};
 use rig_history::{HistoryBaseline, HistoryError};
-use rig_home::{At, crash_point, entries, sync_dir};
+use rig_home::{At, StagedFile, crash_point, entries};
 use rig_model::{ConversationId, Explain, Seat};
 use rig_store::RigRecord;
 
 use super::container::{SIDE, Writer};
 use super::error::TransferError;
-use super::manifest::{Holding, Manifest, Packed};
-use super::secrets::Search;
+use super::manifest::{ArchivedConversation, Manifest, SeatConversations};
+use super::secrets::SecretSearch;
 use crate::conversations::conversation;
 use crate::conversations::locks::lock_vault;
 use crate::environment::{Credentials, credentials};
@@ -30,23 +29,23 @@ pub(crate) fn export(session: &Session, request: Export) -> Result<Exported> {
         return Err(TransferError::FileExists(path).into());
     }
     let folder = path.parent().unwrap_or(&path);
-    let draft = tempfile::NamedTempFile::new_in(folder).at("write in", folder)?;
+    let staged = StagedFile::new_in(folder).at("write in", folder)?;
 
     let mut warnings = snapshot(session, &rig.name)?.warnings;
     let _lock = session.lock(&rig.name)?;
     let manifest = describe(session, rig, &mut warnings)?;
-    let mut writer = Writer::begin(draft.as_file(), &manifest).at("write", &path)?;
+    let mut writer = Writer::begin(staged.file(), &manifest).at("write", &path)?;
     let search = match credentials(session) {
-        Ok(credentials) => Search::new(&credentials),
+        Ok(credentials) => SecretSearch::new(&credentials),
         // Conversations are not sealed, so a lost key must not keep a person from taking them away.
         Err(error) if with_secrets && error.code() == "key_lost" => {
             warnings.push(format!("its conversations were not searched for secrets: {error}"));
-            Search::new(&Credentials::default())
+            SecretSearch::new(&Credentials::default())
         }
         Err(error) => return Err(error),
     };
     let mut secrets = BTreeSet::new();
-    for Packed { token, .. } in &manifest.conversations {
+    for ArchivedConversation { token, .. } in &manifest.conversations {
         let (_lock, vault) = (lock_vault(&session.home, token)?, session.home.vault(token));
         let files = entries(&vault)?.into_iter().chain(entries(&vault.join(SIDE))?);
         for pack in files.filter(|file| file.extension().is_some_and(|it| it == "pack")) {
@@ -66,19 +65,17 @@ pub(crate) fn export(session: &Session, request: Export) -> Result<Exported> {
     }
     writer.finish().at("write", &path)?;
     crash_point("export.drafted");
-    let file = match if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) }
-    {
-        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => {
-            return Err(TransferError::FileExists(path).into());
-        }
-        published => published.map_err(|failure| failure.error).at("write", &path)?,
-    };
-    sync_dir(folder)?;
-
+    let (bytes, staged) =
+        (staged.file().metadata().at("read", &path)?.len(), staged.already_synced());
+    if may_replace {
+        staged.replace(&path)?;
+    } else if !staged.create([&path], "write", &path)? {
+        return Err(TransferError::FileExists(path).into());
+    }
     let team = manifest.team;
     warnings.extend(team.seats.iter().flat_map(seat_warnings));
     Ok(Exported {
-        bytes: file.metadata().at("read", &path)?.len(),
+        bytes,
         node_count: team.seats.len(),
         conversation_count: manifest.conversations.len(),
         project: team.spec_path.parent().unwrap_or(&team.spec_path).to_owned(),
@@ -118,7 +115,7 @@ fn describe(session: &Session, rig: RigRecord, warnings: &mut Vec<String>) -> Re
                 seat.address.seat
             ));
         }
-        manifest.snapshot.push(Holding {
+        manifest.snapshot.push(SeatConversations {
             seat: seat.address.seat,
             occupant: seat.occupant,
             conversations,
@@ -127,12 +124,12 @@ fn describe(session: &Session, rig: RigRecord, warnings: &mut Vec<String>) -> Re
     Ok(manifest)
 }
 
-fn packed(session: &Session, token: &ConversationId) -> Result<Packed> {
+fn packed(session: &Session, token: &ConversationId) -> Result<ArchivedConversation> {
     let missing = || HistoryError::Missing(token.clone());
     let record = session.store.conversation(token)?.ok_or_else(missing)?;
     let baseline: HistoryBaseline = session.store.baseline(token)?;
     conversation(session, &record).ok_or_else(missing)?.verify_vault(&baseline)?;
-    Ok(Packed {
+    Ok(ArchivedConversation {
         is_moved: record
             .place
             .variables

@@ -1,19 +1,20 @@
-//! Takes in an archive. All that could refuse it is asked of a scratch copy, before anything is written.
+//! Takes in an archive. Every check runs on a scratch copy, before anything is written.
 
 use std::fs;
-use std::fs::File;
 use std::path::Path;
 
 use rig_api::{Caller, Import, Imported, ImportedSeat};
 use rig_history::{Conversation, HistoryBaseline, HistoryError, Recorder};
-use rig_home::{At, Home, crash_point, create_private_dir, entries, remove_tree, sync_dir};
+use rig_home::{
+    At, Home, copy_and_sync, crash_point, create_private_dir, entries, remove_tree, sync_dir,
+};
 use rig_model::{Address, SnapshotId};
 use rig_runtime::{Agent, Holder};
 use rig_store::{Place, RigOptions, SnapshotKind};
 
 use super::container::unpack;
 use super::error::TransferError;
-use super::manifest::{Manifest, Packed};
+use super::manifest::{ArchivedConversation, Manifest};
 use super::relocate::Relocation;
 use crate::conversations::locks::{lock_vault, save_baseline};
 use crate::conversations::{conversation, occupant_record};
@@ -25,8 +26,8 @@ use crate::snapshots::save_snapshot;
 use crate::worktree::worktree_cwd;
 
 /// One conversation of the archive.
-struct Arrival<'a> {
-    packed: &'a Packed,
+struct IncomingConversation<'a> {
+    packed: &'a ArchivedConversation,
     agent: &'static dyn Agent,
     place: Place,
     /// The scratch copy of its vault, with a config folder that is empty.
@@ -43,7 +44,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
     if let Some(name) = request.name {
         (manifest.team.name, manifest.is_named_by_flag) = (name, true);
     }
-    let mut arrivals = Vec::new();
+    let mut all_incoming = Vec::new();
     for packed in &manifest.conversations {
         let damaged =
             || TransferError::ArchiveDamaged(format!("{} has no conversations", packed.runtime));
@@ -55,10 +56,14 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
             token,
             config_dir,
         };
-        let arrival =
-            Arrival { packed, agent, place: relocation.place(agent, packed, &caller.env)?, staged };
-        arrival.verify()?;
-        arrivals.push(arrival);
+        let incoming = IncomingConversation {
+            packed,
+            agent,
+            place: relocation.place(agent, packed, &caller.env)?,
+            staged,
+        };
+        incoming.verify()?;
+        all_incoming.push(incoming);
     }
     relocation.finish(project)?;
     let refuse_clashes = |session: &Session| {
@@ -66,7 +71,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
         if session.store.rig(&manifest.team.name)?.is_some() {
             return Err(TransferError::NameTaken(manifest.team.name.clone()).into());
         }
-        arrivals.iter().try_for_each(|arrival| arrival.refuse_clash(session))
+        all_incoming.iter().try_for_each(|incoming| incoming.refuse_clash(session))
     };
     refuse_clashes(&Session::open(home, caller, OpenMode::Write)?)?;
 
@@ -74,16 +79,16 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
     let _lock = session.lock(&manifest.team.name)?;
     refuse_clashes(&session)?;
     // Files first: an import that is cut short has made no rig, and can be run again.
-    let baselines = arrivals.iter().map(|arrival| arrival.install(&session, &manifest));
+    let baselines = all_incoming.iter().map(|incoming| incoming.install(&session, &manifest));
     let baselines = baselines.collect::<Result<Vec<_>>>()?;
     crash_point("import.files_written");
     let snapshot_id =
-        session.store.transaction(|| record(&session, &manifest, &arrivals, &baselines))?;
+        session.store.transaction(|| record(&session, &manifest, &all_incoming, &baselines))?;
     session.store.keep_roster(&manifest.team.name)?;
-    report(&session, &manifest, &arrivals, snapshot_id)
+    report(&session, &manifest, &all_incoming, snapshot_id)
 }
 
-impl Arrival<'_> {
+impl IncomingConversation<'_> {
     fn verify(&self) -> Result<()> {
         let staged = &self.staged;
         let is_whole = || {
@@ -111,11 +116,11 @@ impl Arrival<'_> {
             session.store.conversation(token)?.and_then(|record| conversation(session, &record));
         let is_new = known.is_none();
         let local = known.unwrap_or_else(|| self.local(&session.home));
-        let here = gist(&local, &session.store.baseline(token)?, None)?;
-        // A transcript that no rig has may be behind the archive: the conversation is coming home.
+        let here = message_digest(&local, &session.store.baseline(token)?, None)?;
+        // A transcript that no rig has may be older than the archive, if the conversation began here.
         let shared = here.filter(|_| is_new).map(|(messages, _)| messages);
         if (here.is_some() || !is_new)
-            && here != gist(&self.staged, &HistoryBaseline::default(), shared)?
+            && here != message_digest(&self.staged, &HistoryBaseline::default(), shared)?
         {
             return Err(TransferError::ConversationDiffers(token.clone()).into());
         }
@@ -152,13 +157,13 @@ impl Arrival<'_> {
         let local = self.local(&session.home);
         // Without the vault, which an import that was cut short may have left.
         let on_disk = Conversation { vault: self.staged.config_dir.clone(), ..local.clone() };
-        let whole = |it| gist(it, &HistoryBaseline::default(), None);
+        let whole = |it| message_digest(it, &HistoryBaseline::default(), None);
         let is_behind = whole(&on_disk)? != whole(&self.staged)?;
         if !local.vault.exists() && self.staged.vault.exists() {
-            let draft = session.home.vaults().join(format!(".{token}"));
-            remove_tree(&draft)?;
-            copy_tree(&self.staged.vault, &draft)?;
-            fs::rename(&draft, &local.vault).at("write", &local.vault)?;
+            let staged_path = session.home.vaults().join(format!(".{token}"));
+            remove_tree(&staged_path)?;
+            copy_tree(&self.staged.vault, &staged_path)?;
+            fs::rename(&staged_path, &local.vault).at("write", &local.vault)?;
             sync_dir(&session.home.vaults())?;
         }
         let mut baseline = local.rebuild_baseline()?;
@@ -181,7 +186,7 @@ impl Arrival<'_> {
 
 /// The number and hash of the first `most` messages, which unlike its bytes do not change when a
 /// conversation is moved.
-fn gist(
+fn message_digest(
     conversation: &Conversation,
     baseline: &HistoryBaseline,
     most: Option<usize>,
@@ -209,9 +214,7 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
         if entry.is_dir() {
             copy_tree(&entry, &place)?;
         } else {
-            fs::copy(&entry, &place)
-                .and_then(|_| File::open(&place)?.sync_all())
-                .at("write", &place)?;
+            copy_and_sync(&entry, &place)?;
         }
     }
     Ok(sync_dir(to)?)
@@ -220,7 +223,7 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 fn record(
     session: &Session,
     manifest: &Manifest,
-    arrivals: &[Arrival<'_>],
+    all_incoming: &[IncomingConversation<'_>],
     baselines: &[Option<HistoryBaseline>],
 ) -> Result<SnapshotId> {
     let (store, rig) = (&session.store, &manifest.team.name);
@@ -231,16 +234,16 @@ fn record(
         ..RigOptions::default()
     };
     store.save_team(&manifest.team, &options)?;
-    for holding in &manifest.snapshot {
-        let address = Address::new(rig, &holding.seat);
-        for Arrival { packed, place, .. } in
-            arrivals.iter().filter(|it| holding.conversations.contains(&it.packed.token))
+    for held in &manifest.snapshot {
+        let address = Address::new(rig, &held.seat);
+        for IncomingConversation { packed, place, .. } in
+            all_incoming.iter().filter(|it| held.conversations.contains(&it.packed.token))
         {
             store.add_conversation(&address, &packed.token, &packed.runtime, place)?;
         }
-        holding.occupant.iter().try_for_each(|token| store.set_occupant(&address, token))?;
+        held.occupant.iter().try_for_each(|token| store.set_occupant(&address, token))?;
     }
-    for (Arrival { packed, .. }, baseline) in arrivals.iter().zip(baselines) {
+    for (IncomingConversation { packed, .. }, baseline) in all_incoming.iter().zip(baselines) {
         baseline.iter().try_for_each(|baseline| save_baseline(store, &packed.token, baseline))?;
         if packed.was_busy {
             store.set_was_busy(&packed.token)?;
@@ -252,7 +255,7 @@ fn record(
 fn report(
     session: &Session,
     manifest: &Manifest,
-    arrivals: &[Arrival<'_>],
+    all_incoming: &[IncomingConversation<'_>],
     snapshot_id: SnapshotId,
 ) -> Result<Imported> {
     let (team, mut nodes, mut warnings) = (&manifest.team, Vec::new(), Vec::new());
@@ -269,11 +272,11 @@ fn report(
             resume_token: seat.occupant,
         });
     }
-    let is_rehomed = |it: &&Arrival<'_>| {
+    let was_moved_to_default = |it: &&IncomingConversation<'_>| {
         it.packed.is_moved
             && it.place.variables.iter().all(|(name, value)| name == "HOME" || value.is_none())
     };
-    warnings.extend(arrivals.iter().filter(is_rehomed).map(|it| {
+    warnings.extend(all_incoming.iter().filter(was_moved_to_default).map(|it| {
         format!(
             "what was in {} is now in {}",
             it.packed.config_dir.display(),

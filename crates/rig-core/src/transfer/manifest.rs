@@ -19,13 +19,13 @@ pub(super) struct Manifest {
     /// From `up --cwd`.
     pub(super) cwd: Option<PathBuf>,
     pub(super) is_named_by_flag: bool,
-    pub(super) snapshot: Vec<Holding>,
-    pub(super) conversations: Vec<Packed>,
+    pub(super) snapshot: Vec<SeatConversations>,
+    pub(super) conversations: Vec<ArchivedConversation>,
 }
 
 /// One seat's conversations.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Holding {
+pub(super) struct SeatConversations {
     pub(super) seat: SeatId,
     pub(super) occupant: Option<ConversationId>,
     pub(super) conversations: BTreeSet<ConversationId>,
@@ -34,7 +34,7 @@ pub(super) struct Holding {
 /// A conversation whose vault is in the archive.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Packed {
+pub(super) struct ArchivedConversation {
     pub(super) token: ConversationId,
     pub(super) runtime: String,
     pub(super) config_dir: PathBuf,

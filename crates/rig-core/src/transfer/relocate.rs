@@ -9,7 +9,7 @@ use rig_runtime::Agent;
 use rig_store::Place;
 
 use super::error::TransferError;
-use super::manifest::{Manifest, Packed};
+use super::manifest::{ArchivedConversation, Manifest};
 use crate::environment::place_of;
 use crate::error::{Error, Result};
 
@@ -55,12 +55,12 @@ impl<'a> Relocation<'a> {
         }
     }
 
-    /// The importer's own config folder, unless a mapping names another. The archive has no say,
-    /// or it could have transcripts written anywhere.
+    /// The importer's own config folder, unless a mapping names another. The archive does not
+    /// choose, or it could have transcripts written anywhere.
     pub(super) fn place(
         &mut self,
         agent: &dyn Agent,
-        packed: &Packed,
+        packed: &ArchivedConversation,
         caller: &Env,
     ) -> Result<Place> {
         let usual = place_of(agent, caller).ok_or(Error::NoHome)?;
@@ -77,7 +77,7 @@ impl<'a> Relocation<'a> {
         place_of(agent, &env).ok_or(Error::NoHome)
     }
 
-    /// A mapping that moved nothing is a slip, and would leave the rig bound to its old folder.
+    /// A mapping that moved nothing is a typing mistake, and would leave the rig bound to its old folder.
     pub(super) fn finish(self, project: PathBuf) -> Result<()> {
         match self.mappings.iter().find(|it| !self.used.contains(it.old.as_path())) {
             Some(unused) => {

@@ -8,13 +8,13 @@ use rig_model::Redactor;
 use crate::environment::Credentials;
 use crate::error::Result;
 
-pub(super) struct Search {
-    /// Passes over the many lines that hold none.
+pub(super) struct SecretSearch {
+    /// Matches any of them, so that the many lines with none are skipped quickly.
     any: Redactor,
     each: Vec<(String, Redactor)>,
 }
 
-impl Search {
+impl SecretSearch {
     pub(super) fn new(credentials: &Credentials) -> Self {
         let each =
             credentials.named().map(|(name, value)| (name.to_owned(), Redactor::new([value])));

@@ -15,7 +15,7 @@ use super::report::{node, warnings};
 use crate::error::{Error, Result};
 use crate::liveness::Life;
 use crate::queue::restores::{announce_outcome, open_work};
-use crate::retention::tidy;
+use crate::retention::apply_retention;
 use crate::session::Session;
 use crate::status::standing_result;
 
@@ -79,7 +79,7 @@ pub(super) fn publish(
         .filter(|case| case.launch.is_some() && case.is_agent())
         .for_each(|case| RunDir::of(&session.home, &case.address).nudge());
     let mut warnings = warnings(session, attempt.goal, &cases)?;
-    warnings.extend(tidy(session, rig));
+    warnings.extend(apply_retention(session, rig));
     Ok(UpReport {
         rig_name: rig.clone(),
         attempt_id: Some(attempt.id),

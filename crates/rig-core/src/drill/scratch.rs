@@ -15,66 +15,67 @@ use rig_stub_model::StubModel;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::Script;
+use super::plan::SeatDrill;
 use crate::error::{Error, Result};
 use crate::scratch::scratch_folder;
 
 const PREFIX: &str = "rig-drill-";
-/// Set to the stage's folder in every process of a drill, so that what they leave behind is found.
-const MARK: &str = "RIG_DRILL";
+/// Set to the drill's folder in every process of a drill, so that what they leave behind is found.
+const DRILL_VARIABLE: &str = "RIG_DRILL";
 const PROMPT: &str = "This is a rehearsal by rig drill. Answer with one word.";
-const KILL_PATIENCE: Duration = Duration::from_secs(2);
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Not under the user's home: runtimes read the settings and instructions of the folders above theirs.
-pub(super) struct Stage {
+pub(super) struct Scratch {
     folder: TempDir,
-    _claim: Option<Lock>,
+    _lock: Option<Lock>,
 }
 
 /// One seat's copy, ready to be resumed.
-pub(super) struct Scene<'a> {
-    stage: &'a Stage,
+pub(super) struct SeatCopy<'a> {
+    scratch: &'a Scratch,
     root: PathBuf,
     /// Relative to the runtime's config folder.
     file: PathBuf,
     pub(super) expected: Vec<TranscriptMessage>,
 }
 
-impl Stage {
+impl Scratch {
     pub(super) fn new() -> Result<Self> {
         let folder = scratch_folder(PREFIX)?;
-        let claim = Lock::acquire(&folder.path().join("claim"), Duration::ZERO)?;
+        let lock = Lock::acquire(&folder.path().join("claim"), Duration::ZERO)?;
         create_private_dir(&folder.path().join("seats"))?;
         clear_abandoned(folder.path());
-        Ok(Self { folder, _claim: claim })
+        Ok(Self { folder, _lock: lock })
     }
 
     /// Copies the conversation as a restore would leave it.
-    pub(super) fn set(&self, seat: &SeatId, script: &Script) -> Result<Scene<'_>> {
+    pub(super) fn copy_seat(&self, seat: &SeatId, plan: &SeatDrill) -> Result<SeatCopy<'_>> {
         let root = self.folder.path().join("seats").join(seat.as_str());
-        let mut scene = Scene { stage: self, root, file: PathBuf::new(), expected: Vec::new() };
-        create_private_dir(&scene.cwd())?;
+        let mut seat_copy =
+            SeatCopy { scratch: self, root, file: PathBuf::new(), expected: Vec::new() };
+        create_private_dir(&seat_copy.cwd())?;
         let mut env = Env::default();
-        env.set("HOME", scene.home().to_string_lossy());
-        let config_dir = script.agent.config_dir(&env).ok_or(Error::NoHome)?;
-        let file = script.conversation.copy_to(&script.baseline, &config_dir, &scene.cwd())?;
-        scene.file = file.strip_prefix(&config_dir).unwrap_or(&file).to_owned();
+        env.set("HOME", seat_copy.home().to_string_lossy());
+        let config_dir = plan.agent.config_dir(&env).ok_or(Error::NoHome)?;
+        let file = plan.conversation.copy_to(&plan.baseline, &config_dir, &seat_copy.cwd())?;
+        seat_copy.file = file.strip_prefix(&config_dir).unwrap_or(&file).to_owned();
 
         // Read from the copy, since a live seat's own transcript may be growing.
         let copy = Conversation {
             config_dir,
-            vault: scene.root.join("vault"),
-            ..script.conversation.clone()
+            vault: seat_copy.root.join("vault"),
+            ..plan.conversation.clone()
         };
         let mut baseline = HistoryBaseline::default();
         if copy.check(&baseline)?.is_repairable {
             copy.repair(&mut baseline)?;
         }
         copy.context(&baseline, |message| {
-            scene.expected.push(message);
+            seat_copy.expected.push(message);
             Ok(())
         })?;
-        Ok(scene)
+        Ok(seat_copy)
     }
 
     pub(super) fn end_processes(&self) {
@@ -82,16 +83,17 @@ impl Stage {
     }
 }
 
-impl Drop for Stage {
+impl Drop for Scratch {
     fn drop(&mut self) {
         self.end_processes();
     }
 }
 
-fn end_processes_of(stage: &Path) {
-    let mut left = process::with_variable(MARK, &stage.to_string_lossy()).unwrap_or_default();
+fn end_processes_of(scratch: &Path) {
+    let mut left =
+        process::with_variable(DRILL_VARIABLE, &scratch.to_string_lossy()).unwrap_or_default();
     left.retain(|it| process::signal(it, Signal::Kill).unwrap_or(false));
-    process::wait_until_gone(&left, KILL_PATIENCE);
+    process::wait_until_gone(&left, KILL_TIMEOUT);
 }
 
 /// A drill that was killed has left copies of conversations behind.
@@ -102,7 +104,7 @@ fn clear_abandoned(own: &Path) {
         if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
             && owner(&folder) == owner(own)
             && folder.join("seats").exists()
-            && let Ok(Some(_claim)) = Lock::acquire(&folder.join("claim"), Duration::ZERO)
+            && let Ok(Some(_lock)) = Lock::acquire(&folder.join("claim"), Duration::ZERO)
         {
             end_processes_of(&folder);
             // The next drill tries again.
@@ -111,7 +113,7 @@ fn clear_abandoned(own: &Path) {
     }
 }
 
-impl Scene<'_> {
+impl SeatCopy<'_> {
     fn home(&self) -> PathBuf {
         self.root.join("home")
     }
@@ -121,15 +123,15 @@ impl Scene<'_> {
     }
 
     /// Gives the request that the model was sent, or else why there was none.
-    pub(super) fn play(&self, script: &Script, timeout: Duration) -> Result<Value, String> {
+    pub(super) fn resume(&self, plan: &SeatDrill, timeout: Duration) -> Result<Value, String> {
         let model =
             StubModel::inert().map_err(|error| format!("the stub model did not start: {error}"))?;
-        let command = self.command(script, &model)?;
+        let command = self.command(plan, &model)?;
         let ran = run_with_deadline(command, &[], timeout);
         let is_the_turn = |it: &rig_stub_model::Exchange| {
             it.request.is_main() && it.request.prompt().contains(PROMPT)
         };
-        let program = script.agent.about().program;
+        let program = plan.agent.about().program;
         match (model.wait_for(Duration::ZERO, is_the_turn), ran) {
             (Some(turn), _) => {
                 serde_json::from_str(&turn.request.body).map_err(|it| it.to_string())
@@ -137,23 +139,23 @@ impl Scene<'_> {
             (None, Ok(output)) => Err(format!(
                 "{program} sent no request ({}): {}",
                 output.status,
-                last_words(&output, &script.redactor)
+                last_line_printed(&output, &plan.redactor)
             )),
             (None, Err(error)) => Err(format!("{program} sent no request: {error}")),
         }
     }
 
-    fn command(&self, script: &Script, model: &StubModel) -> Result<Command, String> {
+    fn command(&self, plan: &SeatDrill, model: &StubModel) -> Result<Command, String> {
         let request = RehearsalRequest {
-            env: &script.env,
+            env: &plan.env,
             home: &self.home(),
             cwd: &self.cwd(),
-            token: &script.conversation.token,
+            token: &plan.conversation.token,
             file: &self.file,
             model_url: &model.url(),
             prompt: PROMPT,
         };
-        let rehearsal = script.agent.rehearsal(&request).map_err(|error| error.to_string())?;
+        let rehearsal = plan.agent.rehearsal(&request).map_err(|error| error.to_string())?;
         for file in &rehearsal.files {
             write_atomic(&rehearsal.config_dir.join(&file.path), &file.bytes)
                 .map_err(|it| it.to_string())?;
@@ -164,20 +166,20 @@ impl Scene<'_> {
             model.variables().into_iter().filter(|it| it.0.to_lowercase().ends_with("_proxy"));
         let mut command = Command::new(program);
         command.args(arguments).current_dir(request.cwd).env_clear().envs(&rehearsal.env.0);
-        command.envs(proxies).env(MARK, self.stage.folder.path());
+        command.envs(proxies).env(DRILL_VARIABLE, self.scratch.folder.path());
         Ok(command)
     }
 }
 
 /// Copies of large conversations do not pile up until the end.
-impl Drop for Scene<'_> {
+impl Drop for SeatCopy<'_> {
     fn drop(&mut self) {
-        // The stage's folder goes later, with whatever is left in it.
+        // The drill's folder goes later, with whatever is left in it.
         let _ = remove_tree(&self.root);
     }
 }
 
-fn last_words(output: &Output, redactor: &rig_model::Redactor) -> String {
+fn last_line_printed(output: &Output, redactor: &rig_model::Redactor) -> String {
     let text = String::from_utf8_lossy(if output.stderr.is_empty() {
         &output.stdout
     } else {

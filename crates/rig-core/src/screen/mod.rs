@@ -1,16 +1,9 @@
-//! Reading a seat's screen and its conversation. Nothing here changes anything.
+//! Reads a seat's screen.
 
-use std::collections::VecDeque;
-
-use rig_api::{
-    Caller, Capture, CaptureScreen, ReadTranscript, SeatRef, ShownMessage, StyledLine, Transcript,
-    ViewPane,
-};
+use rig_api::{Caller, Capture, CaptureScreen, SeatRef, StyledLine, ViewPane};
 use rig_home::Home;
 use rig_host::{PaneRef, Screen, Tmux};
-use rig_model::{Address, TranscriptMessage};
 
-use crate::conversations::history;
 use crate::error::{Error, Result};
 use crate::liveness::pane;
 use crate::redaction::callers_redactor;
@@ -31,34 +24,7 @@ pub(crate) fn capture(session: &Session, request: CaptureScreen) -> Result<Captu
     })
 }
 
-/// The last `tail` messages of the seat's conversation that hold `needle`.
-pub(crate) fn transcript(session: &Session, request: ReadTranscript) -> Result<Transcript, Error> {
-    let (seat, tail, needle) =
-        (&session.seat(&request.seat)?, request.tail, request.grep.as_deref());
-    let (conversation, baseline) = history(session, seat)?;
-    let (mut messages, mut message_count) = (VecDeque::new(), 0);
-    let redactor = callers_redactor(session)?;
-    conversation.messages(&baseline, |TranscriptMessage { role, text, timestamp }| {
-        // Before the search, which would otherwise give a secret away letter by letter.
-        let message = ShownMessage { role, text: text.redacted(redactor), timestamp };
-        message_count += 1;
-        messages.extend(
-            Some(message).filter(|it| needle.is_none_or(|needle| it.text.contains(needle))),
-        );
-        messages.drain(..messages.len().saturating_sub(tail));
-        Ok(())
-    })?;
-    let Address { rig: rig_name, seat: logical_id } = seat.address.clone();
-    Ok(Transcript {
-        rig_name,
-        logical_id,
-        resume_token: conversation.token,
-        message_count,
-        messages: messages.into(),
-    })
-}
-
-/// The operator's look, which comes five times a second, opens no database.
+/// For the operator it opens no database, since the dashboard asks five times a second.
 pub(crate) fn view_pane(
     home: &Home,
     caller: &Caller,

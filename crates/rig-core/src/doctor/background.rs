@@ -4,12 +4,12 @@ use std::sync::mpsc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
-pub(super) struct Pending<T> {
+pub(super) struct Background<T> {
     answer: Receiver<T>,
     deadline: Instant,
 }
 
-impl<T: Send + 'static> Pending<T> {
+impl<T: Send + 'static> Background<T> {
     pub(super) fn start(deadline: Instant, work: impl FnOnce() -> T + Send + 'static) -> Self {
         let (done, answer) = mpsc::channel();
         std::thread::spawn(move || done.send(work()));
@@ -31,8 +31,8 @@ mod tests {
     #[test]
     fn work_that_hangs_holds_up_no_other() {
         let (_never, blocked) = mpsc::channel::<()>();
-        let hung = Pending::start(Instant::now(), move || blocked.recv());
-        let quick = Pending::start(Instant::now() + Duration::from_secs(90), || 7);
+        let hung = Background::start(Instant::now(), move || blocked.recv());
+        let quick = Background::start(Instant::now() + Duration::from_secs(90), || 7);
         assert_eq!((hung.wait(), quick.wait()), (None, Some(7)));
     }
 }

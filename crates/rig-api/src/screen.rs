@@ -1,6 +1,6 @@
-//! Reading a seat's screen and its conversation.
+//! Reading a seat's screen.
 
-use rig_model::{Address, ConversationId, LaunchId, RigName, Role, SeatId};
+use rig_model::{Address, LaunchId, RigName, SeatId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,15 +11,6 @@ use crate::names::SeatRef;
 pub struct CaptureScreen {
     pub seat: SeatRef,
     pub lines: usize,
-}
-
-/// Reads the last messages of a seat's conversation.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct ReadTranscript {
-    pub seat: SeatRef,
-    pub tail: usize,
-    /// Only messages that hold this text.
-    pub grep: Option<String>,
 }
 
 /// Reads what a pane shows now, with its colours. It is cheap enough to ask several times a second.
@@ -51,24 +42,4 @@ pub struct Capture {
     pub rig_name: RigName,
     pub logical_id: SeatId,
     pub content: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Transcript {
-    pub rig_name: RigName,
-    pub logical_id: SeatId,
-    pub resume_token: ConversationId,
-    /// Of the whole conversation.
-    pub message_count: usize,
-    pub messages: Vec<ShownMessage>,
-}
-
-/// A prompt or a reply that the model is sent. Never a tool result or the runtime's own notes.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Message")]
-pub struct ShownMessage {
-    pub role: Role,
-    pub text: String,
-    pub timestamp: Option<String>,
 }

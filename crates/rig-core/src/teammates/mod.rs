@@ -5,7 +5,7 @@ use rig_model::Address;
 
 use crate::access::managed_seat;
 use crate::down::remove::remove_seat;
-use crate::down::{Stop, stop_rig};
+use crate::down::{StopScope, stop_rig};
 use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::up::orchestrator::run_attempt;
@@ -31,7 +31,7 @@ pub(crate) fn seat_up(
 
 pub(crate) fn seat_down(session: &Session, request: SeatDown) -> Result<DownReport, Error> {
     let Address { rig, seat } = managed_seat(session, "seat_down", &request.seat)?;
-    stop_rig(session, &rig, &Stop::Seats(vec![seat]), request.wait)
+    stop_rig(session, &rig, &StopScope::Seats(vec![seat]), request.wait)
 }
 
 pub(crate) fn seat_remove(session: &Session, request: SeatRemove) -> Result<RemoveReport, Error> {

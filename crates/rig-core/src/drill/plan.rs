@@ -1,0 +1,50 @@
+//! What the drill of one seat needs, gathered so that it can run without the database.
+
+use rig_history::HistoryBaseline;
+use rig_model::{Env, Redactor};
+use rig_runtime::Agent;
+use rig_seat::Unsaved;
+use rig_store::SeatRecord;
+
+use crate::conversations::turn_logs::baseline_with;
+use crate::environment::{place_of, seat_environment};
+use crate::error::{Error, Result};
+use crate::runtimes::agent_of;
+use crate::session::Session;
+
+pub(super) struct SeatDrill {
+    pub agent: &'static dyn Agent,
+    pub conversation: rig_history::Conversation,
+    pub baseline: HistoryBaseline,
+    /// Whether rig's own record allows that it was never used.
+    pub may_be_unused: bool,
+    pub env: Env,
+    pub redactor: Redactor,
+}
+
+pub(super) fn plan_seat(
+    session: &Session,
+    seat: &SeatRecord,
+    caller: &Env,
+    turn_logs: &[Unsaved],
+    redactor: &Redactor,
+) -> Result<Option<SeatDrill>> {
+    let Some(token) = &seat.occupant else { return Ok(None) };
+    let record = session.store.conversation(token)?;
+    let Some(agent) = agent_of(record.as_ref().map_or(&seat.runtime, |it| &it.runtime)) else {
+        return Ok(None);
+    };
+    // Only PATH is used, so a secret that is not set is no reason to stop.
+    let env = seat_environment(session, seat, Some(caller)).unwrap_or_else(|_| caller.clone());
+    let may_be_unused = record.as_ref().is_some_and(|record| !record.is_unwritten());
+    let place = record.map(|it| it.place).or_else(|| place_of(agent, &env)).ok_or(Error::NoHome)?;
+    let conversation = rig_seat::conversation(&session.home, agent, token, &place.config_dir);
+    Ok(Some(SeatDrill {
+        agent,
+        baseline: baseline_with(session, turn_logs, &conversation)?,
+        conversation,
+        may_be_unused,
+        env,
+        redactor: redactor.clone(),
+    }))
+}

@@ -1,0 +1,64 @@
+//! Whether a seat can take mail now, and what that means for its waiting messages.
+
+use rig_host::process::presence;
+use rig_model::mail::{MessageStatus, Reason};
+use rig_model::{Presence, RigName};
+use rig_seat::RunDir;
+use rig_store::SeatRecord;
+use rig_store::mail::MessageRecord;
+
+use crate::error::{Error, Result};
+use crate::session::Session;
+
+/// Only a running launcher updates the stored status of a message. Without one, the reason why a
+/// message waits is the seat's.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Availability {
+    TakesMail,
+    Unavailable(Reason),
+}
+
+impl Availability {
+    pub(super) fn status_of(self, message: &MessageRecord) -> (MessageStatus, Option<Reason>) {
+        match (self, message.status) {
+            (Self::Unavailable(why), MessageStatus::Held | MessageStatus::Queued) => {
+                (MessageStatus::Held, Some(why))
+            }
+            (Self::TakesMail, MessageStatus::Held) => {
+                (MessageStatus::Held, message.reason().or(Some(Reason::Sending)))
+            }
+            (_, status) => (status, message.reason()),
+        }
+    }
+}
+
+pub(super) fn availability(session: &Session, seat: &SeatRecord) -> Result<Availability, Error> {
+    let status = RunDir::of(&session.home, &seat.address).status();
+    let is_running = status.as_ref().is_some_and(|status| {
+        status.ending.is_none() && presence(&status.launcher) != Presence::Gone
+    });
+    let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_shell);
+    let standing = seat.standing_of_launch();
+    let shown = status.as_ref().and_then(|status| status.token.as_ref());
+    let takes_mail = |it| seat.launch.as_ref().is_some_and(|launch| launch.takes_mail(it, shown));
+    let is_wanted = || {
+        let should_run = session.existing_rig(&seat.address.rig)?.should_run;
+        Ok::<_, Error>(should_run && !seat.is_parked && !seat.is_dropped)
+    };
+    Ok(Availability::Unavailable(match standing {
+        Some(it) if is_running && takes_mail(it) => return Ok(Availability::TakesMail),
+        Some(it) if is_running && it.is_dialog() && shown.is_none() => Reason::Dialog,
+        _ if is_running && (is_shell || standing.is_some()) => Reason::NeedsAttention,
+        _ if is_running => Reason::Starting,
+        _ if !is_wanted()? => Reason::Stopped,
+        // A command is launching it, and its launcher has not written a status yet.
+        None if status.is_none() && is_being_changed(session, &seat.address.rig) => {
+            Reason::Starting
+        }
+        _ => Reason::Exited,
+    }))
+}
+
+fn is_being_changed(session: &Session, rig: &RigName) -> bool {
+    rig_home::Lock::is_held(&session.home.rig_lock(rig))
+}

@@ -1,0 +1,53 @@
+//! The status of a rig or a seat, with the records behind it.
+
+use rig_api::{RigStatus, SeatStatus};
+use rig_model::{Address, SeatState, TurnError};
+use rig_seat::Ending;
+use rig_store::{ConversationRecord, RigRecord, SeatRecord};
+
+/// A rig's status, with the records that it was made from.
+#[derive(Debug, Clone)]
+pub struct RigFacts {
+    pub status: RigStatus,
+    pub record: RigRecord,
+    pub seats: Vec<SeatFacts>,
+}
+
+/// A seat's status, with the records that it was made from.
+#[derive(Debug, Clone)]
+pub struct SeatFacts {
+    pub status: SeatStatus,
+    pub record: SeatRecord,
+    pub conversation: Option<ConversationRecord>,
+    /// How its last launch ended, if its launcher recorded that.
+    pub ending: Option<Ending>,
+}
+
+impl SeatFacts {
+    /// What its last attempt or launch ran into, if anything.
+    pub fn problem(&self) -> Option<String> {
+        match (&self.ending, self.record.settled.as_ref().map(|settled| &settled.standing)) {
+            (_, Some(standing)) if standing.status.needs_a_person() => {
+                Some(standing.detail.clone())
+            }
+            (Some(Ending::Exited(exit)), _) => Some(format!("it {exit}")),
+            _ => None,
+        }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.record.address
+    }
+
+    /// Whether a stop would cut a turn off. Where the state does not say, the transcript does.
+    pub fn is_in_turn(&self) -> bool {
+        let is_open = self.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
+        self.status.state == SeatState::Busy
+            || is_open && matches!(self.status.state, SeatState::NeedsInput | SeatState::Unknown)
+    }
+
+    /// How its newest turn failed, if it did.
+    pub fn last_error(&self) -> Option<TurnError> {
+        self.conversation.as_ref()?.tally.last_error
+    }
+}

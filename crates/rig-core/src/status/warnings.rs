@@ -1,0 +1,53 @@
+//! What is wrong with a seat that its state does not show.
+
+use rig_model::{Address, SeatState, TurnError};
+use rig_store::{ConversationRecord, SeatRecord};
+
+use crate::liveness::{Life, Seen};
+
+pub(super) fn seat_warnings(
+    record: &SeatRecord,
+    seen: &Seen,
+    conversation: Option<&ConversationRecord>,
+    state: SeatState,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let (SeatState::Unknown, Life::Unknown(why)) = (state, seen.life()) {
+        warnings.push(why);
+    }
+    if record.is_dropped {
+        warnings.push(format!(
+            "it is no longer in the spec; `rig remove {}` removes it",
+            record.address
+        ));
+    }
+    if !state.is_running() {
+        return warnings;
+    }
+    if !record.is_dropped
+        && record.launch.as_ref().is_some_and(|launch| launch.definition != record.definition)
+    {
+        let Address { rig, seat } = &record.address;
+        warnings
+            .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
+    }
+    if let Some(trouble) = seen.status.as_ref().and_then(|status| status.trouble.as_ref()) {
+        warnings.push(format!("its turns are not reaching the vault: {trouble}"));
+    }
+    let Some(conversation) = conversation else { return warnings };
+    if let Some(divergence) = &conversation.divergence {
+        warnings.push(format!("its turns are not reaching disk whole: {divergence}"));
+    } else if conversation.is_unwritten() && state == SeatState::Idle {
+        warnings.push(
+            "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),
+        );
+    }
+    match conversation.tally.last_error {
+        Some(TurnError::LoginLost) => {
+            warnings.push("its last turn failed for want of a login".to_owned())
+        }
+        Some(TurnError::UsageLimit) => warnings.push("its last turn hit a usage limit".to_owned()),
+        Some(TurnError::Other) | None => {}
+    }
+    warnings
+}
