@@ -37,7 +37,7 @@ impl Shell {
             Self::Fish => (&Fish, "# The candidates come from rig itself."),
         };
         let mut script = Vec::new();
-        output::written(shell.write_registration(VARIABLE, "rig", "rig", "rig", &mut script))?;
+        output::check_write(shell.write_registration(VARIABLE, "rig", "rig", "rig", &mut script))?;
         Ok(format!("{}\n{ending}", String::from_utf8_lossy(&script).trim()))
     }
 }

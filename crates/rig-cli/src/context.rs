@@ -1,4 +1,4 @@
-//! What every command is given. Nothing is opened until a command asks for it.
+//! What every command is given.
 
 use std::process::ExitCode;
 
@@ -11,18 +11,18 @@ use crate::output::{LiveProgress, Page, Show};
 
 /// How a command ended, if it was not refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Done {
-    Well,
+pub(crate) enum Exit {
+    Success,
     NeedsAPerson,
 }
 
-impl From<Done> for ExitCode {
-    fn from(done: Done) -> Self {
-        Self::from(u8::from(done == Done::NeedsAPerson))
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(u8::from(exit == Exit::NeedsAPerson))
     }
 }
 
-pub(crate) type Outcome = Result<Done, Failure>;
+pub(crate) type CommandResult = Result<Exit, Failure>;
 
 pub(crate) struct Context {
     pub json: bool,
@@ -56,7 +56,7 @@ impl Context {
     }
 
     /// Prints a command's one result.
-    pub(crate) fn reply(&self, result: &impl Show) -> Outcome {
+    pub(crate) fn reply(&self, result: &impl Show) -> CommandResult {
         if self.json {
             output::print_json(result)?;
         } else {
@@ -64,6 +64,6 @@ impl Context {
             result.show(&mut page);
             page.print()?;
         }
-        Ok(if result.needs_a_person() { Done::NeedsAPerson } else { Done::Well })
+        Ok(if result.needs_a_person() { Exit::NeedsAPerson } else { Exit::Success })
     }
 }

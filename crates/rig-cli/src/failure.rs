@@ -15,7 +15,7 @@ pub(crate) fn report_failure(mut failure: Failure, as_json: bool) -> ExitCode {
         failure.hint = format!("{IN_A_SANDBOX} {}", failure.hint);
     }
     if !as_json || output::print_json(&Refusal { error: failure.clone() }).is_err() {
-        output::complain(&failure.message, &failure.hint);
+        output::print_error(&failure.message, &failure.hint);
     }
     ExitCode::from(REFUSED)
 }

@@ -48,7 +48,7 @@ fn start_tracing(verbosity: u8) {
         }),
     };
     tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(|| output::Trace))
+        .with(tracing_subscriber::fmt::layer().with_writer(|| output::TraceWriter))
         .with(filter)
         .init();
 }

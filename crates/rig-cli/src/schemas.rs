@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use rig_api as api;
+use rig_model::Event;
 use rig_model::Validation;
-use rig_model::event::Event;
 use rig_model::packet::Summary;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};

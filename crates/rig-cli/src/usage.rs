@@ -9,7 +9,7 @@ use rig_model::printable;
 use crate::failure::{REFUSED, report_failure};
 use crate::{manual, output};
 
-/// What other tools call these commands. No likeness of spelling would find them.
+/// What other tools call these commands. A search by spelling would not find them.
 const SYNONYMS: &[(&[&str], &str)] = &[
     (&["list", "ls", "status"], "ps"),
     (&["kill", "stop"], "down"),
@@ -22,13 +22,13 @@ const SYNONYMS: &[(&[&str], &str)] = &[
 ];
 
 pub(crate) fn report(error: clap::Error) -> ExitCode {
-    // The grouped help is too dear to build for every run, so the arguments are read again.
+    // The grouped help is too slow to build for every run, so the arguments are read again.
     let mut error = manual::with_grouped_help().try_get_matches().err().unwrap_or(error);
     let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
     let words: Vec<_> = words.collect();
     suggest_synonym(&mut error, &words);
     if !error.use_stderr() {
-        return output::written(error.print())
+        return output::check_write(error.print())
             .map_or_else(|failure| report_failure(failure, false), |()| ExitCode::SUCCESS);
     }
     let wants_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use rig_api::SeatChoices;
-use rig_model::Token;
+use rig_model::ConversationId;
 
 use super::seconds;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Choices {
+pub(crate) struct ChoiceFlags {
     /// Start these seats on new conversations
     #[arg(long, value_name = "SEAT", num_args = 1..)]
     fresh: Vec<String>,
@@ -20,7 +20,7 @@ pub(crate) struct Choices {
     as_is: Vec<String>,
     /// Resume this conversation in this seat
     #[arg(long, value_name = "SEAT=TOKEN", value_parser = seat_and_token)]
-    resume: Vec<(String, Token)>,
+    resume: Vec<(String, ConversationId)>,
     #[command(flatten)]
     pub timeout: Timeout,
 }
@@ -32,12 +32,12 @@ pub(crate) struct Timeout {
     pub timeout: Option<Duration>,
 }
 
-fn seat_and_token(text: &str) -> Result<(String, Token), String> {
+fn seat_and_token(text: &str) -> Result<(String, ConversationId), String> {
     let (seat, token) = text.split_once('=').ok_or("write it as SEAT=TOKEN")?;
     Ok((seat.to_owned(), token.parse().map_err(|error: rig_model::NameError| error.to_string())?))
 }
 
-impl Choices {
+impl ChoiceFlags {
     /// With the time that each seat has to prove itself.
     pub(crate) fn parts(self) -> (SeatChoices, Option<Duration>) {
         let Self { fresh, accept_loss, as_is, resume, timeout } = self;

@@ -6,12 +6,12 @@ use std::time::Duration;
 use rig_api::{Failure, Outgoing};
 
 use super::input::{STDIN, read_text};
-use super::{prose, seconds};
+use super::{free_text, seconds};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Message {
     /// The message, or `-` to read it from standard input
-    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = prose, required_unless_present = "file")]
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text, required_unless_present = "file")]
     text: Option<String>,
     /// Read the message from a file
     #[arg(long, value_name = "FILE", conflicts_with = "text")]

@@ -28,7 +28,7 @@ impl From<SeatArg> for SeatRef {
 }
 
 /// Parses free text, which may start with `-`. A lone word like `--stdin` is a mistyped flag.
-pub(crate) fn prose(text: &str) -> Result<String, &'static str> {
+pub(crate) fn free_text(text: &str) -> Result<String, &'static str> {
     let name = text.strip_prefix("--").unwrap_or_default();
     let is_flag_like = name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace);
     if is_flag_like && std::env::args_os().take_while(|word| word != "--").any(|word| word == text)

@@ -1,10 +1,9 @@
 //! `adopt`.
 
-use rig_model::Token;
+use rig_model::ConversationId;
 
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
-use crate::output::{Show, Toned};
+use crate::context::{CommandResult, Context};
 
 /// Make an existing conversation a seat's occupant, proven like any resume
 #[derive(Debug, clap::Args)]
@@ -15,11 +14,11 @@ pub(crate) struct Adopt {
     #[command(flatten)]
     seat: SeatArg,
     /// The conversation, as `rig discover` lists it
-    token: Token,
+    token: ConversationId,
 }
 
 impl Adopt {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call_with_progress(rig_api::Adopt {
             seat: self.seat.into(),
             conversation: self.token,

@@ -7,7 +7,7 @@ use rig_api::Failure;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::context::{Context, Done, Outcome};
+use crate::context::{CommandResult, Context, Exit};
 use crate::output;
 
 /// Open a seat, or a whole team with one window for each seat. Ctrl-b d leaves
@@ -39,7 +39,7 @@ pub(crate) struct Attachment {
 }
 
 impl Attach {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         if !context.json && !std::io::stdin().is_terminal() {
             return Err(Failure::new(
                 "not_a_terminal",
@@ -55,7 +55,7 @@ impl Attach {
             output::print_json(&Attachment {
                 command: words.map(|word| word.to_string_lossy().into_owned()).collect(),
             })?;
-            return Ok(Done::Well);
+            return Ok(Exit::Success);
         }
         let error = tmux.to_command().exec();
         Err(Failure::new("tmux_error", format!("cannot run tmux: {error}"), "Run `rig doctor`."))

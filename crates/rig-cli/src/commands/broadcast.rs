@@ -3,9 +3,9 @@
 use rig_api::{BroadcastReport, FindRig, Sent};
 
 use crate::args::message::Message;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::mail::follow_up;
-use crate::output::{Cell, Page, Show, Table, Tone, Toned};
+use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Send a message to every agent seat of a rig or pod
 #[derive(Debug, clap::Args)]
@@ -25,7 +25,7 @@ pub(crate) struct Broadcast {
 }
 
 impl Broadcast {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         if self.message.needs_input() {
             context.call(FindRig { rig: self.rig.clone() })?;
         }

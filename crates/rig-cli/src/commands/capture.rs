@@ -1,8 +1,8 @@
 //! `capture`.
 
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
-use crate::output::{Page, Show, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Page, Show};
 
 /// Print a seat's screen, also after it has exited
 #[derive(Debug, clap::Args)]
@@ -16,7 +16,7 @@ pub(crate) struct Capture {
 }
 
 impl Capture {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(
             &context.call(rig_api::CaptureScreen { seat: self.seat.into(), lines: self.lines })?,
         )

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::completion::Shell;
-use crate::context::{Context, Outcome};
-use crate::output::{Page, Show, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Page, Show};
 
 /// Print the script that lets a shell complete commands, rigs and seats
 #[derive(Debug, clap::Args)]
@@ -20,7 +20,7 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&Script { script: self.shell.script()? })
     }
 }

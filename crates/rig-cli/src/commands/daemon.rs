@@ -5,7 +5,7 @@ use rig_daemon::service::{Service, Uninstalled};
 use rig_daemon::{DaemonStatus, Job, Loopback, Started, Stopped, Supervision, Task, service};
 use rig_model::{Address, RigName, SeatId};
 
-use crate::context::{Context, Done, Outcome};
+use crate::context::{CommandResult, Context, Exit};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 /// Restart crashed seats, restore at boot, and send alerts
@@ -50,7 +50,7 @@ pub(crate) struct Metrics {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.call(RequireHomeAccess)?;
         let (home, env) = (&context.home()?, &context.caller.env);
         match self {
@@ -70,7 +70,7 @@ impl Command {
             Self::Uninstall => context.reply(&service::uninstall(home, env)?),
             Self::Job { task, rig, seats } => {
                 Job { task, rig, seats }.run(home)?;
-                Ok(Done::Well)
+                Ok(Exit::Success)
             }
         }
     }

@@ -6,7 +6,7 @@ use rig_api::DiscoveredConversation;
 use rig_home::At;
 use rig_model::Answer;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 const PROMPT_WIDTH: usize = 70;
@@ -21,7 +21,7 @@ pub(crate) struct Discover {
 }
 
 impl Discover {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let folder = self.folder.canonicalize().at("find", &self.folder)?;
         context.reply(&context.call(rig_api::Discover { folder })?)
     }

@@ -4,7 +4,7 @@ use rig_api::{Diagnosis, DoctorResult};
 use rig_model::counted;
 
 use crate::args::current_folder;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
 /// Check tmux, the agents, their logins, ./rig.yaml and rig's own state. It changes nothing
@@ -16,7 +16,7 @@ Examples:
 pub(crate) struct Doctor {}
 
 impl Doctor {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::Doctor { folder: current_folder()? })?)
     }
 }

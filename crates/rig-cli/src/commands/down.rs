@@ -7,7 +7,7 @@ use rig_api::{DownReport, Extent, Failure, ListUnfinished};
 use rig_model::{RigName, SeatId, counted};
 
 use crate::args::seconds;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output;
 use crate::output::{Cell, Page, Show, Tone};
 
@@ -37,7 +37,7 @@ pub(crate) struct Down {
 }
 
 impl Down {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let is_interactive = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if self.delete && !self.yes && is_interactive {
             let unfinished = context.call(ListUnfinished { rig: self.rig.clone() })?;

@@ -7,8 +7,8 @@ use rig_api::{DrillReport, Monitor};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::args::seconds;
-use crate::context::{Context, Outcome};
-use crate::output::{Cell, Page, Show, Table, Tone, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Rehearse a restore on copies, against a stub model, at no cost in tokens
 #[derive(Debug, clap::Args)]
@@ -28,7 +28,7 @@ pub(crate) struct Drill {
 }
 
 impl Drill {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let is_interrupted = &Arc::default();
         for signal in [SIGHUP, SIGINT, SIGTERM] {
             // Without the handler, the next drill clears up after this one.

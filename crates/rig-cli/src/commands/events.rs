@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use rig_api::{EventsStart, ListEvents};
 use rig_model::{Event, printable};
 
-use crate::context::{Context, Done, Outcome};
-use crate::output::{Cell, Page, Show, Table, Tone, written};
+use crate::context::{CommandResult, Context, Exit};
+use crate::output::{Cell, Page, Show, Table, Tone, check_write};
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -32,7 +32,7 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let start = self.after.map_or(EventsStart::Newest(self.last), EventsStart::After);
         let mut page = context.call(ListEvents { rig: self.rig, start })?;
         if !self.follow {
@@ -41,7 +41,7 @@ impl Events {
         loop {
             let printed = page.events.iter().try_for_each(|event| print_line(event, context.json));
             if printed.is_err() {
-                return written(printed).map(|()| Done::Well);
+                return check_write(printed).map(|()| Exit::Success);
             }
             if page.events.is_empty() {
                 std::thread::sleep(POLL);

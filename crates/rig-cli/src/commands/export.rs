@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use rig_api::{Exported, byte_size};
 use rig_model::counted;
 
-use crate::context::{Context, Outcome};
-use crate::output::{Cell, Page, Show, Tone, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Cell, Page, Show, Tone};
 
 /// Write a rig's spec and conversations to one checksummed file
 #[derive(Debug, clap::Args)]
@@ -31,7 +31,7 @@ pub(crate) struct Export {
 }
 
 impl Export {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let Self { rig, file, force, with_secrets } = self;
         context.reply(&context.call(rig_api::Export {
             rig,

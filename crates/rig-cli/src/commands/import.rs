@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rig_api::{Imported, Mapping};
 use rig_model::RigName;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Take in a rig that `export` wrote, without launching it
@@ -44,7 +44,7 @@ fn mapping(text: &str) -> Result<Mapping, &'static str> {
 }
 
 impl Import {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::Import {
             archive: self.file,
             mappings: self.map,

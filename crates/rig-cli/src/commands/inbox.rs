@@ -4,7 +4,7 @@ use rig_api::{InboxMessage, InboxTask, SeatRef};
 use rig_model::mail::MessageStatus;
 use rig_model::shortened;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::mail::suggest;
 use crate::output::{Cell, Page, Show, Table, Tone, Toned, ago};
 
@@ -42,7 +42,7 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let task = match (self.cancel, self.show, self.resend) {
             (Some(id), ..) => InboxTask::Cancel(id),
             (_, Some(id), _) => InboxTask::Read(id),

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rig_api::{CreatedSpec, Template};
 
 use crate::args::current_folder;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Write a rig.yaml for the agents that are installed. It never overwrites
@@ -25,7 +25,7 @@ fn template() -> impl TypedValueParser<Value = Template> {
 }
 
 impl Init {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(
             &context.call(rig_api::Init { folder: current_folder()?, template: self.template })?,
         )

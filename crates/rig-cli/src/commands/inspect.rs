@@ -5,7 +5,7 @@ use rig_model::spec::Conflict;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Show what each seat is given, and from where
@@ -30,7 +30,7 @@ pub(crate) struct Conflicts {
 }
 
 impl Inspect {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let inspection = context.call(rig_api::Inspect { spec_or_name: self.target })?;
         if self.conflicts {
             return context.reply(&Conflicts {

@@ -7,7 +7,7 @@ use rig_model::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::manual;
 use crate::output::{Page, Show};
 
@@ -27,7 +27,7 @@ pub(crate) struct Pages {
 }
 
 impl Man {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         std::fs::create_dir_all(&self.folder).at("create", &self.folder)?;
         let mut pages = Vec::new();
         for command in manual::every_command() {

@@ -1,6 +1,6 @@
 //! `mcp`.
 
-use crate::context::{Context, Done, Outcome};
+use crate::context::{CommandResult, Context, Exit};
 use crate::output;
 
 /// The tools by which agents reach their team
@@ -18,7 +18,7 @@ Examples:
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Serve => rig_mcp::serve(context.client.clone(), context.home()?.program())?,
             Self::Call { tool } => output::print_json(&rig_mcp::call(
@@ -27,6 +27,6 @@ impl Command {
                 std::io::stdin().lock(),
             )?)?,
         }
-        Ok(Done::Well)
+        Ok(Exit::Success)
     }
 }

@@ -39,7 +39,7 @@ pub(crate) mod whoami;
 
 use clap::{ArgAction, Parser, Subcommand};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 
 /// Runs a team of coding agents in tmux, brings it back after a crash, and proves what came back
 #[derive(Debug, Parser)]
@@ -115,7 +115,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Up(command) => command.run(context),
             Self::Down(command) => command.run(context),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rig_api::{RigOverview, RigStatus, SeatOverview, ShowStatus};
 use rig_model::SeatState;
 
-use crate::context::{Context, Done, Outcome};
+use crate::context::{CommandResult, Context, Exit};
 use crate::output;
 use crate::output::{Cell, Page, Table, Tone};
 
@@ -22,7 +22,7 @@ pub(crate) struct Ps {
 }
 
 impl Ps {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let rigs = context.call(ShowStatus { rig: self.rig, with_work: false })?;
         if !context.json {
             let mut page = Page::default();
@@ -34,7 +34,7 @@ impl Ps {
         } else {
             output::print_json(&rigs.iter().map(|rig| &rig.status).collect::<Vec<_>>())?;
         }
-        Ok(Done::Well)
+        Ok(Exit::Success)
     }
 }
 

@@ -7,9 +7,9 @@ use rig_api::{
 };
 use rig_model::queue::{ClosureReason, ItemState, Priority, Update};
 
+use crate::args::free_text;
 use crate::args::input::read_text;
-use crate::args::prose;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 
 /// Work items, each with one owner and a history
 #[derive(Debug, clap::Subcommand)]
@@ -30,10 +30,10 @@ pub(crate) enum Command {
     },
     /// Start on a pending or blocked item. Of several claims, one wins
     #[command(after_help = "Examples:\n  rig queue claim q-1")]
-    Claim(Which),
+    Claim(ItemArgs),
     /// Make a claimed item pending again
     #[command(after_help = "Examples:\n  rig queue unclaim q-1 --note \"q-2 comes first\"")]
-    Unclaim(Which),
+    Unclaim(ItemArgs),
     /// Close or reopen an item, or add a note to it
     #[command(after_help = "\
 Examples:
@@ -41,7 +41,7 @@ Examples:
   rig queue update q-1 --state canceled --note \"The page is gone\"")]
     Update {
         #[command(flatten)]
-        which: Which,
+        item: ItemArgs,
         /// pending, in-progress, blocked, done, failed, denied or canceled. The last three need a note
         #[arg(long)]
         state: Option<ItemState>,
@@ -59,7 +59,7 @@ Examples:
     #[command(after_help = "Examples:\n  rig queue block q-1 --on q-2")]
     Block {
         #[command(flatten)]
-        which: Which,
+        item: ItemArgs,
         /// What it waits for. If that is an item, the owner is told when it closes
         #[arg(long, value_name = "TEXT")]
         on: String,
@@ -70,7 +70,7 @@ Examples:
     )]
     Handoff {
         #[command(flatten)]
-        which: Which,
+        item: ItemArgs,
         /// The new owner
         #[arg(long, value_name = "SEAT")]
         to: String,
@@ -81,11 +81,11 @@ Examples:
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Which {
+pub(crate) struct ItemArgs {
     /// The item
     id: String,
     /// Kept in its history, and sent to whoever is told
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = prose)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
     note: Option<String>,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Create {
     #[arg(
         long,
         value_name = "TEXT",
-        allow_hyphen_values = true, value_parser = prose,
+        allow_hyphen_values = true, value_parser = free_text,
         required_unless_present = "body_file"
     )]
     body: Option<String>,
@@ -111,7 +111,7 @@ pub(crate) struct Create {
     #[arg(long, value_name = "FILE", conflicts_with = "body")]
     body_file: Option<PathBuf>,
     /// One line for lists [default: the body's first]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = prose)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = free_text)]
     summary: Option<String>,
     /// routine, urgent or critical
     #[arg(long, default_value_t)]
@@ -164,20 +164,20 @@ pub(crate) struct List {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
-        let (Which { id, note }, change) = match self {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
+        let (ItemArgs { id, note }, change) = match self {
             Self::Create(create) => return create.run(context),
             Self::List(list) => return context.reply(&context.call(ListItems::from(list))?),
             Self::Show { id } => return context.reply(&context.call(ShowItem { id })?),
-            Self::Claim(which) => (which, ItemChange::Claim),
-            Self::Unclaim(which) => (which, ItemChange::Unclaim),
-            Self::Update { which, state, closure_reason, closure_target, blocked_on } => (
-                which,
+            Self::Claim(item) => (item, ItemChange::Claim),
+            Self::Unclaim(item) => (item, ItemChange::Unclaim),
+            Self::Update { item, state, closure_reason, closure_target, blocked_on } => (
+                item,
                 ItemChange::Update(Update { state, closure_reason, closure_target, blocked_on }),
             ),
-            Self::Block { which, on } => (which, ItemChange::Block { on }),
-            Self::Handoff { which, to, rig } => {
-                (which, ItemChange::Handoff { to: SeatRef::Typed { seat: to, rig } })
+            Self::Block { item, on } => (item, ItemChange::Block { on }),
+            Self::Handoff { item, to, rig } => {
+                (item, ItemChange::Handoff { to: SeatRef::Typed { seat: to, rig } })
             }
         };
         context.reply(&context.call(ChangeItem { id, change, note })?)
@@ -193,7 +193,7 @@ impl From<List> for ListItems {
 }
 
 impl Create {
-    fn run(self, context: &Context) -> Outcome {
+    fn run(self, context: &Context) -> CommandResult {
         let Self { to, body, body_file, summary, priority, tags, id, source, rig } = self;
         let body = match body_file {
             Some(file) => {

@@ -4,7 +4,7 @@ use rig_api::{AttemptState, AttemptSummary, ShownReceipt, Verification};
 use rig_model::{AttemptId, CheckResult, Checks, Status};
 
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 /// The evidence that each attempt left for each seat
@@ -25,7 +25,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rig receipt show dev.impl\n  rig receipt show dev.impl --attempt 3 --json"
     )]
-    Show(Which),
+    Show(ItemArgs),
     /// Check that receipts and packets are unedited, and that the vault still holds what they describe
     #[command(
         after_help = "Examples:\n  rig receipt verify\n  rig receipt verify dev.impl --attempt 3"
@@ -44,7 +44,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Which {
+pub(crate) struct ItemArgs {
     #[command(flatten)]
     seat: SeatArg,
     /// The attempt [default: the newest]
@@ -53,12 +53,12 @@ pub(crate) struct Which {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::List { rig, limit } => {
                 context.reply(&context.call(rig_api::ListAttempts { rig, limit })?)
             }
-            Self::Show(Which { seat, attempt }) => {
+            Self::Show(ItemArgs { seat, attempt }) => {
                 context.reply(&context.call(rig_api::ShowReceipt { seat: seat.into(), attempt })?)
             }
             Self::Verify { seat, rig, attempt } => {

@@ -4,7 +4,7 @@ use rig_api::ReconcileReport;
 
 use super::receipt::checks_table;
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Tone};
 
 /// Check a failed or attention_required seat again, after you have acted in its pane
@@ -18,7 +18,7 @@ pub(crate) struct Reconcile {
 }
 
 impl Reconcile {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::Reconcile { seat: self.seat.into() })?)
     }
 }

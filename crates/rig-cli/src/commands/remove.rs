@@ -3,8 +3,8 @@
 use rig_api::RemoveReport;
 
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
-use crate::output::{Page, Show, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Page, Show};
 
 /// Stop and forget a seat that is no longer in its spec
 #[derive(Debug, clap::Args)]
@@ -15,7 +15,7 @@ pub(crate) struct Remove {
 }
 
 impl Remove {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::Remove { seat: self.seat.into() })?)
     }
 }

@@ -1,10 +1,9 @@
 //! `restore`.
 
-use rig_api::Choices;
 use rig_model::SnapshotId;
 
-use crate::context::{Context, Outcome};
-use crate::output::{Show, Toned};
+use crate::args::choices::ChoiceFlags;
+use crate::context::{CommandResult, Context};
 
 /// Restore a stopped rig to the roster and occupants of a snapshot. No conversation is rewound
 #[derive(Debug, clap::Args)]
@@ -13,11 +12,11 @@ pub(crate) struct Restore {
     /// The snapshot's number
     snapshot: SnapshotId,
     #[command(flatten)]
-    choices: Choices,
+    choices: ChoiceFlags,
 }
 
 impl Restore {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let (choices, timeout) = self.choices.parts();
         context.reply(&context.call_with_progress(rig_api::Restore {
             snapshot: self.snapshot,

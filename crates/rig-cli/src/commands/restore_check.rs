@@ -3,7 +3,7 @@
 use rig_api::{Forecast, Restorability};
 use rig_model::{Address, counted};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
 /// Tell whether each seat would come back if the power went now
@@ -21,7 +21,7 @@ pub(crate) struct RestoreCheck {
 }
 
 impl RestoreCheck {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::RestoreCheck { rig: self.rig })?)
     }
 }

@@ -6,7 +6,7 @@ use rig_api::{PacketNotes, PacketSource, ReadPacket, SeatRef, ValidatePacket};
 use rig_model::packet::{PacketRuntime, Summary};
 use rig_model::{Severity, Validation};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// What is known of a conversation, for an agent that does not have its memory
@@ -75,7 +75,7 @@ pub(crate) struct Write {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Write(write) => write.run(context),
             Self::Read { packet } => context.reply(&context.call(ReadPacket { folder: packet })?),
@@ -87,7 +87,7 @@ impl Command {
 }
 
 impl Write {
-    fn run(self, context: &Context) -> Outcome {
+    fn run(self, context: &Context) -> CommandResult {
         let source = match self.source_session {
             Some(seat) => PacketSource::Seat(SeatRef::typed(seat)),
             None => PacketSource::File(self.source_jsonl.unwrap_or_default()),

@@ -5,7 +5,7 @@ use rig_model::counted;
 use serde::Serialize;
 
 use crate::args::secret::read_secret;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, ago};
 
 /// Keep encrypted values that a spec names as ${secret:NAME}
@@ -38,7 +38,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Set { name } => {
                 context.call(PrepareSecret { name: name.clone() })?;

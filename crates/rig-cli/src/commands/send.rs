@@ -4,7 +4,7 @@ use rig_api::{FindSeat, SeatRef, Sent};
 
 use crate::args::SeatArg;
 use crate::args::message::Message;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::mail::follow_up;
 use crate::output::{Cell, Page, Show};
 
@@ -26,7 +26,7 @@ pub(crate) struct Send {
 }
 
 impl Send {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let to = SeatRef::from(self.seat);
         if self.message.needs_input() {
             context.call(FindSeat { seat: to.clone() })?;

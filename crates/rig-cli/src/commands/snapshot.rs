@@ -2,7 +2,7 @@
 
 use rig_api::{SnapshotReport, SnapshotSummary};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 /// Save a rig's roster and occupants, and copy what is new into the vault
@@ -31,7 +31,7 @@ enum Command {
 }
 
 impl Snapshot {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self.command {
             Some(Command::List { rig }) => {
                 context.reply(&context.call(rig_api::ListSnapshots { rig })?)

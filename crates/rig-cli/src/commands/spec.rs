@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rig_api::ValidSpec;
 use rig_model::counted;
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Page, Show};
 
 /// Work with spec files
@@ -24,7 +24,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let Self::Validate { file } = self;
         context.reply(&context.call(rig_api::ValidateSpec { file })?)
     }

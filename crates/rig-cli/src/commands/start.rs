@@ -3,8 +3,8 @@
 use rig_api::{RefusedRig, StartReport, UpReport};
 
 use crate::args::choices::Timeout;
-use crate::context::{Context, Outcome};
-use crate::output::{Cell, Page, Show, Tone, Toned};
+use crate::context::{CommandResult, Context};
+use crate::output::{Cell, Page, Show, Tone};
 
 /// Restore every rig that was running and was not stopped on purpose
 #[derive(Debug, clap::Args)]
@@ -15,7 +15,7 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context
             .reply(&context.call_with_progress(rig_api::Start { timeout: self.timeout.timeout })?)
     }

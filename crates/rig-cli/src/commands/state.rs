@@ -1,9 +1,9 @@
 //! `state`.
 
 use rig_api::{Collected, Forgotten, Rebuilt, StateCheck, StateFinding, StateUsage, byte_size};
-use rig_model::{Token, counted};
+use rig_model::{ConversationId, counted};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Measure, check, rebuild and thin out what rig stores
@@ -30,12 +30,12 @@ Examples:
   rig state forget 0b5e2c1a-7f3d-4e8a-9c21-6d4f0a1b2c3d")]
     Forget {
         /// The conversation's resume token
-        token: Token,
+        token: ConversationId,
     },
 }
 
 impl Command {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Status => context.reply(&context.call(rig_api::MeasureState)?),
             Self::Check => context.reply(&context.call(rig_api::CheckState)?),

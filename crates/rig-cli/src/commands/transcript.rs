@@ -3,7 +3,7 @@
 use rig_model::Role;
 
 use crate::args::SeatArg;
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Tone};
 
 /// Print a seat's conversation, from the vault if its file is gone
@@ -23,7 +23,7 @@ pub(crate) struct Transcript {
 }
 
 impl Transcript {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::ReadTranscript {
             seat: self.seat.into(),
             tail: self.tail,

@@ -2,7 +2,7 @@
 
 use rig_api::{Failure, ShowRights};
 
-use crate::context::{Context, Done, Outcome};
+use crate::context::{CommandResult, Context, Exit};
 
 /// Open the dashboard: every seat live, with those that need you first
 #[derive(Debug, clap::Args)]
@@ -10,7 +10,7 @@ use crate::context::{Context, Done, Outcome};
 pub(crate) struct Tui {}
 
 impl Tui {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         if context.json {
             let hint = "`rig ps --nodes --json` lists the same seats.";
             return Err(Failure::new("usage", "the dashboard has no JSON form", hint));
@@ -21,6 +21,6 @@ impl Tui {
         }
         context.home()?;
         rig_tui::run(context.client.clone(), &context.caller.env)?;
-        Ok(Done::Well)
+        Ok(Exit::Success)
     }
 }

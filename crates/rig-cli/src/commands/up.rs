@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use rig_api::{Choices, Failure, Folder, Intent, Plan, PlanUp, UpReport};
+use rig_api::{Failure, Folder, Intent, Plan, PlanUp, UpReport};
 use rig_model::{Env, RigName, Status, counted};
 
-use crate::context::{Context, Outcome};
+use crate::args::choices::ChoiceFlags;
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
 /// Make a rig run: launch it, restore it, or heal only its dead seats. Safe to repeat
@@ -45,7 +46,7 @@ pub(crate) struct Up {
     #[arg(long, value_name = "SEAT", num_args = 1..)]
     restart: Vec<String>,
     #[command(flatten)]
-    choices: Choices,
+    choices: ChoiceFlags,
 }
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {
@@ -65,7 +66,7 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Up {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         let unusable = |error| {
             Failure::new(
                 "invalid_argument",
@@ -97,7 +98,7 @@ impl Up {
     }
 }
 
-/// News that several seats have, such as a new commit in their repository, is shown once.
+/// A change that several seats report, such as a new commit in their repository, is shown once.
 fn shared_changes(report: &UpReport) -> Vec<&String> {
     let mut changes: Vec<_> = report.nodes.iter().flat_map(|node| &node.changes).collect();
     changes.sort();

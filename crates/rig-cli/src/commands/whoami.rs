@@ -2,7 +2,7 @@
 
 use rig_api::{Relation, SeatIdentity, SeatRef};
 
-use crate::context::{Context, Outcome};
+use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
 
 /// Show the seat that this runs in, its peers and its open work
@@ -15,7 +15,7 @@ pub(crate) struct Whoami {
 }
 
 impl Whoami {
-    pub(crate) fn run(self, context: &Context) -> Outcome {
+    pub(crate) fn run(self, context: &Context) -> CommandResult {
         context.reply(&context.call(rig_api::Whoami { seat: SeatRef::typed_or_own(self.session) })?)
     }
 }

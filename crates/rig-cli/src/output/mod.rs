@@ -139,28 +139,28 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
             "Use paths that are UTF-8.",
         )
     })?;
-    print(&(defused_json(&text) + "\n"))
+    print(&(terminal_safe_json(&text) + "\n"))
 }
 
 /// The same JSON, with escapes also for what JSON allows in a string and a terminal obeys.
-pub(crate) fn defused_json(json: &str) -> String {
-    let mut defused = String::with_capacity(json.len());
+pub(crate) fn terminal_safe_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            defused.push(c);
+            safe.push(c);
         } else {
-            defused += &format!("\\u{:04x}", u32::from(c));
+            safe += &format!("\\u{:04x}", u32::from(c));
         }
     }
-    defused
+    safe
 }
 
 fn print(text: &str) -> Result<(), Failure> {
-    written(io::stdout().lock().write_all(text.as_bytes()))
+    check_write(io::stdout().lock().write_all(text.as_bytes()))
 }
 
-/// A reader that has closed the pipe has had all that it wants.
-pub(crate) fn written(result: io::Result<()>) -> Result<(), Failure> {
+/// A closed pipe is no failure: the reader has all that it wants.
+pub(crate) fn check_write(result: io::Result<()>) -> Result<(), Failure> {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(
             "output_failed",
@@ -172,7 +172,7 @@ pub(crate) fn written(result: io::Result<()>) -> Result<(), Failure> {
 }
 
 pub(crate) fn warn(message: &str) {
-    tell(style("warning:").yellow(), message);
+    print_labelled(style("warning:").yellow(), message);
 }
 
 /// Asks at the terminal. Anything but a yes, the end of input included, is a no.
@@ -183,20 +183,20 @@ pub(crate) fn confirm(question: &str) -> bool {
         && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
 }
 
-pub(crate) fn complain(message: &str, hint: &str) {
-    tell(style("error:").red(), message);
-    tell(style("hint:").cyan(), hint);
+pub(crate) fn print_error(message: &str, hint: &str) {
+    print_labelled(style("error:").red(), message);
+    print_labelled(style("hint:").cyan(), hint);
 }
 
-fn tell(label: console::StyledObject<&str>, message: &str) {
+fn print_labelled(label: console::StyledObject<&str>, message: &str) {
     // There is nowhere left to report a failure to write to stderr.
     let _ = writeln!(io::stderr(), "{} {}", label.for_stderr().bold(), printable(message));
 }
 
 /// Stderr for `tracing`, which writes each event whole, and whose fields can hold anyone's text.
-pub(crate) struct Trace;
+pub(crate) struct TraceWriter;
 
-impl Write for Trace {
+impl Write for TraceWriter {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
         // `tracing` would report a failure to stderr, and panic when that fails too.
         let _ = io::stderr().write_all(printable(&String::from_utf8_lossy(event)).as_bytes());
