@@ -100,7 +100,7 @@ fn nothing_of_the_caller_reaches_the_server() {
         return outer.run_test("server::nothing_of_the_caller_reaches_the_server", &variables);
     }
     let server = Server::new();
-    let pane = server.open("разработка.店@web", &["env"]);
+    let pane = server.open("разработка.店@web", &["sh", "-c", "env; exec cat"]);
     assert_eq!(server.tmux.panes().unwrap()[0].seat, "разработка-店@web");
     server.shows(&pane, "TMUX_PANE=");
     assert!(!server.tmux.capture(&pane, 100).unwrap().unredacted().contains("canary"));

@@ -91,7 +91,9 @@ impl Server {
     pub(crate) fn run_test(&self, test: &str, variables: &[&str]) {
         let program = std::env::current_exe().unwrap();
         let test = [program.to_str().unwrap(), "--exact", test, "--nocapture"];
-        let pane = self.open("test.run@rig", &[&["env", "IN_PANE=1"], variables, &test].concat());
+        // The pane outlives the test: on a busy machine, tmux can lose a program's last output.
+        let wrapper = ["sh", "-c", r#""$@"; exec cat"#, "sh", "env", "IN_PANE=1"];
+        let pane = self.open("test.run@rig", &[&wrapper, variables, &test].concat());
         until(|| self.tmux.screen(&pane).unwrap().text().unredacted().contains("test result"));
         let printed = self.tmux.capture(&pane, 200).unwrap().unredacted().to_owned();
         assert!(printed.contains(" 1 passed"), "{printed}");
