@@ -6,8 +6,6 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use rig_home::At;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use crate::error::PacketError;
 use crate::layout::{PACKET, RECEIPT, names_in, packet_path, receipt_path, reconciliation_number};
@@ -21,7 +19,7 @@ rig_model::words! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tampering {
     /// Relative to the seat's folder.
     pub file: String,

@@ -6,40 +6,26 @@ use jiff::Timestamp;
 pub use rig_model::queue::{ClosureReason, ItemState, Priority, Progress, Transition};
 use rig_model::{Address, RigName};
 use rusqlite::{Row, params};
-use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
 
 use crate::column::{Columns, Json, Text, Time};
 use crate::error::Result;
 use crate::store::Store;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(rename = "Item")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ItemRecord {
-    #[serde(rename = "qitemId")]
     pub id: String,
-    /// The address of the seat that asked for the work, or `operator`.
-    #[serde(rename = "sourceSession", serialize_with = "serialize_actor")]
-    #[schemars(with = "String")]
+    /// The seat that asked for the work. `None` for the operator.
     pub source: Option<Address>,
-    /// The address of its owner.
-    #[serde(rename = "destinationSession", serialize_with = "serialize_address")]
-    #[schemars(with = "String")]
     pub owner: Address,
-    #[serde(flatten)]
     pub progress: Progress,
     pub priority: Priority,
     pub summary: String,
-    /// Left out of a list, unless that is asked for in full.
-    #[serde(skip_serializing_if = "String::is_empty")]
+    /// Empty in a list, unless [`ItemFilter::with_bodies`] is set.
     pub body: String,
     pub tags: Vec<String>,
     /// The items that were handed off to make this one, oldest first.
     pub chain_of_record: Vec<String>,
-    #[schemars(with = "String")]
     pub ts_created: Timestamp,
-    #[schemars(with = "String")]
     pub ts_updated: Timestamp,
 }
 
@@ -58,17 +44,6 @@ pub struct ItemFilter {
     pub with_closed: bool,
     pub with_bodies: bool,
     pub limit: Option<u32>,
-}
-
-fn serialize_address<S: Serializer>(address: &Address, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(address)
-}
-
-fn serialize_actor<S: Serializer>(
-    actor: &Option<Address>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&actor_name(actor.as_ref()))
 }
 
 /// How a history names who made a change: a seat's address, or `operator` for a person.
