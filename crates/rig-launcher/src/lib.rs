@@ -1,3 +1,18 @@
-//! What runs in a pane: it starts and records one seat, and delivers its mail.
+//! What runs in a seat's pane: the launcher, and the intake of its runtime's hook calls.
+//!
+//! The launcher starts the runtime and has three parts. The observer notes each turn in the turn
+//! log, the recorder copies the conversation into the vault, and the courier delivers mail.
 
-pub use rig_seat::{run_launcher, take_hook};
+mod child;
+mod courier;
+mod hook;
+mod launcher;
+mod observer;
+mod pane;
+mod recorder;
+mod shared_observer;
+#[cfg(test)]
+mod test_seat;
+
+pub use hook::take_hook;
+pub use launcher::run_launcher;

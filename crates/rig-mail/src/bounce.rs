@@ -1,45 +1,49 @@
 //! Reports a message that will never arrive. Its sender may have stopped waiting long ago.
 
-use rig_model::Address;
+use rig_model::{Address, Redactor};
 use rig_store::mail::{MessageRecord, MessageStatus};
 use rig_store::{EventKind, NewEvent, Store};
 
-use crate::{Letter, MailError, Sender, exact, post};
+use crate::error::MailError;
+use crate::post::{OutgoingMessage, post};
+use crate::sender::Sender;
+use crate::text_file;
 
-/// Journals the failure, and writes to the sender if that is a seat. Gives that seat, to be woken.
+/// Journals the failure, and writes to the sender if that is an agent. Returns that agent's
+/// address, so that the caller can wake its courier.
 pub fn bounce(
     store: &Store,
     message: &MessageRecord,
     why: &str,
 ) -> Result<Option<Address>, MailError> {
     let MessageRecord { id, to, sender, preview, .. } = message;
-    let way_on = way_on(store, message)?;
-    let detail = format!("message {id} from {sender} failed: {why}{way_on}");
+    let text_hint = where_to_find_text(store, message)?;
+    let detail = format!("message {id} from {sender} failed: {why}{text_hint}");
     let reason = message.reason.as_deref();
     store.journal(NewEvent::of_seat(EventKind::MessageFailed, to, reason, &detail))?;
 
     let Some(seat) = store.seat_written(sender)? else { return Ok(None) };
-    let text = format!("Your message {id} to {to} failed: {why}{way_on}. It began:\n{preview}");
+    let text = format!("Your message {id} to {to} failed: {why}{text_hint}. It began:\n{preview}");
     // It quotes only what the seat sent, which passed the seat's redactor then.
-    match post(store, &seat, Letter::new(&Sender::Rig, &text), &rig_model::Redactor::default()) {
+    match post(store, &seat, OutgoingMessage::new(&Sender::Rig, &text), &Redactor::default()) {
+        Ok(_) => Ok(Some(seat.address)),
         Err(MailError::NeedsRaw(_)) => Ok(None),
-        posted => posted.map(|_| Some(seat.address)),
+        Err(error) => Err(error),
     }
 }
 
-/// Where the whole text is. One that has not `failed` is about to go with its recipient.
-fn way_on(store: &Store, message: &MessageRecord) -> Result<String, MailError> {
+/// A message that is bounced without having `failed` is about to be deleted with its recipient, so
+/// its text is saved to a file, unless the preview has all of it.
+fn where_to_find_text(store: &Store, message: &MessageRecord) -> Result<String, MailError> {
     let MessageRecord { id, to, .. } = message;
-    Ok(match store.message_text(message.number)? {
-        _ if message.status == MessageStatus::Failed => {
-            format!(". `rig inbox {to} --show {id}` has its text")
-        }
+    if message.status == MessageStatus::Failed {
+        return Ok(format!(". `rig inbox {to} --show {id}` has its text"));
+    }
+    match store.message_text(message.number)? {
         Some(text) if text.as_sent() != message.preview => {
-            format!(
-                ". Its text is in {}",
-                exact::write_file(store.home(), message, &text)?.display()
-            )
+            let file = text_file::write(store.home(), message, &text)?;
+            Ok(format!(". Its text is in {}", file.display()))
         }
-        _ => String::new(),
-    })
+        _ => Ok(String::new()),
+    }
 }

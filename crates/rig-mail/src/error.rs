@@ -2,7 +2,6 @@
 
 use rig_history::HistoryError;
 use rig_home::DiskError;
-use rig_host::TmuxError;
 use rig_model::{Address, Explain};
 use rig_store::StoreError;
 use rig_store::mail::MessageStatus;
@@ -44,8 +43,6 @@ pub enum MailError {
     #[error(transparent)]
     History(#[from] HistoryError),
     #[error(transparent)]
-    Tmux(#[from] TmuxError),
-    #[error(transparent)]
     Disk(#[from] DiskError),
 }
 
@@ -69,7 +66,6 @@ impl Explain for MailError {
             Self::TextGone { .. } => "message_text_gone",
             Self::Store(error) => error.code(),
             Self::History(error) => error.code(),
-            Self::Tmux(error) => error.code(),
             Self::Disk(error) => error.code(),
         }
     }
@@ -102,7 +98,6 @@ impl Explain for MailError {
             Self::TextGone { .. } => "`rig inbox --json` shows what is kept of it.".into(),
             Self::Store(error) => error.hint(),
             Self::History(error) => error.hint(),
-            Self::Tmux(error) => error.hint(),
             Self::Disk(error) => error.hint(),
         }
     }

@@ -1,25 +1,30 @@
-//! Messages between seats: storing them, and proving their delivery.
+//! Messages between seats: storing them, wording their prompts, and proving their delivery. Typing
+//! them into a pane is the job of the launcher's courier.
 
 mod bounce;
-mod courier;
-mod custody;
+mod dispatch;
 mod envelope;
 mod error;
-mod exact;
-mod flight;
-mod handover;
 mod post;
-mod reason;
-mod recipient;
+mod prompt;
+mod recovery;
+mod renamed;
+mod sender;
 mod startup;
+mod status;
 mod text;
+mod text_file;
 
 pub use bounce::bounce;
-pub use courier::Courier;
-pub use custody::{resend, settle_by_transcripts};
+pub use dispatch::{Destination, Dispatch};
 pub use error::MailError;
-pub use post::{Letter, Posted, Sender, new_id, post};
-pub use reason::Reason;
-pub use recipient::Recipient;
+pub use post::{OutgoingMessage, Posted, new_id, post, resend};
+pub use prompt::{Prompt, claim_prompt};
+pub use recovery::{drop_vaulted_texts, settle_by_transcripts};
+#[allow(deprecated)]
+pub use renamed::*;
+pub use rig_model::mail::Reason;
+pub use sender::Sender;
 pub use startup::post_startup;
+pub use status::with_status;
 pub use text::{MAX_MESSAGE_BYTES, read_text};

@@ -1,35 +1,17 @@
 //! Checks a message and stores it. Nothing is typed here.
 
-use std::fmt;
-
-use rig_model::{Address, Redactor};
-use rig_store::mail::{MessageKind, NewMessage};
+use rig_model::Redactor;
+use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, NewMessage};
 use rig_store::{SeatRecord, Store};
 
-use crate::text::visible;
-use crate::{MAX_MESSAGE_BYTES, MailError};
+use crate::error::MailError;
+use crate::sender::Sender;
+use crate::text::{MAX_MESSAGE_BYTES, visible};
 
 const MAX_ID_BYTES: usize = 128;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Sender {
-    Seat(Address),
-    Person,
-    Rig,
-}
-
-impl fmt::Display for Sender {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Seat(address) => address.fmt(f),
-            Self::Person => f.write_str("operator"),
-            Self::Rig => f.write_str("rig"),
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy)]
-pub struct Letter<'a> {
+pub struct OutgoingMessage<'a> {
     pub from: &'a Sender,
     pub text: &'a str,
     /// A seat takes each id once. Without one, an id is made up.
@@ -37,7 +19,7 @@ pub struct Letter<'a> {
     pub kind: MessageKind,
 }
 
-impl<'a> Letter<'a> {
+impl<'a> OutgoingMessage<'a> {
     pub fn new(from: &'a Sender, text: &'a str) -> Self {
         Self { from, text, id: None, kind: MessageKind::Message }
     }
@@ -59,50 +41,66 @@ pub struct Posted {
 pub fn post(
     store: &Store,
     seat: &SeatRecord,
-    letter: Letter<'_>,
+    message: OutgoingMessage<'_>,
     redactor: &Redactor,
 ) -> Result<Posted, MailError> {
     let to = &seat.address;
     let is_agent = rig_runtime::named(&seat.runtime).is_some_and(|it| it.agent().is_some());
-    match (is_agent, letter.kind == MessageKind::Raw) {
+    match (is_agent, message.kind == MessageKind::Raw) {
         (true, true) => return Err(MailError::NotTerminal(to.clone())),
         (false, false) => return Err(MailError::NeedsRaw(to.clone())),
         _ => {}
     }
-    if letter.text.len() > MAX_MESSAGE_BYTES {
+    if message.text.len() > MAX_MESSAGE_BYTES {
         return Err(MailError::TooLarge);
     }
-    let original = redactor.redact_mail(letter.text);
+    let original = redactor.redact_mail(message.text);
     let text = visible(&original);
     if is_agent && text.trim().is_empty() {
         return Err(MailError::Empty);
     }
-    let id = letter.id.map_or_else(|| Ok(new_id()), |id| checked_id(&redactor.redact_mail(id)))?;
-    let sender = letter.from.to_string();
+    let id = match message.id {
+        Some(id) => checked_id(&redactor.redact_mail(id))?,
+        None => new_id(),
+    };
     let is_new = store.add_message(NewMessage {
         to,
         id: &id,
-        kind: letter.kind,
-        sender: &sender,
-        stamp: &random_word(),
+        kind: message.kind,
+        sender: &message.from.to_string(),
+        stamp: &random_hex(),
         launch: None,
         is_once: false,
         text: &text,
         original: Some(&*original).filter(|original| *original != text),
     })?;
-    // A notice tells of things as they stand, so its repeat may be worded otherwise.
+    // A notice describes the present state of something, so a repeat may have a different text.
     if !is_new
-        && letter.kind != MessageKind::Notice
+        && message.kind != MessageKind::Notice
         && let Some(first) = store.message(to, &id)?
-        && (first.sender != sender || !store.message_said(first.number, &text)?)
+        && (!message.from.is_sender_of(&first) || !store.message_said(first.number, &text)?)
     {
         return Err(MailError::IdTaken { id, to: first.to, sender: first.sender });
     }
-    Ok(Posted { id, is_duplicate: !is_new, is_redacted: original != letter.text })
+    Ok(Posted { id, is_duplicate: !is_new, is_redacted: original != message.text })
+}
+
+/// Makes a failed message wait again, under its own id and in its sender's name.
+pub fn resend(store: &Store, message: &MessageRecord) -> Result<(), MailError> {
+    let MessageRecord { id, status, .. } = message.clone();
+    if status != MessageStatus::Failed {
+        Err(MailError::NotFailed { id, status })
+    } else if message.launch.is_some() {
+        Err(MailError::StartupStep { id, to: message.to.clone() })
+    } else if store.reopen_message(message.number)? {
+        Ok(())
+    } else {
+        Err(MailError::TextGone { id, status })
+    }
 }
 
 pub fn new_id() -> String {
-    format!("m-{}", random_word())
+    format!("m-{}", random_hex())
 }
 
 fn checked_id(id: &str) -> Result<String, MailError> {
@@ -112,6 +110,6 @@ fn checked_id(id: &str) -> Result<String, MailError> {
 }
 
 /// 48 random bits, in hexadecimal.
-pub(crate) fn random_word() -> String {
+pub(crate) fn random_hex() -> String {
     uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
 }

@@ -1,162 +1,134 @@
 //! Judges a seat from what was observed. Never calls tmux, the clock or the store.
 
 use rig_host::process::Entry;
-use rig_host::{Screen, TmuxError};
-use rig_model::{Check, Checks, Dialog, Token};
+use rig_host::{PaneRef, Screen, TmuxError};
+use rig_model::{Check, Dialog, ProcessId, Token};
 use rig_runtime::{Activity, Identity, Input};
+use rig_seat::SeatObservation;
 
-use crate::{Sighting, Subject};
+use crate::result::ProbeResult;
 
-/// Checks 2 to 5, with the evidence for the receipt.
-#[derive(Debug, Clone)]
-pub struct Reading {
-    pub pane: Check,
-    pub process: Check,
-    pub identity: Check,
-    pub ready: Check,
-    pub dialog: Option<Dialog>,
-    /// The conversation that the runtime showed, expected or not.
-    pub token: Option<Token>,
-    pub version: Option<String>,
-    pub screen: Option<Screen>,
-    /// From the runtime's process up to the pane's.
+/// What a launch should show.
+pub(crate) struct Expected<'a> {
+    pub pane: &'a PaneRef,
+    /// The process that tmux started in the pane.
+    pub launcher: &'a ProcessId,
+    /// The process that the launcher started.
+    pub child: &'a ProcessId,
+    /// `None` for a new conversation.
+    pub token: Option<&'a Token>,
+}
+
+pub(crate) struct AgentEvidence {
+    pub screen: Result<Screen, TmuxError>,
+    pub observation: SeatObservation,
+    /// The runtime's process, then its ancestors.
     pub lineage: Vec<Entry>,
 }
 
-impl Reading {
-    /// For a launch of which nothing could be seen.
-    pub fn blank(pane: Check) -> Self {
-        let unseen = || Check::unknown("not observed");
-        let (dialog, token, version, screen, lineage) = Default::default();
-        Self {
-            pane,
-            process: unseen(),
-            identity: unseen(),
-            ready: unseen(),
-            dialog,
-            token,
-            version,
-            screen,
-            lineage,
-        }
-    }
-
-    /// The first check that has yet to pass.
-    pub fn awaited(&self) -> Option<&'static str> {
-        let has_identity = self.identity.result != rig_model::CheckResult::NotApplicable;
-        let identity = has_identity.then_some(("identity", &self.identity));
-        let checks = [("pane", &self.pane), ("process", &self.process)].into_iter().chain(identity);
-        checks
-            .chain([("ready", &self.ready)])
-            .find(|(_, check)| !check.is_passed())
-            .map(|(name, _)| name)
-    }
-
-    pub fn checks(&self, history: Check) -> Checks {
-        let Self { pane, process, identity, ready, .. } = self.clone();
-        Checks { history, pane, process, identity, ready }
-    }
-}
-
-pub(crate) fn agent(subject: &Subject<'_>, sighting: Sighting) -> Reading {
-    let Sighting { screen, input, observation, lineage } = sighting;
+pub(crate) fn agent(expected: &Expected<'_>, evidence: AgentEvidence) -> ProbeResult {
+    let AgentEvidence { screen, observation, lineage } = evidence;
     let pane = match &screen {
-        Ok(screen) if screen.is_dead => Check::failed(format!("pane {} is dead", subject.pane.id)),
-        Ok(_) => live_pane(subject),
-        Err(error @ (TmuxError::PaneGone | TmuxError::NoServer)) => {
-            Check::failed(error.to_string())
-        }
-        Err(error) => Check::unknown(error.to_string()),
+        Ok(screen) if screen.is_dead => Check::failed(format!("pane {} is dead", expected.pane.id)),
+        Ok(_) => live_pane(expected.pane),
+        Err(error) => unreadable_pane(error),
     };
-    let within_pane =
-        lineage.iter().position(|entry| entry.id == *subject.launcher).map(|top| &lineage[..=top]);
-    let process = match (lineage.first(), within_pane) {
-        (None, _) => Check::failed("the runtime is not among the pane's processes"),
-        (Some(runtime), None) => {
-            Check::failed(format!("{} does not descend from the pane", describe(runtime)))
-        }
-        (Some(runtime), _) if !runtime.is_foreground => {
-            Check::failed(format!("{} is not in the foreground", describe(runtime)))
-        }
-        (Some(runtime), _) => Check::passed(format!(
-            "{} descends from the pane and is in its foreground",
-            describe(runtime)
-        )),
-    };
-    let (identity, token) = identity(observation.identity, subject.expected);
-    let dialog = match input {
+    let launcher_position = lineage.iter().position(|entry| entry.id == *expected.launcher);
+    let dialog = match observation.input {
         Input::Dialog(dialog) => Some(dialog),
         Input::LoggedOut => Some(Dialog::Login),
         Input::Empty | Input::Draft | Input::Unrecognised => None,
     };
-    let ready = match (dialog, observation.activity, input) {
-        (Some(dialog), ..) => {
-            Check::failed(format!("the pane shows a {}", dialog.as_str().replace('_', " ")))
+    ProbeResult {
+        pane,
+        process: check_process(lineage.first(), launcher_position.is_some()),
+        identity: check_identity(&observation.report.identity, expected.token),
+        ready: check_ready(&observation, dialog),
+        dialog,
+        token: observation.proven_conversation().cloned(),
+        version: observation.report.version,
+        screen: screen.ok(),
+        lineage: launcher_position.map_or_else(Vec::new, |top| lineage[..=top].to_vec()),
+    }
+}
+
+fn check_process(runtime: Option<&Entry>, descends_from_pane: bool) -> Check {
+    let Some(runtime) = runtime else {
+        return Check::failed("the runtime is not among the pane's processes");
+    };
+    let name = describe(runtime);
+    if !descends_from_pane {
+        Check::failed(format!("{name} does not descend from the pane"))
+    } else if !runtime.is_foreground {
+        Check::failed(format!("{name} is not in the foreground"))
+    } else {
+        Check::passed(format!("{name} descends from the pane and is in its foreground"))
+    }
+}
+
+fn check_identity(shown: &Identity, expected: Option<&Token>) -> Check {
+    match (shown, expected) {
+        (Identity::Proven { token, .. }, Some(expected)) if token != expected => {
+            Check::failed(format!("the runtime holds conversation {token}, not {expected}"))
         }
-        (_, Activity::Unreported, _) => {
-            Check::unknown("the runtime has not reported that it takes input")
+        (Identity::Proven { evidence, .. }, _) => Check::passed(evidence),
+        (Identity::NeedsTitle { .. }, _) => {
+            Check::unknown("the pane's title names no conversation")
         }
-        (_, Activity::NeedsInput, _) => {
+        (Identity::Unknown(seen), _) => Check::unknown(seen),
+    }
+}
+
+fn check_ready(observation: &SeatObservation, dialog: Option<Dialog>) -> Check {
+    if let Some(dialog) = dialog {
+        return Check::failed(format!("the pane shows a {}", dialog.as_str().replace('_', " ")));
+    }
+    match observation.report.activity {
+        Activity::Unreported => Check::unknown("the runtime has not reported that it takes input"),
+        Activity::NeedsInput => {
             Check::failed("the runtime reports that it is waiting for an answer")
         }
-        (.., Input::Unrecognised) => {
+        Activity::Idle | Activity::Busy if observation.input == Input::Unrecognised => {
             Check::unknown("the pane shows neither a prompt nor a dialog that rig knows")
         }
-        _ => Check::passed(
+        Activity::Idle | Activity::Busy => Check::passed(
             "the runtime reports that it takes input, and its input area shows no dialog",
         ),
-    };
-    let lineage = within_pane.unwrap_or_default().to_vec();
-    Reading {
-        pane,
-        process,
-        identity,
-        ready,
-        dialog,
-        token,
-        version: observation.version,
-        screen: screen.ok(),
-        lineage,
     }
 }
 
-fn identity(shown: Identity, expected: Option<&Token>) -> (Check, Option<Token>) {
-    match (shown, expected) {
-        (Identity::Proven { token, .. }, Some(expected)) if token != *expected => (
-            Check::failed(format!("the runtime holds conversation {token}, not {expected}")),
-            Some(token),
-        ),
-        (Identity::Proven { token, evidence }, _) => (Check::passed(evidence), Some(token)),
-        (Identity::NeedsTitle { .. }, _) => {
-            (Check::unknown("the pane's title names no conversation"), None)
-        }
-        (Identity::Unknown(seen), _) => (Check::unknown(seen), None),
-    }
-}
-
-pub(crate) fn terminal(subject: &Subject<'_>, tree: &[&Entry]) -> Reading {
-    let child = tree.iter().copied().find(|entry| entry.id == *subject.running.child);
+/// A terminal has no way to say that it is ready. One whose processes are all waiting for something
+/// has at least not failed at once.
+pub(crate) fn terminal(expected: &Expected<'_>, processes: &[&Entry]) -> ProbeResult {
+    let child = processes.iter().copied().find(|entry| entry.id == *expected.child);
     let process = match child {
         Some(child) => Check::passed(format!("{} runs in the pane", describe(child))),
         None => Check::failed("its command is not running"),
     };
-    let ready = if child.is_some() && tree.iter().all(|entry| entry.is_asleep) {
+    let ready = if child.is_some() && processes.iter().all(|entry| entry.is_asleep) {
         Check::passed("its command has started and is waiting")
     } else {
         Check::not_applicable("a terminal cannot report that it is ready")
     };
-    let identity = Check::not_applicable("a terminal has no conversation");
-    Reading {
+    ProbeResult {
         process,
-        identity,
+        identity: Check::not_applicable("a terminal has no conversation"),
         ready,
         lineage: child.into_iter().cloned().collect(),
-        ..Reading::blank(live_pane(subject))
+        ..ProbeResult::pane_only(live_pane(expected.pane))
     }
 }
 
-fn live_pane(subject: &Subject<'_>) -> Check {
-    Check::passed(format!("pane {} of launch {} is alive", subject.pane.id, subject.pane.launch))
+fn live_pane(pane: &PaneRef) -> Check {
+    Check::passed(format!("pane {} of launch {} is alive", pane.id, pane.launch))
+}
+
+/// Only some of tmux's errors prove that the pane is gone.
+pub(crate) fn unreadable_pane(error: &TmuxError) -> Check {
+    match error {
+        TmuxError::PaneGone | TmuxError::NoServer => Check::failed(error.to_string()),
+        _ => Check::unknown(error.to_string()),
+    }
 }
 
 fn describe(entry: &Entry) -> String {
@@ -165,12 +137,9 @@ fn describe(entry: &Entry) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
-    use rig_host::{PaneId, PaneRef};
+    use rig_host::PaneId;
     use rig_model::CheckResult::{self, Failed, Passed, Unknown};
-    use rig_model::ProcessId;
-    use rig_runtime::{Observation, Running};
+    use rig_runtime::{Observation, TurnReport};
 
     use super::*;
 
@@ -187,35 +156,27 @@ mod tests {
     }
 
     /// The results for a healthy resume, after `spoil`.
-    fn results(spoil: impl FnOnce(&mut Sighting)) -> [CheckResult; 4] {
-        let (launcher, runtime, token) =
-            (entry(10).id, entry(11).id, "ours".parse::<Token>().unwrap());
-        let running = Running {
-            child: &runtime,
-            known: None,
-            config_dir: Path::new("/"),
-            run_dir: Path::new("/"),
-            title: None,
-        };
+    fn results(spoil: impl FnOnce(&mut AgentEvidence)) -> [CheckResult; 4] {
+        let (launcher, child) = (entry(10).id, entry(11).id);
+        let token: Token = "ours".parse().unwrap();
         let pane = PaneRef { id: PaneId(0), launch: "launch".into() };
-        let subject = Subject { pane, launcher: &launcher, running, expected: Some(&token) };
-        let identity = Identity::Proven { token: token.clone(), evidence: String::new() };
-        let observation = Observation {
-            process: Some(runtime.clone()),
-            identity,
+        let expected =
+            Expected { pane: &pane, launcher: &launcher, child: &child, token: Some(&token) };
+        let report = Observation {
+            process: Some(child.clone()),
+            identity: Identity::Proven { token: token.clone(), evidence: String::new() },
             activity: Activity::Idle,
-            turns: rig_runtime::TurnReport::Absent,
+            turns: TurnReport::Absent,
             version: None,
         };
-        let mut sighting = Sighting {
+        let mut evidence = AgentEvidence {
             screen: Ok(Screen::default()),
-            input: Input::Empty,
-            observation,
+            observation: SeatObservation { report, input: Input::Empty },
             lineage: vec![entry(11), entry(10)],
         };
-        spoil(&mut sighting);
-        let reading = agent(&subject, sighting);
-        [reading.pane, reading.process, reading.identity, reading.ready].map(|check| check.result)
+        spoil(&mut evidence);
+        let found = agent(&expected, evidence);
+        [found.pane, found.process, found.identity, found.ready].map(|check| check.result)
     }
 
     #[test]
@@ -235,11 +196,11 @@ mod tests {
         );
         let other = Identity::Proven { token: "theirs".parse().unwrap(), evidence: String::new() };
         assert_eq!(
-            results(|seen| seen.observation.identity = other),
+            results(|seen| seen.observation.report.identity = other),
             [Passed, Passed, Failed, Passed]
         );
         assert_eq!(
-            results(|seen| seen.input = Input::Dialog(Dialog::Update)),
+            results(|seen| seen.observation.input = Input::Dialog(Dialog::Update)),
             [Passed, Passed, Passed, Failed]
         );
     }
@@ -248,10 +209,13 @@ mod tests {
     fn missing_evidence_is_unknown_and_never_a_pass() {
         assert_eq!(results(|seen| seen.screen = Err(TmuxError::Failed(String::new())))[0], Unknown);
         assert_eq!(
-            results(|seen| seen.observation.identity = Identity::Unknown(String::new()))[2],
+            results(|seen| seen.observation.report.identity = Identity::Unknown(String::new()))[2],
             Unknown
         );
-        assert_eq!(results(|seen| seen.observation.activity = Activity::Unreported)[3], Unknown);
-        assert_eq!(results(|seen| seen.input = Input::Unrecognised)[3], Unknown);
+        assert_eq!(
+            results(|seen| seen.observation.report.activity = Activity::Unreported)[3],
+            Unknown
+        );
+        assert_eq!(results(|seen| seen.observation.input = Input::Unrecognised)[3], Unknown);
     }
 }

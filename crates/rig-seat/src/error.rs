@@ -1,4 +1,4 @@
-//! Why a seat's record could not be kept.
+//! Why a seat's conversation could not be recorded.
 
 use rig_history::HistoryError;
 use rig_home::DiskError;

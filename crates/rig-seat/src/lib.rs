@@ -1,26 +1,28 @@
-//! What runs in and for a pane: the launcher, which is also the recorder, and hook intake.
+//! What the core and a seat's launcher share: the run folder, the turn log, access to the vault,
+//! and the one way to observe a seat.
 
-mod archive;
-mod copied;
 mod error;
-mod follower;
-mod hook;
-mod launcher;
-mod marks;
-mod observer;
+mod launch;
+mod observation;
+mod renamed;
 mod run_dir;
+mod status;
 mod turn_log;
 mod unsaved;
-mod witness;
+mod vault;
+mod workspace;
 
-pub use archive::{amend, conversation, occupy, record};
 pub use error::SeatError;
-pub use hook::{RUN_DIR_VARIABLE, take_hook};
-pub use launcher::{launcher_argv, run_launcher};
-pub use marks::{GIT_PATIENCE, file_mark, git, git_root, git_state};
-pub use observer::state_of;
-pub use run_dir::{Ending, LaunchFile, LiveStatus, RunDir};
-pub use unsaved::Unsaved;
-
-/// Set in every seat to its launch id, so that a launch's orphans can be told from strangers.
-pub const LAUNCH_VARIABLE: &str = "RIG_LAUNCH";
+pub use launch::{LAUNCH_VARIABLE, LaunchFile, RUN_DIR_VARIABLE, launcher_argv};
+pub use observation::{PaneContent, SeatObservation, observe, state_of};
+#[allow(deprecated)]
+pub use renamed::*;
+pub use run_dir::RunDir;
+pub use status::{LaunchEnd, LiveStatus};
+pub use turn_log::{StoredTurnLog, TurnLog, TurnLogWriter};
+pub use unsaved::UnsavedTurns;
+pub use vault::{
+    claim_conversation, conversation, lock_vault, make_occupant, record_conversation,
+    save_baseline, update_vault,
+};
+pub use workspace::{GIT_TIMEOUT, git_command, git_root, git_state, hash_file};

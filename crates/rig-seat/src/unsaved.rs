@@ -1,15 +1,19 @@
-//! What a launcher saw and did not live to put on record, or had no room to.
+//! What a launcher saw and never got into the vault or the database, because it died or the disk
+//! was full.
 
 use rig_history::{Baseline, Conversation, Recorder, Unconfirmed};
 use rig_home::{Home, remove};
 use rig_host::process::presence;
-use rig_model::{Address, Presence, Token, UnixMillis};
-use rig_store::{Place, SeatRecord, Store};
+use rig_model::{Address, Presence, ProcessId, Token, UnixMillis};
+use rig_store::{LaunchRecord, Place, SeatRecord, Store};
 
-use crate::turn_log::{Stored, TurnLog};
-use crate::{LiveStatus, RunDir, SeatError, amend, conversation, occupy};
+use crate::error::SeatError;
+use crate::run_dir::RunDir;
+use crate::status::LiveStatus;
+use crate::turn_log::{StoredTurnLog, TurnLog};
+use crate::vault::{conversation, make_occupant, update_vault};
 
-pub struct Unsaved {
+pub struct UnsavedTurns {
     runtime: String,
     place: Place,
     /// The seat's occupant, whatever the database says.
@@ -17,92 +21,106 @@ pub struct Unsaved {
     conversations: Vec<(Token, Unconfirmed)>,
 }
 
-impl From<TurnLog> for Unsaved {
+impl From<TurnLog> for UnsavedTurns {
     fn from(TurnLog { runtime, place, occupant, conversations, .. }: TurnLog) -> Self {
         Self { runtime, place, occupant, conversations }
     }
 }
 
-impl Unsaved {
+impl UnsavedTurns {
     /// `None` while the seat's launcher runs, or if it left nothing.
     pub fn of(home: &Home, seat: &SeatRecord) -> Result<Option<Self>, SeatError> {
-        if seat.launch.as_ref().is_some_and(|launch| launch.place.is_none()) {
+        let launch = seat.launch.as_ref();
+        if launch.is_some_and(|launch| launch.place.is_none()) {
             return Ok(None);
         }
+        let may_be_running = |launcher: &ProcessId| presence(launcher) != Presence::Gone;
         let status = RunDir::of(home, &seat.address).status();
-        if status.as_ref().is_some_and(|status| presence(&status.launcher) != Presence::Gone) {
+        if status.as_ref().is_some_and(|status| may_be_running(&status.launcher)) {
             return Ok(None);
         }
-        let (occupant, conversations) = match Stored::read(&home.turn_log(&seat.address))? {
-            Stored::Log(log) if status.is_none() && presence(&log.launcher) != Presence::Gone => {
-                return Ok(None);
+        Ok(match StoredTurnLog::read(&home.turn_log(&seat.address))? {
+            StoredTurnLog::Log(log) if status.is_none() && may_be_running(&log.launcher) => None,
+            StoredTurnLog::Log(log) => Some(Self::from(*log)),
+            StoredTurnLog::Unreadable => Self::of_unreadable_log(seat, status),
+            StoredTurnLog::Missing => {
+                launch.zip(status).and_then(|(launch, status)| Self::of_status(launch, status))
             }
-            Stored::Log(log) => return Ok(Some(Self::from(*log))),
-            Stored::Unreadable => {
-                let shown = status.and_then(|status| status.token);
-                let unseen_until = Some(UnixMillis(i64::MAX));
-                let doubt = Unconfirmed { unseen_until, ..Unconfirmed::default() };
-                let token = shown.clone().or(seat.occupant.clone());
-                (shown, Vec::from_iter(token.map(|token| (token, doubt))))
-            }
-            Stored::Nothing => {
-                let is_of_launch = |it: &LiveStatus| {
-                    seat.launch.as_ref().is_some_and(|launch| launch.id == it.launch)
-                };
-                match status.filter(is_of_launch).and_then(|status| status.unsaved_occupant) {
-                    None => return Ok(None),
-                    occupant => (occupant, Vec::new()),
-                }
-            }
-        };
-        let Some(launch) = seat.launch.clone() else { return Ok(None) };
-        Ok(launch.place.map(|place| Self {
-            runtime: launch.runtime,
-            place,
-            occupant,
-            conversations,
-        }))
+        })
     }
 
-    /// Enters in `baseline` what this conversation has lost. Writes nothing.
+    /// Any turn after the last recorded one may have been lost.
+    fn of_unreadable_log(seat: &SeatRecord, status: Option<LiveStatus>) -> Option<Self> {
+        let launch = seat.launch.as_ref()?;
+        let shown = status.and_then(|status| status.token);
+        let unseen_until = Some(UnixMillis(i64::MAX));
+        let evidence = Unconfirmed { unseen_until, ..Unconfirmed::default() };
+        let token = shown.clone().or(seat.occupant.clone());
+        Some(Self {
+            runtime: launch.runtime.clone(),
+            place: launch.place.clone()?,
+            occupant: shown,
+            conversations: Vec::from_iter(token.map(|token| (token, evidence))),
+        })
+    }
+
+    /// A launcher of format 1 kept no turn log, and left only the occupant in its status.
+    fn of_status(launch: &LaunchRecord, status: LiveStatus) -> Option<Self> {
+        if status.launch != launch.id {
+            return None;
+        }
+        Some(Self {
+            runtime: launch.runtime.clone(),
+            place: launch.place.clone()?,
+            occupant: Some(status.unsaved_occupant?),
+            conversations: Vec::new(),
+        })
+    }
+
+    /// Notes in `baseline` what this conversation has lost. Writes nothing.
     pub fn apply(
         &self,
         conversation: &Conversation,
         baseline: &mut Baseline,
     ) -> Result<(), SeatError> {
-        for (_, evidence) in self.conversations.iter().filter(|it| it.0 == conversation.token) {
-            conversation.close_launch(baseline, evidence)?;
+        for (token, evidence) in &self.conversations {
+            if *token == conversation.token {
+                conversation.close_launch(baseline, evidence)?;
+            }
         }
         Ok(())
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.occupant.is_none() && self.conversations.is_empty()
     }
 
-    /// Puts it on record, and only then removes the seat's log. Gives whether there was anything.
+    /// Saves everything, and only then removes the seat's turn log. Returns whether there was
+    /// anything to save.
     pub fn save(&self, home: &Home, store: &Store, address: &Address) -> Result<bool, SeatError> {
-        let enrol = |token| store.add_conversation(address, token, &self.runtime, &self.place);
+        let add_row = |token| store.add_conversation(address, token, &self.runtime, &self.place);
         if let Some(token) = &self.occupant {
-            store.transaction(|| enrol(token).and_then(|()| occupy(store, address, token)))?;
-        }
-        for (token, evidence) in &self.conversations {
-            let Some(agent) = rig_runtime::named(&self.runtime).and_then(|it| it.agent()) else {
-                continue;
-            };
-            enrol(token)?;
-            let conversation = conversation(home, agent, token, &self.place.config_dir);
-            amend(home, store, token, |baseline| {
-                let before = baseline.clone();
-                conversation.close_launch(baseline, evidence)?;
-                if *baseline != before {
-                    // In the vault a loss outlives the database, and travels in an export.
-                    Recorder::new(conversation.clone()).record(baseline)?;
-                }
-                Ok(())
+            store.transaction(|| {
+                add_row(token)?;
+                make_occupant(store, address, token)
             })?;
         }
-        // Once only, or it would undo a later choice of occupant.
+        if let Some(agent) = rig_runtime::named(&self.runtime).and_then(|it| it.agent()) {
+            for (token, evidence) in &self.conversations {
+                add_row(token)?;
+                let conversation = conversation(home, agent, token, &self.place.config_dir);
+                update_vault(home, store, token, |baseline| {
+                    let before = baseline.clone();
+                    conversation.close_launch(baseline, evidence)?;
+                    if *baseline != before {
+                        // In the vault a loss outlives the database, and travels in an export.
+                        Recorder::new(conversation.clone()).record(baseline)?;
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        // Saving this occupant a second time would undo a later choice of another.
         let run_dir = RunDir::of(home, address);
         if let Some(status) = run_dir.status().filter(|it| it.unsaved_occupant.is_some()) {
             run_dir.set_status(&LiveStatus { unsaved_occupant: None, ..status })?;

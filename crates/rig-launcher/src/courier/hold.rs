@@ -1,0 +1,61 @@
+//! Why mail has to wait.
+
+use rig_model::Token;
+use rig_model::mail::Reason;
+use rig_seat::LaunchFile;
+use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_store::{Store, StoreError};
+
+use super::message::is_unsent;
+use super::readiness::Readiness;
+use super::typist::Typist;
+
+/// Why this launch may not be sent anything, whatever its pane shows. `shown` is the conversation
+/// that its runtime last showed.
+pub(super) fn blocked_reason(
+    store: &Store,
+    launch: &LaunchFile,
+    shown: Option<&Token>,
+) -> Result<Option<Reason>, StoreError> {
+    let LaunchFile { address, record, .. } = launch;
+    let seat = store.seat(address)?;
+    let Some(seat) = seat.filter(|seat| seat.launch.as_ref().is_some_and(|it| it.id == record.id))
+    else {
+        return Ok(Some(Reason::Stopped));
+    };
+    // A seat that is finishing its turn for `down --wait` must not be given another.
+    let should_run = store.rig(&address.rig)?.is_some_and(|rig| rig.should_run);
+    let is_terminal = rig_runtime::named(&record.runtime).and_then(|it| it.agent()).is_none();
+    Ok(match seat.standing_of_launch() {
+        None if record.is_shell => Some(Reason::NeedsAttention),
+        None => Some(Reason::Starting),
+        Some(standing) if !record.takes_mail(standing, shown) => Some(Reason::NeedsAttention),
+        Some(_) if seat.is_parked || !should_run => Some(Reason::Stopped),
+        // In a repair shell an agent can be recognised by its process, but a terminal's command cannot.
+        Some(_) if record.is_shell && is_terminal => Some(Reason::NeedsAttention),
+        Some(_) => None,
+    })
+}
+
+/// Why the first unsent one of `messages` may not go now.
+pub(super) fn hold_reason(
+    messages: &[MessageRecord],
+    seat: &Readiness,
+    typist: &Typist<'_>,
+) -> Option<Reason> {
+    let next = messages.iter().find(|message| is_unsent(message))?;
+    let mut ahead = messages.iter().filter(|it| !it.status.is_settled() && it.handover.is_some());
+    if let Some(held) = ahead.clone().find(|it| it.status == MessageStatus::Held) {
+        return match held.reason() {
+            Some(Reason::Unsubmitted) => Some(Reason::Draft),
+            reason => reason,
+        };
+    }
+    if let Some(reason) = seat.obstacle.or(typist.recent_failure()) {
+        return Some(reason);
+    }
+    // A start-up step gets a turn of its own, so that each is done before the next.
+    let may_queue = next.launch.is_none() && typist.can_queue();
+    let must_wait = if seat.is_busy { !may_queue } else { ahead.next().is_some() };
+    if must_wait { Some(Reason::Busy) } else { None }
+}

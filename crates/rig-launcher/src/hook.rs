@@ -1,0 +1,62 @@
+//! Takes a runtime's hook call. It only appends the event to a file, the spool, so it never waits
+//! for the database and never fails the agent.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use rig_runtime::HookEvent;
+use rig_seat::{RUN_DIR_VARIABLE, RunDir};
+
+/// Returns what the hook should print, if anything.
+pub fn take_hook(mut input: impl Read) -> Option<String> {
+    let mut payload = Vec::new();
+    input.read_to_end(&mut payload).ok()?;
+    let run_dir = RunDir::at(Path::new(&std::env::var_os(RUN_DIR_VARIABLE)?));
+    let agent = rig_runtime::named(&run_dir.launch()?.record.runtime)?.agent()?;
+    let event = agent.read_hook(&payload)?;
+    // Hooks only add detail, so an event that cannot be written is dropped.
+    let _ = append_to_spool(&run_dir, &event);
+
+    let HookEvent::SessionStarted { .. } = event else { return None };
+    let context = fs::read_to_string(run_dir.context_file()).ok()?;
+    // Only the hook that removes the file prints it, so the model is told once.
+    fs::remove_file(run_dir.context_file()).ok()?;
+    Some(agent.hook_reply(&context))
+}
+
+/// One write to a file opened for appending, so that concurrent hooks do not interleave.
+fn append_to_spool(run_dir: &RunDir, event: &HookEvent) -> io::Result<()> {
+    let line = serde_json::to_string(event)? + "\n";
+    File::options().create(true).append(true).open(run_dir.hook_spool())?.write_all(line.as_bytes())
+}
+
+/// Reads each spooled event once.
+pub(crate) struct SpoolReader {
+    path: PathBuf,
+    offset: u64,
+}
+
+impl SpoolReader {
+    pub(crate) fn at_start(run_dir: &RunDir) -> Self {
+        Self { path: run_dir.hook_spool(), offset: 0 }
+    }
+
+    pub(crate) fn at_end(run_dir: &RunDir) -> Self {
+        let path = run_dir.hook_spool();
+        Self { offset: path.metadata().map_or(0, |spool| spool.len()), path }
+    }
+
+    pub(crate) fn new_events(&mut self) -> Vec<HookEvent> {
+        let text = self.read_rest().unwrap_or_default();
+        let whole_lines = text.rfind('\n').map_or("", |end| &text[..=end]);
+        self.offset += whole_lines.len() as u64;
+        whole_lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+
+    fn read_rest(&self) -> io::Result<String> {
+        let mut file = File::open(&self.path)?;
+        file.seek(SeekFrom::Start(self.offset))?;
+        io::read_to_string(file)
+    }
+}

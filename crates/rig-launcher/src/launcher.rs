@@ -1,0 +1,301 @@
+//! The launcher's main loop. It starts the seat's program and gives the recorder and the courier
+//! their turns until that ends. No error of theirs harms the runtime.
+
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rig_home::{Home, Key, Lock, crash_point};
+use rig_host::{Signal, Waiter, Wake, process};
+use rig_model::{Env, Exit, Fault, LaunchId, SeatState};
+use rig_seat::{LaunchEnd, LaunchFile, LiveStatus, RunDir, SeatError, launcher_argv};
+use rig_store::{EventKind, NewEvent, Store, StoreError};
+
+use crate::child::{self, StartError};
+use crate::courier::Courier;
+use crate::observer::{Observer, PAUSE_WHILE_IDLE, PAUSE_WHILE_WORKING};
+use crate::pane::TmuxPane;
+use crate::recorder::SeatRecorder;
+use crate::shared_observer::SharedObserver;
+
+/// The seat's last launcher may still be on its way out.
+const SEAT_LOCK_TIMEOUT: Duration = Duration::from_secs(2);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+/// Runs until the seat has ended, and returns the exit status for its pane.
+pub fn run_launcher(run_dir: &Path, id: &LaunchId) -> u8 {
+    let run_dir = RunDir::at(run_dir);
+    let Some(launch) = run_dir.launch().filter(|launch| launch.record.id == *id) else {
+        return report_not_started("its launch file is gone or was replaced");
+    };
+    match Launcher::run(&run_dir, &launch, &TmuxPane::own(&launch)) {
+        Ok(LaunchEnd::Stopped) => 0,
+        Ok(LaunchEnd::Exited(Exit::Code(code))) => code as u8,
+        Ok(LaunchEnd::Exited(Exit::Signal(signal))) => 128 + signal as u8,
+        Ok(LaunchEnd::NotStarted { detail, .. }) => report_not_started(&detail),
+        Err(error) => report_not_started(&error.to_string()),
+    }
+}
+
+fn report_not_started(why: &str) -> u8 {
+    let _ = writeln!(io::stderr(), "rig: the seat was not started: {why}");
+    1
+}
+
+struct Launcher<'a> {
+    run_dir: &'a RunDir,
+    launch: &'a LaunchFile,
+    pane: &'a TmuxPane,
+    waiter: Waiter,
+    courier: Courier<'a>,
+    status: LiveStatus,
+    /// What `status.json` holds.
+    published: Option<LiveStatus>,
+    child_pid: u32,
+    /// The file that `RIG_HOME/bin/rig` led to when this process started.
+    own_binary: Option<FileIdentity>,
+}
+
+/// The parts that only an agent's launcher has.
+struct Recording<'a, 'shared> {
+    recorder: SeatRecorder<'a>,
+    observer: &'shared SharedObserver<'a>,
+}
+
+impl<'a> Launcher<'a> {
+    fn run(
+        run_dir: &'a RunDir,
+        launch: &'a LaunchFile,
+        pane: &'a TmuxPane,
+    ) -> io::Result<LaunchEnd> {
+        let waiter = Waiter::with_signals()?;
+        let _seat_lock = Lock::acquire(&launch.home.seat_lock(&launch.address), SEAT_LOCK_TIMEOUT)
+            .map_err(io::Error::other)?
+            .ok_or_else(|| io::Error::other("it is running already"))?;
+        process::become_subreaper()?;
+
+        let this = process::current();
+        // After an upgrade this same process has become the new binary, and still has its child.
+        let status = match run_dir.status() {
+            Some(status) if status.launcher == this => status,
+            _ => LiveStatus::starting(launch.record.id.clone(), this),
+        };
+        let mut launcher = Self {
+            run_dir,
+            launch,
+            pane,
+            waiter,
+            courier: Courier::new(launch, run_dir, pane, &Instant::now),
+            child_pid: status.child.as_ref().map_or(0, |child| child.pid),
+            status,
+            published: None,
+            own_binary: linked_binary(&launch.home),
+        };
+
+        let end = match launcher.start() {
+            Ok(None) => launcher.supervise(None),
+            Ok(Some((recorder, observer))) => launcher.supervise_agent(recorder, observer)?,
+            Err(StartError { fault, detail }) => LaunchEnd::NotStarted { fault, detail },
+        };
+        launcher.status.ending = Some(end.clone());
+        launcher.publish_status();
+        if let LaunchEnd::Exited(exit) = end {
+            launcher.journal_exit(exit);
+        }
+        Ok(end)
+    }
+
+    /// Returns an agent's recorder and observer, and `None` for a terminal.
+    fn start(&mut self) -> Result<Option<(SeatRecorder<'a>, Observer<'a>)>, StartError> {
+        let env = Key::load(&self.launch.home).and_then(|key| key.open::<Env>(&self.launch.env));
+        let recording_with = |env: &Env| {
+            let recorder = SeatRecorder::new(self.launch, self.run_dir, env, &self.status);
+            recorder.zip(Observer::new(self.launch, self.run_dir, self.pane, env, &self.status))
+        };
+        let is_upgraded = self.status.child.is_some();
+        if is_upgraded {
+            self.courier.expect_mail();
+            return Ok(recording_with(&env.unwrap_or_default()));
+        }
+        let env = env.map_err(StartError::caused_by)?;
+        let mut recording = recording_with(&env);
+        if let Some((recorder, observer)) = &mut recording {
+            if !recorder.has_claim() {
+                let detail = "another seat has just opened its conversation";
+                return Err(StartError::new(Fault::LaunchRefused, detail));
+            }
+            // No agent runs without room to note its turns.
+            observer.write_log().map_err(StartError::caused_by)?;
+        }
+        self.child_pid = child::spawn(self.launch, self.run_dir, &env)?;
+        crash_point("launcher.spawned");
+        self.status.child = process::identify(self.child_pid);
+        match &mut recording {
+            Some((_, observer)) => observer.set_child(self.status.child.clone()),
+            None => {
+                self.status.runtime = self.status.child.clone();
+                self.status.state = SeatState::Idle;
+            }
+        }
+        self.publish_status();
+        Ok(recording)
+    }
+
+    fn supervise_agent(
+        &mut self,
+        recorder: SeatRecorder<'a>,
+        observer: Observer<'a>,
+    ) -> io::Result<LaunchEnd> {
+        let launcher_waker = self.waiter.bell()?;
+        let (observer, waiter) = SharedObserver::new(observer)?;
+        Ok(std::thread::scope(|scope| {
+            scope.spawn(|| observer.run(waiter, &launcher_waker));
+            self.supervise(Some(Recording { recorder, observer: &observer }))
+        }))
+    }
+
+    fn supervise(&mut self, mut recording: Option<Recording<'a, '_>>) -> LaunchEnd {
+        let mut record_at = Some(Instant::now());
+        let mut deliver_at = record_at;
+        let is_due = |at: Option<Instant>| at.is_some_and(|at| at <= Instant::now());
+        let observer = recording.as_ref().map(|recording| recording.observer);
+        let end = loop {
+            if let Some(exit) = self.child_exit(observer) {
+                if let Some(observer) = observer {
+                    observer.stop();
+                    observer.lock().update_after_exit();
+                }
+                break LaunchEnd::Exited(exit);
+            }
+            if is_due(record_at) {
+                record_at = recording.as_mut().map(|it| after(self.record(it)));
+            }
+            if is_due(deliver_at) {
+                deliver_at = self.deliver(observer).map(after);
+            }
+            self.publish_status();
+            let publish_at = if self.is_published() { None } else { Some(after(RETRY_PAUSE)) };
+            let next = [record_at, deliver_at, publish_at].into_iter().flatten().min();
+            let timeout = next.map(|at| at.saturating_duration_since(Instant::now()));
+            let Wake { signals, changed } = self.waiter.wait(timeout).unwrap_or_default();
+            // Not on SIGCHLD: each call to tmux ends in one, which would cause the next call.
+            if changed || signals.contains(&Signal::Nudge) {
+                record_at = Some(Instant::now());
+                deliver_at = record_at;
+            }
+            if signals.iter().any(|signal| matches!(signal, Signal::Terminate | Signal::Hangup)) {
+                if let Some(Recording { recorder, observer }) = &mut recording {
+                    observer.stop();
+                    observer.lock().update_before_stop();
+                    recorder.before_stop(&self.status);
+                }
+                child::stop(self.launch, &self.status);
+                break LaunchEnd::Stopped;
+            }
+        };
+        // This comes first, since a shutdown may not leave time for the rest.
+        if let Some(Recording { recorder, observer }) = &mut recording {
+            if matches!(end, LaunchEnd::Stopped | LaunchEnd::Exited(Exit::Code(0))) {
+                observer.lock().note_orderly_end();
+            }
+            recorder.finish(observer);
+        }
+        crash_point("launcher.finished");
+        child::end_leftovers(&self.status.launcher);
+        end
+    }
+
+    /// One round of recording. Returns how long to wait if nothing changes.
+    fn record(&mut self, Recording { recorder, observer }: &mut Recording<'a, '_>) -> Duration {
+        let observed = recorder.catch_up(observer);
+        self.status.runtime.clone_from(&observed.status.runtime);
+        self.status.token.clone_from(&observed.status.token);
+        self.status.state = observed.status.state;
+        self.status.unsaved_occupant = None;
+        self.publish_status();
+        let recorded = recorder.record(observer, &observed);
+        if let Err(SeatError::Store(StoreError::Newer { .. })) = recorded {
+            self.become_newer_binary(Some(observer));
+        }
+        recorder.share_paths(observer);
+        self.status.last_error = recorder.last_error();
+        self.status.trouble = recorded.err().map(|it| it.to_string()).or(observed.status.trouble);
+        self.publish_status();
+        let is_all_recorded =
+            self.status.trouble.is_none() && observer.lock().unconfirmed_conversations().is_empty();
+        if self.status.state == SeatState::Idle && is_all_recorded {
+            PAUSE_WHILE_IDLE
+        } else {
+            PAUSE_WHILE_WORKING
+        }
+    }
+
+    /// One round of delivery. Returns how long to wait, if any mail is left.
+    fn deliver(&mut self, observer: Option<&SharedObserver<'_>>) -> Option<Duration> {
+        self.courier.run_round(&self.status).unwrap_or_else(|error| {
+            tracing::warn!(%error, "mail is not going out");
+            if error.is_database_newer() {
+                self.become_newer_binary(observer);
+            }
+            Some(RETRY_PAUSE)
+        })
+    }
+
+    /// Replaces this process with the `rig` that has migrated the database. The child runs on.
+    fn become_newer_binary(&self, observer: Option<&SharedObserver<'_>>) {
+        // The observer must not be cut off in the middle of an update.
+        let _paused = observer.map(SharedObserver::lock);
+        let LaunchFile { home, address, record, .. } = self.launch;
+        if linked_binary(home) != self.own_binary {
+            let argv = launcher_argv(home, address, &record.id);
+            let error = Command::new(&argv[0]).args(&argv[1..]).exec();
+            tracing::warn!(%error, "cannot become the newer rig");
+        }
+    }
+
+    fn child_exit(&self, observer: Option<&SharedObserver<'_>>) -> Option<Exit> {
+        // Reaping during an update would steal the exit status of the observer's call to tmux.
+        let _paused = observer.map(SharedObserver::lock);
+        let mut exits = process::reap().exits.into_iter();
+        exits.find(|(pid, _)| *pid == self.child_pid).map(|(_, exit)| exit)
+    }
+
+    fn is_published(&self) -> bool {
+        self.published.as_ref() == Some(&self.status)
+    }
+
+    /// A write that fails, as on a full disk, is tried again in the next round.
+    fn publish_status(&mut self) {
+        if !self.is_published() && self.run_dir.set_status(&self.status).is_ok() {
+            self.published = Some(self.status.clone());
+        }
+    }
+
+    fn journal_exit(&self, exit: Exit) {
+        let LaunchFile { home, address, .. } = self.launch;
+        let reason = if exit == Exit::Code(0) { "clean" } else { "crashed" };
+        let detail = exit.to_string();
+        let event = NewEvent::of_seat(EventKind::SeatExited, address, Some(reason), &detail);
+        if let Err(error) = Store::open_existing(home).and_then(|store| store.journal(event)) {
+            tracing::warn!(%error, "the exit is not in the journal");
+        }
+    }
+}
+
+fn after(pause: Duration) -> Instant {
+    Instant::now() + pause
+}
+
+#[derive(PartialEq, Eq)]
+struct FileIdentity {
+    inode: u64,
+    changed_at: i64,
+}
+
+fn linked_binary(home: &Home) -> Option<FileIdentity> {
+    let file = home.program().metadata().ok()?;
+    Some(FileIdentity { inode: file.ino(), changed_at: file.ctime() })
+}

@@ -1,0 +1,225 @@
+//! Copies the conversation that an agent holds into the vault as it grows, and saves what the
+//! observer has seen of it.
+
+mod conversation;
+mod lazy_store;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+use std::path::PathBuf;
+
+use rig_home::remove;
+use rig_model::{Env, SeatState, Tally, Token, TurnError};
+use rig_runtime::{Agent, Holder};
+use rig_seat::{
+    LaunchFile, LiveStatus, RunDir, SeatError, UnsavedTurns, claim_conversation, make_occupant,
+};
+use rig_store::Place;
+
+use self::conversation::TrackedConversation;
+use self::lazy_store::LazyStore;
+use self::workspace::WorkspaceTracker;
+use crate::observer::ObservedState;
+use crate::shared_observer::SharedObserver;
+
+pub(crate) struct SeatRecorder<'a> {
+    launch: &'a LaunchFile,
+    agent: &'static dyn Agent,
+    place: &'a Place,
+    workspace: WorkspaceTracker<'a>,
+    current: Option<TrackedConversation<'a>>,
+    /// Conversations that the runtime has left, until their last bytes are recorded.
+    former: Vec<TrackedConversation<'a>>,
+    /// Their folders, which stay watched: a write there may be the only sign of a return to one.
+    former_folders: Vec<PathBuf>,
+}
+
+impl<'a> SeatRecorder<'a> {
+    /// `None` for a seat that has no conversation. After an upgrade it goes on from `status`.
+    pub(crate) fn new(
+        launch: &'a LaunchFile,
+        run_dir: &RunDir,
+        env: &Env,
+        status: &LiveStatus,
+    ) -> Option<Self> {
+        let (agent, place) = launch.agent()?;
+        let mut recorder = Self {
+            launch,
+            agent,
+            place,
+            workspace: WorkspaceTracker::new(launch, run_dir, env),
+            current: None,
+            former: Vec::new(),
+            former_folders: Vec::new(),
+        };
+        // Tracked from the start, so that turns are kept even if the runtime never shows its token.
+        let launched_for =
+            if launch.record.is_shell { None } else { launch.record.purpose.token() };
+        if let Some(token) = status.token.as_ref().or(launched_for) {
+            recorder.switch_to(token);
+        }
+        Some(recorder)
+    }
+
+    /// False if another launcher has the conversation that this launch is for.
+    pub(crate) fn has_claim(&self) -> bool {
+        self.current.as_ref().is_none_or(|current| current.claim.is_some())
+    }
+
+    pub(crate) fn last_error(&self) -> Option<TurnError> {
+        self.tally()?.last_error
+    }
+
+    /// Catches up with the observer, which may have seen conversations come and go meanwhile.
+    pub(crate) fn catch_up(&mut self, observer: &SharedObserver<'_>) -> ObservedState {
+        let (observed, unconfirmed) = {
+            let observer = observer.lock();
+            (observer.observed().clone(), observer.unconfirmed_conversations())
+        };
+        if let Some(token) = &observed.status.token
+            && self.current.as_ref().is_none_or(|current| current.token != *token)
+        {
+            self.switch_to(token);
+        }
+        for token in &unconfirmed {
+            if self.current.iter().chain(&self.former).all(|tracked| tracked.token != *token) {
+                self.former.push(self.track(token));
+            }
+        }
+        self.workspace.note_version(observed.version.as_deref());
+        observed
+    }
+
+    /// One round of recording. `observed` is what [`Self::catch_up`] has just returned.
+    pub(crate) fn record(
+        &mut self,
+        observer: &SharedObserver<'_>,
+        observed: &ObservedState,
+    ) -> Result<(), SeatError> {
+        let mut store = LazyStore::new(&self.launch.home);
+        let before = self.tally().cloned();
+        let grew = self.record_conversations(&mut store, observer, observed)?;
+        if let Some(before) = before {
+            self.check_for_second_process(&mut store, observer, &observed.status, &before)?;
+        }
+        let is_in_turn = self.tally().is_some_and(|tally| tally.turn_is_open);
+        Ok(self.workspace.record(&mut store, &observed.status, grew, is_in_turn)?)
+    }
+
+    /// Tells the observer where the conversations' files are.
+    pub(crate) fn share_paths(&self, observer: &SharedObserver<'_>) {
+        let mut folders = self.former_folders.clone();
+        folders.extend(self.current.iter().flat_map(|current| current.recorder.folders()));
+        let transcript = self.current.as_ref().and_then(|it| Some((&it.token, it.transcript()?)));
+        observer.watch_paths(folders, transcript);
+    }
+
+    /// Notes what can be seen only while the runtime is alive.
+    pub(crate) fn before_stop(&mut self, status: &LiveStatus) {
+        self.workspace.list_processes(status);
+    }
+
+    /// The last round, once the runtime has written all that it will. What cannot be saved now
+    /// stays in the turn log, for the next command that changes the rig.
+    pub(crate) fn finish(&mut self, observer: &SharedObserver<'_>) {
+        if let Err(error) = self.try_finish(observer) {
+            tracing::warn!(%error, "the end of the conversation is not on record");
+        }
+    }
+
+    fn try_finish(&mut self, observer: &SharedObserver<'_>) -> Result<(), SeatError> {
+        let LaunchFile { home, address, .. } = self.launch;
+        let mut store = LazyStore::new(home);
+        let observed = self.catch_up(observer);
+        self.record_conversations(&mut store, observer, &observed)?;
+        let unsaved = UnsavedTurns::from(observer.lock().turn_log());
+        if unsaved.is_empty() {
+            remove(&home.turn_log(address))?;
+        } else {
+            unsaved.save(home, store.get()?, address)?;
+        }
+        Ok(self.workspace.finish(&mut store)?)
+    }
+
+    fn tally(&self) -> Option<&Tally> {
+        self.current.as_ref()?.tally()
+    }
+
+    fn track(&self, token: &Token) -> TrackedConversation<'a> {
+        TrackedConversation::new(self.launch, self.agent, self.place, token)
+    }
+
+    fn switch_to(&mut self, token: &Token) {
+        if let Some(mut left) = self.current.take() {
+            left.claim = None;
+            self.former_folders.extend(left.recorder.folders());
+            self.former.push(left);
+        }
+        let returned_to = self.former.extract_if(.., |it| it.token == *token).last();
+        let mut current = returned_to.unwrap_or_else(|| self.track(token));
+        current.claim = claim_conversation(&self.launch.home, token).ok().flatten();
+        current.is_occupant_saved = false;
+        self.current = Some(current);
+    }
+
+    /// Returns whether the current conversation grew.
+    fn record_conversations(
+        &mut self,
+        store: &mut LazyStore<'_>,
+        observer: &SharedObserver<'_>,
+        observed: &ObservedState,
+    ) -> Result<bool, SeatError> {
+        let mut grew = false;
+        if let Some(current) = &mut self.current {
+            grew = current.record(store)?;
+            self.workspace.note_touched(current.recorder.take_touched());
+            if observed.status.state == SeatState::Busy && !current.is_busy_saved {
+                store.get()?.set_was_busy(&current.token)?;
+                current.is_busy_saved = true;
+            }
+            let is_used = current.tally().is_some_and(|tally| tally.prompts > 0);
+            if !current.is_occupant_saved && (observed.is_occupant || is_used) {
+                make_occupant(store.get()?, &self.launch.address, &current.token)?;
+                current.is_occupant_saved = true;
+                observer.lock().mark_occupant_saved(&current.token);
+            }
+            current.record_losses(store, observer, false)?;
+        }
+        for former in &mut self.former {
+            former.record(store)?;
+            former.record_losses(store, observer, true)?;
+        }
+        let mut observer = observer.lock();
+        let unconfirmed = observer.unconfirmed_conversations();
+        self.former.retain(|former| unconfirmed.contains(&former.token));
+        // The observer reports a log that cannot be written, and recording goes on without it.
+        let _ = observer.write_log();
+        Ok(grew)
+    }
+
+    /// After each new prompt, asks whether another process has the conversation open too.
+    fn check_for_second_process(
+        &mut self,
+        store: &mut LazyStore<'_>,
+        observer: &SharedObserver<'_>,
+        status: &LiveStatus,
+        before: &Tally,
+    ) -> Result<(), SeatError> {
+        let (Some(current), Some(own)) = (&mut self.current, &status.runtime) else {
+            return Ok(());
+        };
+        let Some(after) = current.tally().filter(|after| before.prompts < after.prompts) else {
+            return Ok(());
+        };
+        let holder = self.agent.holder_but(Some(own.pid), &self.place.config_dir, &current.token);
+        if holder != Holder::Nobody {
+            current.record_shared(store, before.records)
+        } else if observer.lock().is_turn_of_another_process(before, after) {
+            // Nothing shows since when that process has had it open.
+            current.record_shared(store, 0)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Changes a message's status in memory.
+
+use rig_model::mail::Reason;
+use rig_store::mail::{MessageRecord, MessageStatus};
+
+/// A copy of the message with another status. Stores nothing.
+pub fn with_status(
+    message: &MessageRecord,
+    status: MessageStatus,
+    reason: Option<Reason>,
+) -> MessageRecord {
+    MessageRecord { status, reason: reason.map(|it| it.to_string()), ..message.clone() }
+}

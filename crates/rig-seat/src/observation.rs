@@ -1,0 +1,84 @@
+//! The one way to ask a seat's agent what it is doing. `ps`, the pane probe, the observer and the
+//! courier all ask here, so that they cannot read the same answer differently.
+
+use rig_host::Screen;
+use rig_model::{SeatState, Token};
+use rig_runtime::{Activity, Identity, Input, Observation, Running};
+use rig_store::LaunchRecord;
+
+use crate::launch::agent_of;
+use crate::run_dir::RunDir;
+use crate::status::LiveStatus;
+
+/// How much the caller has read of the seat's pane. Reading costs a call to tmux, so [`observe`]
+/// leaves that to its caller.
+#[derive(Debug, Clone, Copy)]
+pub enum PaneContent<'a> {
+    Unread,
+    Title(&'a str),
+    Screen(&'a Screen),
+}
+
+/// What an agent shows at one moment.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SeatObservation {
+    /// What the runtime's process reports of itself.
+    pub report: Observation,
+    /// What its input area shows: [`Input::Unrecognised`] if the screen was not read.
+    pub input: Input,
+}
+
+/// `None` for a terminal, and until the launcher has started its child. Starts no process.
+pub fn observe(
+    launch: &LaunchRecord,
+    status: &LiveStatus,
+    run_dir: &RunDir,
+    pane: PaneContent<'_>,
+) -> Option<SeatObservation> {
+    let (agent, place) = agent_of(launch)?;
+    let (title, input) = match pane {
+        PaneContent::Unread => (None, Input::Unrecognised),
+        PaneContent::Title(title) => (Some(title), Input::Unrecognised),
+        PaneContent::Screen(screen) => (Some(screen.title.as_str()), agent.read_screen(screen)),
+    };
+    let report = agent.observe(&Running {
+        child: status.child.as_ref()?,
+        known: status.runtime.as_ref(),
+        config_dir: &place.config_dir,
+        run_dir: run_dir.path(),
+        title,
+    });
+    Some(SeatObservation { report, input })
+}
+
+impl SeatObservation {
+    pub fn state(&self) -> SeatState {
+        state_of(self.report.activity)
+    }
+
+    /// The conversation that the runtime holds, if it shows that in every way that check 4 asks for.
+    pub fn proven_conversation(&self) -> Option<&Token> {
+        match &self.report.identity {
+            Identity::Proven { token, .. } => Some(token),
+            Identity::NeedsTitle { .. } | Identity::Unknown(_) => None,
+        }
+    }
+
+    /// Also a conversation that only the pane's title has yet to confirm. That is enough to start
+    /// recording it, and never enough to report it or send it mail.
+    pub fn likely_conversation(&self) -> Option<&Token> {
+        match &self.report.identity {
+            Identity::NeedsTitle { token } => token.as_ref(),
+            Identity::Proven { .. } | Identity::Unknown(_) => self.proven_conversation(),
+        }
+    }
+}
+
+pub fn state_of(activity: Activity) -> SeatState {
+    match activity {
+        Activity::Unreported => SeatState::Starting,
+        Activity::Idle => SeatState::Idle,
+        Activity::Busy => SeatState::Busy,
+        Activity::NeedsInput => SeatState::NeedsInput,
+    }
+}

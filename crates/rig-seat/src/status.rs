@@ -1,0 +1,72 @@
+//! What a launcher reports in `status.json`.
+
+use rig_model::{Exit, Fault, LaunchId, ProcessId, SeatState, Token, TurnError};
+use serde::{Deserialize, Serialize};
+
+/// No boot has this id, so a process that is given it counts as gone and is never signalled.
+const NO_BOOT: &str = "another home";
+
+/// Kept in a file so that `ps` and a launch cost the database nothing. Launchers outlive upgrades,
+/// so a field may be added with a default but never changed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveStatus {
+    pub launch: LaunchId,
+    pub launcher: ProcessId,
+    /// The process that the launcher started.
+    pub child: Option<ProcessId>,
+    /// The runtime's own process, which is the child or descends from it.
+    pub runtime: Option<ProcessId>,
+    /// The conversation that the runtime last showed.
+    pub token: Option<Token>,
+    /// Set only by a launcher of format 1, which had no turn log to keep its `occupant` in.
+    #[serde(default)]
+    pub unsaved_occupant: Option<Token>,
+    pub state: SeatState,
+    /// How the last recorded turn failed. A turn can fail too quickly for `state` to show it.
+    #[serde(default)]
+    pub last_error: Option<TurnError>,
+    /// Why turns are not being recorded, for as long as that lasts.
+    pub trouble: Option<String>,
+    /// Written last, when no process of the launch is left.
+    pub ending: Option<LaunchEnd>,
+}
+
+impl LiveStatus {
+    /// The status of a launcher that has started nothing yet.
+    pub fn starting(launch: LaunchId, launcher: ProcessId) -> Self {
+        Self {
+            launch,
+            launcher,
+            child: None,
+            runtime: None,
+            token: None,
+            unsaved_occupant: None,
+            state: SeatState::Starting,
+            last_error: None,
+            trouble: None,
+            ending: None,
+        }
+    }
+
+    /// Makes the seat look as it would after a power cut.
+    pub(crate) fn treat_processes_as_gone(&mut self) {
+        for process in self.child.iter_mut().chain(&mut self.runtime).chain([&mut self.launcher]) {
+            process.boot = NO_BOOT.to_owned();
+        }
+    }
+}
+
+/// How a launch ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LaunchEnd {
+    NotStarted {
+        fault: Fault,
+        detail: String,
+    },
+    /// By itself, or by a signal that did not come through the launcher.
+    Exited(Exit),
+    /// The launcher was told to stop, or lost its terminal.
+    Stopped,
+}
