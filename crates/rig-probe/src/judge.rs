@@ -28,11 +28,6 @@ pub(crate) struct AgentEvidence {
 
 pub(crate) fn agent(expected: &Expected<'_>, evidence: AgentEvidence) -> ProbeResult {
     let AgentEvidence { screen, observation, lineage } = evidence;
-    let pane = match &screen {
-        Ok(screen) if screen.is_dead => Check::failed(format!("pane {} is dead", expected.pane.id)),
-        Ok(_) => live_pane(expected.pane),
-        Err(error) => unreadable_pane(error),
-    };
     let launcher_position = lineage.iter().position(|entry| entry.id == *expected.launcher);
     let dialog = match observation.input {
         Input::Dialog(dialog) => Some(dialog),
@@ -40,7 +35,7 @@ pub(crate) fn agent(expected: &Expected<'_>, evidence: AgentEvidence) -> ProbeRe
         Input::Empty | Input::Draft | Input::Unrecognised => None,
     };
     ProbeResult {
-        pane,
+        pane: check_pane(expected.pane, &screen),
         process: check_process(lineage.first(), launcher_position.is_some()),
         identity: check_identity(&observation.report.identity, expected.token),
         ready: check_ready(&observation, dialog),
@@ -49,6 +44,19 @@ pub(crate) fn agent(expected: &Expected<'_>, evidence: AgentEvidence) -> ProbeRe
         version: observation.report.version,
         screen: screen.ok(),
         lineage: launcher_position.map_or_else(Vec::new, |top| lineage[..=top].to_vec()),
+    }
+}
+
+pub(crate) fn no_runtime(pane: &PaneRef, screen: &Result<Screen, TmuxError>) -> ProbeResult {
+    let process = check_process(None, false);
+    ProbeResult { process, ..ProbeResult::pane_only(check_pane(pane, screen)) }
+}
+
+fn check_pane(pane: &PaneRef, screen: &Result<Screen, TmuxError>) -> Check {
+    match screen {
+        Ok(screen) if screen.is_dead => Check::failed(format!("pane {} is dead", pane.id)),
+        Ok(_) => live_pane(pane),
+        Err(error) => unreadable_pane(error),
     }
 }
 

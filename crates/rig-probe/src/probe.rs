@@ -2,52 +2,60 @@
 
 use rig_host::process::{self, Table};
 use rig_host::{PaneRef, Tmux};
-use rig_model::Check;
+use rig_model::{Check, ProcessId};
 use rig_seat::{LiveStatus, PaneContent, RunDir, observe};
 use rig_store::{LaunchRecord, Purpose};
 
 use crate::judge::{self, AgentEvidence, Expected};
 use crate::result::ProbeResult;
 
-/// One launch of a seat.
+/// One launch of a seat, whose launcher has started its child.
 pub struct ProbeTarget<'a> {
-    pub launch: &'a LaunchRecord,
-    /// What the launcher of this same launch reports.
-    pub status: &'a LiveStatus,
-    pub run_dir: &'a RunDir,
-    pub pane: PaneRef,
+    launch: &'a LaunchRecord,
+    status: &'a LiveStatus,
+    run_dir: &'a RunDir,
+    pane: PaneRef,
+    child: &'a ProcessId,
 }
 
-impl ProbeTarget<'_> {
-    /// `None` until the launcher has started its child.
-    fn expected(&self) -> Option<Expected<'_>> {
-        Some(Expected {
+impl<'a> ProbeTarget<'a> {
+    /// `status` is of this same launch. `None` until its launcher has started something.
+    pub fn new(
+        launch: &'a LaunchRecord,
+        status: &'a LiveStatus,
+        run_dir: &'a RunDir,
+        pane: PaneRef,
+    ) -> Option<Self> {
+        Some(Self { launch, status, run_dir, pane, child: status.child.as_ref()? })
+    }
+
+    fn expected(&self) -> Expected<'_> {
+        Expected {
             pane: &self.pane,
             launcher: &self.status.launcher,
-            child: self.status.child.as_ref()?,
+            child: self.child,
             token: match &self.launch.purpose {
                 Purpose::Resume { token } => Some(token),
                 Purpose::Fresh { .. } => None,
             },
-        })
+        }
     }
 }
 
-/// `None` if the launch is not an agent's, or its launcher has started nothing yet.
-pub fn probe_agent(tmux: &Tmux, target: &ProbeTarget<'_>) -> Option<ProbeResult> {
-    let expected = target.expected()?;
+pub fn probe_agent(tmux: &Tmux, target: &ProbeTarget<'_>) -> ProbeResult {
     let screen = tmux.screen(&target.pane);
     let content = screen.as_ref().map_or(PaneContent::Unread, PaneContent::Screen);
-    let observation = observe(target.launch, target.status, target.run_dir, content)?;
+    let Some(observation) = observe(target.launch, target.status, target.run_dir, content) else {
+        // A repair shell that was opened with no config folder for its runtime.
+        return judge::no_runtime(&target.pane, &screen);
+    };
     let lineage = observation.report.process.as_ref().map(process::lineage).unwrap_or_default();
-    Some(judge::agent(&expected, AgentEvidence { screen, observation, lineage }))
+    judge::agent(&target.expected(), AgentEvidence { screen, observation, lineage })
 }
 
-/// `None` if the launcher has started nothing yet. Does not call tmux, which has just said that it
-/// opened the pane.
-pub fn probe_terminal(table: &Table, target: &ProbeTarget<'_>) -> Option<ProbeResult> {
-    let expected = target.expected()?;
-    Some(judge::terminal(&expected, &table.descendants(expected.launcher)))
+/// Does not call tmux, which has just said that it opened the pane.
+pub fn probe_terminal(table: &Table, target: &ProbeTarget<'_>) -> ProbeResult {
+    judge::terminal(&target.expected(), &table.descendants(&target.status.launcher))
 }
 
 /// For a launch whose launcher has not reported a child, so that only its pane can be checked.

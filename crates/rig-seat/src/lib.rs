@@ -14,7 +14,7 @@ mod workspace;
 
 pub use error::SeatError;
 pub use launch::{LAUNCH_VARIABLE, LaunchFile, RUN_DIR_VARIABLE, launcher_argv};
-pub use observation::{PaneContent, SeatObservation, observe, state_of};
+pub use observation::{PaneContent, SeatObservation, observe};
 #[allow(deprecated)]
 pub use renamed::*;
 pub use run_dir::RunDir;

@@ -53,7 +53,12 @@ pub fn observe(
 
 impl SeatObservation {
     pub fn state(&self) -> SeatState {
-        state_of(self.report.activity)
+        match self.report.activity {
+            Activity::Unreported => SeatState::Starting,
+            Activity::Idle => SeatState::Idle,
+            Activity::Busy => SeatState::Busy,
+            Activity::NeedsInput => SeatState::NeedsInput,
+        }
     }
 
     /// The conversation that the runtime holds, if it shows that in every way that check 4 asks for.
@@ -71,14 +76,5 @@ impl SeatObservation {
             Identity::NeedsTitle { token } => token.as_ref(),
             Identity::Proven { .. } | Identity::Unknown(_) => self.proven_conversation(),
         }
-    }
-}
-
-pub fn state_of(activity: Activity) -> SeatState {
-    match activity {
-        Activity::Unreported => SeatState::Starting,
-        Activity::Idle => SeatState::Idle,
-        Activity::Busy => SeatState::Busy,
-        Activity::NeedsInput => SeatState::NeedsInput,
     }
 }

@@ -7,7 +7,7 @@ use rig_api::{Reconcile, ReconcileReport};
 use rig_history::HistoryCondition;
 use rig_host::process::Table;
 use rig_model::{Address, Check, Checks, Loss, Outcome, Status};
-use rig_probe::Reading;
+use rig_probe::{LiveCheck, ProbeResult, ProbeTarget, probe_agent, probe_terminal};
 use rig_receipt::Reconciliation;
 use rig_seat::RunDir;
 use rig_store::{EventKind, LaunchRecord, NewEvent, Purpose, SeatRecord, Settled};
@@ -21,7 +21,6 @@ use crate::session::Session;
 use crate::up::conclude::fresh_detail;
 use crate::up::examine::loss_of;
 use crate::up::recheck::was_withdrawn;
-use crate::up::watch::subject;
 
 /// A runtime whose dialog has just been answered needs a moment to come up.
 pub(crate) const RECONCILE_PATIENCE: Duration = Duration::from_secs(10);
@@ -117,7 +116,7 @@ fn read_until_settled(
     session: &Session,
     seat: &SeatRecord,
     patience: Duration,
-) -> Result<Reading, Error> {
+) -> Result<ProbeResult, Error> {
     let (asked, run_dir) = (Instant::now(), RunDir::of(&session.home, &seat.address));
     loop {
         let seen = survey_one(session, seat)?;
@@ -126,27 +125,28 @@ fn read_until_settled(
             .as_ref()
             .zip(seen.status.as_ref())
             .filter(|(launch, status)| launch.id == status.launch);
-        let subject = live
-            .zip(seen.live_pane())
-            .and_then(|((launch, status), pane)| subject(launch, status, &run_dir, pane.into()));
-        let (Some(subject), Life::Alive) = (subject, seen.life()) else {
-            return Ok(Reading::blank(Check::failed("the seat has no live pane")));
+        let target = live.zip(seen.live_pane()).and_then(|((launch, status), pane)| {
+            ProbeTarget::new(launch, status, &run_dir, pane.into())
+        });
+        let (Some(target), Life::Alive) = (target, seen.life()) else {
+            return Ok(ProbeResult::pane_only(Check::failed("the seat has no live pane")));
         };
-        let Some(agent) = live.and_then(|(launch, _)| agent_of(&launch.runtime)) else {
+        if live.and_then(|(launch, _)| agent_of(&launch.runtime)).is_none() {
             if live.is_some_and(|(launch, _)| launch.is_shell) {
                 let process =
                     Check::failed("the pane holds a repair shell, and not the seat's command");
-                return Ok(Reading {
+                return Ok(ProbeResult {
                     process,
-                    ..Reading::blank(Check::passed("its pane is alive"))
+                    ..ProbeResult::pane_only(Check::passed("its pane is alive"))
                 });
             }
             let unreadable =
-                |error: std::io::Error| Reading::blank(Check::unknown(error.to_string()));
-            return Ok(Table::scan()
-                .map_or_else(unreadable, |table| rig_probe::look_at_terminal(&table, &subject)));
-        };
-        let reading = rig_probe::look_at_agent(&session.tmux, agent, &subject);
+                |error: std::io::Error| ProbeResult::pane_only(Check::unknown(error.to_string()));
+            return Ok(
+                Table::scan().map_or_else(unreadable, |table| probe_terminal(&table, &target))
+            );
+        }
+        let reading = probe_agent(&session.tmux, &target);
         // Waiting cannot help a bare shell, or a runtime that has shown another conversation.
         let is_hopeless = !reading.process.is_passed()
             || (reading.token.is_some() && !reading.identity.is_passed());
@@ -195,12 +195,12 @@ fn check_history_again(
 }
 
 /// The first thing that stands in the way, in OpenRig's words.
-fn obstacle(reading: &Reading) -> Option<&'static str> {
+fn obstacle(reading: &ProbeResult) -> Option<&'static str> {
     let is_terminal = reading.identity.result == rig_model::CheckResult::NotApplicable;
-    match reading.awaited()? {
-        "pane" => Some("tmux_session_missing"),
-        "process" => Some("fg_process_not_runtime"),
-        "identity" if reading.dialog.is_none() || reading.token.is_some() => {
+    match reading.first_unpassed()? {
+        LiveCheck::Pane => Some("tmux_session_missing"),
+        LiveCheck::Process => Some("fg_process_not_runtime"),
+        LiveCheck::Identity if reading.dialog.is_none() || reading.token.is_some() => {
             Some("resume_token_not_used")
         }
         _ if is_terminal => None,

@@ -1,5 +1,7 @@
 //! Makes rebuildable state again from the vault, after recovering the database if it is broken.
 
+use std::time::Duration;
+
 use rig_api::Rebuilt;
 use rig_history::{HistoryBaseline, HistoryCondition};
 use rig_home::{Home, Lock};
@@ -9,15 +11,18 @@ use rig_store::{ConversationRecord, Store};
 use super::check::check_state;
 use super::recover::recover;
 use crate::conversations::conversation;
-use crate::conversations::locks::{LOCK_TIMEOUT, claim, lock_vault, save_baseline};
+use crate::conversations::locks::{claim, lock_vault};
 use crate::error::{Error, Result};
 use crate::session::Session;
+
+/// Another rebuild may have very large vaults to read.
+const REBUILD_LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) fn rebuild(home: &Home) -> Result<Rebuilt> {
     if health(home)? == Health::Unused {
         return Ok(Rebuilt::default());
     }
-    let _lock = Lock::acquire(&home.lock("rebuild"), LOCK_TIMEOUT)?
+    let _lock = Lock::acquire(&home.lock("rebuild"), REBUILD_LOCK_TIMEOUT)?
         .ok_or_else(|| Error::Busy("rebuilding the state".to_owned()))?;
     // Asked again, since another command may have recovered it meanwhile.
     let recovery = match health(home)? {
@@ -57,5 +62,6 @@ fn reindex(session: &Session, record: &ConversationRecord) -> Result<bool> {
     } else {
         return Ok(false);
     }
-    save_baseline(&session.store, token, &baseline).map(|()| true)
+    rig_seat::save_baseline(&session.store, token, &baseline)?;
+    Ok(true)
 }

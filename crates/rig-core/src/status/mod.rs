@@ -8,8 +8,8 @@ use rig_api::{RigState, RigStatus, SeatStatus};
 use rig_model::{
     ConversationId, RigName, RigResult, SeatResult, SeatState, Status, TurnError, rollup,
 };
-use rig_runtime::{Activity, Agent, Identity, Running};
-use rig_seat::{RunDir, state_of};
+use rig_runtime::{Activity, Agent};
+use rig_seat::{PaneContent, RunDir, observe};
 use rig_store::{RigRecord, SeatRecord};
 
 use self::warnings::seat_warnings;
@@ -142,29 +142,18 @@ fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_ru
         _ => return without_process(ended),
     };
     let launch = record.launch.as_ref();
-    let agent =
-        launch.and_then(|launch| Some((agent_of(&launch.runtime)?, launch.place.as_ref()?)));
-    let (Some((agent, place)), Some(child)) = (agent, &status.child) else {
+    let run_dir = RunDir::of(&session.home, &record.address);
+    let title = seen.pane.as_ref().map_or(PaneContent::Unread, |it| PaneContent::Title(&it.title));
+    let Some(observed) = launch.and_then(|launch| observe(launch, status, &run_dir, title)) else {
         return Live {
             state: status.state,
             pid: status.runtime.as_ref().map(|it| it.pid),
             token: None,
         };
     };
-
-    let run_dir = RunDir::of(&session.home, &record.address);
-    let title = seen.pane.as_ref().map(|pane| pane.title.as_str());
-    let known = status.runtime.as_ref();
-    let observed = agent.observe(&Running {
-        child,
-        known,
-        config_dir: &place.config_dir,
-        run_dir: run_dir.path(),
-        title,
-    });
     let standing = record.standing_of_launch();
-    let state = match (observed.activity, standing) {
-        _ if observed.process.is_none() && launch.is_some_and(|launch| launch.is_shell) => {
+    let state = match (observed.report.activity, standing) {
+        _ if observed.report.process.is_none() && launch.is_some_and(|launch| launch.is_shell) => {
             SeatState::Exited
         }
         (Activity::Unreported, Some(standing))
@@ -173,14 +162,11 @@ fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_ru
             SeatState::NeedsInput
         }
         (Activity::Unreported, Some(_)) => SeatState::Unknown,
-        (activity, _) => state_of(activity),
+        _ => observed.state(),
     };
-    let token = match observed.identity {
-        Identity::Proven { token, .. } => Some(token),
-        // Not the database's word, which a full disk leaves behind the launcher's.
-        Identity::NeedsTitle { .. } | Identity::Unknown(_) => status.token.clone(),
-    };
-    Live { state, pid: observed.process.map(|process| process.pid), token }
+    // The launcher's word comes next, and not the database's, which falls behind on a full disk.
+    let token = observed.proven_conversation().or(status.token.as_ref()).cloned();
+    Live { state, pid: observed.report.process.map(|process| process.pid), token }
 }
 
 struct Live {

@@ -16,7 +16,7 @@ use super::container::unpack;
 use super::error::TransferError;
 use super::manifest::{ArchivedConversation, Manifest};
 use super::relocate::Relocation;
-use crate::conversations::locks::{lock_vault, save_baseline};
+use crate::conversations::locks::lock_vault;
 use crate::conversations::{conversation, occupant_record};
 use crate::error::{Error, Result};
 use crate::runtimes::agent_of;
@@ -244,7 +244,9 @@ fn record(
         held.occupant.iter().try_for_each(|token| store.set_occupant(&address, token))?;
     }
     for (IncomingConversation { packed, .. }, baseline) in all_incoming.iter().zip(baselines) {
-        baseline.iter().try_for_each(|baseline| save_baseline(store, &packed.token, baseline))?;
+        baseline
+            .iter()
+            .try_for_each(|baseline| rig_seat::save_baseline(store, &packed.token, baseline))?;
         if packed.was_busy {
             store.set_was_busy(&packed.token)?;
         }

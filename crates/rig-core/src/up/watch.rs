@@ -7,12 +7,11 @@ use rig_api::SeatProgress;
 use rig_home::crash_point;
 use rig_host::process::Table;
 use rig_host::{NewPane, PaneRef, process};
-use rig_model::{Check, CheckResult, ConversationId, Dialog, FailureReason, Presence, SeatState};
-use rig_probe::{Reading, Subject};
+use rig_model::{CheckResult, ConversationId, Dialog, FailureReason, Presence, SeatState};
+use rig_probe::{LiveCheck, ProbeTarget, Reading};
 use rig_receipt::Action;
-use rig_runtime::{Agent, Running};
+use rig_runtime::Agent;
 use rig_seat::{Ending, LiveStatus, RunDir, launcher_argv};
-use rig_store::{LaunchRecord, Purpose};
 
 use super::attempt::Attempt;
 use super::case::Case;
@@ -208,21 +207,12 @@ fn poll(
     let is_late = watch.opened.elapsed() >= attempt.timeout;
     let is_due = watch.take_turn(status.as_ref(), crowd) || is_late;
     let run_dir = RunDir::of(&session.home, &case.address);
-    let subject =
-        status.as_ref().and_then(|status| subject(launch, status, &run_dir, watch.pane.clone()));
-    let reading = match (subject, watch.agent, table) {
-        (Some(subject), Some(agent), _) if is_due => {
-            rig_probe::look_at_agent(&session.tmux, agent, &subject)
-        }
-        (Some(subject), None, Some(table)) => rig_probe::look_at_terminal(table, &subject),
-        _ if is_due => Reading::blank(match session.tmux.screen(&watch.pane) {
-            Ok(screen) if screen.is_dead => Check::failed("its pane is dead"),
-            Ok(_) => Check::unknown("its launcher has not reported"),
-            Err(error @ (rig_host::TmuxError::PaneGone | rig_host::TmuxError::NoServer)) => {
-                Check::failed(error.to_string())
-            }
-            Err(error) => Check::unknown(error.to_string()),
-        }),
+    let target =
+        status.as_ref().and_then(|it| ProbeTarget::new(launch, it, &run_dir, watch.pane.clone()));
+    let reading = match (target, watch.agent, table) {
+        (Some(target), Some(_), _) if is_due => rig_probe::probe_agent(&session.tmux, &target),
+        (Some(target), None, Some(table)) => rig_probe::probe_terminal(table, &target),
+        _ if is_due => rig_probe::probe_pane_only(&session.tmux, &watch.pane),
         _ => return None,
     };
 
@@ -235,11 +225,14 @@ fn poll(
     }
     let is_answered = attempt.goal.options.is_trusted && answer_trust(session, watch, &reading);
     let has_settled = watch.agent.is_none() && watch.opened.elapsed() >= TERMINAL_SETTLING;
-    match reading.awaited() {
+    match reading.first_unpassed() {
         _ if reading.dialog.is_some() && !is_answered => {}
-        Some("ready") if has_settled => {}
+        Some(LiveCheck::Ready) if has_settled => {}
         Some(check) if !is_late => {
-            (attempt.progress)(&case.address.seat, SeatProgress::Awaiting(check.to_owned()));
+            (attempt.progress)(
+                &case.address.seat,
+                SeatProgress::Awaiting(check.as_str().to_owned()),
+            );
             return None;
         }
         _ => {}
@@ -288,22 +281,4 @@ fn settle(
             case.conclude_ended(attempt, ending.unwrap_or_else(lost));
         }
     }
-}
-
-/// `None` until the launcher has started something.
-pub(crate) fn subject<'a>(
-    launch: &'a LaunchRecord,
-    status: &'a LiveStatus,
-    run_dir: &'a RunDir,
-    pane: PaneRef,
-) -> Option<Subject<'a>> {
-    let running = Running {
-        child: status.child.as_ref()?,
-        known: status.runtime.as_ref(),
-        config_dir: launch.place.as_ref().map_or(run_dir.path(), |place| &place.config_dir),
-        run_dir: run_dir.path(),
-        title: None,
-    };
-    let expected = if let Purpose::Resume { token } = &launch.purpose { Some(token) } else { None };
-    Some(Subject { pane, launcher: &status.launcher, running, expected })
 }
