@@ -4,16 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use rig_spec::{Options, RuntimeInfo, Validated};
+use rig_spec::{Options, Validated};
 use walkdir::WalkDir;
 
 const SAMPLES: &str = "../shared/samples/openrig-specs";
 const EXPECTED_RIGS: usize = 13;
-const RUNTIMES: &[RuntimeInfo] = &[
-    RuntimeInfo { name: "claude-code", is_agent: true },
-    RuntimeInfo { name: "codex", is_agent: true },
-    RuntimeInfo { name: "terminal", is_agent: false },
-];
 
 pub(crate) fn run(project_root: &Path) -> anyhow::Result<()> {
     let samples = project_root.join(SAMPLES);
@@ -24,8 +19,7 @@ pub(crate) fn run(project_root: &Path) -> anyhow::Result<()> {
     let copy = tempfile::tempdir()?;
     let specs = lay_out(&samples, copy.path())
         .with_context(|| format!("cannot copy {}", samples.display()))?;
-    let options =
-        Options { runtimes: RUNTIMES, home: None, env: &Default::default(), name: None, cwd: None };
+    let options = Options { home: None, env: &Default::default(), name: None, cwd: None };
     let (mut rigs, mut agents, mut refused) = (0, 0, 0);
     for spec in specs {
         match rig_spec::validate(&copy.path().join(&spec), &options) {

@@ -2,7 +2,7 @@
 
 use rig_history::HistoryError;
 use rig_home::DiskError;
-use rig_model::{Address, Explain};
+use rig_model::{Address, Explain, MessageTextError};
 use rig_store::StoreError;
 use rig_store::mail::MessageStatus;
 
@@ -10,12 +10,8 @@ use rig_store::mail::MessageStatus;
 pub enum MailError {
     #[error("the message is empty")]
     Empty,
-    #[error("the message is larger than the limit of 1 MiB")]
-    TooLarge,
-    #[error("{origin} is {found}, and a message must be UTF-8 text")]
-    NotText { origin: String, found: &'static str },
-    #[error("cannot read {origin}: {source}")]
-    Unreadable { origin: String, source: std::io::Error },
+    #[error(transparent)]
+    Text(#[from] MessageTextError),
     #[error("{0:?} is not a valid message id")]
     BadId(String),
     #[error("{to} has a different message {id:?} already, from {sender}")]
@@ -50,9 +46,7 @@ impl Explain for MailError {
     fn code(&self) -> &'static str {
         match self {
             Self::Empty => "message_empty",
-            Self::TooLarge => "message_too_large",
-            Self::NotText { .. } => "message_not_text",
-            Self::Unreadable { .. } => "message_unreadable",
+            Self::Text(error) => error.code(),
             Self::BadId(_) => "invalid_message_id",
             Self::IdTaken { .. } => "message_id_taken",
             Self::NeedsRaw(_) => "seat_is_terminal",
@@ -73,9 +67,7 @@ impl Explain for MailError {
     fn hint(&self) -> String {
         match self {
             Self::Empty => "Give it some text.".into(),
-            Self::TooLarge => "Put the text in a file, and send the file's path.".into(),
-            Self::NotText { .. } => "Save it as UTF-8, or send the file's path.".into(),
-            Self::Unreadable { .. } => "Name a text file, or `-` for standard input.".into(),
+            Self::Text(error) => error.hint(),
             Self::BadId(_) => {
                 "Use up to 128 letters, digits, `-`, `_`, `.`, `:`, `/`, `@` and `#`.".into()
             }

@@ -27,4 +27,3 @@ pub use rig_model::mail::Reason;
 pub use sender::Sender;
 pub use startup::post_startup;
 pub use status::with_status;
-pub use text::{MAX_MESSAGE_BYTES, read_text};

@@ -1,12 +1,12 @@
 //! Checks a message and stores it. Nothing is typed here.
 
-use rig_model::Redactor;
+use rig_model::{MAX_MESSAGE_BYTES, MessageTextError, Redactor};
 use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, NewMessage};
 use rig_store::{SeatRecord, Store};
 
 use crate::error::MailError;
 use crate::sender::Sender;
-use crate::text::{MAX_MESSAGE_BYTES, visible};
+use crate::text::visible;
 
 const MAX_ID_BYTES: usize = 128;
 
@@ -52,7 +52,7 @@ pub fn post(
         _ => {}
     }
     if message.text.len() > MAX_MESSAGE_BYTES {
-        return Err(MailError::TooLarge);
+        return Err(MessageTextError::TooLarge.into());
     }
     let original = redactor.redact_mail(message.text);
     let text = visible(&original);

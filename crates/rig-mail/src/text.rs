@@ -1,28 +1,9 @@
-//! From what a person saved or typed to text that can only ever be text.
-
-use std::io::Read;
+//! Makes a message's text safe to paste into a pane.
 
 use rig_model::reorders_text;
 use rig_store::mail::MessageText;
 
-use crate::MailError;
-
-pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
 const DIRECTION_MARKS: [char; 3] = ['\u{61c}', '\u{200e}', '\u{200f}'];
-
-/// Reads no more than it takes to see that the text is over the limit. `origin` names it in errors.
-pub fn read_text(input: impl Read, origin: &str) -> Result<String, MailError> {
-    let mut bytes = Vec::new();
-    let read = input.take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|source| MailError::Unreadable { origin: origin.to_owned(), source })?;
-    let not_text = |found| MailError::NotText { origin: origin.to_owned(), found };
-    match bytes.as_slice() {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(not_text("UTF-16")),
-        _ if bytes.len() > MAX_MESSAGE_BYTES => Err(MailError::TooLarge),
-        _ if bytes.contains(&0) => Err(not_text("binary")),
-        _ => String::from_utf8(bytes).map_err(|_| not_text("in another encoding")),
-    }
-}
 
 /// Line ends become line feeds, and every other control character but the tab is spelt out. So are
 /// those that steer the direction of text, for which Claude Code would hold the prompt back.
@@ -52,8 +33,6 @@ pub(crate) fn was_changed(text: &MessageText) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use rig_model::Explain;
-
     use super::*;
 
     #[test]
@@ -67,13 +46,5 @@ mod tests {
         let texts = ["a\n\tb\n", "\u{feff}a", "a\r\nb", "\x0c"];
         let stored = texts.map(|it| MessageText { typed: visible(it), original: Some(it.into()) });
         assert_eq!(stored.each_ref().map(was_changed), [false, false, true, true]);
-    }
-
-    #[test]
-    fn what_is_not_text_is_refused_and_endless_input_ends() {
-        for bytes in [&b"\xff\xfeh\0"[..], b"h\0i\0", b"caf\xe9"] {
-            assert_eq!(read_text(bytes, "it").unwrap_err().code(), "message_not_text");
-        }
-        assert!(matches!(read_text(std::io::repeat(b'a'), "it"), Err(MailError::TooLarge)));
     }
 }

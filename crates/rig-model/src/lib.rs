@@ -7,6 +7,7 @@ mod evidence;
 mod explain;
 mod ids;
 pub mod mail;
+mod message_text;
 mod occupant;
 mod outcome;
 pub mod packet;
@@ -39,6 +40,7 @@ pub use ids::{
     Address, AttemptId, ConversationId, Id, LaunchId, MAX_NAME_LENGTH, NameError, RigName, SeatId,
     SnapshotId,
 };
+pub use message_text::{MAX_MESSAGE_BYTES, MessageTextError, read_message_text};
 pub use occupant::{Occupant, OccupantCandidate, choose_occupant};
 pub use outcome::{Outcome, OutcomeSummary, Status};
 pub use process::{Exit, Presence, ProcessId};
@@ -48,8 +50,13 @@ pub use renamed::*;
 pub use rollup::{RigResult, SeatResult, rollup};
 pub use snapshot::SnapshotKind;
 pub use state::SeatState;
-pub use team::*;
-pub use text::*;
+pub use team::{
+    Builtin, Content, Edge, EdgeKind, Env, File, Guidance, Occasion, Permissions, Policy, Resource,
+    Restart, RestorePolicy, Rules, Sandbox, Seat, StartupStep, Team,
+};
+pub use text::{
+    NotText, NotTextCause, ago, counted, decode_text, printable, reorders_text, shortened,
+};
 pub use time::UnixMillis;
 pub use tone::Tone;
 pub use transcript::{

@@ -1,15 +1,68 @@
 //! `restore-summary.json`. Its keys are OpenRig's, so that packets pass between the two tools.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
 
-crate::words! {
-    pub enum PacketRuntime {
-        ClaudeCode = "claude-code",
-        Codex = "codex",
-        Pi = "pi",
-        Terminal = "terminal",
-        External = "external",
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::UnknownWord;
+
+/// The name of a runtime, or `external` for a conversation from any other program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct PacketRuntime(&'static str);
+
+impl PacketRuntime {
+    pub const EXTERNAL: Self = Self("external");
+
+    /// The names that the published schema allows. A test of `rig-runtime` writes them there from
+    /// the list of runtimes, which this crate cannot see.
+    fn known() -> &'static [&'static str] {
+        static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../../schemas/restore-summary.json"))
+                .expect("an embedded schema is JSON")
+        });
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            Vec::deserialize(&SCHEMA["$defs"]["PacketRuntime"]["enum"])
+                .expect("the embedded schema lists the runtimes")
+        });
+        &NAMES
+    }
+}
+
+impl FromStr for PacketRuntime {
+    type Err = UnknownWord;
+
+    fn from_str(text: &str) -> Result<Self, UnknownWord> {
+        let known = Self::known();
+        match known.iter().find(|name| **name == text) {
+            Some(name) => Ok(Self(name)),
+            None => Err(UnknownWord { found: text.to_owned(), known }),
+        }
+    }
+}
+
+impl fmt::Display for PacketRuntime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for PacketRuntime {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for PacketRuntime {
+    fn schema_name() -> Cow<'static, str> {
+        "PacketRuntime".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "enum": Self::known()})
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{RigName, SeatId};
 #[serde(rename_all = "camelCase")]
 pub struct Team {
     pub name: RigName,
-    /// Canonical.
+    /// Absolute, with links resolved.
     pub spec_path: PathBuf,
     pub seats: Vec<Seat>,
     pub edges: Vec<Edge>,
@@ -48,6 +48,8 @@ impl Edge {
     }
 }
 
+/// A stored seat is named by the hash of its JSON. So the fields here, and in the types that they
+/// hold, keep their names and order, and a new one is left out while it has its default.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Seat {
@@ -68,8 +70,7 @@ pub struct Seat {
     pub worktree: bool,
     /// Whether its MCP tools may stop, launch and remove seats.
     pub manages_seats: bool,
-    /// The rigs that it may reach besides its own. A stored seat is named by the hash of its JSON,
-    /// so this is left out where it is empty.
+    /// The rigs that it may reach besides its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reaches: Vec<RigName>,
     /// The role text, in the order of its layers.
@@ -158,6 +159,7 @@ crate::words! {
     }
 }
 
+/// One piece of a seat's role text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Guidance {
@@ -219,21 +221,25 @@ pub struct File {
     pub is_executable: bool,
 }
 
-/// What a spec asks for. Each adapter maps it to its runtime's flags, or refuses the launch.
+/// What a spec allows a seat, in terms that name no runtime. Each adapter declares the spec keys
+/// that fill these fields, and maps them to its runtime's flags or refuses the launch.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Permissions {
+    /// From `permission_policy`.
     pub policy: Option<Policy>,
-    /// `claude_permissions`.
+    /// Rules on tools, in addition to the policy.
     pub rules: Option<Rules>,
-    /// `claude_mcp: none`.
+    /// Whether the MCP servers in the user's own settings are kept from the seat.
     pub only_given_mcp_servers: bool,
-    /// `codex_permissions`.
     pub sandbox: Option<Sandbox>,
-    /// `codex_config_profile`.
+    /// A named profile in the user's own configuration of the runtime.
     pub config_profile: Option<String>,
-    /// Restrictions that no runtime can be given, each with what to write instead. Any of them
-    /// refuses the seat's launch.
+    /// The values of a runtime's keys that fit none of the fields above, under the keys' names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_keys: BTreeMap<String, serde_json::Value>,
+    /// Restrictions that the seat's runtime cannot be given, each with what to write instead. Any
+    /// of them refuses the seat's launch.
     pub unenforceable: Vec<String>,
 }
 
@@ -263,6 +269,7 @@ pub struct Rules {
     pub deny: Vec<String>,
 }
 
+/// What commands may touch and when a person is asked, in the runtime's own words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sandbox {
     pub mode: Option<String>,

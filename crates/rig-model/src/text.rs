@@ -1,6 +1,42 @@
-//! Text on its way to a person.
+//! Reading text from bytes, and preparing it for a person.
 
 use std::borrow::Cow;
+
+/// Why some bytes are not text, and where that first shows. Lines and columns count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}; save the file as UTF-8 text")]
+pub struct NotText {
+    pub cause: NotTextCause,
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum NotTextCause {
+    #[error("there is a NUL byte, as in binary data, UTF-32, or UTF-16 with no byte order mark")]
+    NulByte,
+    #[error("a character is in another encoding, such as Windows-1252")]
+    OtherEncoding,
+}
+
+/// Reads UTF-8, or UTF-16 that starts with a byte order mark. The mark is dropped.
+pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (cause, culprit) = if text.contains('\0') {
+        (NotTextCause::NulByte, '\0')
+    } else if is_malformed {
+        (NotTextCause::OtherEncoding, char::REPLACEMENT_CHARACTER)
+    } else {
+        return Ok(text.into_owned());
+    };
+    let before = text.split(culprit).next().unwrap_or_default();
+    let last_line = before.rsplit('\n').next().unwrap_or_default();
+    Err(NotText {
+        cause,
+        line: before.matches('\n').count() + 1,
+        column: last_line.chars().count() + 1,
+    })
+}
 
 /// `1 seat`, `2 seats`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -20,17 +56,18 @@ pub fn ago(seconds: i64) -> String {
 
 /// The first `most` characters, with an ellipsis if there were more.
 pub fn shortened(text: &str, most: usize) -> String {
-    text.char_indices()
-        .nth(most)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }
 
-/// Whether it makes the text after it run in another direction.
+/// Whether the character changes the direction in which the text after it is shown.
 pub fn reorders_text(character: char) -> bool {
     matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text that cannot steer a terminal or reorder a line. Line feeds and tabs stay.
+/// Replaces the characters that could control a terminal or reorder a line. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || reorders_text(c);
     if text.contains(is_unsafe) {
@@ -45,7 +82,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escape_sequences_are_defused_and_other_scripts_are_not() {
+    fn a_byte_order_mark_names_the_encoding_and_is_dropped() {
+        for bytes in [
+            &b"h\xc3\xa9"[..],
+            b"\xef\xbb\xbfh\xc3\xa9",
+            b"\xff\xfeh\0\xe9\0",
+            b"\xfe\xff\0h\0\xe9",
+        ] {
+            assert_eq!(decode_text(bytes).unwrap(), "hé", "{bytes:?}");
+        }
+        assert_eq!(decode_text("\u{fffd}".as_bytes()).unwrap(), "\u{fffd}");
+    }
+
+    #[test]
+    fn other_bytes_are_refused_with_the_cause_and_the_position() {
+        use NotTextCause::{NulByte, OtherEncoding};
+        for (bytes, cause, line, column) in [
+            (&b"a\n\xc3\xa9 caf\xe9"[..], OtherEncoding, 2, 6),
+            (b"\xff\xfeh\0i", OtherEncoding, 1, 2),
+            (b"h\0\xe9\0", NulByte, 1, 2),
+            (b"\xff\xfe\0\0h\0\0\0", NulByte, 1, 1),
+            (b"\0\0\xfe\xff\0\0\0h", NulByte, 1, 1),
+        ] {
+            assert_eq!(decode_text(bytes), Err(NotText { cause, line, column }), "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn escape_sequences_are_replaced_and_other_scripts_are_not() {
         assert_eq!(
             printable("a\x1b]0;x\x07\u{9b}2J\r\nb\tпривет"),
             "a\u{fffd}]0;x\u{fffd}\u{fffd}2J\nb\tпривет"

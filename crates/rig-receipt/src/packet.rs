@@ -53,7 +53,7 @@ impl Packet {
     /// A seat with no conversation passes the default overview.
     pub fn new(source: PacketSource, mut overview: ConversationOverview) -> Self {
         overview.latest.drain(..overview.latest.len().saturating_sub(ConversationOverview::LATEST));
-        let runtime = source.runtime.parse().unwrap_or(PacketRuntime::External);
+        let runtime = source.runtime.parse().unwrap_or(PacketRuntime::EXTERNAL);
         let cwd = source.cwd.display().to_string();
         let summary = Summary {
             source_session_id: source.session,

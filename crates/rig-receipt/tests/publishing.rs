@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rig_model::packet::PacketRuntime;
 use rig_model::receipt::{Receipt, Reconciliation, Timings};
 use rig_model::{
     Address, AttemptId, Check, Checks, ConversationOverview, InFlight, Outcome, Redactor, Role,
@@ -187,7 +186,7 @@ fn a_packet_in_openrigs_format_is_valid_and_each_fault_is_named() {
     }
     let mut summary: Value = serde_json::from_str(include_str!("openrig-summary.json")).unwrap();
     assert_eq!(faults(&summary), [""; 0]);
-    assert_eq!(read_summary(folder.path()).unwrap().source_runtime, PacketRuntime::Codex);
+    assert_eq!(read_summary(folder.path()).unwrap().source_runtime.to_string(), "codex");
 
     summary.as_object_mut().unwrap().remove("default_target_repo");
     summary["source_cwd"] = json!("relative");

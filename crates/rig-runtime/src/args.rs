@@ -1,10 +1,10 @@
-//! A member's `args`, read closely enough that none of them defeats one of ours in silence.
+//! A member's `args`. They are searched for flags that would silently override those of `rig`.
 
-use crate::LaunchError;
+use crate::error::LaunchError;
 
 pub(crate) struct UserArgs {
     options: Vec<String>,
-    /// From a lone `--` on.
+    /// A lone `--` and all that follows it.
     operands: Vec<String>,
 }
 
@@ -22,6 +22,7 @@ impl UserArgs {
         })
     }
 
+    /// Fails if any of `flags` is given.
     pub(crate) fn refuse(
         &self,
         flags: &[&str],
@@ -95,7 +96,10 @@ impl UserArgs {
 fn joined_value<'a>(arg: &'a str, flag: &str) -> Option<&'a str> {
     let rest = arg.strip_prefix(flag)?;
     let is_short = flag.len() == 2;
-    rest.strip_prefix('=').or((is_short && !rest.is_empty()).then_some(rest))
+    match rest.strip_prefix('=') {
+        None if is_short && !rest.is_empty() => Some(rest),
+        value => value,
+    }
 }
 
 #[cfg(test)]

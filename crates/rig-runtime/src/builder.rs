@@ -1,34 +1,33 @@
-//! The part of putting a launch together that every agent runtime shares.
+//! Collects the arguments, files and warnings of a launch. Every agent runtime uses it.
 
-use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use rig_model::{Env, File};
+use rig_model::{File, decode_text};
 
 use crate::args::UserArgs;
-use crate::{About, Launch, LaunchError, LaunchRequest};
+use crate::error::LaunchError;
+use crate::files::plain_file;
+use crate::launch::{Launch, LaunchRequest};
+use crate::program::About;
+use crate::text::path_text;
 
 /// Linux refuses a single argument of 128 KiB.
 pub(crate) const MAX_ARGUMENT: usize = 120 * 1024;
 
-pub(crate) struct Builder<'a> {
+pub(crate) struct LaunchBuilder<'a> {
     pub(crate) request: &'a LaunchRequest<'a>,
     pub(crate) args: UserArgs,
     pub(crate) launch: Launch,
     about: &'static About,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> LaunchBuilder<'a> {
     pub(crate) fn new(
         about: &'static About,
         request: &'a LaunchRequest<'a>,
     ) -> Result<Self, LaunchError> {
-        let unenforceable = &request.seat.permissions.unenforceable;
-        if !unenforceable.is_empty() {
-            let problem =
-                format!("{} cannot enforce a restriction that the spec asks for", about.title);
-            return Err(LaunchError::refused(problem, &unenforceable.join(" ")));
-        }
+        request.refuse_unenforceable(about.title)?;
         let launch =
             Launch { argv: vec![about.locate(request.env, request.cwd)?], ..Launch::default() };
         Ok(Self { request, args: UserArgs::new(&request.seat.args), launch, about })
@@ -38,13 +37,11 @@ impl<'a> Builder<'a> {
         self.launch.argv.extend(words.map(str::to_owned));
     }
 
-    pub(crate) fn warn(&mut self, warning: String) {
-        self.launch.warnings.push(warning);
-    }
-
-    /// Reports something that is left out, such as ``plugin `lint` ``.
+    /// Warns that the runtime is not given something, such as ``plugin `lint` ``.
     pub(crate) fn leave_out(&mut self, what: &str, because: &str) {
-        self.warn(format!("{what} is not given to {}: {because}", self.about.title));
+        self.launch
+            .warnings
+            .push(format!("{what} is not given to {}: {because}", self.about.title));
     }
 
     pub(crate) fn cannot_enforce(&self, what: &str, remedy: &str) -> LaunchError {
@@ -68,13 +65,15 @@ impl<'a> Builder<'a> {
     }
 
     pub(crate) fn path(&self, relative: &Path) -> String {
-        text(&self.request.run_dir.join(relative))
+        path_text(&self.request.run_dir.join(relative))
     }
 
     /// Reads a file that `flag` names in the user's arguments.
     pub(crate) fn read_named_file(&self, flag: &str, file: &str) -> Result<String, LaunchError> {
         let path = self.request.cwd.join(file);
-        let content = std::fs::read_to_string(&path).map_err(|error| {
+        let read =
+            std::fs::read(&path).and_then(|bytes| decode_text(&bytes).map_err(io::Error::other));
+        read.map_err(|error| {
             let problem = format!(
                 "{}, which `{flag}` names in `args`, cannot be read: {error}",
                 path.display()
@@ -83,8 +82,7 @@ impl<'a> Builder<'a> {
                 problem,
                 "Correct the path; a relative one starts at the seat's folder.",
             )
-        })?;
-        Ok(content.trim_start_matches('\u{feff}').to_owned())
+        })
     }
 
     /// Passes the seat's `model`, by the first of the flag's `spellings`.
@@ -110,6 +108,7 @@ impl<'a> Builder<'a> {
         Some(effort)
     }
 
+    /// The value of a spec's `key`, unless a flag in `args` takes its place.
     fn unless_in_args(
         &mut self,
         key: &str,
@@ -125,7 +124,7 @@ impl<'a> Builder<'a> {
         None
     }
 
-    /// The user's arguments go last, where a prompt may stand.
+    /// Adds the user's arguments. They go last, since they may end in a prompt.
     pub(crate) fn finish(mut self) -> Result<Launch, LaunchError> {
         self.launch.argv.extend(self.args.into_words());
         if let Some(word) = self.launch.argv.iter().find(|word| word.len() > MAX_ARGUMENT) {
@@ -141,38 +140,4 @@ impl<'a> Builder<'a> {
         }
         Ok(self.launch)
     }
-}
-
-impl About {
-    /// The absolute path of the runtime's program on the `PATH` of `env`.
-    pub fn locate(&self, env: &Env, cwd: &Path) -> Result<String, LaunchError> {
-        let remedy = format!(
-            "Install {} with `npm install -g {}`, or add its folder to PATH.",
-            self.title, self.npm_package
-        );
-        locate(self.program, env, cwd)
-            .ok_or_else(|| LaunchError::ProgramMissing { program: self.program.into(), remedy })
-    }
-}
-
-pub(crate) fn locate(program: &str, env: &Env, cwd: &Path) -> Option<String> {
-    which::which_in(program, env.get("PATH"), cwd).ok().map(|found| text(&cwd.join(found)))
-}
-
-pub(crate) fn plain_file(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> File {
-    File { path: path.into(), bytes: bytes.into(), is_executable: false }
-}
-
-pub(crate) fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
-}
-
-/// `word` as one word of a shell command. No argument can hold a NUL, so those are dropped.
-pub(crate) fn quoted(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', "")).map(Cow::into_owned).unwrap_or_default()
-}
-
-/// Joins the parts that are not blank.
-pub(crate) fn paragraphs<'p>(parts: impl IntoIterator<Item = &'p str>) -> String {
-    parts.into_iter().filter(|part| !part.trim().is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,13 +1,13 @@
-//! Small reads of a runtime's own files. One that is missing or malformed gives `None`.
+//! Helpers for a runtime's own files. Reading one that is missing or malformed gives `None`.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use rig_model::Env;
+use rig_model::{Env, File};
 
 const MAX_HEADER: u64 = 1 << 20;
 
-/// Runtimes know a folder by its real path.
+/// Runtimes record a folder by its path with links resolved.
 pub(crate) fn real_path(folder: &Path) -> PathBuf {
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
@@ -25,7 +25,12 @@ pub(crate) fn header(transcript: &Path) -> Option<serde_json::Value> {
     serde_json::from_str(&BufReader::new(bytes.take(MAX_HEADER)).lines().next()?.ok()?).ok()
 }
 
-/// The folder that `variable` names, or else `usual` under the home folder.
-pub(crate) fn config_folder(env: &Env, variable: &str, usual: &str) -> Option<PathBuf> {
-    env.get(variable).map(PathBuf::from).or_else(|| Some(Path::new(env.get("HOME")?).join(usual)))
+/// The folder that `variable` names, or else `default` under the home folder.
+pub(crate) fn config_folder(env: &Env, variable: &str, default: &str) -> Option<PathBuf> {
+    env.get(variable).map(PathBuf::from).or_else(|| Some(Path::new(env.get("HOME")?).join(default)))
+}
+
+/// A file that is not executable.
+pub(crate) fn plain_file(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> File {
+    File { path: path.into(), bytes: bytes.into(), is_executable: false }
 }

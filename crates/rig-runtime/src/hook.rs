@@ -1,19 +1,44 @@
-//! The hook protocol. Claude Code and Codex share it, and our Pi extension follows them.
+//! The hook protocol: a JSON event on stdin, and perhaps a JSON reply. A runtime with another
+//! protocol overrides `read_hook` and `hook_reply` in its resume adapter.
 
 use std::path::Path;
 
-use rig_model::UnixMillis;
-use serde::Deserialize;
+use rig_model::{ConversationId, UnixMillis};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::HookEvent;
-use crate::builder::{quoted, text};
+use crate::text::{path_text, shell_quote};
 
 pub(crate) const TIMEOUT_SECONDS: i64 = 10;
 
-/// With `exec`, the hook's parent is the runtime itself, which tells it from a nested run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum HookEvent {
+    SessionStarted {
+        token: ConversationId,
+    },
+    /// A tool call is about to run, unless [`Self::PermissionAsked`] follows.
+    ToolStarting {
+        call: String,
+    },
+    /// A tool call waits for a person. The runtimes do not say which, nor when it is answered.
+    PermissionAsked,
+    /// The runtime has a tool call's result.
+    ToolFinished {
+        call: String,
+    },
+    /// The model has finished a turn, whose last record is yet to be written.
+    TurnFinished {
+        token: ConversationId,
+        at: UnixMillis,
+    },
+    /// Anything else that is worth waking the launcher for.
+    Other,
+}
+
+/// With `exec`, the hook's parent is the runtime itself. That tells its hooks from a nested run's.
 pub(crate) fn command(rig: &Path) -> String {
-    format!("exec {} __hook", quoted(&text(rig)))
+    format!("exec {} __hook", shell_quote(&path_text(rig)))
 }
 
 #[derive(Deserialize)]

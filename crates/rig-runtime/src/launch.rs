@@ -1,23 +1,23 @@
 //! What an adapter is told about a launch, and what it answers.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rig_model::{Address, Content, Env, File, Permissions, Seat, Token};
+use rig_model::{Address, ConversationId, Env, File, Seat};
 
-use crate::args::UserArgs;
+use crate::error::LaunchError;
 
 #[derive(Debug, Clone, Copy)]
 pub struct LaunchRequest<'a> {
     pub address: &'a Address,
     pub seat: &'a Seat,
-    /// The folder to run in. It may differ from the seat's, and from the conversation's first.
+    /// The folder to run in. It may differ from the seat's, and from where the conversation began.
     pub cwd: &'a Path,
     /// The whole environment of the process.
     pub env: &'a Env,
     pub conversation: Conversation<'a>,
     /// The whole role text, of any length.
     pub role: &'a str,
-    /// What the model should be told once, at no cost of a turn.
+    /// Something to tell the model once, without starting a turn.
     pub note: Option<&'a str>,
     /// Whether the user consented to the folder-trust question.
     pub is_trusted: bool,
@@ -29,13 +29,25 @@ pub struct LaunchRequest<'a> {
     pub serves_mcp: bool,
 }
 
+impl LaunchRequest<'_> {
+    /// Refuses a seat with a restriction that no runtime can be given. `title` names the runtime.
+    pub(crate) fn refuse_unenforceable(&self, title: &str) -> Result<(), LaunchError> {
+        let unenforceable = &self.seat.permissions.unenforceable;
+        if unenforceable.is_empty() {
+            return Ok(());
+        }
+        let problem = format!("{title} cannot enforce a restriction that the spec asks for");
+        Err(LaunchError::refused(problem, &unenforceable.join(" ")))
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Conversation<'a> {
     /// With the token from `Agent::new_token`.
-    New(Option<&'a Token>),
-    /// `file` is the one that check 1 passed, and so the one that must be loaded.
+    New(Option<&'a ConversationId>),
+    /// `file` is the transcript that was checked, and so the one that must be loaded.
     Resume {
-        token: &'a Token,
+        token: &'a ConversationId,
         file: &'a Path,
         /// Whether a spec may have given it a permission mode, which its runtime would keep.
         was_given_mode: bool,
@@ -43,46 +55,11 @@ pub enum Conversation<'a> {
 }
 
 impl Conversation<'_> {
-    /// Whether what the spec leaves open must be set to what a new conversation would get.
-    pub(crate) fn needs_usual_mode(self) -> bool {
+    /// Whether the launch must reset the permission mode to what a new conversation would get.
+    /// Otherwise the runtime would keep a mode that the spec no longer asks for.
+    pub(crate) fn needs_default_mode(self) -> bool {
         matches!(self, Self::Resume { was_given_mode: true, .. })
     }
-}
-
-/// Whether the seat's spec has a say in its permission mode, by a key, an argument or a fragment.
-pub fn sets_permission_mode(seat: &Seat) -> bool {
-    const FLAGS: &[&str] = &[
-        "--approve-for-me",
-        "--ask-for-approval",
-        "--dangerously-bypass-approvals-and-sandbox",
-        "--dangerously-skip-permissions",
-        "--full-auto",
-        "--permission-mode",
-        "--profile",
-        "--sandbox",
-        "--settings",
-        "--yolo",
-        "-a",
-        "-p",
-        "-s",
-    ];
-    const KEYS: &[&str] = &[
-        "approval_policy",
-        "approvals_reviewer",
-        "defaultMode",
-        "default_permissions",
-        "sandbox_",
-    ];
-    let fragments = seat.resources.iter().filter_map(|resource| match &resource.content {
-        Content::Settings { text, .. } => Some(text),
-        _ => None,
-    });
-    let Permissions { policy, sandbox, config_profile, .. } = &seat.permissions;
-    policy.is_some()
-        || sandbox.is_some()
-        || config_profile.is_some()
-        || UserArgs::new(&seat.args).find(FLAGS).is_some()
-        || fragments.chain(&seat.args).any(|text| KEYS.iter().any(|key| text.contains(key)))
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -97,19 +74,4 @@ pub struct Launch {
     pub context: Option<String>,
     /// Each setting that this runtime cannot be given, by name.
     pub warnings: Vec<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum LaunchError {
-    #[error("`{}` is not on the seat's PATH. {remedy}", program.display())]
-    ProgramMissing { program: PathBuf, remedy: String },
-    /// The seat would run looser, or otherwise, than its spec asks.
-    #[error("{problem}. {remedy}")]
-    Refused { problem: String, remedy: String },
-}
-
-impl LaunchError {
-    pub(crate) fn refused(problem: String, remedy: &str) -> Self {
-        Self::Refused { problem, remedy: remedy.to_owned() }
-    }
 }

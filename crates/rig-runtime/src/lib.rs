@@ -1,33 +1,53 @@
-//! One adapter for each runtime: its argv, its signals, its dialogs and its transcript format.
-//! Nothing outside this crate matches on a runtime's name.
+//! One folder for each runtime: its spec keys, its permission mapping, its command line and its
+//! resume adapter. The files beside those folders are what runtimes share, and name none of them.
 
-mod adapter;
 mod args;
 mod builder;
 mod claude_code;
 mod codex;
+mod drill;
+mod error;
 mod files;
 mod hook;
-mod installed;
 mod launch;
+mod observation;
 mod pane;
 mod pi;
-mod rehearsal;
+mod program;
+mod renamed;
 mod repository;
 mod resources;
-mod resumed;
+mod resume_adapter;
+mod resume_target;
+mod runtime;
 mod screen;
 mod sending;
+mod spec_vocabulary;
 mod terminal;
+mod text;
 mod transcript;
 
-pub use adapter::*;
-pub use installed::Login;
-pub use launch::*;
-pub use rehearsal::{Rehearsal, RehearsalRequest};
-pub use sending::Sending;
-pub use transcript::*;
+use rig_model::Seat;
 
+pub use drill::{DrillLaunch, DrillLaunchRequest};
+pub use error::LaunchError;
+pub use hook::HookEvent;
+pub use launch::{Conversation, Launch, LaunchRequest};
+pub use observation::{Activity, Holder, Identity, Observation, TurnReport};
+pub use pane::RunningPane;
+pub use program::{About, Login};
+pub use renamed::*;
+pub use resources::OWN_MCP_SERVER;
+pub use resume_adapter::Agent;
+pub use runtime::Runtime;
+pub use screen::Input;
+pub use sending::Sending;
+pub use spec_vocabulary::{FragmentContent, FragmentType, KeyValue, MemberKey, SpecVocabulary};
+pub use transcript::format::{FileOwner, Grammar, Transcripts};
+pub use transcript::json::without_lone_surrogates;
+pub use transcript::record::{BaseFile, CallEnd, Fact, Link, Record, RecordId, RecordPosition};
+
+/// In the order in which users see them listed. The first is the default.
 const RUNTIMES: &[&dyn Runtime] =
     &[&claude_code::ClaudeCode, &codex::Codex, &pi::Pi, &terminal::Terminal];
 
@@ -37,4 +57,20 @@ pub fn all() -> &'static [&'static dyn Runtime] {
 
 pub fn named(name: &str) -> Option<&'static dyn Runtime> {
     RUNTIMES.iter().copied().find(|runtime| runtime.name() == name)
+}
+
+/// The runtime of a seat whose spec names none.
+pub fn default_runtime() -> &'static dyn Runtime {
+    RUNTIMES[0]
+}
+
+/// The runtime of a seat that runs a command or a shell.
+pub fn terminal() -> &'static dyn Runtime {
+    &terminal::Terminal
+}
+
+/// Whether the seat's spec chooses a permission mode, by a key, an argument or a fragment.
+pub fn sets_permission_mode(seat: &Seat) -> bool {
+    seat.permissions.policy.is_some()
+        || RUNTIMES.iter().any(|runtime| runtime.sets_permission_mode(seat))
 }

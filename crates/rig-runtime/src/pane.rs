@@ -1,20 +1,35 @@
 //! Finds a runtime's own process in a pane, below any wrapper and above any nested run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rig_host::process::{self, Table};
 use rig_model::{Presence, ProcessId};
 
-use crate::{Activity, Identity, Observation, Running, TurnReport};
+/// What an adapter is told about a launched pane.
+#[derive(Debug, Clone, Copy)]
+pub struct RunningPane<'a> {
+    /// The process that was started in the pane: the runtime, or a wrapper or shell above it.
+    pub child: &'a ProcessId,
+    /// The runtime's own process as last observed, which saves searching for it.
+    pub known: Option<&'a ProcessId>,
+    pub config_dir: &'a Path,
+    /// The seat's folder under `RIG_HOME`.
+    pub run_dir: &'a Path,
+    /// `None` when tmux was not asked.
+    pub title: Option<&'a str>,
+}
 
-impl Running<'_> {
-    /// The topmost process of the pane that `is_runtime`.
+impl RunningPane<'_> {
+    /// The pane's topmost process for which `is_runtime` holds.
     pub(crate) fn find(&self, is_runtime: impl Fn(&ProcessId) -> bool) -> Option<ProcessId> {
         let is_alive = |process: &&ProcessId| process::presence(process) == Presence::Running;
         if let Some(known) = self.known.filter(is_alive) {
             return Some(known.clone());
         }
-        if is_runtime(Some(self.child).filter(is_alive)?) {
+        if !is_alive(&self.child) {
+            return None;
+        }
+        if is_runtime(self.child) {
             return Some(self.child.clone());
         }
         let table = Table::scan().ok()?;
@@ -24,18 +39,6 @@ impl Running<'_> {
             .map(|entry| &entry.id)
             .find(|id| is_runtime(id))
             .cloned()
-    }
-}
-
-impl Observation {
-    pub(crate) fn unreported(process: Option<ProcessId>, seen: String) -> Self {
-        Self {
-            process,
-            identity: Identity::Unknown(seen),
-            activity: Activity::Unreported,
-            turns: TurnReport::Absent,
-            version: None,
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The git repository around a folder, by which Claude Code and Codex extend their trust.
+//! The git repository around a folder. A runtime's trust in a folder often covers its repository.
 
 use std::path::{Path, PathBuf};
 

@@ -1,34 +1,48 @@
-//! What the runtimes share in being given skills, subagents and MCP servers.
+//! Giving a seat its skills, subagents, plugins and MCP servers: the parts that all runtimes share.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rig_model::{Content, Resource};
+use rig_model::{Content, Resource, Seat};
 use serde_json::{Value, json};
 
-use crate::builder::{Builder, text};
+use crate::builder::LaunchBuilder;
+use crate::text::path_text;
 
 /// The name of the server that `rig mcp serve` is given as.
-pub(crate) const OWN_SERVER: &str = "rig";
+pub const OWN_MCP_SERVER: &str = "rig";
 
 /// What `rig mcp serve` needs of the seat's environment.
-pub(crate) const OWN_SERVER_VARIABLES: [&str; 6] =
+pub(crate) const OWN_MCP_SERVER_VARIABLES: [&str; 6] =
     ["RIG_HOME", "RIG_NAME", "RIG_SEAT", "HOME", "XDG_CONFIG_HOME", "PATH"];
 
 /// The bare name unless a later source took it, and `source:name` where sources clash.
-pub(crate) fn names(resource: &Resource) -> Vec<String> {
-    let bare = (!resource.is_shadowed).then(|| resource.name.clone());
-    let qualified = (resource.clashes || resource.is_shadowed).then(|| qualified_name(resource));
-    bare.into_iter().chain(qualified).collect()
+fn names(resource: &Resource) -> Vec<String> {
+    if resource.is_shadowed {
+        vec![qualified_name(resource)]
+    } else if resource.clashes {
+        vec![resource.name.clone(), qualified_name(resource)]
+    } else {
+        vec![resource.name.clone()]
+    }
 }
 
 pub(crate) fn qualified_name(resource: &Resource) -> String {
     format!("{}:{}", resource.source, resource.name)
 }
 
-/// `name` with each character that a runtime might reject, or a path misread, made a `_`.
+/// `name` with `_` for each character that is unsafe in a path or that a runtime might reject.
 pub(crate) fn plain_name(name: &str) -> String {
     name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}
+
+/// Whether any of `keys` occurs in the seat's settings fragments or in its arguments.
+pub(crate) fn settings_mention(seat: &Seat, keys: &[&str]) -> bool {
+    let fragments = seat.resources.iter().filter_map(|resource| match &resource.content {
+        Content::Settings { text, .. } => Some(text),
+        _ => None,
+    });
+    fragments.chain(&seat.args).any(|text| keys.iter().any(|key| text.contains(key)))
 }
 
 /// How a warning names a resource.
@@ -43,26 +57,44 @@ pub(crate) fn label(resource: &Resource) -> String {
     format!("{kind} `{}`", qualified_name(resource))
 }
 
-impl Builder<'_> {
-    /// Adds a resource's files under `shelf`, and returns the path of its folder or its one file.
-    pub(crate) fn place(&mut self, shelf: &Path, resource: &Resource) -> Option<String> {
+impl LaunchBuilder<'_> {
+    /// Adds a resource's files to the launch, and returns the path of its folder or its one file.
+    pub(crate) fn add_resource(&mut self, resource: &Resource) -> Option<String> {
         let name = &resource.name;
+        let source = source_folder(resource);
         match &resource.content {
             Content::Skill { files, .. } => {
-                Some(self.folder(&shelf.join("skills").join(name), files))
+                Some(self.folder(&source.join("skills").join(name), files))
             }
             Content::Plugin { files } => {
                 Some(self.folder(&Path::new("plugins").join(&resource.source).join(name), files))
             }
             Content::Subagent { text, .. } => {
-                Some(self.file(shelf.join("agents").join(format!("{name}.md")), text.as_str()))
+                Some(self.file(source.join("agents").join(format!("{name}.md")), text.as_str()))
             }
             Content::McpServer { .. } | Content::Settings { .. } => None,
         }
     }
 
+    /// The seat's settings fragments of this `kind`, each with its label. Warns of any other kind.
+    pub(crate) fn settings_fragments(&mut self, kind: &str) -> Vec<(String, String)> {
+        let mut fragments = Vec::new();
+        for resource in &self.request.seat.resources {
+            match &resource.content {
+                Content::Settings { kind: found, text } if found == kind => {
+                    fragments.push((label(resource), text.clone()))
+                }
+                Content::Settings { .. } => {
+                    self.leave_out(&label(resource), &format!("it reads only `{kind}`"))
+                }
+                _ => {}
+            }
+        }
+        fragments
+    }
+
     /// The seat's MCP servers as an `mcpServers` map, ours included.
-    pub(crate) fn mcp_servers(&mut self) -> BTreeMap<String, Value> {
+    pub(crate) fn mcp_servers(&self) -> BTreeMap<String, Value> {
         let request = self.request;
         let mut servers = BTreeMap::new();
         for resource in &request.seat.resources {
@@ -73,27 +105,27 @@ impl Builder<'_> {
             }
         }
         if request.serves_mcp {
-            let own = json!({"command": text(request.rig), "args": ["mcp", "serve"]});
-            servers.insert(OWN_SERVER.to_owned(), own);
+            let own = json!({"command": path_text(request.rig), "args": ["mcp", "serve"]});
+            servers.insert(OWN_MCP_SERVER.to_owned(), own);
         }
         servers
     }
 }
 
-/// The folder for what one source gives.
-pub(crate) fn shelf(resource: &Resource) -> std::path::PathBuf {
+/// The folder, among a launch's files, for the skills and subagents of this resource's source.
+pub(crate) fn source_folder(resource: &Resource) -> PathBuf {
     Path::new("sources").join(&resource.source)
 }
 
-/// A list of files for the role text, which stands in for a flag that the runtime lacks.
+/// A list of skills and subagents for the role text, for a runtime that has no flag for them.
 #[derive(Default)]
-pub(crate) struct Index {
+pub(crate) struct ResourceIndex {
     skills: Vec<String>,
     subagents: Vec<String>,
 }
 
-impl Index {
-    /// Lists a resource that [`Builder::place`] put at `path`. Of a plugin, it lists the skills.
+impl ResourceIndex {
+    /// Lists a resource that [`LaunchBuilder::add_resource`] put at `path`. Of a plugin, it lists the skills.
     pub(crate) fn add(&mut self, resource: &Resource, path: &str) {
         let names = names(resource).join(", also ");
         let entry = |description: &str, file: &str| {

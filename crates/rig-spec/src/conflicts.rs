@@ -6,9 +6,8 @@ use std::path::Path;
 use rig_model::spec::{Conflict, ConflictSource, ResourceKind};
 use rig_model::{Content, Resource, Seat, Team};
 
+use crate::files::SKILL_FILE;
 use crate::front_matter::FrontMatter;
-
-pub(crate) const SKILL_FILE: &str = "SKILL.md";
 
 /// Every clash in a team, by seat, kind and name.
 pub fn conflicts(team: &Team) -> Vec<Conflict> {
@@ -17,20 +16,20 @@ pub fn conflicts(team: &Team) -> Vec<Conflict> {
 
 pub(crate) fn conflicts_of(seat: &Seat) -> Vec<Conflict> {
     let conflict = |group: Vec<usize>| {
-        let rivals: Vec<&Resource> =
+        let clashing: Vec<&Resource> =
             group.into_iter().map(|index| &seat.resources[index]).collect();
-        let winner = rivals.last()?;
+        let winner = clashing.last()?;
         let declared: Vec<Declared> =
-            rivals.iter().map(|rival| Declared::by(&rival.content)).collect();
-        let source = |rival: &&Resource| ConflictSource {
-            source: rival.source.clone(),
-            version: rival.version.clone(),
+            clashing.iter().map(|resource| Declared::of(&resource.content)).collect();
+        let source = |resource: &&Resource| ConflictSource {
+            source: resource.source.clone(),
+            version: resource.version.clone(),
         };
         Some(Conflict {
             seat: seat.id.clone(),
             kind: ResourceKind::of(&winner.content),
             name: winner.name.clone(),
-            sources: rivals.iter().map(source).collect(),
+            sources: clashing.iter().map(source).collect(),
             winner: winner.source.clone(),
             arguments_differ: declared
                 .windows(2)
@@ -38,17 +37,17 @@ pub(crate) fn conflicts_of(seat: &Seat) -> Vec<Conflict> {
             tools_differ: declared.windows(2).any(|pair| pair[0].tools != pair[1].tools),
         })
     };
-    rivals(&seat.resources).into_iter().filter_map(conflict).collect()
+    clashing_groups(&seat.resources).into_iter().filter_map(conflict).collect()
 }
 
 /// Drops repeats, keeps each `source:name` unique, and marks the clashes.
-pub(crate) fn settle(loaded: Vec<Resource>) -> Vec<Resource> {
+pub(crate) fn mark_clashes(loaded: Vec<Resource>) -> Vec<Resource> {
     let mut resources: Vec<Resource> = Vec::new();
-    let mut namesakes = BTreeMap::<_, Vec<usize>>::new();
+    let mut same_name_and_source = BTreeMap::<_, Vec<usize>>::new();
     for mut resource in loaded {
         let key =
             (ResourceKind::of(&resource.content), resource.name.clone(), resource.source.clone());
-        let earlier = namesakes.entry(key).or_default();
+        let earlier = same_name_and_source.entry(key).or_default();
         if earlier.iter().any(|index| resources[*index].content == resource.content) {
             continue;
         }
@@ -58,7 +57,7 @@ pub(crate) fn settle(loaded: Vec<Resource>) -> Vec<Resource> {
         }
         resources.push(resource);
     }
-    for group in rivals(&resources) {
+    for group in clashing_groups(&resources) {
         for &index in &group {
             resources[index].clashes = true;
             resources[index].is_shadowed = group.last() != Some(&index);
@@ -67,8 +66,8 @@ pub(crate) fn settle(loaded: Vec<Resource>) -> Vec<Resource> {
     resources
 }
 
-/// The positions of each set of resources that share a kind and a name. Settings add up instead.
-fn rivals(resources: &[Resource]) -> Vec<Vec<usize>> {
+/// The positions of each set of resources that share a kind and a name. Settings never clash: they are merged.
+fn clashing_groups(resources: &[Resource]) -> Vec<Vec<usize>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, resource) in resources.iter().enumerate() {
         groups
@@ -80,7 +79,7 @@ fn rivals(resources: &[Resource]) -> Vec<Vec<usize>> {
     groups.into_values().collect()
 }
 
-/// What a caller of the resource relies on.
+/// The arguments and tools that a resource declares.
 #[derive(Default)]
 struct Declared {
     arguments: Vec<Option<String>>,
@@ -88,7 +87,7 @@ struct Declared {
 }
 
 impl Declared {
-    fn by(content: &Content) -> Self {
+    fn of(content: &Content) -> Self {
         match content {
             Content::Skill { files, .. } => files
                 .iter()

@@ -5,11 +5,14 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use rig_model::File;
+use rig_model::{File, NotText, decode_text};
 use walkdir::WalkDir;
 
 use crate::limits::{self, MIB};
-use crate::text::{self, NotText};
+
+pub(crate) const RIG_FILE: &str = "rig.yaml";
+pub(crate) const AGENT_FILE: &str = "agent.yaml";
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unreadable {
@@ -45,6 +48,7 @@ impl From<io::Error> for Unreadable {
 }
 
 /// `path` itself, or for a folder the first of `names` that it holds, also when spelt `.yml`.
+/// If it holds none, the path that the first would have.
 pub(crate) fn spec_in(path: &Path, names: &[&str]) -> PathBuf {
     if !path.is_dir() {
         return path.to_owned();
@@ -53,26 +57,24 @@ pub(crate) fn spec_in(path: &Path, names: &[&str]) -> PathBuf {
         .iter()
         .map(|name| path.join(name))
         .flat_map(|file| [file.clone(), file.with_extension("yml")]);
-    spellings
-        .clone()
-        .find(|file| file.exists())
-        .or_else(|| spellings.into_iter().next())
-        .unwrap_or_default()
+    let mut candidates: Vec<PathBuf> = spellings.collect();
+    let found = candidates.iter().position(|file| file.exists());
+    candidates.swap_remove(found.unwrap_or(0))
 }
 
 /// Removes `.` and `..` from an absolute path that need not exist.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for component in path.components() {
         if component == Component::ParentDir {
             // The parent of a link is the parent of what it points to.
-            tidied = tidied.canonicalize().unwrap_or(tidied);
-            tidied.pop();
+            normalized = normalized.canonicalize().unwrap_or(normalized);
+            normalized.pop();
         } else {
-            tidied.push(component);
+            normalized.push(component);
         }
     }
-    tidied
+    normalized
 }
 
 fn read(path: &Path, limit: usize) -> Result<Vec<u8>, Unreadable> {
@@ -86,7 +88,15 @@ fn read(path: &Path, limit: usize) -> Result<Vec<u8>, Unreadable> {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Unreadable> {
-    Ok(text::decode(&read(path, limits::FILE_BYTES)?)?)
+    text_of(&read(path, limits::FILE_BYTES)?)
+}
+
+/// The text of a file, with `\n` for every line end.
+pub(crate) fn text_of(bytes: &[u8]) -> Result<String, Unreadable> {
+    let text = decode_text(bytes)?;
+    // Some tools add a second byte order mark, and DOS tools end a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Every file under `root` in name order, through links, without what git and Finder keep there.
@@ -99,7 +109,8 @@ pub(crate) fn read_folder(root: &Path) -> Result<Vec<File>, Unreadable> {
     let walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
     let walk =
         walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".DS_Store");
-    let (mut files, mut room) = (Vec::new(), limits::FOLDER_BYTES);
+    let mut files = Vec::new();
+    let mut bytes_left = limits::FOLDER_BYTES;
     for (count, entry) in walk.enumerate() {
         if count == limits::FOLDER_ENTRIES {
             return Err(Unreadable::TooManyEntries);
@@ -113,11 +124,11 @@ pub(crate) fn read_folder(root: &Path) -> Result<Vec<File>, Unreadable> {
             return Err(at(path, Unreadable::Name));
         }
         if !entry.file_type().is_dir() {
-            let bytes = read(path, room).map_err(|cause| match cause {
+            let bytes = read(path, bytes_left).map_err(|cause| match cause {
                 Unreadable::TooBig(_) => Unreadable::TooBig(limits::FOLDER_BYTES),
                 cause => at(path, cause),
             })?;
-            room -= bytes.len();
+            bytes_left -= bytes.len();
             let is_executable = fs::metadata(path)?.permissions().mode() & 0o100 != 0;
             files.push(File { path: within(path), bytes, is_executable });
         }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::problem::{Place, Report};
+use crate::problem::{Location, Report};
 use crate::yaml::{self, Value};
 
 pub(crate) struct FrontMatter<'a> {
-    /// The lines of each key. Runtimes put up with blocks that are not YAML as a whole.
+    /// The lines of each key. Each is parsed alone, since runtimes accept a block that is not valid YAML.
     entries: BTreeMap<&'a str, String>,
     pub body: &'a str,
 }
@@ -19,10 +19,11 @@ impl<'a> FrontMatter<'a> {
         let Some((block, rest)) = opened.and_then(|(_, rest)| rest.split_once("\n---")) else {
             return Self { entries: BTreeMap::new(), body: text };
         };
-        let (mut entries, mut key) = (BTreeMap::<_, String>::new(), "");
+        let mut entries = BTreeMap::<_, String>::new();
+        let mut key = "";
         for line in block.split_inclusive('\n') {
-            if let Some((name, _)) =
-                line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-', '#']))
+            if !line.starts_with([' ', '\t', '-', '#'])
+                && let Some((name, _)) = line.split_once(':')
             {
                 key = name.trim_matches([' ', '"', '\'']);
             }
@@ -33,7 +34,7 @@ impl<'a> FrontMatter<'a> {
 
     pub(crate) fn get(&self, key: &str) -> Option<String> {
         let lines = self.entries.get(key)?;
-        let parsed = yaml::parse(lines, &Place::start_of(Path::new("")), &mut Report::default());
+        let parsed = yaml::parse(lines, &Location::start_of(Path::new("")), &mut Report::default());
         let text = parsed.and_then(|root| flatten(root.get(key)?));
         Some(text.as_deref().or_else(|| Some(lines.split_once(':')?.1))?.trim().to_owned())
     }

@@ -8,7 +8,7 @@ pub(crate) const NESTING: usize = 64;
 /// In one YAML file, with its aliases written out.
 pub(crate) const VALUES: usize = 200_000;
 pub(crate) const SEATS: usize = 2_000;
-/// Of one agent.
+/// The imports of one agent.
 pub(crate) const IMPORTS: usize = 100;
 /// An agent's name or version.
 pub(crate) const LABEL_BYTES: usize = 256;
@@ -17,6 +17,6 @@ pub(crate) const FOLDER_BYTES: usize = 32 * MIB;
 pub(crate) const FOLDER_ENTRIES: usize = 5_000;
 /// All that a team embeds, counted once for each seat that gets it.
 pub(crate) const TEAM_BYTES: usize = 128 * MIB;
-/// The least that an embedded item counts for, which bounds their number too.
+/// Each embedded item counts as at least this, which also limits their number.
 pub(crate) const ITEM_BYTES: usize = 1024;
 pub(crate) const PROBLEMS: usize = 200;

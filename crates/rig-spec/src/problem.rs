@@ -22,7 +22,7 @@ pub struct Invalid {
 impl Invalid {
     pub(crate) fn missing(path: &Path) -> Self {
         let problem =
-            Place::start_of(path).problem(format!("there is no spec at {}", path.display()));
+            Location::start_of(path).problem(format!("there is no spec at {}", path.display()));
         Self { problems: vec![problem], warnings: Vec::new(), is_missing: true }
     }
 }
@@ -54,13 +54,13 @@ impl Explain for Invalid {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Place {
+pub(crate) struct Location {
     pub file: Rc<Path>,
     pub line: usize,
     pub column: usize,
 }
 
-impl Place {
+impl Location {
     pub(crate) fn start_of(file: &Path) -> Self {
         Self { file: file.into(), line: 1, column: 1 }
     }
@@ -69,19 +69,20 @@ impl Place {
         Self { file: self.file.clone(), line, column }
     }
 
-    pub(crate) fn holding<T>(&self, value: T) -> At<T> {
-        At { value, place: self.clone() }
+    /// Marks `value` as written here.
+    pub(crate) fn attach_to<T>(&self, value: T) -> Located<T> {
+        Located { value, location: self.clone() }
     }
 
     fn problem(&self, message: impl fmt::Display) -> Problem {
-        let (file, message) =
-            (printable(&self.file.to_string_lossy()), printable(&message.to_string()));
+        let file = one_line(&self.file.to_string_lossy());
+        let message = one_line(&message.to_string());
         Problem { file, line: self.line, column: self.column, message }
     }
 }
 
 /// Messages quote the spec, and must stay one line of plain text on a terminal.
-fn printable(text: &str) -> String {
+fn one_line(text: &str) -> String {
     const LONGEST: usize = 2_000;
     let mut line = String::new();
     for c in text.chars().take(LONGEST) {
@@ -101,12 +102,12 @@ pub(crate) fn is_invisible(c: char) -> bool {
 
 /// A value and where it was written.
 #[derive(Debug, Clone)]
-pub(crate) struct At<T> {
+pub(crate) struct Located<T> {
     pub value: T,
-    pub place: Place,
+    pub location: Location,
 }
 
-impl<T> Deref for At<T> {
+impl<T> Deref for Located<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -114,7 +115,7 @@ impl<T> Deref for At<T> {
     }
 }
 
-impl<T: fmt::Display> fmt::Display for At<T> {
+impl<T: fmt::Display> fmt::Display for Located<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value.fmt(f)
     }
@@ -129,22 +130,26 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn error(&mut self, place: &Place, message: impl fmt::Display) {
+    pub(crate) fn error(&mut self, location: &Location, message: impl fmt::Display) {
         if !self.is_full() {
-            self.errors.insert(place.problem(message));
+            self.errors.insert(location.problem(message));
         }
     }
 
-    /// An error that leaves the caller with nothing to go on.
-    pub(crate) fn refuse<T>(&mut self, place: &Place, message: impl fmt::Display) -> Option<T> {
-        self.error(place, message);
+    /// Reports an error and returns `None`, for a caller that cannot go on.
+    pub(crate) fn refuse<T>(
+        &mut self,
+        location: &Location,
+        message: impl fmt::Display,
+    ) -> Option<T> {
+        self.error(location, message);
         None
     }
 
-    /// Reports a name that is none of `known`, and returns the one that it was taken for.
+    /// Reports a name that is none of `known`, and returns the one that was probably meant.
     pub(crate) fn unknown<'a>(
         &mut self,
-        typed: &At<String>,
+        typed: &Located<String>,
         noun: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Option<&'a str> {
@@ -162,18 +167,18 @@ impl Report {
             }
             None => String::new(),
         };
-        self.error(&typed.place, format!("unknown {noun} `{name}`{help}"));
+        self.error(&typed.location, format!("unknown {noun} `{name}`{help}"));
         meant
     }
 
-    pub(crate) fn warn(&mut self, place: &Place, message: impl fmt::Display) {
-        self.warnings.insert(place.problem(message));
+    pub(crate) fn warn(&mut self, location: &Location, message: impl fmt::Display) {
+        self.warnings.insert(location.problem(message));
     }
 
-    /// Warns of a key the first time that it is seen.
-    pub(crate) fn ignore(&mut self, place: &Place, key: &'static str, why: &str) {
+    /// Warns that a key has no effect, the first time that it is seen.
+    pub(crate) fn ignore(&mut self, location: &Location, key: &'static str, why: &str) {
         if self.ignored.insert(key) {
-            self.warn(place, format!("`{key}` has no effect: {why}"));
+            self.warn(location, format!("`{key}` has no effect: {why}"));
         }
     }
 

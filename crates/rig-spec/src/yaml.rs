@@ -1,7 +1,7 @@
 //! YAML text to a tree with positions.
 //!
-//! It is built from the parser's events, because deserializing stops at the first mistake and a
-//! typeless value forgets that `0.10` and `010` were text.
+//! It is built from the parser's events. Deserializing would stop at the first mistake, and would
+//! turn `0.10` and `010` into numbers.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -9,12 +9,12 @@ use std::rc::Rc;
 use serde_saphyr::granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 
 use crate::limits;
-use crate::problem::{At, Place, Report, is_invisible};
+use crate::problem::{Located, Location, Report, is_invisible};
 
 pub(crate) const SLASH_COMMENT: &str = "a comment starts with `#`, also in a spec written as JSON";
 
-pub(crate) type Node = Rc<At<Value>>;
-pub(crate) type Entry = (At<String>, Node);
+pub(crate) type Node = Rc<Located<Value>>;
+pub(crate) type Entry = (Located<String>, Node);
 
 #[derive(Debug)]
 pub(crate) enum Value {
@@ -36,26 +36,26 @@ impl Value {
 }
 
 /// The one document in `text`. Nothing is returned when it is too broken to read on.
-pub(crate) fn parse(text: &str, start: &Place, report: &mut Report) -> Option<Node> {
+pub(crate) fn parse(text: &str, start: &Location, report: &mut Report) -> Option<Node> {
     let mut tree = Tree::default();
     for event in Parser::new_from_str(text) {
         let step = match event {
-            Ok((event, span)) => tree.take(
+            Ok((event, span)) => tree.add_event(
                 event,
                 span.slice(text) == Some("~"),
-                place_of(&span.start, start),
+                location_of(&span.start, start),
                 report,
             ),
             Err(error) => Err(explain(&error, text, start)),
         };
         if let Err(problem) = step {
-            return report.refuse(&problem.place, &problem.value);
+            return report.refuse(&problem.location, &problem.value);
         }
     }
     tree.root.or_else(|| report.refuse(start, "the file is empty"))
 }
 
-fn place_of(marker: &Marker, start: &Place) -> Place {
+fn location_of(marker: &Marker, start: &Location) -> Location {
     start.moved_to(marker.line().max(1), marker.col() + 1)
 }
 
@@ -68,7 +68,7 @@ struct Size {
 }
 
 struct OpenCollection {
-    place: Place,
+    location: Location,
     anchor: usize,
     is_map: bool,
     children: Vec<Node>,
@@ -84,44 +84,44 @@ struct Tree {
 }
 
 impl Tree {
-    /// The parser also gives `~` for a value that was left blank; `is_tilde` is for one that was written.
-    fn take(
+    /// `is_tilde` says that a `~` was really written: the parser also gives `~` for a blank value.
+    fn add_event(
         &mut self,
         event: Event,
         is_tilde: bool,
-        place: Place,
+        location: Location,
         report: &mut Report,
-    ) -> Result<(), At<String>> {
+    ) -> Result<(), Located<String>> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let size = Size { values: 1, bytes: value.len(), depth: 0 };
-                self.count(size, &place)?;
+                self.count(size, &location)?;
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
                 if let Some(tag) = tag.as_ref().filter(|tag| tag.is_custom()) {
                     let tag = tag.original();
-                    report.error(&place, format!("`{tag}` reads as a YAML tag; put quotes around text that starts with `!`"));
+                    report.error(&location, format!("`{tag}` reads as a YAML tag; put quotes around text that starts with `!`"));
                 }
                 let means_null = matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
                 let is_null =
-                    is_plain && tag.is_none() && means_null && !(is_tilde && self.awaits_folder());
-                if let Some(cause) = is_plain.then(|| pasted_character(&value)).flatten() {
-                    return Err(place.holding(cause));
+                    is_plain && tag.is_none() && means_null && !(is_tilde && self.next_is_cwd());
+                if is_plain && let Some(cause) = pasted_character(&value) {
+                    return Err(location.attach_to(cause));
                 }
                 let value = if is_null { Value::Null } else { Value::Text(value.into_owned()) };
-                self.attach(Rc::new(At { value, place }), size, anchor_id)
+                self.attach(Rc::new(Located { value, location }), size, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let anchored = self.anchors.get(&anchor_id).cloned();
                 let (node, size) = anchored.ok_or_else(|| {
-                    place.holding("an alias cannot be inside its own anchor".into())
+                    location.attach_to("an alias cannot be inside its own anchor".into())
                 })?;
-                self.count(size, &place)?;
+                self.count(size, &location)?;
                 self.attach(node, size, 0)
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(place, anchor_id, false),
-            Event::MappingStart { anchor_id, .. } => self.begin(place, anchor_id, true),
+            Event::SequenceStart { anchor_id, .. } => self.begin(location, anchor_id, false),
+            Event::MappingStart { anchor_id, .. } => self.begin(location, anchor_id, true),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(OpenCollection { place, anchor, is_map, children, size }) =
+                let Some(OpenCollection { location, anchor, is_map, children, size }) =
                     self.open.pop()
                 else {
                     return Ok(());
@@ -131,14 +131,14 @@ impl Tree {
                 } else {
                     Value::List(children)
                 };
-                self.attach(Rc::new(At { value, place }), size, anchor)
+                self.attach(Rc::new(Located { value, location }), size, anchor)
             }
             _ => Ok(()),
         }
     }
 
     /// Whether the next value is that of a `cwd`, where people write a bare `~` for their home.
-    fn awaits_folder(&self) -> bool {
+    fn next_is_cwd(&self) -> bool {
         let key = self
             .open
             .last()
@@ -147,18 +147,23 @@ impl Tree {
         key.is_some_and(|key| matches!(&key.value, Value::Text(name) if name == "cwd"))
     }
 
-    fn begin(&mut self, place: Place, anchor: usize, is_map: bool) -> Result<(), At<String>> {
+    fn begin(
+        &mut self,
+        location: Location,
+        anchor: usize,
+        is_map: bool,
+    ) -> Result<(), Located<String>> {
         let size = Size { values: 1, bytes: 0, depth: 1 };
-        self.count(size, &place)?;
-        self.open.push(OpenCollection { place, anchor, is_map, children: Vec::new(), size });
+        self.count(size, &location)?;
+        self.open.push(OpenCollection { location, anchor, is_map, children: Vec::new(), size });
         Ok(())
     }
 
-    fn count(&mut self, size: Size, place: &Place) -> Result<(), At<String>> {
+    fn count(&mut self, size: Size, location: &Location) -> Result<(), Located<String>> {
         self.total.values += size.values;
         self.total.bytes += size.bytes;
         let limit = if self.open.len() + size.depth > limits::NESTING {
-            return Err(place.holding(too_deep()));
+            return Err(location.attach_to(too_deep()));
         } else if self.total.values > limits::VALUES {
             format!("{} values", limits::VALUES)
         } else if self.total.bytes > limits::TEAM_BYTES {
@@ -166,12 +171,12 @@ impl Tree {
         } else {
             return Ok(());
         };
-        Err(place.holding(format!(
+        Err(location.attach_to(format!(
             "with its aliases written out, the file is over the limit of {limit}"
         )))
     }
 
-    fn attach(&mut self, node: Node, size: Size, anchor: usize) -> Result<(), At<String>> {
+    fn attach(&mut self, node: Node, size: Size, anchor: usize) -> Result<(), Located<String>> {
         if anchor != 0 {
             self.anchors.insert(anchor, (node.clone(), size));
         }
@@ -182,8 +187,8 @@ impl Tree {
             parent.children.push(node);
         } else if !node.is_null() && self.root.replace(node.clone()).is_some() {
             return Err(node
-                .place
-                .holding("a second YAML document starts here; keep one in each file".into()));
+                .location
+                .attach_to("a second YAML document starts here; keep one in each file".into()));
         }
         Ok(())
     }
@@ -191,7 +196,9 @@ impl Tree {
 
 /// Pairs up a map's children. Its own keys win over merged ones, and an earlier merge over a later.
 fn entries(children: &[Node], report: &mut Report) -> Vec<Entry> {
-    let (mut entries, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut entries = Vec::new();
+    let mut merged = Vec::new();
+    let mut seen = HashSet::new();
     for [key, node] in children.as_chunks().0 {
         match &key.value {
             Value::Text(name) if name == "<<" => match &node.value {
@@ -199,13 +206,13 @@ fn entries(children: &[Node], report: &mut Report) -> Vec<Entry> {
                 _ => merged.push(node),
             },
             Value::Text(name) if seen.insert(name) => {
-                entries.push((key.place.holding(name.clone()), node.clone()))
+                entries.push((key.location.attach_to(name.clone()), node.clone()))
             }
             Value::Text(name) => {
-                report.error(&key.place, format!("`{name}` is given twice; keep one"))
+                report.error(&key.location, format!("`{name}` is given twice; keep one"))
             }
             _ => report.error(
-                &key.place,
+                &key.location,
                 "a key must be text; put quotes around text that starts with `{` or `[`",
             ),
         }
@@ -216,7 +223,7 @@ fn entries(children: &[Node], report: &mut Report) -> Vec<Entry> {
                 entries.extend(more.iter().filter(|(key, _)| seen.insert(&key.value)).cloned())
             }
             _ => report
-                .error(&map.place, "`<<` merges a map or a list of maps, as in `<<: *defaults`"),
+                .error(&map.location, "`<<` merges a map or a list of maps, as in `<<: *defaults`"),
         }
     }
     entries
@@ -226,7 +233,7 @@ fn too_deep() -> String {
     format!("the nesting is over the limit of {} levels", limits::NESTING)
 }
 
-/// What a word processor or a web page left in unquoted text, where it would be read as content.
+/// Describes an odd space or a smart quote that a word processor left at the edge of unquoted text.
 fn pasted_character(text: &str) -> Option<String> {
     let is_curly = |c: char| matches!(c, '“' | '”' | '„' | '‘' | '’');
     let mut ends =
@@ -239,43 +246,43 @@ fn pasted_character(text: &str) -> Option<String> {
     }
     // Prose may begin with a quotation, which then closes before the text ends.
     let rest = text.strip_prefix(is_curly)?;
-    (rest.ends_with(is_curly) || !rest.contains(is_curly)).then(|| {
-        "YAML does not read smart quotes (“ ” ‘ ’) as quotes; use straight ones (\" or ')"
-            .to_owned()
-    })
+    if rest.contains(is_curly) && !rest.ends_with(is_curly) {
+        return None;
+    }
+    Some("YAML does not read smart quotes (“ ” ‘ ’) as quotes; use straight ones (\" or ')".into())
 }
 
-/// Names the likely cause of a syntax error, which the parser may notice late. A stray first line can
-/// be noticed much later.
-fn explain(error: &ScanError, text: &str, start: &Place) -> At<String> {
-    let place = place_of(error.marker(), start);
+/// Names the likely cause of a syntax error. The parser may notice one late, so this looks at the
+/// lines around its position, and at the first line of the file.
+fn explain(error: &ScanError, text: &str, start: &Location) -> Located<String> {
+    let location = location_of(error.marker(), start);
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
-        return place.holding(too_deep());
+        return location.attach_to(too_deep());
     }
-    let near = text.lines().zip(1..).take(place.line + 1).skip(place.line.saturating_sub(2));
+    let near = text.lines().zip(1..).take(location.line + 1).skip(location.line.saturating_sub(2));
     for (line, number) in text.lines().zip(1..=1).chain(near) {
         let content = line.trim_start_matches(' ');
         let here = start.moved_to(number, line.len() - content.len() + 1);
         if content.starts_with('\t') && !content.trim().is_empty() {
-            return here.holding("this line is indented with a tab; YAML needs spaces".into());
+            return here.attach_to("this line is indented with a tab; YAML needs spaces".into());
         }
         if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
-            return here.holding("this is a merge conflict marker; finish the merge".into());
+            return here.attach_to("this is a merge conflict marker; finish the merge".into());
         }
         if line.starts_with("```") {
-            return here.holding("this is a Markdown code fence; remove it".into());
+            return here.attach_to("this is a Markdown code fence; remove it".into());
         }
         if content.starts_with("//") || content.starts_with("/*") {
-            return here.holding(SLASH_COMMENT.into());
+            return here.attach_to(SLASH_COMMENT.into());
         }
         let value = content.split_once(':').map_or("", |(_, value)| value.trim_start_matches(' '));
         if let Some(cause) = pasted_character(content).or_else(|| pasted_character(value)) {
-            return here.holding(cause);
+            return here.attach_to(cause);
         }
     }
-    let line = text.lines().nth(place.line - 1).unwrap_or_default();
+    let line = text.lines().nth(location.line - 1).unwrap_or_default();
     let needs_quotes = line.contains("${") || line.matches(": ").count() > 1;
     let help =
         if needs_quotes { "; text that holds `: ` or brackets needs quotes around it" } else { "" };
-    place.holding(format!("this is not valid YAML: {}{help}", error.info()))
+    location.attach_to(format!("this is not valid YAML: {}{help}", error.info()))
 }

@@ -27,7 +27,7 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
     lab.up();
     let unknown = lab.json(&["send", "dev.aa", "hello"]).refused("seat_not_found");
     assert_eq!(unknown["hint"], "Did you mean dev.a?");
-    lab.write("wide.txt", b"\xff\xfeh\0i\0");
+    lab.write("wide.txt", b"h\0i\0");
     lab.write("large.txt", "x".repeat((1 << 20) + 1));
     for (arguments, code) in [
         (["--file", "wide.txt"], "message_not_text"),

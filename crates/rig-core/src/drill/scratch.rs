@@ -10,7 +10,7 @@ use rig_home::{Lock, create_private_dir, entries, remove_tree, write_atomic};
 use rig_host::process::run_with_deadline;
 use rig_host::{Signal, process};
 use rig_model::{Env, SeatId, TranscriptMessage, shortened};
-use rig_runtime::RehearsalRequest;
+use rig_runtime::DrillLaunchRequest;
 use rig_stub_model::StubModel;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -146,7 +146,7 @@ impl SeatCopy<'_> {
     }
 
     fn command(&self, plan: &SeatDrill, model: &StubModel) -> Result<Command, String> {
-        let request = RehearsalRequest {
+        let request = DrillLaunchRequest {
             env: &plan.env,
             home: &self.home(),
             cwd: &self.cwd(),
@@ -155,17 +155,17 @@ impl SeatCopy<'_> {
             model_url: &model.url(),
             prompt: PROMPT,
         };
-        let rehearsal = plan.agent.rehearsal(&request).map_err(|error| error.to_string())?;
-        for file in &rehearsal.files {
-            write_atomic(&rehearsal.config_dir.join(&file.path), &file.bytes)
+        let launch = plan.agent.drill_launch(&request).map_err(|error| error.to_string())?;
+        for file in &launch.files {
+            write_atomic(&launch.config_dir.join(&file.path), &file.bytes)
                 .map_err(|it| it.to_string())?;
         }
-        let (program, arguments) = rehearsal.argv.split_first().ok_or("it has no command")?;
+        let (program, arguments) = launch.argv.split_first().ok_or("it has no command")?;
         // With the stub as its proxy, a runtime's calls to any other host end there.
         let proxies =
             model.variables().into_iter().filter(|it| it.0.to_lowercase().ends_with("_proxy"));
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(request.cwd).env_clear().envs(&rehearsal.env.0);
+        command.args(arguments).current_dir(request.cwd).env_clear().envs(&launch.env.0);
         command.envs(proxies).env(DRILL_VARIABLE, self.scratch.folder.path());
         Ok(command)
     }

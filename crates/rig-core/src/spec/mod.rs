@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rig_api::{ValidSpec, ValidateSpec};
 use rig_model::{Env, RigName};
-use rig_spec::{Options, RuntimeInfo, Validated};
+use rig_spec::{Options, Validated};
 
 use crate::error::{Error, Result};
 use crate::session::DEFAULT_SPEC;
@@ -21,12 +21,7 @@ pub(crate) fn with_spec_options<T>(
     cwd: Option<&Path>,
     read: impl FnOnce(&Options<'_>) -> T,
 ) -> T {
-    let describe = |runtime: &&dyn rig_runtime::Runtime| RuntimeInfo {
-        name: runtime.name(),
-        is_agent: runtime.agent().is_some(),
-    };
-    let runtimes: Vec<_> = rig_runtime::all().iter().map(describe).collect();
-    read(&Options { runtimes: &runtimes, home: env.get("HOME").map(Path::new), env, name, cwd })
+    read(&Options { home: env.get("HOME").map(Path::new), env, name, cwd })
 }
 
 pub(crate) fn validate_spec(env: &Env, request: ValidateSpec) -> Result<ValidSpec, Error> {

@@ -212,7 +212,8 @@ impl<'a> SeatRecorder<'a> {
         let Some(after) = current.tally().filter(|after| before.prompts < after.prompts) else {
             return Ok(());
         };
-        let holder = self.agent.holder_but(Some(own.pid), &self.place.config_dir, &current.token);
+        let holder =
+            self.agent.holder_except(Some(own.pid), &self.place.config_dir, &current.token);
         if holder != Holder::Nobody {
             current.record_shared(store, before.records)
         } else if observer.lock().is_turn_of_another_process(before, after) {

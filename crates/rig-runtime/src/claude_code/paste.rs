@@ -22,8 +22,9 @@ const INVISIBLE: &[RangeInclusive<char>] = &[
     '\u{e0000}'..='\u{e0fff}',
 ];
 
-/// It makes four spaces of a tab, removes what is invisible, and escapes its own tag for a paste.
-/// It spares an invisible character that an emoji or a script needs, by rules that are its own.
+/// Claude Code turns a tab into four spaces, removes invisible characters, and escapes its own tag
+/// for a paste. It keeps some invisible characters that an emoji or a script needs. Its rules for
+/// that are not copied here, so this may say yes when nothing would change.
 pub(super) fn alters(text: &str) -> bool {
     let is_invisible = |c: char| !c.is_ascii() && INVISIBLE.iter().any(|range| range.contains(&c));
     text.contains('\t') || text.contains(is_invisible) || text.contains("pasted_content")

@@ -6,11 +6,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rig_host::process;
-use rig_model::{ProcessId, Token, UnixMillis};
+use rig_model::{ConversationId, ProcessId, UnixMillis};
 use serde::Deserialize;
 
-use crate::pane::program_named;
-use crate::{Activity, Holder, Identity, Observation, Running, TurnReport};
+use crate::observation::{Activity, Holder, Identity, Observation, TurnReport};
+use crate::pane::{RunningPane, program_named};
 
 pub(super) const FOLDER: &str = "sessions";
 
@@ -19,11 +19,11 @@ pub(super) const FOLDER: &str = "sessions";
 struct Entry {
     pid: u32,
     proc_start: String,
-    session_id: Token,
+    session_id: ConversationId,
     version: Option<String>,
     /// Absent until a conversation is open. The id is a random one until then.
     status: Option<String>,
-    /// Not moved by a built-in slash command, nor by a prompt that is only queued.
+    /// Unchanged by a built-in slash command, and by a prompt that is only queued.
     prompted_at: Option<UnixMillis>,
 }
 
@@ -41,11 +41,12 @@ impl Entry {
     }
 
     fn is_of(&self, process: &ProcessId) -> bool {
-        // Only on Linux is the start a count of ticks, like ours.
-        let is_same = self
-            .proc_start
-            .parse()
-            .map_or_else(|_| is_claude(process), |ticks: u64| ticks == process.started);
+        // On Linux the entry gives the start time in ticks, as `ProcessId` does. Elsewhere it cannot
+        // be compared, so the process only has to be Claude Code.
+        let is_same = match self.proc_start.parse::<u64>() {
+            Ok(ticks) => ticks == process.started,
+            Err(_) => is_claude(process),
+        };
         self.pid == process.pid && is_same
     }
 }
@@ -58,7 +59,7 @@ fn is_claude(process: &ProcessId) -> bool {
         || process::executable(process).is_ok_and(|path| is_installed(&path))
 }
 
-pub(super) fn observe(pane: &Running<'_>) -> Observation {
+pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
     let entry_of = |process: &ProcessId| Entry::of(pane.config_dir, process);
     let Some(process) = pane.find(|process| is_claude(process) || entry_of(process).is_some())
     else {
@@ -90,7 +91,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     }
 }
 
-pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId) -> Holder {
     let folder = config_dir.join(FOLDER);
     let files = match fs::read_dir(&folder) {
         Ok(files) => files.flatten().map(|file| file.path()),

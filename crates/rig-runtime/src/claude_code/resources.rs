@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 use rig_model::Content;
 use serde_json::{Map, Value, json};
 
-use crate::builder::{Builder, MAX_ARGUMENT};
-use crate::resources::{front_matter, label, qualified_name, shelf};
+use crate::builder::{LaunchBuilder, MAX_ARGUMENT};
+use crate::resources::{front_matter, label, qualified_name, source_folder};
 
-/// Passes the seat's resources, and returns what the role text must say of their names.
-pub(super) fn give(builder: &mut Builder<'_>) -> String {
+/// Passes the seat's resources, and returns what the role text must say about their names.
+pub(super) fn give(builder: &mut LaunchBuilder<'_>) -> String {
     let mut sources = BTreeSet::new();
     let mut agents = Agents::of_user(builder);
     let mut guide = Vec::new();
@@ -30,7 +30,7 @@ pub(super) fn give(builder: &mut Builder<'_>) -> String {
                     && files.iter().any(|file| file.path.starts_with(".codex-plugin"))
                 {
                     builder.leave_out(&label(resource), "it is a Codex plugin");
-                } else if let Some(folder) = builder.place(&shelf(resource), resource) {
+                } else if let Some(folder) = builder.add_resource(resource) {
                     builder.push(["--plugin-dir", &folder]);
                 }
                 continue;
@@ -39,8 +39,8 @@ pub(super) fn give(builder: &mut Builder<'_>) -> String {
         };
         let is_in_agents = has_bare_name && matches!(resource.content, Content::Subagent { .. });
         if resource.clashes || !is_in_agents {
-            builder.place(&shelf(resource), resource);
-            sources.insert((shelf(resource), &resource.source));
+            builder.add_resource(resource);
+            sources.insert((source_folder(resource), &resource.source));
         }
         if !has_bare_name && !resource.is_shadowed {
             guide.push(format!(
@@ -51,9 +51,9 @@ pub(super) fn give(builder: &mut Builder<'_>) -> String {
         }
     }
 
-    for (shelf, name) in sources {
-        builder.file(shelf.join(".claude-plugin/plugin.json"), json!({"name": name}).to_string());
-        builder.push(["--plugin-dir", &builder.path(&shelf)]);
+    for (folder, name) in sources {
+        builder.file(folder.join(".claude-plugin/plugin.json"), json!({"name": name}).to_string());
+        builder.push(["--plugin-dir", &builder.path(&folder)]);
     }
     if !agents.0.is_empty() {
         builder.push(["--agents", &Value::Object(agents.0).to_string()]);
@@ -71,13 +71,13 @@ struct Agents(Map<String, Value>);
 
 impl Agents {
     /// Only the last `--agents` counts, so the user's join ours.
-    fn of_user(builder: &mut Builder<'_>) -> Self {
+    fn of_user(builder: &mut LaunchBuilder<'_>) -> Self {
         let parse = |text: &str| serde_json::from_str::<Map<_, _>>(text).ok();
         let given = builder.args.take_if(&["--agents"], |text| parse(text).is_some());
         Self(given.iter().filter_map(|text| parse(text)).flatten().collect())
     }
 
-    /// False if the file has no such form, or would not fit in the argument.
+    /// Returns false if the subagent cannot be passed this way, or would not fit in the argument.
     fn add(&mut self, name: &str, description: &str, markdown: &str) -> bool {
         let Some((mut fields, prompt)) = front_matter(markdown) else { return false };
         fields.remove("name");

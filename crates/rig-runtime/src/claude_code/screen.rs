@@ -3,8 +3,7 @@
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-use crate::Input;
-use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
+use crate::screen::{Frame, Input, ScreenText, below_last_rule, last_paragraph};
 
 pub(super) const CURSOR: char = '❯';
 
@@ -45,15 +44,18 @@ const ONBOARDING: &[(&str, Dialog)] =
 
 pub(super) fn read(screen: &Screen) -> Input {
     let last = below_last_rule(screen);
-    let words = Words::of(last);
+    let words = ScreenText::of(last);
     if let Some(input) = Frame::find(screen).and_then(|frame| read_prompt(&frame)) {
         return input;
     }
-    let has_keys = Words::of(last_paragraph(last)).has_any(KEY_HINTS);
+    let has_keys = ScreenText::of(last_paragraph(last)).has_any(KEY_HINTS);
     let dialog = if has_keys {
-        words.titled(TITLES).or_else(|| words.naming(PHRASES)).or(Some(Dialog::Other))
+        words
+            .dialog_by_title(TITLES)
+            .or_else(|| words.dialog_by_phrase(PHRASES))
+            .or(Some(Dialog::Other))
     } else if words.starts_with("Welcome to Claude Code") {
-        words.naming(ONBOARDING)
+        words.dialog_by_phrase(ONBOARDING)
     } else {
         None
     };
@@ -62,9 +64,10 @@ pub(super) fn read(screen: &Screen) -> Input {
 
 fn read_prompt(frame: &Frame<'_>) -> Option<Input> {
     let input = frame.read_after(CURSOR)?;
-    let footer = Words::of(frame.footer);
-    // In the agent view, what is typed starts another conversation. Below the footer, a hollow
-    // `main` means that it goes to a subagent, and a cursor that it goes to the list of them.
+    let footer = ScreenText::of(frame.footer);
+    // Typed text does not always reach the conversation. In the agent view it starts another one.
+    // A hollow `main` below the footer means that it goes to a subagent, and a cursor there means
+    // that it goes to the list of subagents.
     let is_elsewhere =
         |line: &Line| line.text.starts_with(CURSOR) || line.text.trim_start().starts_with("◯ main");
     Some(
@@ -91,8 +94,8 @@ pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {
     };
     let cursor = row(|text| text.starts_with(CURSOR))?;
     let yes = row(|text| text.trim_start_matches([CURSOR, ' ']).starts_with("Yes, I trust"))?;
-    // Consent to a seat's folder is not consent to this.
-    if Words::of(&lines[yes..]).has("my home folder") {
+    // The user agreed to trust the seat's folder, not the whole home folder.
+    if ScreenText::of(&lines[yes..]).has("my home folder") {
         return None;
     }
     let mut keys = match yes.checked_sub(cursor)? {

@@ -4,24 +4,22 @@
 use std::fmt;
 use std::path::Path;
 
-use rig_model::Content;
 use serde_json::{Map, Value, json};
 
-use super::config_dir;
-use crate::LaunchError;
+use super::about::config_dir;
+use super::spec::SETTINGS_FRAGMENT;
 use crate::args::UserArgs;
-use crate::builder::Builder;
+use crate::builder::LaunchBuilder;
+use crate::error::LaunchError;
 use crate::files::read_json;
-use crate::resources::label;
 
-const FRAGMENT: &str = "claude_settings_fragment";
 /// An administrator's settings, on Linux and on macOS.
 const MANAGED: [&str; 2] = [
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 ];
 
-/// Who has a say in a layer of settings.
+/// Who controls a layer of settings.
 #[derive(Clone, Copy)]
 enum Source {
     User,
@@ -32,18 +30,10 @@ pub(super) struct Settings(Value);
 
 impl Settings {
     /// The spec's fragments, then each `--settings` in `args`.
-    pub(super) fn of_user(builder: &mut Builder<'_>) -> Result<Self, LaunchError> {
+    pub(super) fn of_user(builder: &mut LaunchBuilder<'_>) -> Result<Self, LaunchError> {
         let mut settings = Self(json!({}));
-        for resource in &builder.request.seat.resources {
-            match &resource.content {
-                Content::Settings { kind, text } if kind == FRAGMENT => {
-                    settings.merge(parse(text, &label(resource))?)
-                }
-                Content::Settings { .. } => {
-                    builder.leave_out(&label(resource), &format!("it reads only `{FRAGMENT}`"))
-                }
-                _ => {}
-            }
+        for (label, text) in builder.settings_fragments(SETTINGS_FRAGMENT) {
+            settings.merge(parse(&text, &label)?);
         }
         for value in builder.args.take(&["--settings"]) {
             let is_inline = value.trim_start().starts_with('{');
@@ -59,7 +49,7 @@ impl Settings {
     }
 
     /// False where we can see that the user has switched hooks off, which we never undo.
-    pub(super) fn allow_hooks(&self, builder: &Builder<'_>) -> bool {
+    pub(super) fn allow_hooks(&self, builder: &LaunchBuilder<'_>) -> bool {
         let request = builder.request;
         let is_set =
             |name| request.env.get(name).is_some_and(|value| !["0", "false"].contains(&value));
@@ -72,9 +62,9 @@ impl Settings {
         self.layers(builder).find_map(|(_, layer)| layer["disableAllHooks"].as_bool()) != Some(true)
     }
 
-    /// The permission mode that a new conversation would start in. Where `auto` is not to be had,
+    /// The permission mode that a new conversation would start in. Where `auto` is unavailable,
     /// Claude Code takes `manual` in its place, whether it was asked for by flag or not.
-    pub(super) fn usual_mode(&self, builder: &Builder<'_>) -> String {
+    pub(super) fn default_mode(&self, builder: &LaunchBuilder<'_>) -> String {
         let managed = MANAGED.iter().filter_map(|file| read_json(Path::new(file)));
         let mut layers = managed.map(|layer| (Source::User, layer)).chain(self.layers(builder));
         let chosen = layers.find_map(|(source, layer)| {
@@ -87,8 +77,8 @@ impl Settings {
         chosen.unwrap_or_else(|| "auto".to_owned())
     }
 
-    /// These settings and the files that Claude Code will read, from the one that wins.
-    fn layers(&self, builder: &Builder<'_>) -> impl Iterator<Item = (Source, Value)> {
+    /// These settings and the files that Claude Code will read. The one that wins comes first.
+    fn layers(&self, builder: &LaunchBuilder<'_>) -> impl Iterator<Item = (Source, Value)> {
         let request = builder.request;
         let project = request.cwd.join(".claude");
         let files = [
@@ -98,8 +88,10 @@ impl Settings {
         ];
         let chosen = UserArgs::new(&request.seat.args).take(&["--setting-sources"]).pop();
         let read = files.into_iter().filter_map(move |(name, source, file)| {
-            let is_read = chosen.as_ref().is_none_or(|names| names.contains(name));
-            Some((source, read_json(&file.filter(|_| is_read)?)?))
+            if chosen.as_ref().is_some_and(|names| !names.contains(name)) {
+                return None;
+            }
+            Some((source, read_json(&file?)?))
         });
         std::iter::once((Source::User, self.0.clone())).chain(read)
     }
@@ -112,7 +104,7 @@ impl fmt::Display for Settings {
 }
 
 fn parse(text: &str, origin: &str) -> Result<Value, LaunchError> {
-    // Settings can restrict, so a launch without them could be looser than asked.
+    // Settings can restrict, so skipping them could give the seat more permissions than asked.
     serde_json::from_str::<Map<_, _>>(text.trim_start_matches('\u{feff}'))
         .map(Value::Object)
         .map_err(|error| {
@@ -123,13 +115,13 @@ fn parse(text: &str, origin: &str) -> Result<Value, LaunchError> {
         })
 }
 
-/// As Claude Code merges its own layers: maps by key, lists by joining, and else the later wins.
+/// As Claude Code merges its own layers: maps by key, lists by joining. Otherwise the later wins.
 fn merge(base: &mut Value, layer: Value) {
     match (base, layer) {
         (Value::Object(base), Value::Object(layer)) => {
-            layer
-                .into_iter()
-                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            for (key, value) in layer {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
         }
         (Value::Array(base), Value::Array(mut layer)) => {
             layer.retain(|item| !base.contains(item));

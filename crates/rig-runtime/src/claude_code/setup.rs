@@ -1,15 +1,17 @@
-//! How the user's Claude Code is set up, and a scratch set-up for a rehearsal.
+//! How the user's Claude Code is set up, and a scratch set-up for a drill.
 
 use std::path::Path;
 
 use rig_model::Env;
 use serde_json::Value;
 
-use super::{ABOUT, CONFIG_VARIABLE, USUAL_CONFIG_DIR};
-use crate::builder::text;
+use super::about::{ABOUT, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR};
+use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
+use crate::error::LaunchError;
 use crate::files::{read_json, real_path};
-use crate::rehearsal::MADE_UP_KEY;
-use crate::{LaunchError, Login, Rehearsal, RehearsalRequest, repository};
+use crate::program::Login;
+use crate::repository;
+use crate::text::path_text;
 
 pub(super) fn login(env: &Env) -> Login {
     let output = match ABOUT.ask(env, &["auth", "status"]) {
@@ -31,7 +33,7 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
         .and_then(|folder| read_json(&Path::new(folder).join(".claude.json")))
         .unwrap_or_default();
     let is_trusted =
-        |folder: &Path| state["projects"][text(folder)]["hasTrustDialogAccepted"] == true;
+        |folder: &Path| state["projects"][path_text(folder)]["hasTrustDialogAccepted"] == true;
     let cwd = real_path(cwd);
     let root = repository::root(&cwd);
     cwd.ancestors()
@@ -40,7 +42,7 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
         || root.and_then(repository::main_checkout).is_some_and(|main| is_trusted(&main))
 }
 
-pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
+pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
     let args = [
         "--print",
         "--resume",
@@ -54,13 +56,13 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         "user",
         "--allow-account-switch",
     ];
-    let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
-    rehearsal.env.set("ANTHROPIC_BASE_URL", request.model_url);
-    rehearsal.env.set("ANTHROPIC_AUTH_TOKEN", MADE_UP_KEY);
+    let mut launch = DrillLaunch::new(&ABOUT, request, DEFAULT_CONFIG_DIR, &args)?;
+    launch.env.set("ANTHROPIC_BASE_URL", request.model_url);
+    launch.env.set("ANTHROPIC_AUTH_TOKEN", MADE_UP_KEY);
     for switch in
         ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_AUTO_COMPACT"]
     {
-        rehearsal.env.set(switch, "1");
+        launch.env.set(switch, "1");
     }
-    Ok(rehearsal)
+    Ok(launch)
 }

@@ -2,22 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_model::{Role, Token};
+use rig_model::{ConversationId, Role};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::transcript::folders::{children, stem_in_project, with_projects};
+use crate::transcript::format::{FileOwner, Grammar, Transcripts};
 use crate::transcript::json::{self, Content, Fields, Text};
-use crate::{CallEnd, Fact, FileOwner, Grammar, Place, Record, RecordId, Transcripts};
+use crate::transcript::record::{CallEnd, Fact, Record, RecordId, RecordPosition};
 
 const PROJECTS: &str = "projects";
 /// A longer slug is cut here and gets a hash.
 const SLUG_LENGTH: usize = 200;
 const WRITERS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
-/// How the notes begin that Claude Code writes in the user's name.
+/// Prefixes of the notes that Claude Code writes in the user's name.
 const NOTES: &[&str] = &["<command-", "<local-command-", "<task-notification>", "<bash-std"];
 const INTERRUPTION: &str = "[Request interrupted by user";
-/// How the types begin that a file may hold before its first message.
+/// Prefixes of the record types that a file may hold before its first message.
 const BOOKKEEPING: &[&str] = &[
     "agent-",
     "ai-title",
@@ -49,7 +50,7 @@ impl Transcripts for Format {
         FileOwner::sole(stem_in_project(file, PROJECTS)?)
     }
 
-    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf> {
+    fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf> {
         let projects = children(config_dir, PROJECTS).into_iter();
         let files = projects.map(|project| project.join(format!("{id}.jsonl")));
         files.filter(|file| config_dir.join(file).exists()).collect()
@@ -74,7 +75,7 @@ impl Transcripts for Format {
     }
 
     fn read(&self, line: &str) -> Option<Record> {
-        json::object(line).map(Line::into_record).or_else(|| read_strange(line))
+        json::object(line).map(Line::into_record).or_else(|| read_unexpected(line))
     }
 
     fn relink(&self, line: &str, after: &str) -> Option<String> {
@@ -100,13 +101,13 @@ fn slug(project: &Path) -> String {
 }
 
 /// A record with a field of a new shape keeps its place in the chain, unless it is a message.
-fn read_strange(line: &str) -> Option<Record> {
+fn read_unexpected(line: &str) -> Option<Record> {
     let fields = Fields::of(line)?;
     let text = |key| fields.get::<String>(key);
     Some(Record::at(match (text("type").as_deref(), text("uuid")) {
-        (Some("user" | "assistant"), _) => Place::Foreign,
-        (_, Some(uuid)) => Place::in_tree(&uuid, text("parentUuid").as_deref()),
-        (_, None) => Place::Unknown,
+        (Some("user" | "assistant"), _) => RecordPosition::Foreign,
+        (_, Some(uuid)) => RecordPosition::in_tree(&uuid, text("parentUuid").as_deref()),
+        (_, None) => RecordPosition::Unknown,
     }))
 }
 
@@ -145,6 +146,7 @@ struct Line<'a> {
     input: Option<&'a RawValue>,
 }
 
+/// Tells a key whose value is `null` from a missing key.
 fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
@@ -201,13 +203,18 @@ impl Line<'_> {
     fn into_record(self) -> Record {
         let is_message = matches!(&*self.kind, "user" | "assistant");
         let (Some(uuid), Some(parent)) = (&self.uuid, &self.parent_uuid) else {
-            return if is_message { Record::at(Place::Foreign) } else { self.bookkeeping() };
+            return if is_message {
+                Record::at(RecordPosition::Foreign)
+            } else {
+                self.bookkeeping()
+            };
         };
         if self.is_sidechain {
-            return Record::at(Place::Aside);
+            return Record::at(RecordPosition::Aside);
         }
         let parent = parent.as_deref().or(self.logical_parent_uuid.as_deref());
-        let mut record = Record::stamped(Place::in_tree(uuid, parent), self.timestamp.as_deref());
+        let mut record =
+            Record::stamped(RecordPosition::in_tree(uuid, parent), self.timestamp.as_deref());
         record.is_sent = is_message || self.attachment.is_some();
         match (&*self.kind, &self.message, &self.attachment) {
             ("user", Some(body), _) => self.read_user(body, &mut record),
@@ -215,7 +222,7 @@ impl Line<'_> {
             ("attachment", _, Some(attachment)) => self.read_attachment(attachment, &mut record),
             ("system", None, _) => self.read_system(&mut record),
             (_, None, _) if !is_message => {}
-            _ => record.place = Place::Foreign,
+            _ => record.place = RecordPosition::Foreign,
         }
         record
     }
@@ -226,9 +233,9 @@ impl Line<'_> {
                 .leaf_uuid
                 .as_deref()
                 .map(|leaf| Fact::Leaf { id: RecordId::of(leaf), is_pinned: self.explicit }),
+            "queue-operation" if self.operation.as_deref() != Some("enqueue") => None,
             "queue-operation" => {
-                let is_added = self.operation.as_deref() == Some("enqueue");
-                let text = self.content.as_ref().filter(|_| is_added).map(Content::text);
+                let text = self.content.as_ref().map(Content::text);
                 text.filter(|text| !is_note(text)).map(Fact::Queued)
             }
             // Written before the reply that holds the call, which a kill may keep off the disk.
@@ -238,9 +245,9 @@ impl Line<'_> {
                 })
             }
             kind if BOOKKEEPING.iter().any(|known| kind.starts_with(known)) => None,
-            _ => return Record::at(Place::Unknown),
+            _ => return Record::at(RecordPosition::Unknown),
         };
-        Record { facts: Vec::from_iter(fact), ..Record::at(Place::Aside) }
+        Record { facts: Vec::from_iter(fact), ..Record::at(RecordPosition::Aside) }
     }
 
     fn read_user(&self, body: &Body<'_>, record: &mut Record) {
@@ -267,18 +274,20 @@ impl Line<'_> {
                 .facts
                 .extend(self.session_id.as_deref().and_then(|id| id.parse().ok()).map(Fact::Token));
             if origin.is_none_or(|origin| origin == "human") {
-                record.say(Role::User, text, self.timestamp.as_deref());
+                record.add_message(Role::User, text, self.timestamp.as_deref());
             }
         }
     }
 
     fn read_reply(&self, body: &Body<'_>, record: &mut Record) {
         if body.model.as_deref() == Some("<synthetic>") {
-            let error = || json::turn_error(self.error.map_or("", RawValue::get));
-            record.facts.push(Fact::TurnEnded(self.is_api_error_message.then(error)));
+            let description = self.error.map_or("", RawValue::get);
+            let error =
+                if self.is_api_error_message { Some(json::turn_error(description)) } else { None };
+            record.facts.push(Fact::TurnEnded(error));
             return;
         }
-        record.say(Role::Assistant, body.content.text(), self.timestamp.as_deref());
+        record.add_message(Role::Assistant, body.content.text(), self.timestamp.as_deref());
         record.facts.extend(body.content.calls("tool_use", WRITERS));
         if let Some(usage) = &body.usage {
             let counts = [
@@ -290,7 +299,9 @@ impl Line<'_> {
             let tokens = counts.into_iter().flatten().fold(0, u64::saturating_add);
             record.facts.push(Fact::ContextTokens(tokens));
             // Each block of one reply is a record that repeats the reply's usage.
-            record.facts.extend((self.api_block_index == 0).then_some(Fact::SpentTokens(tokens)));
+            if self.api_block_index == 0 {
+                record.facts.push(Fact::SpentTokens(tokens));
+            }
         }
         if matches!(body.stop_reason.as_deref(), Some("end_turn" | "stop_sequence" | "refusal")) {
             record.facts.push(Fact::TurnEnded(None));
@@ -300,8 +311,8 @@ impl Line<'_> {
     fn read_attachment(&self, attachment: &Attachment<'_>, record: &mut Record) {
         let is_prompt = &*attachment.kind == "queued_command"
             && attachment.command_mode.as_deref().is_none_or(|mode| mode == "prompt");
-        if let Some(prompt) = attachment.prompt.as_ref().filter(|_| is_prompt) {
-            record.say(Role::User, prompt.text(), self.timestamp.as_deref());
+        if is_prompt && let Some(prompt) = &attachment.prompt {
+            record.add_message(Role::User, prompt.text(), self.timestamp.as_deref());
         }
     }
 

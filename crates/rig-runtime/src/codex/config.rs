@@ -3,15 +3,12 @@
 
 use std::path::Path;
 
-use rig_model::Content;
 use toml::{Table, Value};
 
-use super::config_dir;
-use crate::LaunchError;
-use crate::builder::Builder;
-use crate::resources::label;
-
-const FRAGMENT: &str = "codex_config_fragment";
+use super::about::config_dir;
+use super::spec::CONFIG_FRAGMENT;
+use crate::builder::LaunchBuilder;
+use crate::error::LaunchError;
 
 /// The keys under which we set something that a later `-c` must not replace.
 const SHARED_KEYS: &[&str] = &[
@@ -28,14 +25,15 @@ const SHARED_KEYS: &[&str] = &[
 
 #[derive(Default)]
 pub(super) struct Config {
+    /// What goes on the command line.
     passed: Table,
     /// The user's own files, which are read and never passed.
     saved: Table,
 }
 
 impl Config {
-    /// The spec's fragments, then those `-c` and `--disable` in `args` that bear on ours.
-    pub(super) fn of_user(builder: &mut Builder<'_>) -> Result<Self, LaunchError> {
+    /// The spec's fragments, then those `-c` and `--disable` in `args` that affect what `rig` sets.
+    pub(super) fn of_user(builder: &mut LaunchBuilder<'_>) -> Result<Self, LaunchError> {
         let request = builder.request;
         let mut config = Self::default();
         if let Some(folder) = config_dir(request.env) {
@@ -49,21 +47,12 @@ impl Config {
                 merge(&mut config.saved, read_toml(&folder.join(file)).unwrap_or_default());
             }
         }
-        for resource in &request.seat.resources {
-            match &resource.content {
-                Content::Settings { kind, text } if kind == FRAGMENT => {
-                    let fragment = text.parse().map_err(|error: toml::de::Error| {
-                        let problem =
-                            format!("{} is not valid TOML: {}", label(resource), error.message());
-                        LaunchError::refused(problem, "Correct it or remove it.")
-                    })?;
-                    merge(&mut config.passed, fragment);
-                }
-                Content::Settings { .. } => {
-                    builder.leave_out(&label(resource), &format!("it reads only `{FRAGMENT}`"))
-                }
-                _ => {}
-            }
+        for (label, text) in builder.settings_fragments(CONFIG_FRAGMENT) {
+            let fragment = text.parse().map_err(|error: toml::de::Error| {
+                let problem = format!("{label} is not valid TOML: {}", error.message());
+                LaunchError::refused(problem, "Correct it or remove it.")
+            })?;
+            merge(&mut config.passed, fragment);
         }
         let is_shared = |pair: &str| {
             pair.contains('=')
@@ -109,10 +98,10 @@ impl Config {
         replaced
     }
 
-    /// Sets a value over any other that the user passes, with a warning.
-    pub(super) fn insist(
+    /// Sets a value, and warns if it replaces a different one that the user passes.
+    pub(super) fn force(
         &mut self,
-        builder: &mut Builder<'_>,
+        builder: &mut LaunchBuilder<'_>,
         path: &[&str],
         value: impl Into<Value>,
         because: &str,
@@ -140,7 +129,7 @@ impl Config {
             .unwrap_or_default()
     }
 
-    pub(super) fn pass(self, builder: &mut Builder<'_>) {
+    pub(super) fn pass(self, builder: &mut LaunchBuilder<'_>) {
         for (key, value) in &self.passed {
             builder.push(["-c", &format!("{key}={}", inline(value))]);
         }
@@ -163,7 +152,7 @@ fn merge(base: &mut Table, layer: Table) {
 
 /// `value` as TOML on one line.
 pub(super) fn inline(value: &Value) -> String {
-    // A JSON string is a TOML one, but for DEL. TOML's own writer would break lines.
+    // A JSON string is valid TOML, except for DEL. TOML's own writer would break lines.
     let string =
         |text: &str| serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f");
     let key = |key: &str| {

@@ -4,17 +4,21 @@ use std::path::Path;
 
 use rig_model::Content;
 
+use super::about::ABOUT;
 use super::config::Config;
-use super::{ABOUT, hooks, mcp, permissions, role};
-use crate::builder::{Builder, paragraphs, text};
+use super::{hooks, mcp, permissions, role};
+use crate::builder::LaunchBuilder;
+use crate::error::LaunchError;
 use crate::files::real_path;
-use crate::resources::{Index, label, shelf};
-use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
+use crate::launch::{Conversation, Launch, LaunchRequest};
+use crate::resources::{ResourceIndex, label};
+use crate::resume_target;
+use crate::text::{paragraphs, path_text};
 
 const EFFORTS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError> {
-    let mut builder = Builder::new(&ABOUT, request)?;
+    let mut builder = LaunchBuilder::new(&ABOUT, request)?;
     let args = &builder.args;
     args.refuse_choice_of_conversation(&["resume", "fork", "--last", "--all"])?;
     args.refuse_other_modes(&["exec", "agents", "app-server", "--remote", "--cloud"])?;
@@ -27,26 +31,26 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 
     if let Conversation::Resume { token, file, .. } = request.conversation {
         builder.push(["resume", token.as_str()]);
-        resumed::record(&mut builder, token, file);
+        resume_target::record(&mut builder, token, file);
     }
     // The shared daemon would outlive the pane, and run every seat in the first one's environment.
     if builder.args.find(&["--no-daemon"]).is_none() {
         builder.push(["--no-daemon"]);
     }
-    builder.push(["--cd", &text(request.cwd)]);
+    builder.push(["--cd", &path_text(request.cwd)]);
     builder.model(&["--model", "-m"]);
 
     let mut config = Config::of_user(&mut builder)?;
     permissions::give(&mut builder, &mut config)?;
     if let Some(effort) = builder.effort(EFFORTS, &[]) {
-        config.insist(&mut builder, &["model_reasoning_effort"], effort, "`effort` sets it");
+        config.force(&mut builder, &["model_reasoning_effort"], effort, "`effort` sets it");
     }
     if request.is_trusted {
         trust(&mut config, request.cwd);
     }
     config.set(&["check_for_update_on_startup"], false);
     let title = vec!["thread-id", "run-state", "activity"];
-    config.insist(
+    config.force(
         &mut builder,
         &["tui", "terminal_title"],
         title,
@@ -62,14 +66,14 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
 }
 
 fn trust(config: &mut Config, cwd: &Path) {
-    config.set(&["projects", &text(&real_path(cwd)), "trust_level"], "trusted");
+    config.set(&["projects", &path_text(&real_path(cwd)), "trust_level"], "trusted");
 }
 
 /// Codex has no flag for skills, subagents or plugins.
-fn index(builder: &mut Builder<'_>) -> Index {
-    let mut index = Index::default();
+fn index(builder: &mut LaunchBuilder<'_>) -> ResourceIndex {
+    let mut index = ResourceIndex::default();
     for resource in &builder.request.seat.resources {
-        if let Some(path) = builder.place(&shelf(resource), resource) {
+        if let Some(path) = builder.add_resource(resource) {
             index.add(resource, &path);
         }
         if matches!(resource.content, Content::Plugin { .. }) {

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::config::Config;
-use crate::builder::{Builder, quoted};
-use crate::resources::{OWN_SERVER, OWN_SERVER_VARIABLES, plain_name};
+use crate::builder::LaunchBuilder;
+use crate::resources::{OWN_MCP_SERVER, OWN_MCP_SERVER_VARIABLES, plain_name};
+use crate::text::shell_quote;
 
 const SERVERS: &str = "mcp_servers";
 const PROVIDERS: &str = "model_providers";
@@ -27,11 +28,11 @@ struct Server {
     headers: BTreeMap<String, String>,
 }
 
-pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) {
+pub(super) fn give(builder: &mut LaunchBuilder<'_>, config: &mut Config) {
     hide_fragment_secrets(builder, config);
     for (name, definition) in builder.mcp_servers() {
         let outcome = match serde_json::from_value(definition) {
-            Ok(server) if builder.request.serves_mcp && name == OWN_SERVER => {
+            Ok(server) if builder.request.serves_mcp && name == OWN_MCP_SERVER => {
                 give_own(config, server);
                 Ok(())
             }
@@ -45,14 +46,14 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) {
 }
 
 fn give_own(config: &mut Config, server: Server) {
-    config.set(&[SERVERS, OWN_SERVER, "command"], server.command.unwrap_or_default());
-    config.set(&[SERVERS, OWN_SERVER, "args"], server.args);
-    config.set(&[SERVERS, OWN_SERVER, "env_vars"], OWN_SERVER_VARIABLES.to_vec());
-    config.set(&[SERVERS, OWN_SERVER, "default_tools_approval_mode"], "approve");
+    config.set(&[SERVERS, OWN_MCP_SERVER, "command"], server.command.unwrap_or_default());
+    config.set(&[SERVERS, OWN_MCP_SERVER, "args"], server.args);
+    config.set(&[SERVERS, OWN_MCP_SERVER, "env_vars"], OWN_MCP_SERVER_VARIABLES.to_vec());
+    config.set(&[SERVERS, OWN_MCP_SERVER, "default_tools_approval_mode"], "approve");
 }
 
 fn give_server(
-    builder: &mut Builder<'_>,
+    builder: &mut LaunchBuilder<'_>,
     config: &mut Config,
     name: &str,
     server: Server,
@@ -104,15 +105,18 @@ fn give_server(
     Ok(())
 }
 
-/// Takes out of argv what a configuration fragment holds of environment values and keys.
-fn hide_fragment_secrets(builder: &mut Builder<'_>, config: &mut Config) {
+/// Keeps a configuration fragment's environment values, headers and keys out of argv.
+fn hide_fragment_secrets(builder: &mut LaunchBuilder<'_>, config: &mut Config) {
     for name in config.keys(SERVERS) {
         let env: BTreeMap<String, String> = take(config, &[SERVERS, &name, "env"]);
         let command = config
             .effective(&[SERVERS, &name, "command"])
             .and_then(Value::as_str)
             .map(str::to_owned);
-        if let Some(command) = command.filter(|_| !env.is_empty()) {
+        if env.is_empty() {
+            continue;
+        }
+        if let Some(command) = command {
             let args = config
                 .effective(&[SERVERS, &name, "args"])
                 .and_then(Value::as_array)
@@ -120,16 +124,16 @@ fn hide_fragment_secrets(builder: &mut Builder<'_>, config: &mut Config) {
                 .flatten();
             let words = std::iter::once(command.as_str())
                 .chain(args.filter_map(Value::as_str))
-                .map(quoted)
+                .map(shell_quote)
                 .collect();
             run_by_script(
                 builder,
                 config,
                 &name,
-                env.iter().map(|(key, value)| (key, quoted(value))).collect(),
+                env.iter().map(|(key, value)| (key, shell_quote(value))).collect(),
                 words,
             );
-        } else if !env.is_empty() {
+        } else {
             builder.leave_out(&format!("`{SERVERS}.{name}.env`"), "the server has no `command`");
         }
     }
@@ -161,16 +165,16 @@ fn take<T: Default + serde::de::DeserializeOwned>(config: &mut Config, path: &[&
     config.remove(path).and_then(|value| value.try_into().ok()).unwrap_or_default()
 }
 
-/// The values of `env`, and `command`, are shell words.
+/// Makes Codex start the server through a script. `command` and the values of `env` are shell words.
 fn run_by_script(
-    builder: &mut Builder<'_>,
+    builder: &mut LaunchBuilder<'_>,
     config: &mut Config,
     name: &str,
     env: Vec<(&String, String)>,
     command: Vec<String>,
 ) {
     let exports: String =
-        env.iter().map(|(key, value)| format!("export {}={value}\n", quoted(key))).collect();
+        env.iter().map(|(key, value)| format!("export {}={value}\n", shell_quote(key))).collect();
     let script = builder.file(
         format!("mcp/{}-{}.sh", builder.launch.files.len(), plain_name(name)),
         format!("{exports}exec {}\n", command.join(" ")),
@@ -180,7 +184,7 @@ fn run_by_script(
 }
 
 fn pass_header(
-    builder: &mut Builder<'_>,
+    builder: &mut LaunchBuilder<'_>,
     config: &mut Config,
     [table, name]: [&str; 2],
     header: &str,
@@ -225,8 +229,8 @@ fn pieces(mut rest: &str) -> Vec<Piece<'_>> {
 /// `word` for a script, where the shell fills in its variables and so none is written to disk.
 fn shell_word(word: &str) -> String {
     let spell = |piece: &Piece<'_>| match piece.variable {
-        Some(name) => format!(r#""${{{name}:-$(printf %s {})}}""#, quoted(piece.text)),
-        None => quoted(piece.text),
+        Some(name) => format!(r#""${{{name}:-$(printf %s {})}}""#, shell_quote(piece.text)),
+        None => shell_quote(piece.text),
     };
     pieces(word).iter().map(spell).collect()
 }

@@ -13,8 +13,9 @@ use toml::Value;
 
 use super::config::{Config, inline};
 use super::hooks;
-use crate::Conversation;
-use crate::builder::{Builder, MAX_ARGUMENT, paragraphs};
+use crate::builder::{LaunchBuilder, MAX_ARGUMENT};
+use crate::launch::Conversation;
+use crate::text::paragraphs;
 
 const KEY: &[&str] = &["developer_instructions"];
 
@@ -24,7 +25,7 @@ const REVISION: &str = "Revision of this role: ";
 /// How much of a rollout's end is searched for a revision. Without one, the role is given again.
 const SEARCHED_BYTES: u64 = 4 << 20;
 
-pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config, role: &str) {
+pub(super) fn give(builder: &mut LaunchBuilder<'_>, config: &mut Config, role: &str) {
     let request = builder.request;
     let has_hooks = hooks::are_on(config);
     let note = request.note.unwrap_or_default();
@@ -47,7 +48,7 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config, role: &str) {
         config.set(KEY, passed);
     }
 
-    let owed_role = match request.conversation {
+    let role_for_hook = match request.conversation {
         _ if role.is_empty() => String::new(),
         Conversation::New(_) if fits => String::new(),
         Conversation::New(_) => role,
@@ -62,9 +63,9 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config, role: &str) {
     };
     if has_hooks {
         builder.launch.context =
-            Some(paragraphs([&owed_role, note])).filter(|context| !context.is_empty());
+            Some(paragraphs([&role_for_hook, note])).filter(|context| !context.is_empty());
     } else if !is_new {
-        if !owed_role.is_empty() {
+        if !role_for_hook.is_empty() {
             builder.leave_out(
                 "a changed role",
                 "its hooks are off, so the role applies from its next compaction",

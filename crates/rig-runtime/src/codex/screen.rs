@@ -4,10 +4,10 @@
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-use crate::screen::{Frame, Words, below_last_rule, last_paragraph};
-use crate::{Input, Sending};
+use crate::screen::{Frame, Input, ScreenText, below_last_rule, last_paragraph};
+use crate::sending::Sending;
 
-pub(super) const CURSORS: [char; 2] = ['›', '>'];
+const CURSORS: [char; 2] = ['›', '>'];
 
 pub(super) static SENDING: Sending = Sending {
     queues_while_busy: false,
@@ -43,27 +43,28 @@ const FIRST_CHOICES: &[(&str, Dialog)] = &[
 
 pub(super) fn read(screen: &Screen) -> Input {
     let last = below_last_rule(screen);
-    let keys = Words::of(last_paragraph(last));
-    if let Some(choice) =
-        last.iter().rev().find_map(first_choice).filter(|_| keys.has_any(KEY_HINTS))
-    {
+    let keys = ScreenText::of(last_paragraph(last));
+    let has_key_hints = keys.has_any(KEY_HINTS);
+    if has_key_hints && let Some(choice) = last.iter().rev().find_map(first_choice) {
         let named = FIRST_CHOICES.iter().find(|(start, _)| choice.starts_with(start));
         return Input::Dialog(named.map_or(Dialog::Other, |(_, dialog)| *dialog));
     }
     if keys.starts_with("r retry") {
         return Input::Dialog(Dialog::InUse);
     }
-    // The sidebar's menu has the keys, beside a composer that looks ready.
+    // Keys go to the sidebar's menu, although the composer beside it looks ready.
     if keys.has("enter open · esc back") {
         return Input::Dialog(Dialog::Other);
     }
     if keys.starts_with("enter resume") {
         return Input::Dialog(Dialog::Picker);
     }
-    let composer = Frame::find(screen).and_then(|frame| frame.read_after(CURSORS[0]));
-    // A long menu may have scrolled its first choice away.
-    let other = || keys.has_any(KEY_HINTS).then_some(Input::Dialog(Dialog::Other));
-    composer.or_else(other).unwrap_or(Input::Unrecognised)
+    match Frame::find(screen).and_then(|frame| frame.read_after(CURSORS[0])) {
+        Some(composer) => composer,
+        // A long menu may have scrolled its first choice away.
+        None if has_key_hints => Input::Dialog(Dialog::Other),
+        None => Input::Unrecognised,
+    }
 }
 
 fn first_choice(line: &Line) -> Option<&str> {

@@ -1,18 +1,20 @@
-//! How the user's Codex is set up, and a scratch set-up for a rehearsal.
+//! How the user's Codex is set up, and a scratch set-up for a drill.
 
 use std::path::Path;
 
 use rig_model::Env;
 use toml::{Table, Value};
 
+use super::about::{ABOUT, DEFAULT_CONFIG_DIR, config_dir};
 use super::config::{inline, lookup, read_toml};
-use super::{ABOUT, USUAL_CONFIG_DIR, config_dir};
-use crate::builder::{plain_file, text};
-use crate::files::{header, real_path};
-use crate::rehearsal::MADE_UP_KEY;
-use crate::{LaunchError, Login, Rehearsal, RehearsalRequest, repository};
+use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
+use crate::error::LaunchError;
+use crate::files::{header, plain_file, real_path};
+use crate::program::Login;
+use crate::repository;
+use crate::text::path_text;
 
-const USUAL_PROVIDER: &str = "openai";
+const DEFAULT_PROVIDER: &str = "openai";
 
 /// Built-in providers whose address the configuration cannot set.
 const FIXED_PROVIDERS: [&str; 3] = ["amazon-bedrock", "lmstudio", "ollama"];
@@ -23,9 +25,9 @@ fn saved(env: &Env) -> Table {
 
 pub(super) fn login(env: &Env) -> Login {
     let config = saved(env);
-    let provider = config.get("model_provider").and_then(Value::as_str).unwrap_or(USUAL_PROVIDER);
+    let provider = config.get("model_provider").and_then(Value::as_str).unwrap_or(DEFAULT_PROVIDER);
     let setting = |key| lookup(&config, &["model_providers", provider, key]);
-    if provider != USUAL_PROVIDER
+    if provider != DEFAULT_PROVIDER
         && setting("requires_openai_auth").and_then(Value::as_bool) != Some(true)
     {
         return match setting("env_key")
@@ -50,7 +52,7 @@ pub(super) fn login(env: &Env) -> Login {
 pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
     let config = saved(env);
     let is_answered =
-        |folder: &Path| lookup(&config, &["projects", &text(folder), "trust_level"]).is_some();
+        |folder: &Path| lookup(&config, &["projects", &path_text(folder), "trust_level"]).is_some();
     let cwd = real_path(cwd);
     is_answered(&cwd)
         || match repository::root(&cwd) {
@@ -62,8 +64,8 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
         }
 }
 
-pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
-    let cwd = text(request.cwd);
+pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
+    let cwd = path_text(request.cwd);
     let args = [
         "exec",
         "--sandbox",
@@ -74,14 +76,14 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         "--skip-git-repo-check",
         request.token.as_str(),
     ];
-    let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
+    let mut launch = DrillLaunch::new(&ABOUT, request, DEFAULT_CONFIG_DIR, &args)?;
     let url = inline(&format!("{}/v1", request.model_url).into());
 
     // A thread keeps its provider, so the stub takes that provider's name.
-    let copy = rehearsal.config_dir.join(request.file);
+    let copy = launch.config_dir.join(request.file);
     let provider = header(&copy)
         .and_then(|header| header["payload"]["model_provider"].as_str().map(str::to_owned));
-    let provider = provider.unwrap_or_else(|| USUAL_PROVIDER.to_owned());
+    let provider = provider.unwrap_or_else(|| DEFAULT_PROVIDER.to_owned());
     if FIXED_PROVIDERS.iter().any(|fixed| provider.starts_with(fixed)) {
         let problem = format!("Codex cannot point its provider `{provider}` at a stub model");
         return Err(LaunchError::refused(
@@ -90,8 +92,8 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         ));
     }
     let name = inline(&provider.as_str().into());
-    let definition = if provider == USUAL_PROVIDER {
-        rehearsal.env.set("CODEX_API_KEY", MADE_UP_KEY);
+    let definition = if provider == DEFAULT_PROVIDER {
+        launch.env.set("CODEX_API_KEY", MADE_UP_KEY);
         String::new()
     } else {
         format!(r#"model_providers.{name} = {{ name = "drill", base_url = {url} }}"#)
@@ -118,6 +120,6 @@ shell_tool = false
 view_image = false
 "#
     );
-    rehearsal.files.push(plain_file("config.toml", config));
-    Ok(rehearsal)
+    launch.files.push(plain_file("config.toml", config));
+    Ok(launch)
 }

@@ -7,19 +7,19 @@ use std::io;
 use std::path::Path;
 
 use rig_host::process::{self, OpenFile};
-use rig_model::{ProcessId, Token};
+use rig_model::{ConversationId, ProcessId};
 
 use crate::files::{header, read_json, real_path};
-use crate::pane::program_named;
-use crate::resumed::{self, Resumed};
-use crate::{Activity, Holder, Identity, Observation, Running};
+use crate::observation::{Activity, Holder, Identity, Observation, TurnReport};
+use crate::pane::{RunningPane, program_named};
+use crate::resume_target::{self, ResumeTarget};
 
 pub(super) const LOCKS: &str = "thread-writer-locks";
 
 /// The title cuts an id short, to 29 characters at present.
 const SHORTEST_ID_IN_TITLE: usize = 24;
 
-pub(super) fn observe(pane: &Running<'_>) -> Observation {
+pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
     let folder = real_path(&pane.config_dir.join(LOCKS));
     let is_codex = |process: &ProcessId| {
         program_named(process, "codex").is_some()
@@ -50,30 +50,29 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
         )),
     };
     let version = version(&process);
-    Observation {
-        process: Some(process),
-        identity,
-        activity,
-        turns: crate::TurnReport::Absent,
-        version,
-    }
+    Observation { process: Some(process), identity, activity, turns: TurnReport::Absent, version }
 }
 
-/// Codex has dozens open, and `ps` asks for every seat.
+/// Only the locks and rollouts: Codex has dozens of files open, and `rig ps` asks for every seat.
 fn open_files(process: &ProcessId) -> io::Result<Vec<OpenFile>> {
     process::open_files_where(process, |path| {
         path.extension().is_some_and(|extension| extension == "lock" || extension == "jsonl")
     })
 }
 
-fn locked_threads(files: &[OpenFile], folder: &Path) -> Vec<Token> {
+fn locked_threads(files: &[OpenFile], folder: &Path) -> Vec<ConversationId> {
     let locks = files.iter().filter(|file| file.is_locked && file.path.parent() == Some(folder));
     locks
         .filter_map(|lock| lock.path.file_name()?.to_str()?.strip_suffix(".lock")?.parse().ok())
         .collect()
 }
 
-fn on_screen(title: Option<&str>, pid: u32, locked: &[Token]) -> Result<Token, Identity> {
+/// The locked thread that the title names, or why none is proven.
+fn on_screen(
+    title: Option<&str>,
+    pid: u32,
+    locked: &[ConversationId],
+) -> Result<ConversationId, Identity> {
     if locked.is_empty() {
         return Err(Identity::Unknown(format!("process {pid} holds no thread's writer lock")));
     }
@@ -83,7 +82,7 @@ fn on_screen(title: Option<&str>, pid: u32, locked: &[Token]) -> Result<Token, I
         let shown: Vec<_> = shown.filter(|word| word.len() >= SHORTEST_ID_IN_TITLE).collect();
         locked.retain(|token| shown.iter().any(|start| token.as_str().starts_with(start)));
     }
-    match (<[Token; 1]>::try_from(locked), title) {
+    match (<[ConversationId; 1]>::try_from(locked), title) {
         (Ok([token]), _) => Ok(token),
         (Err(_), None) => Err(Identity::NeedsTitle { token: None }),
         (Err(_), Some(title)) => Err(Identity::Unknown(format!(
@@ -93,8 +92,12 @@ fn on_screen(title: Option<&str>, pid: u32, locked: &[Token]) -> Result<Token, I
 }
 
 /// The locked thread that `shown` is a side chat or a subagent of, or else `shown` itself.
-fn main_thread(shown: &Token, files: &[OpenFile], locked: &[Token]) -> Token {
-    let owner = |thread: &Token| {
+fn main_thread(
+    shown: &ConversationId,
+    files: &[OpenFile],
+    locked: &[ConversationId],
+) -> ConversationId {
+    let owner = |thread: &ConversationId| {
         let header = rollouts_of(thread, files).find_map(header)?;
         let meta = &header["payload"];
         let key = match meta["thread_source"].as_str()? {
@@ -104,14 +107,17 @@ fn main_thread(shown: &Token, files: &[OpenFile], locked: &[Token]) -> Token {
         };
         locked.iter().find(|it| meta[key] == it.as_str()).cloned()
     };
-    // A lone thread has no owner, and its header is not read.
-    (1..locked.len())
-        .try_fold(shown.clone(), |thread, _| owner(&thread).ok_or(thread))
-        .unwrap_or_else(|topmost| topmost)
+    // Each step goes to another locked thread, so with only one lock no header is read.
+    let mut thread = shown.clone();
+    for _ in 1..locked.len() {
+        let Some(parent) = owner(&thread) else { break };
+        thread = parent;
+    }
+    thread
 }
 
 fn rollouts_of<'a>(
-    thread: &Token,
+    thread: &ConversationId,
     files: &'a [OpenFile],
 ) -> impl Iterator<Item = &'a Path> + use<'a> {
     let id = thread.to_string();
@@ -122,10 +128,15 @@ fn rollouts_of<'a>(
     })
 }
 
-fn identify(pane: &Running<'_>, pid: u32, files: &[OpenFile], token: Token) -> Identity {
+fn identify(
+    pane: &RunningPane<'_>,
+    pid: u32,
+    files: &[OpenFile],
+    token: ConversationId,
+) -> Identity {
     let mut rollouts = rollouts_of(&token, files);
     // A new thread has no rollout until its first turn.
-    let rollout = match resumed::read(pane.run_dir, &token) {
+    let rollout = match resume_target::read(pane.run_dir, &token) {
         None => rollouts.next(),
         Some(resumed) => match rollouts.find(|rollout| continues(rollout, &resumed)) {
             None => {
@@ -150,7 +161,7 @@ fn identify(pane: &Running<'_>, pid: u32, files: &[OpenFile], token: Token) -> I
 
 /// Whether this is the file that was checked, unpacked if need be, or one that a rewind has
 /// written since. An older segment of the thread is neither.
-fn continues(rollout: &Path, resumed: &Resumed) -> bool {
+fn continues(rollout: &Path, resumed: &ResumeTarget) -> bool {
     let names = [resumed.file.file_name(), resumed.file.file_stem()];
     names.contains(&rollout.file_name())
         || rollout
@@ -160,9 +171,7 @@ fn continues(rollout: &Path, resumed: &Resumed) -> bool {
 }
 
 fn activity(title: &str) -> Activity {
-    let has = |states: &[&str]| {
-        title.split('|').any(|item| states.iter().any(|state| item.contains(state)))
-    };
+    let has = |states: &[&str]| states.iter().any(|state| title.contains(state));
     if has(&["Action Required"]) {
         Activity::NeedsInput
     } else if has(&["Working", "Thinking", "Waiting"]) {
@@ -181,7 +190,7 @@ fn version(process: &ProcessId) -> Option<String> {
     manifest["version"].as_str().map(str::to_owned)
 }
 
-pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId) -> Holder {
     let lock = config_dir.join(LOCKS).join(format!("{token}.lock"));
     match process::lock_holders(&lock) {
         Ok(holders) => holders

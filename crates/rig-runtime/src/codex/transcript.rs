@@ -5,16 +5,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rig_model::{Role, Token};
+use rig_model::{ConversationId, Role};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::transcript::folders::children;
+use crate::transcript::format::{FileOwner, Grammar, Transcripts};
 use crate::transcript::json::{self, Content, Fields, Text};
-use crate::{
-    BaseFile, CallEnd, Fact, FileOwner, Grammar, Link, Place, Record, RecordId, Transcripts,
-};
+use crate::transcript::record::{BaseFile, CallEnd, Fact, Link, Record, RecordId, RecordPosition};
 
 const SESSIONS: &str = "sessions";
 const ARCHIVE: &str = "archived_sessions";
@@ -58,7 +57,7 @@ impl Transcripts for Format {
         Some(FileOwner { token: token.parse().ok()?, part: part.parse().ok()? })
     }
 
-    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf> {
+    fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf> {
         let mut files = dated_rollouts(config_dir);
         files.extend(children(config_dir, ARCHIVE));
         files.retain(|file| {
@@ -80,7 +79,9 @@ impl Transcripts for Format {
     }
 
     fn read(&self, line: &str) -> Option<Record> {
-        json::object::<Line<'_>>(line).map(|it| it.into_record(line)).or_else(|| read_strange(line))
+        json::object::<Line<'_>>(line)
+            .map(|it| it.into_record(line))
+            .or_else(|| read_unexpected(line))
     }
 
     fn relink(&self, line: &str, after: &str) -> Option<String> {
@@ -95,21 +96,21 @@ fn dated_rollouts(config_dir: &Path) -> Vec<PathBuf> {
     })
 }
 
-fn place(line: &str, ordinal: Option<u64>, timestamp: &str, is_root: bool) -> Place {
+fn position_of(line: &str, ordinal: Option<u64>, timestamp: &str, is_root: bool) -> RecordPosition {
     let Some(ordinal) = ordinal else {
         let id = RecordId::of(line.trim_end());
-        return Place::Chain(Link { id, parent: None, identity: id, is_unnumbered: true });
+        return RecordPosition::Chain(Link { id, parent: None, identity: id, is_unnumbered: true });
     };
-    Place::Chain(Link {
+    RecordPosition::Chain(Link {
         id: RecordId(ordinal),
-        parent: (!is_root).then_some(RecordId(ordinal.wrapping_sub(1))),
+        parent: if is_root { None } else { Some(RecordId(ordinal.wrapping_sub(1))) },
         identity: RecordId(RecordId::of(timestamp).0.wrapping_add(ordinal)),
         is_unnumbered: false,
     })
 }
 
 /// A record with a field of a new shape keeps its place in the chain, unless we need to read it.
-fn read_strange(line: &str) -> Option<Record> {
+fn read_unexpected(line: &str) -> Option<Record> {
     let fields = Fields::of(line)?;
     let payload = fields.get::<&RawValue>("payload").and_then(|payload| Fields::of(payload.get()));
     let has_payload = payload.is_some() || fields.get::<u64>("ordinal").is_some();
@@ -118,9 +119,9 @@ fn read_strange(line: &str) -> Option<Record> {
     let timestamp = fields.get::<String>("timestamp").unwrap_or_default();
     let is_needed = is_message || matches!(&*kind, "session_meta" | "compacted" | "");
     let place = if is_needed || !has_payload {
-        Place::Foreign
+        RecordPosition::Foreign
     } else {
-        place(line, fields.get("ordinal"), &timestamp, false)
+        position_of(line, fields.get("ordinal"), &timestamp, false)
     };
     Some(Record { is_sent: kind == "response_item", ..Record::stamped(place, Some(&timestamp)) })
 }
@@ -165,7 +166,7 @@ struct Payload<'a> {
 #[derive(Deserialize)]
 struct HistoryBase {
     /// In spite of its name, the id of a segment where the thread has them.
-    thread_id: Token,
+    thread_id: ConversationId,
     end_byte_offset: u64,
 }
 
@@ -202,7 +203,7 @@ impl Line<'_> {
     fn into_record(self, line: &str) -> Record {
         let Self { timestamp, ordinal, kind, payload } = self;
         let is_root = &*kind == "session_meta" && payload.history_base.is_none();
-        let place = place(line, ordinal, &timestamp, is_root);
+        let place = position_of(line, ordinal, &timestamp, is_root);
         let mut record = Record::stamped(place, Some(&timestamp));
         record.is_sent = matches!(&*kind, "response_item" | "compacted");
         match &*kind {
@@ -216,7 +217,7 @@ impl Line<'_> {
                 let summary = payload.message.as_deref().unwrap_or_default().to_owned();
                 record.facts = vec![Fact::Compaction { kept_from: None }, Fact::Summary(summary)];
             }
-            _ if payload.role.is_some() => record.place = Place::Foreign,
+            _ if payload.role.is_some() => record.place = RecordPosition::Foreign,
             _ => {}
         }
         record
@@ -233,7 +234,9 @@ impl Payload<'_> {
         facts.extend(self.cli_version.map(|version| Fact::Version(version.to_string())));
         let is_subagent = self.source.is_some_and(|source| source.get().contains("\"subagent\""));
         let is_side_chat = self.attached_thread == Some(true);
-        facts.extend((is_subagent || is_side_chat).then_some(Fact::Subagent));
+        if is_subagent || is_side_chat {
+            facts.push(Fact::Subagent);
+        }
     }
 
     fn read_item(self, timestamp: &str, record: &mut Record) {
@@ -259,7 +262,7 @@ impl Payload<'_> {
 
     fn read_message(&self, timestamp: &str, record: &mut Record) {
         let Some(text) = self.content.as_ref().map(Content::text) else {
-            record.place = Place::Foreign;
+            record.place = RecordPosition::Foreign;
             return;
         };
         // Injected context has the user's role too.
@@ -268,8 +271,8 @@ impl Payload<'_> {
             None => !text.starts_with('<') && !text.starts_with("# AGENTS.md"),
         };
         match self.role.as_deref() {
-            Some("user") if is_prompt => record.say(Role::User, text, Some(timestamp)),
-            Some("assistant") => record.say(Role::Assistant, text, Some(timestamp)),
+            Some("user") if is_prompt => record.add_message(Role::User, text, Some(timestamp)),
+            Some("assistant") => record.add_message(Role::Assistant, text, Some(timestamp)),
             _ => {}
         }
     }

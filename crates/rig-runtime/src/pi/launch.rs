@@ -1,23 +1,26 @@
 //! Pi's command line.
 
-use std::path::{Path, PathBuf};
-
-use rig_model::{Builtin, Content, Policy};
+use rig_model::Content;
 use serde_json::json;
 
-use super::{ABOUT, config_dir};
-use crate::builder::{Builder, paragraphs, text};
-use crate::files::{header, real_path};
-use crate::resources::{Index, label, shelf};
-use crate::{Conversation, Launch, LaunchError, LaunchRequest, resumed};
+use super::about::{ABOUT, config_dir};
+use super::permissions;
+use super::transcript::{recorded_cwd, session_folder};
+use crate::builder::LaunchBuilder;
+use crate::error::LaunchError;
+use crate::files::real_path;
+use crate::launch::{Conversation, Launch, LaunchRequest};
+use crate::resources::{ResourceIndex, label};
+use crate::resume_target;
+use crate::text::{paragraphs, path_text};
 
 const EXTENSION: &str = include_str!("extension.js");
 
-/// What the extension is told. It keeps this file open, which marks the process as a seat.
+/// The extension's settings. It keeps this file open, which marks the process as a seat.
 pub(super) const LAUNCH_FILE: &str = "pi-launch.json";
 
 pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError> {
-    let mut builder = Builder::new(&ABOUT, request)?;
+    let mut builder = LaunchBuilder::new(&ABOUT, request)?;
     let args = &builder.args;
     args.refuse_choice_of_conversation(&[
         "--continue",
@@ -40,7 +43,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         "would put a key in receipts",
         "Set the provider's variable in the seat's `env` instead.",
     )?;
-    permissions(&builder)?;
+    permissions::check(&builder)?;
 
     builder.model(&["--model"]);
     if let Some(level) = builder
@@ -68,7 +71,8 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         Conversation::New(token) => {
             // A `sessionDir` setting would put the conversation where rig does not look.
             if let Some(folder) = config_dir(request.env) {
-                builder.push(["--session-dir", &text(&session_folder(&folder, request.cwd))]);
+                let folder = folder.join(session_folder(&real_path(request.cwd)));
+                builder.push(["--session-dir", &path_text(&folder)]);
             }
             if let Some(token) = token {
                 builder.push(["--session-id", token.as_str()]);
@@ -76,8 +80,8 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         }
         // By id, Pi would start blank under that id if it did not find the file.
         Conversation::Resume { token, file, .. } => {
-            builder.push(["--session", &text(file)]);
-            resumed::record(&mut builder, token, file);
+            builder.push(["--session", &path_text(file)]);
+            resume_target::record(&mut builder, token, file);
             if let Some(first) = recorded_cwd(file)
                 .filter(|first| first.is_dir() && real_path(first) != real_path(request.cwd))
             {
@@ -92,24 +96,11 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     builder.finish()
 }
 
-fn permissions(builder: &Builder<'_>) -> Result<(), LaunchError> {
-    let remedy = "It has no sandbox and asks for no approval. Give this seat \
-                  `permission_policy: none`, and limit its tools with \
-                  `args: [--tools, \"read,grep,find,ls\"]`.";
-    match &builder.request.seat.permissions.policy {
-        Some(Policy::Builtin(Builtin::Yolo)) | None => Ok(()),
-        Some(Policy::Builtin(policy)) => {
-            Err(builder.cannot_enforce(&format!("`builtin:{policy}`"), remedy))
-        }
-        Some(Policy::Rules(_)) => Err(builder.cannot_enforce("a policy file", remedy)),
-    }
-}
-
-/// Passes the skills, and returns an index of what Pi has no flag or no name for.
-fn resources(builder: &mut Builder<'_>) -> Index {
-    let mut index = Index::default();
+/// Passes the skills, and returns an index of the resources that Pi cannot be given by flag.
+fn resources(builder: &mut LaunchBuilder<'_>) -> ResourceIndex {
+    let mut index = ResourceIndex::default();
     for resource in &builder.request.seat.resources {
-        let path = builder.place(&shelf(resource), resource);
+        let path = builder.add_resource(resource);
         match (&resource.content, path) {
             (Content::Skill { description, .. }, Some(path)) => {
                 // Pi loads no skill that lacks a description, and has one name for each.
@@ -138,16 +129,16 @@ fn resources(builder: &mut Builder<'_>) -> Index {
 }
 
 /// Pi reads the user's `APPEND_SYSTEM.md` only when no prompt is appended by flag.
-fn keep_own_appended_prompt(builder: &mut Builder<'_>) {
+fn keep_own_appended_prompt(builder: &mut LaunchBuilder<'_>) {
     let own = config_dir(builder.request.env).map(|folder| folder.join("APPEND_SYSTEM.md"));
     if let Some(file) = own
         .filter(|file| file.is_file() && builder.args.find(&["--append-system-prompt"]).is_none())
     {
-        builder.push(["--append-system-prompt", &text(&file)]);
+        builder.push(["--append-system-prompt", &path_text(&file)]);
     }
 }
 
-fn extension(builder: &mut Builder<'_>) {
+fn extension(builder: &mut LaunchBuilder<'_>) {
     let request = builder.request;
     let mut servers = builder.mcp_servers();
     if let Some(flag) = builder.args.find(&["--no-mcp"]) {
@@ -157,18 +148,10 @@ fn extension(builder: &mut Builder<'_>) {
     } else if builder.args.find(&["--no-extensions", "-ne"]).is_some() && !servers.is_empty() {
         builder.push(["--extension", "builtin:mcp"]);
     }
-    builder.file(LAUNCH_FILE, json!({"rig": text(request.rig), "mcpServers": servers}).to_string());
+    builder.file(
+        LAUNCH_FILE,
+        json!({"rig": path_text(request.rig), "mcpServers": servers}).to_string(),
+    );
     let file = builder.file("rig.js", EXTENSION);
     builder.push(["--extension", &file]);
-}
-
-/// Where Pi keeps a folder's sessions unless it is told otherwise.
-fn session_folder(config_dir: &Path, cwd: &Path) -> PathBuf {
-    let slug = text(&real_path(cwd)).trim_start_matches('/').replace(['/', '\\', ':'], "-");
-    config_dir.join("sessions").join(format!("--{slug}--"))
-}
-
-/// The folder in a session's header.
-pub(super) fn recorded_cwd(file: &Path) -> Option<PathBuf> {
-    header(file)?["cwd"].as_str().map(PathBuf::from)
 }

@@ -5,26 +5,27 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rig_host::process::{self, Table};
-use rig_model::{ProcessId, Token, UnixMillis};
+use rig_model::{ConversationId, ProcessId, UnixMillis};
 use serde::Deserialize;
 
-use super::ABOUT;
-use super::launch::{LAUNCH_FILE, recorded_cwd};
-use super::transcript::Format;
+use super::about::ABOUT;
+use super::launch::LAUNCH_FILE;
+use super::transcript::{Format, recorded_cwd};
 use crate::files::real_path;
-use crate::pane::program_named;
-use crate::resumed::{self, Resumed};
-use crate::{Activity, Holder, Identity, Observation, Running, Transcripts, TurnReport};
+use crate::observation::{Activity, Holder, Identity, Observation, TurnReport};
+use crate::pane::{RunningPane, program_named};
+use crate::resume_target::{self, ResumeTarget};
+use crate::transcript::format::Transcripts;
 
 const FILE: &str = "pi-report.json";
 
-/// All but `status` and `prompted_at` is as it was when the session was opened.
+/// Only `status` and `prompted_at` change after the session is opened.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
     pid: u32,
     version: Option<String>,
-    session_id: Token,
+    session_id: ConversationId,
     file: PathBuf,
     /// 0 if the file did not exist.
     length: u64,
@@ -39,8 +40,8 @@ impl Report {
         serde_json::from_slice(&fs::read(run_dir.join(FILE)).ok()?).ok()
     }
 
-    /// Why this is not the conversation that the launch was to resume, for all that it has its id.
-    fn shortfall(&self, resumed: &Resumed) -> Option<&'static str> {
+    /// How this session differs from the one that the launch was meant to resume, despite its id.
+    fn mismatch(&self, resumed: &ResumeTarget) -> Option<&'static str> {
         if real_path(&self.file) != real_path(&resumed.file) {
             Some("from another file")
         } else if self.messages == 0 {
@@ -52,10 +53,10 @@ impl Report {
         }
     }
 
-    fn identity(self, resumed: Option<&Resumed>) -> Identity {
+    fn identity(self, resumed: Option<&ResumeTarget>) -> Identity {
         let Self { pid, session_id: token, messages, .. } = &self;
-        if let Some(shortfall) = resumed.and_then(|resumed| self.shortfall(resumed)) {
-            return Identity::Unknown(format!("process {pid} started session {token} {shortfall}"));
+        if let Some(mismatch) = resumed.and_then(|resumed| self.mismatch(resumed)) {
+            return Identity::Unknown(format!("process {pid} started session {token} {mismatch}"));
         }
         // A break in the file that was checked is one that a person has accepted.
         let branch = if self.is_unbroken {
@@ -76,7 +77,7 @@ fn is_pi(process: &ProcessId) -> bool {
         && ["node", "bun", ABOUT.program].iter().any(|name| program_named(process, name).is_some())
 }
 
-pub(super) fn observe(pane: &Running<'_>) -> Observation {
+pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
     let report = Report::read(pane.run_dir);
     let has_reported =
         |process: &ProcessId| report.as_ref().is_some_and(|report| report.pid == process.pid);
@@ -96,7 +97,7 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
         "waiting" => Activity::NeedsInput,
         _ => Activity::Unreported,
     };
-    let resumed = resumed::read(pane.run_dir, &report.session_id);
+    let resumed = resume_target::read(pane.run_dir, &report.session_id);
     Observation {
         process: Some(process),
         version: report.version.clone(),
@@ -106,8 +107,8 @@ pub(super) fn observe(pane: &Running<'_>) -> Observation {
     }
 }
 
-/// A seat says which session it has. Of any other Pi we know only the folder that it started in.
-pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Holder {
+/// A seat's Pi reports its session. For any other Pi, only its working folder is known.
+pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId) -> Holder {
     let table = match Table::scan() {
         Ok(table) => table,
         Err(error) => return Holder::Unknown(format!("cannot list processes: {error}")),
@@ -118,9 +119,9 @@ pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &Token) -> Hold
     let others = table.entries().filter(|entry| Some(entry.id.pid) != own);
     for pi in others.filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
         let pid = pi.id.pid;
-        let marks = process::open_files_where(&pi.id, |path| path.ends_with(LAUNCH_FILE))
+        let launch_files = process::open_files_where(&pi.id, |path| path.ends_with(LAUNCH_FILE))
             .unwrap_or_default();
-        if let Some(run_dir) = marks.first().and_then(|mark| mark.path.parent()) {
+        if let Some(run_dir) = launch_files.first().and_then(|file| file.path.parent()) {
             let report = Report::read(run_dir)
                 .filter(|report| report.pid == pid && report.session_id == *token);
             if report

@@ -3,8 +3,7 @@
 use rig_host::Screen;
 use rig_model::Dialog;
 
-use crate::Input;
-use crate::screen::{Frame, Words, last_paragraph};
+use crate::screen::{Frame, Input, ScreenText, last_paragraph};
 
 const KEY_HINTS: &[&str] = &["enter select", "enter to select", "ctrl+c cancel", "esc to cancel"];
 
@@ -19,13 +18,13 @@ const TITLES: &[(&str, Dialog)] = &[
 pub(super) fn read(screen: &Screen) -> Input {
     let Some(frame) = Frame::find(screen) else {
         let asks_to_fork =
-            Words::of(last_paragraph(&screen.lines)).has("into current directory? [y/N]");
+            ScreenText::of(last_paragraph(&screen.lines)).has("into current directory? [y/N]");
         return if asks_to_fork { Input::Dialog(Dialog::Folder) } else { Input::Unrecognised };
     };
-    let inside = Words::of(frame.inside);
-    let footer = Words::of(frame.footer);
+    let inside = ScreenText::of(frame.inside);
+    let footer = ScreenText::of(frame.footer);
     if inside.has_any(KEY_HINTS) || inside.starts_with("Resume Session") {
-        Input::Dialog(inside.titled(TITLES).unwrap_or(Dialog::Other))
+        Input::Dialog(inside.dialog_by_title(TITLES).unwrap_or(Dialog::Other))
     } else if last_paragraph(frame.footer).is_empty() {
         Input::Unrecognised
     } else if !matches!(frame.inside, [line] if line.text.trim().is_empty()) {

@@ -1,15 +1,16 @@
-//! How the user's Pi is set up, and a scratch set-up for a rehearsal.
+//! How the user's Pi is set up, and a scratch set-up for a drill.
 
 use std::path::Path;
 
 use rig_model::Env;
 use serde_json::{Value, json};
 
-use super::{ABOUT, USUAL_CONFIG_DIR, config_dir};
-use crate::builder::{plain_file, text};
-use crate::files::{read_json, real_path};
-use crate::rehearsal::MADE_UP_KEY;
-use crate::{LaunchError, Login, Rehearsal, RehearsalRequest};
+use super::about::{ABOUT, DEFAULT_CONFIG_DIR, config_dir};
+use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
+use crate::error::LaunchError;
+use crate::files::{plain_file, read_json, real_path};
+use crate::program::Login;
+use crate::text::path_text;
 
 /// What a project must have for Pi to ask whether to trust it.
 const PROJECT_RESOURCES: &[&str] = &[
@@ -52,14 +53,14 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
         || cwd.ancestors().any(has_skills);
     let answers = saved(env, "trust.json");
     !has_resources
-        || cwd.ancestors().any(|folder| answers[text(folder)].is_boolean())
+        || cwd.ancestors().any(|folder| answers[path_text(folder)].is_boolean())
         || saved(env, "settings.json")["defaultProjectTrust"]
             .as_str()
             .is_some_and(|answer| answer != "ask")
 }
 
-pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, LaunchError> {
-    let copy = text(&request.home.join(USUAL_CONFIG_DIR).join(request.file));
+pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
+    let copy = path_text(&request.home.join(DEFAULT_CONFIG_DIR).join(request.file));
     // `--session` would run in the conversation's own folder, and fail where that is gone.
     let args = [
         "--print",
@@ -74,15 +75,15 @@ pub(super) fn rehearsal(request: &RehearsalRequest<'_>) -> Result<Rehearsal, Lau
         "--no-context-files",
         "--no-approve",
     ];
-    let mut rehearsal = Rehearsal::new(&ABOUT, request, USUAL_CONFIG_DIR, &args)?;
+    let mut launch = DrillLaunch::new(&ABOUT, request, DEFAULT_CONFIG_DIR, &args)?;
     let provider = json!({
         "baseUrl": format!("{}/v1", request.model_url),
         "api": "openai-responses",
         "apiKey": MADE_UP_KEY,
         "models": [{"id": "rig-drill", "contextWindow": 100_000_000}],
     });
-    rehearsal
+    launch
         .files
         .push(plain_file("models.json", json!({"providers": {"drill": provider}}).to_string()));
-    Ok(rehearsal)
+    Ok(launch)
 }

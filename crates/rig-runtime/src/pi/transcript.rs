@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_model::{Role, Token};
+use rig_model::{ConversationId, Role};
 use serde::Deserialize;
 
+use crate::files::header;
 use crate::transcript::folders::{children, stem_in_project, with_projects};
+use crate::transcript::format::{FileOwner, Grammar, Transcripts};
 use crate::transcript::json::{self, Content, Fields, Text};
-use crate::{CallEnd, Fact, FileOwner, Grammar, Place, Record, RecordId, Transcripts};
+use crate::transcript::record::{CallEnd, Fact, Record, RecordId, RecordPosition};
 
 const SESSIONS: &str = "sessions";
 const WRITERS: &[&str] = &["write", "edit"];
@@ -38,15 +40,14 @@ impl Transcripts for Format {
         FileOwner::sole(stem_in_project(file, SESSIONS)?.split_once('_')?.1)
     }
 
-    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf> {
+    fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf> {
         let projects = children(config_dir, SESSIONS).into_iter();
         let files = projects.flat_map(|project| children(config_dir, project));
         files.filter(|file| self.owner(file).is_some_and(|owner| owner.token == *id)).collect()
     }
 
     fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf> {
-        let slug = project.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-");
-        children(config_dir, format!("{SESSIONS}/--{slug}--"))
+        children(config_dir, session_folder(project))
     }
 
     fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf> {
@@ -54,7 +55,7 @@ impl Transcripts for Format {
     }
 
     fn read(&self, line: &str) -> Option<Record> {
-        json::object(line).map(Entry::into_record).or_else(|| read_strange(line))
+        json::object(line).map(Entry::into_record).or_else(|| read_unexpected(line))
     }
 
     fn relink(&self, line: &str, after: &str) -> Option<String> {
@@ -66,13 +67,26 @@ impl Transcripts for Format {
     }
 }
 
+/// Where, in its config folder, Pi keeps the sessions of `project`, a real path.
+pub(super) fn session_folder(project: &Path) -> PathBuf {
+    let slug = project.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-");
+    Path::new(SESSIONS).join(format!("--{slug}--"))
+}
+
+/// The folder in a session's header.
+pub(super) fn recorded_cwd(file: &Path) -> Option<PathBuf> {
+    header(file)?["cwd"].as_str().map(PathBuf::from)
+}
+
 /// An entry with a field of a new shape keeps its place in the chain, unless we need to read it.
-fn read_strange(line: &str) -> Option<Record> {
+fn read_unexpected(line: &str) -> Option<Record> {
     let fields = Fields::of(line)?;
     let [kind, id, parent] = ["type", "id", "parentId"].map(|key| fields.get::<String>(key));
     let is_needed = kind.is_none_or(|kind| matches!(&*kind, "session" | "message" | "compaction"));
-    let place = id.filter(|_| !is_needed).map(|id| Place::in_tree(&id, parent.as_deref()));
-    Some(Record::at(place.unwrap_or(Place::Foreign)))
+    Some(Record::at(match id {
+        Some(id) if !is_needed => RecordPosition::in_tree(&id, parent.as_deref()),
+        _ => RecordPosition::Foreign,
+    }))
 }
 
 #[derive(Deserialize)]
@@ -109,7 +123,7 @@ struct Usage {
 
 impl Entry<'_> {
     fn into_record(self) -> Record {
-        let place = Place::in_tree(&self.id, self.parent_id.as_deref());
+        let place = RecordPosition::in_tree(&self.id, self.parent_id.as_deref());
         let mut record = Record::stamped(place, self.timestamp.as_deref());
         record.is_sent = matches!(
             &*self.kind,
@@ -117,13 +131,13 @@ impl Entry<'_> {
         );
         match (&*self.kind, &self.message) {
             ("session", _) => {
-                record.place = Place::Aside;
+                record.place = RecordPosition::Aside;
                 record.facts.push(Fact::Header { base: None });
                 record.facts.extend(self.id.parse().ok().map(Fact::Token));
                 record.facts.extend(self.cwd.as_deref().map(|cwd| Fact::Folder(cwd.into())));
             }
             ("message", Some(body)) => body.read(self.timestamp.as_deref(), &mut record),
-            ("message", None) | (_, Some(_)) => record.place = Place::Foreign,
+            ("message", None) | (_, Some(_)) => record.place = RecordPosition::Foreign,
             ("compaction", None) => {
                 let kept_from = self.first_kept_entry_id.as_deref().map(RecordId::of);
                 record.facts.push(Fact::Compaction { kept_from });
@@ -140,7 +154,7 @@ impl Body<'_> {
         match (&*self.role, &self.content, self.tool_call_id.as_deref()) {
             ("user", Some(content), _) => {
                 record.facts.push(Fact::TurnStarted);
-                record.say(Role::User, content.text(), timestamp);
+                record.add_message(Role::User, content.text(), timestamp);
             }
             ("assistant", Some(content), _) => self.read_reply(content, timestamp, record),
             ("toolResult", content, Some(id)) => {
@@ -153,7 +167,7 @@ impl Body<'_> {
                 };
                 record.facts.push(Fact::CallEnded { id: id.to_owned(), end });
             }
-            ("user" | "assistant" | "", ..) => record.place = Place::Foreign,
+            ("user" | "assistant" | "", ..) => record.place = RecordPosition::Foreign,
             _ => {}
         }
     }
@@ -162,15 +176,19 @@ impl Body<'_> {
         let stop = self.stop_reason.as_deref();
         // Pi never sends the model a reply that failed or was cut off.
         if !matches!(stop, Some("error" | "aborted")) {
-            record.say(Role::Assistant, content.text(), timestamp);
+            record.add_message(Role::Assistant, content.text(), timestamp);
             record.facts.extend(content.calls("toolCall", WRITERS));
         }
         if let Some(tokens @ 1..) = self.usage.as_ref().and_then(|usage| usage.total_tokens) {
             record.facts.extend([Fact::ContextTokens(tokens), Fact::SpentTokens(tokens)]);
         }
-        let error = || json::turn_error(self.error_message.as_deref().unwrap_or_default());
-        if stop != Some("toolUse") {
-            record.facts.push(Fact::TurnEnded((stop == Some("error")).then(error)));
+        match stop {
+            Some("toolUse") => {}
+            Some("error") => {
+                let error = json::turn_error(self.error_message.as_deref().unwrap_or_default());
+                record.facts.push(Fact::TurnEnded(Some(error)));
+            }
+            _ => record.facts.push(Fact::TurnEnded(None)),
         }
     }
 }

@@ -11,7 +11,7 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Fact;
+use super::record::Fact;
 
 /// A string that is borrowed from the line unless it has escapes.
 #[derive(Debug, Default, Deserialize)]
@@ -96,12 +96,12 @@ pub(crate) fn call(id: &str, tool: &str, arguments: &str, writers: &[&str]) -> F
     let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
     Fact::Call {
         call: ToolCall { id: id.to_owned(), tool: tool.to_owned(), input: input.into() },
-        writes: path.filter(|_| writers.contains(&tool)),
+        writes: if writers.contains(&tool) { path } else { None },
         mcp_server: server.map(str::to_owned),
     }
 }
 
-/// Sorts a failure by the HTTP status or the code in its description.
+/// Classifies a failure by the HTTP status or the code in its description.
 pub(crate) fn turn_error(description: &str) -> TurnError {
     let says = |words: &[&str]| {
         let mut said = description.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -116,9 +116,9 @@ pub(crate) fn turn_error(description: &str) -> TurnError {
     }
 }
 
-/// Serde would also read a struct from an array.
+/// Parses a JSON object. Serde alone would also read a struct from an array.
 pub(crate) fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
-    text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok())?
+    if text.trim_start().starts_with('{') { serde_json::from_str(text).ok() } else { None }
 }
 
 /// The fields of a line whose shape is not the expected one.
@@ -149,7 +149,7 @@ pub fn without_lone_surrogates(line: &str) -> Cow<'_, str> {
         let digits = line.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()
     };
-    let mut mended = Cow::Borrowed(line);
+    let mut repaired = Cow::Borrowed(line);
     let mut pair_end = 0;
     for at in memchr::memmem::find_iter(line.as_bytes(), b"\\u") {
         let is_escape =
@@ -158,12 +158,12 @@ pub fn without_lone_surrogates(line: &str) -> Cow<'_, str> {
             _ if at < pair_end => {}
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) if is_escape() => pair_end = at + 12,
             (Some(0xD800..0xE000), _) if is_escape() => {
-                mended.to_mut().replace_range(at..at + 6, "\\ufffd");
+                repaired.to_mut().replace_range(at..at + 6, "\\ufffd");
             }
             _ => {}
         }
     }
-    mended
+    repaired
 }
 
 #[cfg(test)]

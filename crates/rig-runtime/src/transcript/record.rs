@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_model::{AgentText, Message, Role, Token, ToolCall, TurnError, UnixMillis};
+use rig_model::{AgentText, ConversationId, Message, Role, ToolCall, TurnError, UnixMillis};
 use serde::{Deserialize, Serialize};
 
 /// A record's id, made small so that the chain of a very long conversation fits in memory.
@@ -19,7 +19,7 @@ impl RecordId {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
-    pub place: Place,
+    pub place: RecordPosition,
     /// Whether the model is sent any of it: a message, a tool's result or injected context.
     pub is_sent: bool,
     pub facts: Vec<Fact>,
@@ -27,10 +27,11 @@ pub struct Record {
     pub time: Option<UnixMillis>,
 }
 
+/// Where a record stands in its conversation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum RecordPosition {
     Chain(Link),
-    /// Bookkeeping.
+    /// Bookkeeping that is not part of the chain.
     Aside,
     /// Of a type that we do not know. Harmless beside records that we do know.
     Unknown,
@@ -48,13 +49,14 @@ pub struct Link {
     pub is_unnumbered: bool,
 }
 
+/// One thing that a record tells.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Fact {
     Header {
         base: Option<BaseFile>,
     },
     /// The conversation that the record says it is in.
-    Token(Token),
+    Token(ConversationId),
     /// The runtime began this conversation for an agent of its own.
     Subagent,
     Folder(PathBuf),
@@ -80,7 +82,7 @@ pub enum Fact {
     Compaction {
         kept_from: Option<RecordId>,
     },
-    /// In the record of its compaction or in a later one.
+    /// A compaction's summary. It is in the compaction's own record or in a later one.
     Summary(String),
     /// The runtime will load the newest branch that passes through this record, or, if it
     /// `is_pinned` and no record follows, the branch that ends in it.
@@ -105,23 +107,23 @@ pub enum CallEnd {
 /// The first `length` bytes of another file, which this one continues.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BaseFile {
-    pub part: Token,
+    pub part: ConversationId,
     pub length: u64,
 }
 
 impl Record {
-    pub(crate) fn at(place: Place) -> Self {
+    pub(crate) fn at(place: RecordPosition) -> Self {
         Self { place, is_sent: false, facts: Vec::new(), time: None }
     }
 
-    pub(crate) fn stamped(place: Place, timestamp: Option<&str>) -> Self {
+    pub(crate) fn stamped(place: RecordPosition, timestamp: Option<&str>) -> Self {
         let time = timestamp.and_then(|text| text.parse::<jiff::Timestamp>().ok());
         Self { time: time.map(|time| UnixMillis(time.as_millisecond())), ..Self::at(place) }
     }
 
     pub fn link(&self) -> Option<Link> {
         match self.place {
-            Place::Chain(link) => Some(link),
+            RecordPosition::Chain(link) => Some(link),
             _ => None,
         }
     }
@@ -142,8 +144,8 @@ impl Record {
         Some(&prompt.text)
     }
 
-    /// Blank text is no message: no runtime sends it.
-    pub(crate) fn say(&mut self, role: Role, text: String, timestamp: Option<&str>) {
+    /// Adds a message, unless it is blank: no runtime sends blank text to its model.
+    pub(crate) fn add_message(&mut self, role: Role, text: String, timestamp: Option<&str>) {
         if !text.trim().is_empty() {
             let timestamp = timestamp.map(str::to_owned);
             self.facts.push(Fact::Message(Message { role, text: text.into(), timestamp }));
@@ -151,7 +153,7 @@ impl Record {
     }
 }
 
-impl Place {
+impl RecordPosition {
     pub(crate) fn in_tree(id: &str, parent: Option<&str>) -> Self {
         let id = RecordId::of(id);
         Self::Chain(Link {

@@ -5,13 +5,15 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use rig_host::process;
-use rig_model::{Address, Content, Env, File, Resource, Seat, Token};
-use rig_runtime::{Agent, Conversation, Launch, LaunchError, LaunchRequest, Observation, Running};
+use rig_model::{Address, Content, ConversationId, Env, File, Resource, Seat};
+use rig_runtime::{
+    Agent, Conversation, Launch, LaunchError, LaunchRequest, Observation, RunningPane,
+};
 use tempfile::TempDir;
 
 pub(crate) const TOKEN: &str = "01a2acc4-e8d9-7492-bdb4-1b1d772d46ed";
 
-pub(crate) fn token() -> Token {
+pub(crate) fn token() -> ConversationId {
     TOKEN.parse().unwrap()
 }
 
@@ -124,7 +126,7 @@ impl Bench {
 
     /// The test's own process stands in for the runtime.
     pub(crate) fn observe(&self, title: Option<&str>) -> Observation {
-        agent(&self.seat.runtime).observe(&Running {
+        agent(&self.seat.runtime).observe(&RunningPane {
             child: &process::current(),
             known: None,
             config_dir: &self.config_dir(),

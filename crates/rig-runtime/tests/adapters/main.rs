@@ -6,6 +6,8 @@ mod bench;
 mod claude_code;
 mod codex;
 mod every_agent;
+mod packet_schema;
 mod pi;
 mod screens;
+mod sending;
 mod terminal;

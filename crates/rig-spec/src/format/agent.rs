@@ -1,12 +1,14 @@
 //! `agent.yaml`.
 
 use rig_model::RestorePolicy;
+use rig_runtime::FragmentType;
 
 use super::block::block;
 use super::rig::{NO_ADVISOR, NO_COMPACTION};
-use super::values::choices;
-use super::{Map, Name, SafePath, Startup, Text};
-use crate::problem::At;
+use super::runtime_words::{PluginType, describe_agent_runtimes, describe_fragment_types};
+use super::startup::Startup;
+use super::values::{Map, Name, SafePath, Text, choices};
+use crate::problem::Located;
 
 const NO_GUIDANCE_FILE: &str = "guidance reaches each seat without a file in its folder";
 
@@ -21,7 +23,7 @@ block! {
         /// A note for readers.
         summary: Option<Text>,
         /// Agents whose resources the profiles may use. They may not have imports of their own.
-        imports: Vec<At<Import>>,
+        imports: Vec<Located<Import>>,
         /// What a seat gets unless its profile or member says otherwise.
         defaults: Preferences,
         /// What this agent offers.
@@ -44,8 +46,8 @@ block! {
 
 block! {
     Preferences as "preference" {
-        /// `claude-code`, `codex` or `pi`.
-        runtime: Option<Text>,
+        /// The name of an agent runtime.
+        runtime: Option<Text> => describe_agent_runtimes(),
         /// The model, as the runtime names it.
         model: Option<Text>,
         /// The reasoning effort, as the runtime names it.
@@ -63,7 +65,7 @@ block! {
         /// Always `interactive_resident`.
         execution_mode: Option<ExecutionMode>,
         /// What a restore does with the conversation. A later layer may only keep less.
-        restore_policy: Option<At<RestorePolicy>>,
+        restore_policy: Option<Located<RestorePolicy>>,
     }
     ignores {
         compaction_strategy: NO_COMPACTION,
@@ -122,9 +124,9 @@ block! {
 block! {
     PathResource as "resource" requires [id, path] {
         /// Its name, unique within its kind.
-        id: Option<At<Name>>,
+        id: Option<Located<Name>>,
         /// Relative to the agent's folder.
-        path: Option<At<SafePath>>,
+        path: Option<Located<SafePath>>,
     }
     ignores {
         merge: NO_GUIDANCE_FILE,
@@ -136,7 +138,7 @@ block! {
 block! {
     Plugin as "plugin" requires [id, source] {
         /// Its name, unique among the plugins.
-        id: Option<At<Name>>,
+        id: Option<Located<Name>>,
         /// Where it is.
         source: PluginSource,
         /// The runtime that it is for. The default, `auto`, is any.
@@ -156,13 +158,13 @@ block! {
 block! {
     RuntimeResource as "runtime resource" requires [id, path, runtime, r#type] {
         /// Its name, unique among the runtime resources.
-        id: Option<At<Name>>,
+        id: Option<Located<Name>>,
         /// Relative to the agent's folder.
-        path: Option<At<SafePath>>,
+        path: Option<Located<SafePath>>,
         /// Only seats of this runtime get it.
         runtime: Option<Text>,
-        /// What the file holds. `claude_activity_hooks` has no effect.
-        r#type: Option<Fragment>,
+        /// What the file holds.
+        r#type: Option<&'static FragmentType> => describe_fragment_types(),
     }
 }
 
@@ -174,17 +176,4 @@ rig_model::words! {
     pub(crate) enum SourceKind { Local = "local" }
 }
 
-rig_model::words! {
-    pub(crate) enum PluginType { Auto = "auto", Claude = "claude", Codex = "codex" }
-}
-
-rig_model::words! {
-    pub(crate) enum Fragment {
-        ClaudeSettings = "claude_settings_fragment",
-        ClaudeMcp = "claude_mcp_fragment",
-        CodexConfig = "codex_config_fragment",
-        ActivityHooks = "claude_activity_hooks",
-    }
-}
-
-choices!(ExecutionMode, SourceKind, PluginType, Fragment);
+choices!(ExecutionMode, SourceKind);

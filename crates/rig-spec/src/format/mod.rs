@@ -3,41 +3,23 @@
 
 mod agent;
 mod block;
+mod document;
 mod flat;
 mod rig;
+mod runtime_keys;
+mod runtime_words;
 mod startup;
+mod tool_rules;
 mod values;
 
-pub(crate) use agent::*;
-pub(crate) use rig::*;
-pub(crate) use startup::*;
+pub(crate) use agent::{
+    AgentFile, Import, PathResource, Plugin, Preferences, Profile, Resources, RuntimeResource, Uses,
+};
+pub(crate) use document::is_agent;
+pub use document::{agent_schema, rig_schema};
+pub(crate) use rig::{Member, Pod, RigFile};
+pub(crate) use runtime_keys::GivenKey;
+pub(crate) use runtime_words::PluginType;
+pub(crate) use startup::{Action, ActionKind, Delivery, FileKind, Phase, Startup, StartupFile};
+pub(crate) use tool_rules::ToolRules;
 pub(crate) use values::{Map, Name, Parse, SafePath, Text};
-
-use schemars::{Schema, json_schema};
-
-use crate::yaml::Node;
-
-pub fn rig_schema() -> Schema {
-    document_schema::<RigFile>("rig.yaml")
-}
-
-pub fn agent_schema() -> Schema {
-    document_schema::<AgentFile>("agent.yaml")
-}
-
-fn document_schema<T: Parse>(title: &str) -> Schema {
-    let mut schema =
-        json_schema!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title});
-    if let serde_json::Value::Object(keys) = T::schema() {
-        schema.ensure_object().extend(keys);
-    }
-    schema
-}
-
-/// Whether a document describes an agent and not a rig.
-pub(crate) fn is_agent(root: &Node) -> bool {
-    let has_any = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
-    let is_named_so = root.place.file.file_stem().is_some_and(|stem| stem == "agent");
-    !has_any(&["pods", "nodes"])
-        && (is_named_so || has_any(&["profiles", "resources", "imports", "defaults"]))
-}

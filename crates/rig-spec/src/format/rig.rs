@@ -3,15 +3,18 @@
 use rig_model::{EdgeKind, Restart, RestorePolicy};
 
 use super::block::block;
-use super::flat::FlatNode;
-use super::values::{Anything, choices};
-use super::{Map, Name, SafePath, Startup, Text};
-use crate::problem::At;
+use super::runtime_keys::RuntimeKeys;
+use super::runtime_words::{describe_agent_runtimes, describe_runtimes};
+use super::startup::Startup;
+use super::values::{Anything, Map, Name, SafePath, Text};
+use crate::problem::Located;
+use crate::runtimes;
 
+// Why keys that several blocks accept have no effect.
 pub(super) const NO_ADVISOR: &str = "pass the runtime's own flag in `args`";
 pub(super) const NO_COMPACTION: &str = "each runtime compacts its own conversation";
-pub(super) const NO_ROLE: &str = "seats are addressed by id; say what one does in `instructions`";
-pub(super) const NO_WORKSPACE: &str = "each seat works in its `cwd`";
+const NO_ROLE: &str = "seats are addressed by id; say what one does in `instructions`";
+const NO_WORKSPACE: &str = "each seat works in its `cwd`";
 
 block! {
     RigFile as "rig" requires [name] {
@@ -22,7 +25,7 @@ block! {
         /// A note for readers.
         summary: Option<Text>,
         /// A file that every agent seat is given.
-        culture_file: Option<At<SafePath>>,
+        culture_file: Option<Located<SafePath>>,
         /// Start-up material for every agent seat.
         startup: Startup,
         /// Environment variables for every seat.
@@ -34,16 +37,16 @@ block! {
         /// Relations between seats, each named `pod.member`.
         edges: Vec<EdgeEntry>,
         /// The seats of the older flat format, in place of `pods`.
-        nodes: Vec<At<FlatNode>>,
+        nodes: Vec<Located<FlatNode>>,
         /// The version of the older flat format.
         schema_version: Option<Text>,
     }
     ignores {
         docs: "these files are for bundles, and no seat is given them",
-        managed_blocks: "guidance reaches each seat without a change to CLAUDE.md",
         non_interruptive: "a runtime's warnings are left for a person to answer",
         services: "start them yourself, or from a terminal seat with `command: docker compose up`",
         workspace: NO_WORKSPACE,
+        ..runtimes::ignored_rig_keys(),
     }
 }
 
@@ -56,7 +59,7 @@ block! {
         /// A note for readers.
         summary: Option<Text>,
         /// The seats.
-        members: Vec<At<Member>>,
+        members: Vec<Located<Member>>,
         /// Start-up material for this pod's agent seats.
         startup: Startup,
         /// Relations between this pod's members.
@@ -84,8 +87,8 @@ block! {
         id: Option<Text>,
         /// A name for readers.
         label: Option<Text>,
-        /// `claude-code`, `codex`, `pi` or `terminal`.
-        runtime: Option<Text>,
+        /// The name of any runtime.
+        runtime: Option<Text> => describe_runtimes(),
         /// The folder of an agent.yaml: `local:RELATIVE` or `path:ABSOLUTE`.
         agent_ref: Option<Text>,
         /// One of that agent's profiles.
@@ -113,19 +116,11 @@ block! {
         /// The rigs that the seat's tools and commands may reach besides its own.
         reaches: Vec<Name>,
         /// What a restore does with the conversation.
-        restore_policy: Option<At<RestorePolicy>>,
+        restore_policy: Option<Located<RestorePolicy>>,
         /// Start-up material for this seat.
         startup: Startup,
         /// `builtin:locked|standard|open|auto|yolo`, `none`, or a file of rules. Replaces the rig's.
         permission_policy: Option<Text>,
-        /// Claude Code's tool rules.
-        claude_permissions: Option<At<ToolRules>>,
-        /// `none` keeps your own MCP servers from a Claude Code seat.
-        claude_mcp: Option<At<McpChoice>>,
-        /// Codex's sandbox and approvals.
-        codex_permissions: Option<At<CodexPermissions>>,
-        /// A profile in your Codex configuration.
-        codex_config_profile: Option<At<Name>>,
         /// A Markdown agent definition, whose text joins the role.
         agent_file: Option<Text>,
         /// A file whose text joins the role.
@@ -133,11 +128,10 @@ block! {
         /// Plugin folders.
         plugin_dirs: Vec<Text>,
         /// Cannot be enforced: the seat's launch is refused.
-        claude_token: Option<At<Anything>>,
+        launch_wrapper: Option<Located<Anything>>,
         /// Cannot be enforced: the seat's launch is refused.
-        launch_wrapper: Option<At<Anything>>,
-        /// Cannot be enforced: the seat's launch is refused.
-        process_limits: Option<At<Anything>>,
+        process_limits: Option<Located<Anything>>,
+        ..runtime_keys: RuntimeKeys,
     }
     ignores {
         advisor: NO_ADVISOR,
@@ -151,39 +145,22 @@ block! {
 }
 
 block! {
-    ToolRules as "rules" {
-        /// Tool patterns that run without asking, such as `Bash(git status:*)`.
-        allow: Vec<String>,
-        /// Tool patterns that need a person's approval.
-        ask: Vec<String>,
-        /// Tool patterns that never run.
-        deny: Vec<String>,
+    FlatNode as "node" requires [id] {
+        /// `pod.member`, or a member of the pod `main`.
+        id: Option<Text>,
+        /// The name of an agent runtime.
+        runtime: Option<Text> => describe_agent_runtimes(),
+        /// The model, as the runtime names it.
+        model: Option<Text>,
+        /// The seat's folder. The default is the spec's folder.
+        cwd: Option<Text>,
+        /// What a restore does with the conversation.
+        restore_policy: Option<Located<RestorePolicy>>,
+    }
+    ignores {
+        package_refs: "give the seat an `agent_ref`, in the format with pods",
+        role: NO_ROLE,
+        surface_hint: "every seat runs in tmux",
+        workspace: NO_WORKSPACE,
     }
 }
-
-block! {
-    CodexPermissions as "codex_permissions" {
-        /// What commands may touch.
-        sandbox: Option<SandboxMode>,
-        /// When Codex asks a person.
-        approval: Option<Approval>,
-    }
-}
-
-rig_model::words! {
-    pub(crate) enum McpChoice { None = "none" }
-}
-
-rig_model::words! {
-    pub(crate) enum SandboxMode {
-        ReadOnly = "read-only",
-        WorkspaceWrite = "workspace-write",
-        DangerFullAccess = "danger-full-access",
-    }
-}
-
-rig_model::words! {
-    pub(crate) enum Approval { Untrusted = "untrusted", OnFailure = "on-failure", OnRequest = "on-request", Never = "never" }
-}
-
-choices!(McpChoice, SandboxMode, Approval);

@@ -2,17 +2,16 @@
 
 use rig_model::Occasion;
 
-use super::Text;
 use super::block::block;
-use super::values::choices;
-use crate::problem::At;
+use super::values::{Text, choices};
+use crate::problem::Located;
 
 block! {
     Startup as "startup" {
         /// Files that the seat is given.
-        files: Vec<At<StartupFile>>,
+        files: Vec<Located<StartupFile>>,
         /// What is sent to the seat once it is ready.
-        actions: Vec<At<Action>>,
+        actions: Vec<Located<Action>>,
     }
 }
 

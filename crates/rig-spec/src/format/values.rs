@@ -5,10 +5,10 @@ use std::path::{Component, Path};
 use rig_model::{Explain, RigName};
 use serde_json::json;
 
-use crate::problem::{At, Report};
+use crate::problem::{Located, Report};
 use crate::yaml::{Entry, Node, Value};
 
-pub(crate) type Text = At<String>;
+pub(crate) type Text = Located<String>;
 
 pub(crate) trait Parse: Sized {
     /// Whether it is written as one piece of text, which may then stand for a list of one.
@@ -27,7 +27,7 @@ fn mismatch<T>(node: &Node, key: &str, expected: &str, report: &mut Report) -> O
         Value::List(_) => "a list".to_owned(),
         Value::Map(_) => "a map".to_owned(),
     };
-    report.refuse(&node.place, format!("`{key}` takes {expected}, not {found}"))
+    report.refuse(&node.location, format!("`{key}` takes {expected}, not {found}"))
 }
 
 pub(super) fn entries_of<'a>(
@@ -48,7 +48,7 @@ impl Parse for String {
     fn parse(node: &Node, key: &str, report: &mut Report) -> Option<Self> {
         match &node.value {
             Value::Text(text) if text.contains('\0') => report.refuse(
-                &node.place,
+                &node.location,
                 format!("`{key}` holds a NUL character, which no program can be given"),
             ),
             Value::Text(text) => Some(text.clone()),
@@ -83,11 +83,11 @@ impl Parse for bool {
     }
 }
 
-impl<T: Parse> Parse for At<T> {
+impl<T: Parse> Parse for Located<T> {
     const IS_SCALAR: bool = T::IS_SCALAR;
 
     fn parse(node: &Node, key: &str, report: &mut Report) -> Option<Self> {
-        T::parse(node, key, report).map(|value| node.place.holding(value))
+        T::parse(node, key, report).map(|value| node.location.attach_to(value))
     }
 
     fn schema() -> serde_json::Value {
@@ -162,8 +162,10 @@ impl Name {
     pub(crate) fn check(text: &Text, noun: &str, report: &mut Report) -> Option<Self> {
         match text.parse() {
             Ok(name) => Some(Self(name)),
-            Err(error) => report
-                .refuse(&text.place, format!("`{text}` is not a valid {noun}. {}", error.hint())),
+            Err(error) => report.refuse(
+                &text.location,
+                format!("`{text}` is not a valid {noun}. {}", error.hint()),
+            ),
         }
     }
 
@@ -200,7 +202,7 @@ impl SafePath {
             Some(Self(text.value.clone()))
         } else {
             report.refuse(
-                &text.place,
+                &text.location,
                 format!(
                     "`{text}` must be a path inside this file's folder: relative, without `..`"
                 ),
@@ -219,19 +221,25 @@ impl Parse for SafePath {
     }
 }
 
+/// Reads a value that must be one of `words`, and returns its index.
+pub(super) fn one_of(words: &[&str], node: &Node, key: &str, report: &mut Report) -> Option<usize> {
+    let text = Text::parse(node, key, report)?;
+    let index = words.iter().position(|word| *word == text.value);
+    if index.is_none() {
+        report.unknown(&text, &format!("`{key}` value"), words.iter().copied());
+    }
+    index
+}
+
 /// Lets a key hold one word of a set declared with `rig_model::words!`.
 macro_rules! choices {
     ($($name:ty),+) => {$(
-        impl $crate::format::Parse for $name {
+        impl $crate::format::values::Parse for $name {
             const IS_SCALAR: bool = true;
 
             fn parse(node: &$crate::yaml::Node, key: &str, report: &mut $crate::problem::Report) -> Option<Self> {
-                let text = $crate::format::Text::parse(node, key, report)?;
-                let word = text.parse().ok();
-                if word.is_none() {
-                    report.unknown(&text, &format!("`{key}` value"), Self::ALL.iter().map(|word| word.as_str()));
-                }
-                word
+                let words: Vec<_> = Self::ALL.iter().map(|word| word.as_str()).collect();
+                $crate::format::values::one_of(&words, node, key, report).map(|index| Self::ALL[index])
             }
 
             fn schema() -> serde_json::Value {

@@ -2,29 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_model::Env;
-
-use super::Resolver;
-use crate::files::tidy;
+use super::env::expand_variables;
+use super::resolver::Resolver;
+use crate::files::normalize;
 use crate::format::Text;
 
 impl Resolver<'_> {
     /// An absolute path for one that is absolute, under `~`, or relative to `base`.
     pub(super) fn locate(&mut self, written: &Text, base: &Path) -> Option<PathBuf> {
         let literal = base.join(&written.value);
-        let Some(rest) =
-            written.strip_prefix('~').filter(|_| written.value == "~" || !literal.exists())
-        else {
-            return Some(tidy(&literal));
+        let rest = match written.strip_prefix('~') {
+            // A file whose name really starts with `~` wins over the home folder.
+            Some(rest) if rest.is_empty() || !literal.exists() => rest,
+            _ => return Some(normalize(&literal)),
         };
         match self.options.home {
             _ if !rest.is_empty() && !rest.starts_with('/') => self.report.refuse(
-                &written.place,
+                &written.location,
                 format!("`{written}`: only your own home can be written with `~`"),
             ),
-            Some(home) => Some(tidy(&home.join(rest.trim_start_matches('/')))),
+            Some(home) => Some(normalize(&home.join(rest.trim_start_matches('/')))),
             None => self.report.refuse(
-                &written.place,
+                &written.location,
                 "`~` needs HOME to be set; set it, or write the whole path",
             ),
         }
@@ -33,16 +32,16 @@ impl Resolver<'_> {
     pub(super) fn seat_folder(&mut self, written: Option<&Text>) -> Option<PathBuf> {
         let base = self.spec_folder().to_owned();
         match (self.options.cwd, written) {
-            (Some(cwd), _) => Some(tidy(cwd)),
+            (Some(cwd), _) => Some(normalize(cwd)),
             (None, None) => Some(base),
             (None, Some(written)) if base.join(&written.value).exists() => {
                 self.locate(written, &base)
             }
             (None, Some(written)) => match expand_variables(written, self.options.env) {
-                Ok(expanded) => self.locate(&written.place.holding(expanded), &base),
+                Ok(expanded) => self.locate(&written.location.attach_to(expanded), &base),
                 Err(name) => self
                     .report
-                    .refuse(&written.place, format!("`cwd` uses ${name}, which is not set")),
+                    .refuse(&written.location, format!("`cwd` uses ${name}, which is not set")),
             },
         }
     }
@@ -50,37 +49,11 @@ impl Resolver<'_> {
     /// The folder that an `agent_ref` or an import's `ref` names.
     pub(super) fn referenced_folder(&mut self, reference: &Text, base: &Path) -> Option<PathBuf> {
         match reference.split_once(':') {
-            Some(("local" | "path", path)) => self.locate(&reference.place.holding(path.trim().to_owned()), base),
+            Some(("local" | "path", path)) => self.locate(&reference.location.attach_to(path.trim().to_owned()), base),
             _ => self.report.refuse(
-                &reference.place,
+                &reference.location,
                 format!("`{reference}` must be `local:` and a relative folder, or `path:` and an absolute one"),
             ),
         }
     }
-}
-
-pub(super) fn is_variable_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_variable_character)
-}
-
-fn is_variable_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// Fills in `$NAME` and `${NAME}`, or gives the name that is not set. Any other `$` is text.
-fn expand_variables<'a>(text: &'a str, env: &Env) -> Result<String, &'a str> {
-    let mut pieces = text.split('$');
-    let mut expanded = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let braced = piece.strip_prefix('{').and_then(|inside| inside.split_once('}'));
-        let bare =
-            || piece.split_at(piece.find(|c| !is_variable_character(c)).unwrap_or(piece.len()));
-        match braced.unwrap_or_else(bare) {
-            (name, rest) if is_variable_name(name) => {
-                expanded.extend([env.get(name).ok_or(name)?, rest])
-            }
-            _ => expanded.extend(["$", piece]),
-        }
-    }
-    Ok(expanded)
 }

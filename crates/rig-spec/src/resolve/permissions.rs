@@ -1,11 +1,12 @@
 //! What a seat may do. A restriction that cannot be carried out is never dropped: it refuses the launch.
 
-use rig_model::{Builtin, Permissions, Policy, Rules, Sandbox};
+use rig_model::{Builtin, Permissions, Policy, Rules};
+use rig_runtime::KeyValue;
 
-use super::{CLAUDE_CODE, CODEX, Resolver, read_yaml};
-use crate::format::{Member, Parse, SafePath, Text, ToolRules};
-use crate::problem::{Place, Report};
-use crate::yaml::Value;
+use super::resolver::{Resolver, read_yaml};
+use crate::format::{GivenKey, Member, Parse, SafePath, Text, ToolRules};
+use crate::problem::{Location, Report};
+use crate::yaml::{Node, Value};
 
 impl Resolver<'_> {
     pub(super) fn permissions(
@@ -14,62 +15,39 @@ impl Resolver<'_> {
         runtime: Option<&str>,
         inherited: &Permissions,
     ) -> Permissions {
-        let mut permissions = member
-            .permission_policy
-            .as_ref()
-            .map_or_else(|| inherited.clone(), |own| self.policy(own));
-        permissions.rules = member.claude_permissions.as_deref().map(rules);
-        permissions.only_given_mcp_servers = member.claude_mcp.is_some();
-        permissions.config_profile =
-            member.codex_config_profile.as_ref().map(|name| name.0.to_string());
-        permissions.sandbox = member.codex_permissions.as_ref().map(|codex| Sandbox {
-            mode: codex.sandbox.map(|mode| mode.to_string()),
-            approval: codex.approval.map(|approval| approval.to_string()),
-        });
+        let Permissions { policy, unenforceable, .. } = match &member.permission_policy {
+            Some(own) => self.policy(own),
+            None => inherited.clone(),
+        };
+        let mut permissions =
+            Permissions { policy, unenforceable, ..member.runtime_keys.permissions.clone() };
 
-        for (key, place, meant_for) in [
-            (
-                "claude_permissions",
-                member.claude_permissions.as_ref().map(|key| &key.place),
-                CLAUDE_CODE,
-            ),
-            ("claude_mcp", member.claude_mcp.as_ref().map(|key| &key.place), CLAUDE_CODE),
-            ("codex_permissions", member.codex_permissions.as_ref().map(|key| &key.place), CODEX),
-            (
-                "codex_config_profile",
-                member.codex_config_profile.as_ref().map(|key| &key.place),
-                CODEX,
-            ),
-        ] {
-            if let Some((place, runtime)) =
-                place.zip(runtime).filter(|(_, runtime)| *runtime != meant_for)
+        let mut refused_everywhere = Vec::new();
+        for GivenKey { owner, key, location } in member.runtime_keys.given() {
+            if let KeyValue::Unenforceable { instead } = key.value {
+                refused_everywhere.push((key.name, location, instead));
+            } else if let Some(runtime) = runtime
+                && runtime != owner.name()
             {
                 let restriction = format!(
-                    "`{key}` is for {meant_for}, not {runtime}; remove it, and write a `permission_policy`"
+                    "`{}` is for {}, not {runtime}; remove it, and write a `permission_policy`",
+                    key.name,
+                    owner.name()
                 );
-                self.cannot_enforce(restriction, place, &mut permissions);
+                self.cannot_enforce(restriction, location, &mut permissions);
             }
         }
-        for (key, given, instead) in [
-            (
-                "claude_token",
-                &member.claude_token,
-                "write `env: {CLAUDE_CODE_OAUTH_TOKEN: \"${secret:NAME}\"}`",
-            ),
-            ("launch_wrapper", &member.launch_wrapper, "run `rig` itself inside the wrapper"),
-            (
-                "process_limits",
-                &member.process_limits,
-                "run `rig` itself under the limit, as with `systemd-run -p TasksMax=N`",
-            ),
-        ] {
-            if let Some(given) = given {
-                self.cannot_enforce(
-                    format!("`{key}` cannot be enforced; remove it, and {instead}"),
-                    &given.place,
-                    &mut permissions,
-                );
-            }
+        if let Some(given) = &member.launch_wrapper {
+            let instead = "run `rig` itself inside the wrapper";
+            refused_everywhere.push(("launch_wrapper", &given.location, instead));
+        }
+        if let Some(given) = &member.process_limits {
+            let instead = "run `rig` itself under the limit, as with `systemd-run -p TasksMax=N`";
+            refused_everywhere.push(("process_limits", &given.location, instead));
+        }
+        for (key, location, instead) in refused_everywhere {
+            let restriction = format!("`{key}` cannot be enforced; remove it, and {instead}");
+            self.cannot_enforce(restriction, location, &mut permissions);
         }
         permissions
     }
@@ -77,10 +55,10 @@ impl Resolver<'_> {
     pub(super) fn cannot_enforce(
         &mut self,
         restriction: String,
-        place: &Place,
+        location: &Location,
         permissions: &mut Permissions,
     ) {
-        self.report.warn(place, format!("{restriction}. Until then the seat is not launched"));
+        self.report.warn(location, format!("{restriction}. Until then the seat is not launched"));
         permissions.unenforceable.push(restriction);
     }
 
@@ -92,14 +70,14 @@ impl Resolver<'_> {
             if permissions.policy.is_none() {
                 let known = Builtin::ALL.iter().map(|builtin| builtin.as_str());
                 self.report.unknown(
-                    &written.place.holding(name.to_owned()),
+                    &written.location.attach_to(name.to_owned()),
                     "built-in policy",
                     known,
                 );
             }
         } else if written.parse::<Builtin>().is_ok() {
             self.report.error(
-                &written.place,
+                &written.location,
                 format!("write `builtin:{written}`, or `./{written}` for a file"),
             );
         } else if written.value != "none" && SafePath::check(written, &mut self.report).is_some() {
@@ -110,7 +88,7 @@ impl Resolver<'_> {
                     let restriction = format!(
                         "the policy file {written} cannot be read as rules ({cause}); {instead}"
                     );
-                    self.cannot_enforce(restriction, &written.place, &mut permissions);
+                    self.cannot_enforce(restriction, &written.location, &mut permissions);
                 }
             }
         }
@@ -120,12 +98,9 @@ impl Resolver<'_> {
     fn policy_file(&self, written: &Text) -> Result<Rules, String> {
         let path = self.spec_folder().join(&written.value);
         let mut report = Report::default();
-        let parsed = read_yaml(&path, &Place::start_of(&path), &mut report).and_then(|root| {
-            // Claude Code's settings keep the same lists under `permissions`.
-            let is_alone = matches!(&root.value, Value::Map(keys) if keys.iter().filter(|(key, _)| key.value != "$schema").count() == 1);
-            ToolRules::parse(root.get("permissions").filter(|_| is_alone).unwrap_or(&root), "permission_policy", &mut report)
-        });
-        match (report.first_error(), parsed.as_ref().map(rules)) {
+        let parsed = read_yaml(&path, &Location::start_of(&path), &mut report)
+            .and_then(|root| ToolRules::parse(rules_in(&root), "permission_policy", &mut report));
+        match (report.first_error(), parsed.map(Rules::from)) {
             (Some(problem), _) => Err(problem.message.clone()),
             (None, Some(rules)) if rules != Rules::default() => Ok(rules),
             (None, _) => Err("it holds none".to_owned()),
@@ -139,6 +114,13 @@ pub(super) fn policy_patterns(permissions: &Permissions) -> impl Iterator<Item =
     rules.into_iter().flat_map(|rules| [&rules.allow, &rules.ask, &rules.deny]).flatten()
 }
 
-fn rules(written: &ToolRules) -> Rules {
-    Rules { allow: written.allow.clone(), ask: written.ask.clone(), deny: written.deny.clone() }
+/// A policy file has its lists at the top. Or it is a runtime's settings file, which has them under
+/// `permissions` and holds nothing else.
+fn rules_in(root: &Node) -> &Node {
+    let Value::Map(entries) = &root.value else { return root };
+    let keys = entries.iter().filter(|(key, _)| key.value != "$schema").count();
+    match root.get("permissions") {
+        Some(rules) if keys == 1 => rules,
+        _ => root,
+    }
 }

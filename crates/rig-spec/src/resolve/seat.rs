@@ -2,42 +2,44 @@
 
 use std::path::Path;
 
-use rig_model::{Content, Env, Permissions, RestorePolicy, Seat, SeatId};
+use rig_model::{Content, Env, Permissions, Seat, SeatId};
+use rig_runtime::Runtime;
 
-use super::agents::Role;
+use super::agent::{AgentProfile, narrowest_restore_policy};
+use super::origin::Origin;
 use super::permissions::policy_patterns;
-use super::startup::Material;
-use super::{CLAUDE_CODE, Origin, Resolver};
-use crate::RuntimeInfo;
-use crate::conflicts::settle;
+use super::resolver::Resolver;
+use super::seat_content::SeatContent;
+use crate::conflicts::mark_clashes;
 use crate::format::{Member, Name, Pod, Preferences, RigFile, Text};
 use crate::front_matter::FrontMatter;
-use crate::problem::At;
+use crate::problem::Located;
+use crate::runtimes;
 
-const TERMINAL: &str = "terminal";
 const TERMINAL_REF: &str = "builtin:terminal";
 const NO_PROFILE: &str = "none";
 
 /// What the rig gives to each of its seats.
-pub(super) struct Shared<'a> {
+pub(super) struct RigDefaults<'a> {
     pub rig: &'a RigFile,
     pub origin: Origin,
     pub env: Env,
     pub policy: Permissions,
 }
 
-impl<'a> Resolver<'a> {
+impl Resolver<'_> {
     /// Checks the member even when it has no usable id.
     pub(super) fn seat(
         &mut self,
         id: Option<SeatId>,
-        member: &At<Member>,
+        member: &Located<Member>,
         pod: &Pod,
-        shared: &Shared,
+        rig_defaults: &RigDefaults,
     ) -> Option<Seat> {
-        self.room()?;
-        let role = self.role_of(member);
-        let preferences: Vec<&Preferences> = role.iter().flat_map(Role::preferences).collect();
+        self.within_limits()?;
+        let chosen = self.agent_profile_of(member);
+        let preferences: Vec<&Preferences> =
+            chosen.iter().flat_map(AgentProfile::preferences).collect();
         let preferred = |own: &Option<Text>, key: fn(&Preferences) -> &Option<Text>| {
             own.as_ref()
                 .or_else(|| preferences.iter().find_map(|layer| key(layer).as_ref()))
@@ -45,42 +47,47 @@ impl<'a> Resolver<'a> {
         };
         let runtime = self.runtime_of(member, preferred(&member.runtime, |layer| &layer.runtime));
         let cwd = self.seat_folder(member.cwd.as_ref()).unwrap_or_default();
-        let mut env = shared.env.clone();
+        let mut env = rig_defaults.env.clone();
         env.overlay(&self.env(&member.env));
         let mut model = self.option_value(preferred(&member.model, |layer| &layer.model));
         let effort = self.option_value(preferred(&member.effort, |layer| &layer.effort));
-        let restore_policy = self
-            .narrowed(role.iter().flat_map(Role::restore_policies).chain(&member.restore_policy));
+        let restore_policy = narrowest_restore_policy(
+            chosen.iter().flat_map(AgentProfile::restore_policies).chain(&member.restore_policy),
+            &mut self.report,
+        );
 
-        let (mut material, mut permissions) = (Material::default(), Permissions::default());
-        if runtime.is_some_and(|runtime| !runtime.is_agent) {
+        let mut given = SeatContent::default();
+        let mut permissions = Permissions::default();
+        let is_terminal = runtime.is_some_and(|runtime| runtime.agent().is_none());
+        if is_terminal {
             self.check_terminal(member);
-            self.add_terminal_startup(&member.startup, &shared.origin, &mut material);
+            self.add_terminal_startup(&member.startup, &rig_defaults.origin, &mut given);
             model = None;
         } else {
-            let runtime = runtime.map(|runtime| runtime.name);
+            let runtime = runtime.map(|runtime| runtime.name());
             if let Some((command, runtime)) = member.command.as_ref().zip(runtime) {
                 let help = "write `runtime: terminal`, or give the agent `args`";
                 self.report.error(
-                    &command.place,
+                    &command.location,
                     format!("`command` is for terminal seats, and this one runs {runtime}; {help}"),
                 );
             }
-            permissions = self.permissions(member, runtime, &shared.policy);
-            if let Some(role) = &role {
-                self.add_role(role, runtime, &cwd, &mut material);
+            permissions = self.permissions(member, runtime, &rig_defaults.policy);
+            if let Some(chosen) = &chosen {
+                self.add_profile(chosen, runtime, &cwd, &mut given);
             }
-            if let Some(culture) = &shared.rig.culture_file {
-                self.add_culture(culture, &shared.origin, &mut material);
+            if let Some(culture) = &rig_defaults.rig.culture_file {
+                self.add_culture(culture, &rig_defaults.origin, &mut given);
             }
-            for layer in [&shared.rig.startup, &pod.startup, &member.startup] {
-                self.add_startup(layer, &shared.origin, &mut material);
+            for layer in [&rig_defaults.rig.startup, &pod.startup, &member.startup] {
+                self.add_startup(layer, &rig_defaults.origin, &mut given);
             }
             let declared_model =
-                self.add_agent_file(member, &shared.origin, &mut material, &mut permissions);
+                self.add_agent_file(member, &rig_defaults.origin, &mut given, &mut permissions);
             model = model.or(declared_model);
-            self.add_own_keys(member, &shared.origin, &mut material);
+            self.add_role_text_and_plugins(member, &rig_defaults.origin, &mut given);
         }
+        // Each seat gets its own copy of these, however few times the spec writes them.
         let inherited = env
             .0
             .keys()
@@ -88,13 +95,16 @@ impl<'a> Resolver<'a> {
             .chain(&model)
             .chain(&effort)
             .chain(policy_patterns(&permissions));
-        self.embed(inherited.map(|text| size_of::<String>() + text.len()).sum(), &member.place)?;
+        self.count_size(
+            inherited.map(|text| size_of::<String>() + text.len()).sum(),
+            &member.location,
+        )?;
 
-        let plain = Seat::new(id?, runtime?.name, cwd);
+        let defaults = Seat::new(id?, runtime?.name(), cwd);
         Some(Seat {
             label: member.label.as_ref().map(Text::to_string),
             model,
-            effort: effort.filter(|_| runtime.is_some_and(|runtime| runtime.is_agent)),
+            effort: if is_terminal { None } else { effort },
             args: member.args.iter().map(Text::to_string).collect(),
             env,
             command: member
@@ -103,19 +113,19 @@ impl<'a> Resolver<'a> {
                 .map(Text::to_string)
                 .filter(|command| !command.trim().is_empty()),
             restore_policy,
-            restart: member.restart.unwrap_or(plain.restart),
+            restart: member.restart.unwrap_or(defaults.restart),
             worktree: member.worktree,
             manages_seats: member.manages_seats,
             reaches: member.reaches.iter().map(|Name(rig)| rig.clone()).collect(),
-            guidance: material.guidance,
-            resources: settle(material.resources),
+            guidance: given.guidance,
+            resources: mark_clashes(given.resources),
             permissions,
-            startup: [material.typed_files, material.after_files, material.after_ready].concat(),
-            ..plain
+            startup: [given.typed_files, given.after_files, given.after_ready].concat(),
+            ..defaults
         })
     }
 
-    fn role_of(&mut self, member: &Member) -> Option<Role> {
+    fn agent_profile_of(&mut self, member: &Member) -> Option<AgentProfile> {
         let Some(reference) =
             member.agent_ref.as_ref().filter(|reference| reference.value != TERMINAL_REF)
         else {
@@ -124,36 +134,38 @@ impl<'a> Resolver<'a> {
                 .as_ref()
                 .filter(|profile| ![NO_PROFILE, "default"].contains(&profile.as_str()))?;
             return self.report.refuse(
-                &profile.place,
+                &profile.location,
                 format!("the profile `{profile}` needs an `agent_ref` to be found in"),
             );
         };
         let base = self.spec_folder().to_owned();
-        let agent = self.agent(reference, &base)?;
-        self.role(agent, member.profile.as_ref(), &reference.place)
+        let agent = self.find_agent(reference, &base)?;
+        self.choose_profile(agent, member.profile.as_ref(), &reference.location)
     }
 
     fn runtime_of(
         &mut self,
-        member: &At<Member>,
+        member: &Member,
         written: Option<Text>,
-    ) -> Option<RuntimeInfo<'a>> {
+    ) -> Option<&'static dyn Runtime> {
         let reference = member.agent_ref.as_ref();
         let default = if reference.is_some_and(|reference| reference.value == TERMINAL_REF) {
-            TERMINAL
+            rig_runtime::terminal()
         } else {
-            CLAUDE_CODE
+            rig_runtime::default_runtime()
         };
-        let runtime =
-            self.runtime(&written.unwrap_or_else(|| member.place.holding(default.to_owned())))?;
-        if let Some(reference) =
-            reference.filter(|reference| (reference.value == TERMINAL_REF) == runtime.is_agent)
+        let runtime = match written {
+            Some(name) => self.runtime(&name)?,
+            None => default,
+        };
+        if let Some(reference) = reference
+            .filter(|reference| (reference.value == TERMINAL_REF) == runtime.agent().is_some())
         {
             let message = format!(
                 "`{reference}` does not go with `runtime: {}`; remove one of them",
-                runtime.name
+                runtime.name()
             );
-            self.report.error(&reference.place, message);
+            self.report.error(&reference.location, message);
         }
         Some(runtime)
     }
@@ -163,55 +175,38 @@ impl<'a> Resolver<'a> {
         let written = written.filter(|text| !text.trim().is_empty())?;
         if written.starts_with('-') {
             return self.report.refuse(
-                &written.place,
+                &written.location,
                 format!("`{written}` looks like a flag; flags go in `args`"),
             );
         }
         Some(written.trim().to_owned())
     }
 
-    pub(super) fn narrowed<'p>(
-        &mut self,
-        layers: impl Iterator<Item = &'p At<RestorePolicy>>,
-    ) -> RestorePolicy {
-        layers.fold(RestorePolicy::ResumeIfPossible, |inherited, layer| {
-            if layer.value < inherited {
-                let message = format!("`{layer}` would keep more than the agent's `{inherited}`; a restore policy may only narrow");
-                self.report.error(&layer.place, message);
-            }
-            inherited.max(layer.value)
-        })
-    }
-
     fn check_terminal(&mut self, member: &Member) {
         macro_rules! given {
             ($($key:ident),+) => {
-                [$(member.$key.iter().next().map(|value| (stringify!($key), &value.place))),+].into_iter().flatten()
+                [$(member.$key.iter().next().map(|value| (stringify!($key), &value.location))),+].into_iter().flatten()
             };
         }
         let for_agents = given!(
             instructions,
             args,
             permission_policy,
-            claude_permissions,
-            claude_mcp,
-            codex_permissions,
-            codex_config_profile,
             agent_file,
             append_system_prompt_file,
             plugin_dirs,
-            claude_token,
             launch_wrapper,
             process_limits
         );
-        for (key, place) in for_agents {
+        let of_runtimes = member.runtime_keys.given().map(|given| (given.key.name, given.location));
+        for (key, location) in for_agents.chain(of_runtimes) {
             self.report.error(
-                place,
+                location,
                 format!("`{key}` is for agent seats; a terminal seat only runs its `command`"),
             );
         }
-        for (key, place) in given!(model, effort) {
-            self.report.warn(place, format!("`{key}` has no effect on a terminal seat"));
+        for (key, location) in given!(model, effort) {
+            self.report.warn(location, format!("`{key}` has no effect on a terminal seat"));
         }
     }
 
@@ -220,44 +215,49 @@ impl<'a> Resolver<'a> {
         &mut self,
         member: &Member,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
         permissions: &mut Permissions,
     ) -> Option<String> {
         let written = member.agent_file.as_ref()?;
         let text = self.located_text(written, &origin.folder)?;
         let matter = FrontMatter::of(&text);
-        for key in ["tools", "disallowedTools", "permissionMode", "hooks"]
-            .into_iter()
-            .filter(|key| matter.get(key).is_some())
-        {
+        for (key, instead) in runtimes::agent_file_restrictions() {
+            if matter.get(key).is_none() {
+                continue;
+            }
             let restriction = format!(
-                "`{key}` in {written} cannot be enforced; remove it, and write `claude_permissions`"
+                "`{key}` in {written} cannot be enforced; remove it, and write `{instead}`"
             );
-            self.cannot_enforce(restriction, &written.place, permissions);
+            self.cannot_enforce(restriction, &written.location, permissions);
         }
-        material.guidance.push(origin.guidance(written, matter.body.to_owned()));
+        given.guidance.push(origin.guidance(written, matter.body.to_owned()));
         self.option_value(
             matter
                 .get("model")
                 .filter(|model| model != "inherit")
-                .map(|model| written.place.holding(model)),
+                .map(|model| written.location.attach_to(model)),
         )
     }
 
-    fn add_own_keys(&mut self, member: &Member, origin: &Origin, material: &mut Material) {
+    fn add_role_text_and_plugins(
+        &mut self,
+        member: &Member,
+        origin: &Origin,
+        given: &mut SeatContent,
+    ) {
         if let Some(written) = &member.append_system_prompt_file {
             let text = self.located_text(written, &origin.folder);
-            material.guidance.extend(text.map(|text| origin.guidance(written, text)));
+            given.guidance.extend(text.map(|text| origin.guidance(written, text)));
         }
         if let Some(text) = member.instructions.as_ref().filter(|text| !text.trim().is_empty()) {
-            let text = self.embed(text.len(), &text.place).map(|()| text.to_string());
-            material.guidance.extend(text.map(|text| origin.guidance("instructions", text)));
+            let text = self.count_size(text.len(), &text.location).map(|()| text.to_string());
+            given.guidance.extend(text.map(|text| origin.guidance("instructions", text)));
         }
         for written in &member.plugin_dirs {
             let Some(folder) = self.locate(written, &origin.folder) else { continue };
             let name = Name::from_text(&folder.file_name().unwrap_or_default().to_string_lossy());
-            let files = self.embed_folder(&folder, &written.place);
-            material
+            let files = self.embed_folder(&folder, &written.location);
+            given
                 .resources
                 .extend(files.map(|files| origin.resource(&name, Content::Plugin { files })));
         }
@@ -265,6 +265,6 @@ impl<'a> Resolver<'a> {
 
     fn located_text(&mut self, written: &Text, base: &Path) -> Option<String> {
         let path = self.locate(written, base)?;
-        self.embed_text(&path, &written.place)
+        self.embed_text(&path, &written.location)
     }
 }

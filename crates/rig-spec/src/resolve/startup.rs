@@ -2,112 +2,102 @@
 
 use std::path::Path;
 
-use rig_model::{Guidance, Occasion, Resource, StartupStep};
+use rig_model::{Guidance, Occasion, StartupStep};
 
-use super::content::skill_from_text;
-use super::{Origin, Resolver};
-use crate::conflicts::SKILL_FILE;
+use super::origin::Origin;
+use super::resolver::Resolver;
+use super::resources::skill_from_text;
+use super::seat_content::SeatContent;
+use crate::files::SKILL_FILE;
 use crate::format::{
     Action, ActionKind, Delivery, FileKind, Name, Phase, SafePath, Startup, StartupFile,
 };
-use crate::problem::At;
-
-/// What a seat is given, gathered layer by layer.
-#[derive(Default)]
-pub(super) struct Material {
-    pub guidance: Vec<Guidance>,
-    pub resources: Vec<Resource>,
-    pub typed_files: Vec<StartupStep>,
-    pub after_files: Vec<StartupStep>,
-    pub after_ready: Vec<StartupStep>,
-}
+use crate::problem::Located;
 
 impl Resolver<'_> {
     pub(super) fn add_startup(
         &mut self,
         startup: &Startup,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
     ) {
         for file in &startup.files {
-            self.add_file(file, origin, material);
+            self.add_file(file, origin, given);
         }
         for action in &startup.actions {
-            self.add_action(action, origin, material);
+            self.add_action(action, origin, given);
         }
     }
 
     pub(super) fn add_culture(
         &mut self,
-        path: &At<SafePath>,
+        path: &Located<SafePath>,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
     ) {
         let file = StartupFile {
-            path: Some(path.place.holding(path.0.clone())),
+            path: Some(path.location.attach_to(path.0.clone())),
             ..StartupFile::default()
         };
-        self.add_file(&path.place.holding(file), origin, material);
+        self.add_file(&path.location.attach_to(file), origin, given);
     }
 
     pub(super) fn add_terminal_startup(
         &mut self,
         startup: &Startup,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
     ) {
-        self.add_startup(startup, origin, material);
-        if let Some(file) = startup
-            .files
-            .first()
-            .filter(|_| !material.guidance.is_empty() || !material.resources.is_empty())
-        {
+        self.add_startup(startup, origin, given);
+        let is_for_agents = !given.guidance.is_empty() || !given.resources.is_empty();
+        if is_for_agents && let Some(file) = startup.files.first() {
             self.report.warn(
-                &file.place,
+                &file.location,
                 "guidance and skills in `files` have no effect on a terminal seat",
             );
-            material.guidance.clear();
-            material.resources.clear();
+            given.guidance.clear();
+            given.resources.clear();
         }
     }
 
     fn add_file(
         &mut self,
-        file: &At<StartupFile>,
+        file: &Located<StartupFile>,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
     ) -> Option<()> {
-        self.embed(0, &file.place)?;
+        self.count_size(0, &file.location)?;
         if file.kind == Some(FileKind::ContextPack) {
-            self.report.ignore(&file.place, "context_pack", "list the pack's files by `path`");
+            self.report.ignore(&file.location, "context_pack", "list the pack's files by `path`");
             return None;
         }
         let written = file
             .path
             .as_ref()
-            .or_else(|| self.report.refuse(&file.place, "this start-up file needs `path`"))?;
+            .or_else(|| self.report.refuse(&file.location, "this start-up file needs `path`"))?;
         let path = origin.folder.join(SafePath::check(written, &mut self.report)?.0);
         if file.required == Some(false) && !path.exists() {
             self.report.warn(
-                &written.place,
+                &written.location,
                 format!("the optional file {} does not exist", path.display()),
             );
             return None;
         }
-        let text = self.embed_text(&path, &written.place)?;
-        let (source, applies_on) = (origin.label(written), occasions(file.applies_on.as_deref()));
+        let text = self.embed_text(&path, &written.location)?;
+        let source = origin.label(written);
+        let applies_on = occasions(file.applies_on.as_deref());
         match file
             .delivery_hint
             .filter(|hint| *hint != Delivery::Auto)
             .unwrap_or_else(|| delivery_of(written, &text))
         {
             Delivery::Skill => {
-                material.resources.push(origin.resource(&skill_name(&path), skill_from_text(text)))
+                given.resources.push(origin.resource(&skill_name(&path), skill_from_text(text)))
             }
             _ if text.trim().is_empty() => {}
-            Delivery::Guidance => material.guidance.push(Guidance { source, text, applies_on }),
+            Delivery::Guidance => given.guidance.push(Guidance { source, text, applies_on }),
             Delivery::Typed | Delivery::Auto => {
-                material.typed_files.push(StartupStep {
+                given.typed_files.push(StartupStep {
                     source,
                     text,
                     is_slash_command: false,
@@ -121,15 +111,17 @@ impl Resolver<'_> {
 
     fn add_action(
         &mut self,
-        action: &At<Action>,
+        action: &Located<Action>,
         origin: &Origin,
-        material: &mut Material,
+        given: &mut SeatContent,
     ) -> Option<()> {
-        let (kind, value) = (action.r#type?, action.value.value.as_ref()?);
-        self.embed(value.len(), &value.place)?;
-        if kind == ActionKind::Proof {
+        let Action { r#type: Some(kind), value: Some(value), .. } = &action.value else {
+            return None;
+        };
+        self.count_size(value.len(), &value.location)?;
+        if *kind == ActionKind::Proof {
             self.report.ignore(
-                &action.place,
+                &action.location,
                 "startup_proof",
                 "a seat is checked without sending it a prompt",
             );
@@ -138,17 +130,17 @@ impl Resolver<'_> {
         let step = StartupStep {
             source: origin.label("startup.actions"),
             text: value.to_string(),
-            is_slash_command: kind == ActionKind::SlashCommand,
+            is_slash_command: *kind == ActionKind::SlashCommand,
             is_idempotent: action.idempotent.unwrap_or(true),
             applies_on: occasions(action.applies_on.as_deref()),
         };
         if !step.is_idempotent && step.applies_on.contains(&Occasion::Restore) {
             let message = "an action that is not idempotent cannot be sent again on restore; add `applies_on: [fresh_start]`";
-            return self.report.refuse(&action.place, message);
+            return self.report.refuse(&action.location, message);
         }
         match action.phase {
-            Some(Phase::AfterReady) => material.after_ready.push(step),
-            Some(Phase::AfterFiles) | None => material.after_files.push(step),
+            Some(Phase::AfterReady) => given.after_ready.push(step),
+            Some(Phase::AfterFiles) | None => given.after_files.push(step),
         }
         Some(())
     }

@@ -8,6 +8,7 @@ mod permissions;
 mod problems;
 mod properties;
 mod reference;
+mod runtime_keys;
 mod seats;
 mod spellings;
 
@@ -15,14 +16,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use rig_model::{Env, Seat};
-use rig_spec::{Invalid, Loaded, Options, Problem, RuntimeInfo};
-
-const RUNTIMES: &[RuntimeInfo] = &[
-    RuntimeInfo { name: "claude-code", is_agent: true },
-    RuntimeInfo { name: "codex", is_agent: true },
-    RuntimeInfo { name: "pi", is_agent: true },
-    RuntimeInfo { name: "terminal", is_agent: false },
-];
+use rig_spec::{Invalid, Loaded, Options, Problem};
 
 struct Project {
     root: PathBuf,
@@ -50,13 +44,7 @@ impl Project {
     }
 
     fn options(&self) -> Options<'_> {
-        Options {
-            runtimes: RUNTIMES,
-            home: Some(&self.home),
-            env: &self.env,
-            name: None,
-            cwd: None,
-        }
+        Options { home: Some(&self.home), env: &self.env, name: None, cwd: None }
     }
 
     fn load(&self, spec: impl AsRef<[u8]>) -> Result<Loaded, Invalid> {

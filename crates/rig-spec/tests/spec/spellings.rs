@@ -51,13 +51,12 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 fn every_way_of_saving_gives_the_same_team() {
     let project = project();
     let clean = project.load(CLEAN).unwrap().team;
-    let savers: [fn(&str) -> Vec<u8>; 6] = [
+    let savers: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| utf16(&format!("\u{feff}{text}").replace('\n', "\r\n"), u16::to_le_bytes),
         |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        |text| utf16(text, u16::to_le_bytes),
     ];
     for (index, save) in savers.iter().enumerate() {
         project.write("lead/agent.yaml", save(AGENT));
@@ -132,5 +131,6 @@ fn what_cannot_be_read_names_its_cause() {
     }
     let latin1: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
     project.assert_refused(latin1, "11:14: a character is in another encoding");
+    project.assert_refused(utf16(CLEAN, u16::to_le_bytes), "UTF-16 with no byte order mark");
     assert!(project.load(rig_with("instructions: “Done” means tested")).is_ok());
 }

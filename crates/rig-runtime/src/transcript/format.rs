@@ -1,27 +1,20 @@
-//! Where a runtime keeps a conversation, and what each line of it means.
-//!
-//! Every format is JSON lines whose records form a chain. A format reads one line at a time and
-//! judges nothing: whether a conversation is whole is decided elsewhere, the same way for all.
-
-pub(crate) mod folders;
-pub(crate) mod json;
-mod record;
+//! What each runtime's transcript format must be able to answer.
 
 use std::path::{Path, PathBuf};
 
-pub use json::without_lone_surrogates;
-pub use record::*;
-use rig_model::Token;
+use rig_model::ConversationId;
+
+use super::record::Record;
 
 /// Files are named relative to the runtime's config folder.
 pub trait Transcripts: Sync {
     fn grammar(&self) -> &'static Grammar;
 
-    /// Whose file this is. `None` for any path at which the runtime keeps no transcript.
+    /// The conversation that this file belongs to. `None` for any path at which the runtime keeps no transcript.
     fn owner(&self, file: &Path) -> Option<FileOwner>;
 
     /// Every file whose token or part is `id`.
-    fn files(&self, config_dir: &Path, id: &Token) -> Vec<PathBuf>;
+    fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf>;
 
     /// The files that may be conversations held in `project`, a real path.
     fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf>;
@@ -37,7 +30,7 @@ pub trait Transcripts: Sync {
     /// `None` if the line is not a JSON object.
     fn read(&self, line: &str) -> Option<Record>;
 
-    /// `line`, changed only so far that it follows the record `after`.
+    /// `line` with only its link changed, so that it follows the record `after`.
     fn relink(&self, line: &str, after: &str) -> Option<String>;
 
     /// A line that makes the runtime load the branch that ends in `leaf`.
@@ -51,6 +44,7 @@ pub trait Transcripts: Sync {
     }
 }
 
+/// How a runtime writes and loads its transcripts.
 #[derive(Debug)]
 pub struct Grammar {
     /// The runtime refuses a file that does not begin with a [`Fact::Header`].
@@ -60,20 +54,19 @@ pub struct Grammar {
     pub is_linear: bool,
     /// A resumed conversation goes on in the folder that its header names, wherever it is started.
     pub binds_folder: bool,
-    /// Words of the dialog by which it rewinds a conversation, if it writes nothing of a rewind
-    /// until the next turn.
+    /// A phrase in its rewind dialog, if it does not save a rewind until the next turn.
     pub unsaved_rewind_dialog: Option<&'static str>,
-    /// After a write that failed it goes on from the record before, and leaves no gap to show that.
+    /// After a failed write it links to the last record that was written, so the chain has no gap.
     pub hides_failed_writes: bool,
-    /// JSON pointers to what the model is sent of a record.
+    /// JSON pointers to the parts of a record that the model is sent.
     pub sent_fields: &'static [&'static str],
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileOwner {
-    pub token: Token,
+    pub token: ConversationId,
     /// Names the file wherever it is moved. A conversation's later parts sort after its earlier.
-    pub part: Token,
+    pub part: ConversationId,
 }
 
 impl FileOwner {

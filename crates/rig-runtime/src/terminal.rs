@@ -1,7 +1,11 @@
 //! A plain terminal: a command, or a shell to type in.
 
-use crate::builder::{locate, quoted};
-use crate::{Agent, Launch, LaunchError, LaunchRequest, Runtime};
+use crate::error::LaunchError;
+use crate::launch::{Launch, LaunchRequest};
+use crate::program::locate;
+use crate::resume_adapter::Agent;
+use crate::runtime::Runtime;
+use crate::text::shell_quote;
 
 const FALLBACK_SHELL: &str = "/bin/sh";
 
@@ -14,12 +18,7 @@ impl Runtime for Terminal {
 
     fn launch(&self, request: &LaunchRequest<'_>) -> Result<Launch, LaunchError> {
         let seat = request.seat;
-        let asked = &seat.permissions;
-        if !asked.unenforceable.is_empty() {
-            let problem =
-                "A terminal cannot enforce a restriction that the spec asks for".to_owned();
-            return Err(LaunchError::refused(problem, &asked.unenforceable.join(" ")));
-        }
+        request.refuse_unenforceable("A terminal")?;
 
         let mut launch = Launch::default();
         let wanted = request.env.get("SHELL").unwrap_or(FALLBACK_SHELL);
@@ -33,17 +32,17 @@ impl Runtime for Terminal {
         match &seat.command {
             Some(command) => {
                 let mut line = command.trim_end().to_owned();
-                line.extend(seat.args.iter().map(|arg| format!(" {}", quoted(arg))));
+                line.extend(seat.args.iter().map(|arg| format!(" {}", shell_quote(arg))));
                 launch.argv.extend(["-c".to_owned(), line]);
             }
             None => launch.argv.extend(seat.args.iter().cloned()),
         }
 
-        let unused = [("model", seat.model.is_some()), ("effort", seat.effort.is_some())];
-        let unused = unused.iter().filter(|(_, is_set)| *is_set);
-        launch
-            .warnings
-            .extend(unused.map(|(key, _)| format!("`{key}` means nothing to a terminal seat")));
+        for (key, value) in [("model", &seat.model), ("effort", &seat.effort)] {
+            if value.is_some() {
+                launch.warnings.push(format!("`{key}` means nothing to a terminal seat"));
+            }
+        }
         Ok(launch)
     }
 

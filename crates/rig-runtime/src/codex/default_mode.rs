@@ -5,20 +5,26 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
+use super::about::config_dir;
+use super::config::{Config, lookup, read_toml};
 use crate::args::UserArgs;
-use crate::builder::{Builder, text};
-use crate::codex::config::{Config, lookup, read_toml};
-use crate::codex::config_dir;
+use crate::builder::LaunchBuilder;
 use crate::files::real_path;
-use crate::{LaunchRequest, repository};
+use crate::launch::LaunchRequest;
+use crate::repository;
+use crate::text::path_text;
 
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
+
+pub(super) const SANDBOX_FLAGS: &[&str] = &["--sandbox", "-s"];
+pub(super) const APPROVAL_FLAGS: &[&str] = &["--ask-for-approval", "-a"];
+pub(super) const PROFILE_FLAGS: &[&str] = &["--profile", "-p"];
 /// These set the sandbox and the approvals at once.
 pub(super) const WHOLE_MODE_FLAGS: &[&str] =
     &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto", "--approve-for-me"];
 
-/// Sets whichever of the three the launch has not set by now.
-pub(super) fn fill_in(builder: &Builder<'_>, config: &mut Config) {
+/// Sets each of the sandbox, the approval policy and the reviewer that the launch has not yet set.
+pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
     if builder.args.find(WHOLE_MODE_FLAGS).is_some() {
         return;
     }
@@ -36,8 +42,8 @@ pub(super) fn fill_in(builder: &Builder<'_>, config: &mut Config) {
     let is_in_args =
         |key: &str| pairs.iter().any(|it| it.split(['.', '=']).next().map(str::trim) == Some(key));
     for (flags, keys, default) in [
-        (&["--sandbox", "-s"][..], &["sandbox_mode", "default_permissions"][..], sandbox),
-        (&["--ask-for-approval", "-a"], &["approval_policy"], "on-request"),
+        (SANDBOX_FLAGS, &["sandbox_mode", "default_permissions"][..], sandbox),
+        (APPROVAL_FLAGS, &["approval_policy"], "on-request"),
         (&[], &["approvals_reviewer"], "user"),
     ] {
         if words.find(flags).is_some()
@@ -53,9 +59,9 @@ pub(super) fn fill_in(builder: &Builder<'_>, config: &mut Config) {
     }
 }
 
-/// The profile, the user's own file and the system's, from the one that wins.
+/// The profile, the user's own file and the system's. The one that wins comes first.
 fn users_layers(request: &LaunchRequest<'_>) -> Vec<Table> {
-    let in_args = UserArgs::new(&request.seat.args).take(&["--profile", "-p"]).pop();
+    let in_args = UserArgs::new(&request.seat.args).take(PROFILE_FLAGS).pop();
     let profile = in_args.or_else(|| request.seat.permissions.config_profile.clone());
     let names = profile.map(|name| format!("{name}.config.toml")).into_iter();
     let names = names.chain(["config.toml".to_owned()]);
@@ -76,7 +82,7 @@ fn trust_level(request: &LaunchRequest<'_>, layers: &[Table]) -> Option<String> 
     let root = repository::root(&cwd);
     let main = root.and_then(repository::main_checkout);
     [Some(cwd.as_path()), root, main.as_deref()].into_iter().flatten().find_map(|folder| {
-        let level = |layer| lookup(layer, &["projects", &text(folder), "trust_level"]);
+        let level = |layer| lookup(layer, &["projects", &path_text(folder), "trust_level"]);
         Some(layers.iter().find_map(level)?.as_str()?.to_owned())
     })
 }

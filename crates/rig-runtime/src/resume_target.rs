@@ -1,16 +1,16 @@
-//! A note, kept with a launch's files, of the conversation that it was to resume. It lets an
-//! adapter that observes the pane tell that conversation from a blank one under the same id.
+//! The conversation that a launch was meant to resume, recorded among the launch's files. With it,
+//! an adapter can tell that conversation from a blank one that has the same id.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rig_model::Token;
+use rig_model::ConversationId;
 
-use crate::builder::Builder;
+use crate::builder::LaunchBuilder;
 
 const FILE: &str = "resumed";
 
-pub(crate) struct Resumed {
+pub(crate) struct ResumeTarget {
     /// The file that the runtime was to load.
     pub(crate) file: PathBuf,
     /// Its size before the launch.
@@ -18,17 +18,17 @@ pub(crate) struct Resumed {
     pub(crate) launched: SystemTime,
 }
 
-pub(crate) fn record(builder: &mut Builder<'_>, token: &Token, file: &Path) {
+pub(crate) fn record(builder: &mut LaunchBuilder<'_>, token: &ConversationId, file: &Path) {
     let length = file.metadata().map_or(0, |file| file.len());
     builder.file(FILE, format!("{token} {length} {}", file.display()));
 }
 
 /// `None` unless the launch in `run_dir` was a resume of `token`.
-pub(crate) fn read(run_dir: &Path, token: &Token) -> Option<Resumed> {
+pub(crate) fn read(run_dir: &Path, token: &ConversationId) -> Option<ResumeTarget> {
     let path = run_dir.join(FILE);
     let note = std::fs::read_to_string(&path).ok()?;
     let (length, file) = note.strip_prefix(token.as_str())?.strip_prefix(' ')?.split_once(' ')?;
-    Some(Resumed {
+    Some(ResumeTarget {
         file: file.into(),
         length: length.parse().ok()?,
         launched: path.metadata().ok()?.modified().ok()?,

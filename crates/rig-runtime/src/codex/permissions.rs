@@ -1,19 +1,33 @@
-//! Codex's sandbox and approvals.
+//! Maps a seat's permissions to Codex's sandbox and approvals.
 
-mod usual_mode;
+use rig_model::{Builtin, Policy, Seat};
 
-use rig_model::{Builtin, Policy};
-
+use super::about::config_dir;
 use super::config::Config;
-use super::config_dir;
-use crate::LaunchError;
-use crate::builder::Builder;
+use super::default_mode;
+use super::default_mode::{APPROVAL_FLAGS, PROFILE_FLAGS, SANDBOX_FLAGS, WHOLE_MODE_FLAGS};
+use super::spec::SANDBOXES;
+use crate::args::UserArgs;
+use crate::builder::LaunchBuilder;
+use crate::error::LaunchError;
+use crate::resources::settings_mention;
 
-/// From the strictest.
-const SANDBOXES: [&str; 3] = ["read-only", "workspace-write", "danger-full-access"];
+/// The approval policies that Codex has.
 const APPROVALS: [&str; 2] = ["on-request", "never"];
 
-pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(), LaunchError> {
+pub(super) fn sets_mode(seat: &Seat) -> bool {
+    let flags = [SANDBOX_FLAGS, APPROVAL_FLAGS, PROFILE_FLAGS, WHOLE_MODE_FLAGS].concat();
+    let keys = ["approval_policy", "approvals_reviewer", "default_permissions", "sandbox_"];
+    seat.permissions.sandbox.is_some()
+        || seat.permissions.config_profile.is_some()
+        || UserArgs::new(&seat.args).find(&flags).is_some()
+        || settings_mention(seat, &keys)
+}
+
+pub(super) fn give(
+    builder: &mut LaunchBuilder<'_>,
+    config: &mut Config,
+) -> Result<(), LaunchError> {
     let asked = &builder.request.seat.permissions;
     if let Some(Policy::Rules(rules)) = &asked.policy {
         if let Some(rule) = rules.deny.iter().chain(&rules.ask).next() {
@@ -30,7 +44,7 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
             );
         }
     }
-    profile(builder)?;
+    give_profile(builder)?;
 
     let (policy_sandbox, policy_approval) = asked.policy.as_ref().map(of_policy).unzip();
     let own = asked.sandbox.clone().unwrap_or_default();
@@ -40,7 +54,9 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
         own.approval.map(|word| one_of(builder, "approval", &word, &APPROVALS)).transpose()?;
     let strictest =
         SANDBOXES.into_iter().find(|mode| [policy_sandbox, own_sandbox].contains(&Some(mode)));
-    if let Some(looser) = own_sandbox.filter(|_| own_sandbox != strictest) {
+    if own_sandbox != strictest
+        && let Some(looser) = own_sandbox
+    {
         builder.leave_out(
             &format!("the sandbox `{looser}`"),
             "the seat's `permission_policy` is stricter",
@@ -48,12 +64,10 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
     }
 
     let approval = own_approval.or(policy_approval);
-    for (value, flags) in
-        [(strictest, ["--sandbox", "-s"]), (approval, ["--ask-for-approval", "-a"])]
-    {
+    for (value, flags) in [(strictest, SANDBOX_FLAGS), (approval, APPROVAL_FLAGS)] {
         if let Some(value) = value {
-            builder.args.refuse_own_permissions(&flags)?;
-            builder.args.refuse_own_permissions(usual_mode::WHOLE_MODE_FLAGS)?;
+            builder.args.refuse_own_permissions(flags)?;
+            builder.args.refuse_own_permissions(WHOLE_MODE_FLAGS)?;
             builder.push([flags[0], value]);
         }
     }
@@ -61,9 +75,9 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
         let is = |builtin| *policy == Policy::Builtin(builtin);
         let because = "`permission_policy` sets it";
         let reviewer = if is(Builtin::Auto) { "auto_review" } else { "user" };
-        config.insist(builder, &["approvals_reviewer"], reviewer, because);
+        config.force(builder, &["approvals_reviewer"], reviewer, because);
         if strictest == Some("workspace-write") {
-            config.insist(
+            config.force(
                 builder,
                 &["sandbox_workspace_write", "network_access"],
                 is(Builtin::Open),
@@ -71,12 +85,13 @@ pub(super) fn give(builder: &mut Builder<'_>, config: &mut Config) -> Result<(),
             );
         }
     }
-    if builder.request.conversation.needs_usual_mode() {
-        usual_mode::fill_in(builder, config);
+    if builder.request.conversation.needs_default_mode() {
+        default_mode::fill_in(builder, config);
     }
     Ok(())
 }
 
+/// The sandbox and the approval policy.
 fn of_policy(policy: &Policy) -> (&'static str, &'static str) {
     match policy {
         Policy::Builtin(Builtin::Locked) => ("read-only", "never"),
@@ -89,7 +104,7 @@ fn of_policy(policy: &Policy) -> (&'static str, &'static str) {
 }
 
 fn one_of(
-    builder: &Builder<'_>,
+    builder: &LaunchBuilder<'_>,
     key: &str,
     word: &str,
     known: &[&'static str],
@@ -102,10 +117,10 @@ fn one_of(
     })
 }
 
-fn profile(builder: &mut Builder<'_>) -> Result<(), LaunchError> {
+fn give_profile(builder: &mut LaunchBuilder<'_>) -> Result<(), LaunchError> {
     let request = builder.request;
     let Some(name) = &request.seat.permissions.config_profile else { return Ok(()) };
-    builder.args.refuse_own_permissions(&["--profile", "-p"])?;
+    builder.args.refuse_own_permissions(PROFILE_FLAGS)?;
     let file = config_dir(request.env).unwrap_or_default().join(format!("{name}.config.toml"));
     if !file.is_file() {
         let problem = format!(

@@ -1,0 +1,80 @@
+//! The resume adapter: how `rig` finds, observes and reopens one runtime's conversations. Each
+//! agent runtime implements it in the `resume_adapter.rs` of its folder.
+
+use std::path::{Path, PathBuf};
+
+use rig_host::Screen;
+use rig_model::{ConversationId, Env};
+
+use crate::drill::{DrillLaunch, DrillLaunchRequest};
+use crate::error::LaunchError;
+use crate::hook;
+use crate::hook::HookEvent;
+use crate::observation::{Holder, Observation};
+use crate::pane::RunningPane;
+use crate::program::{About, Login};
+use crate::screen::Input;
+use crate::sending::Sending;
+use crate::transcript::format::Transcripts;
+
+/// A runtime that holds conversations.
+pub trait Agent: Sync {
+    fn about(&self) -> &'static About;
+
+    fn transcripts(&self) -> &'static dyn Transcripts;
+
+    /// The folder in which a process with this environment keeps its conversations.
+    fn config_dir(&self, env: &Env) -> Option<PathBuf>;
+
+    /// An id for a new conversation, if the runtime lets its caller choose one.
+    fn new_token(&self) -> Option<ConversationId>;
+
+    /// What the runtime in a pane reports about itself now. Cheap: it starts no process.
+    fn observe(&self, pane: &RunningPane<'_>) -> Observation;
+
+    /// The folders in which something changes whenever the observed token or activity does,
+    /// besides the seat's own. A change that shows only in the pane's title touches none.
+    fn signal_folders(&self, config_dir: &Path) -> Vec<PathBuf>;
+
+    /// Whether any process of this user has the conversation open.
+    fn holder(&self, config_dir: &Path, token: &ConversationId) -> Holder {
+        self.holder_except(None, config_dir, token)
+    }
+
+    /// The same, leaving out the process with the pid `own`.
+    fn holder_except(&self, own: Option<u32>, config_dir: &Path, token: &ConversationId) -> Holder;
+
+    /// Reads the input area only. The history above it may quote anything, even a dialog.
+    fn read_screen(&self, screen: &Screen) -> Input;
+
+    /// How a prompt is given to this runtime.
+    fn sending(&self) -> &'static Sending;
+
+    /// The tmux keys that say yes to the folder-trust dialog on this screen, if it is that dialog.
+    /// A runtime that takes the user's consent as a flag has none.
+    fn trust_keys(&self, _screen: &Screen) -> Option<Vec<&'static str>> {
+        None
+    }
+
+    /// What a person would type to open the conversation by hand.
+    fn resume_command(&self, token: &ConversationId) -> Vec<String>;
+
+    /// Reads what the runtime gave a hook on stdin.
+    fn read_hook(&self, payload: &[u8]) -> Option<HookEvent> {
+        hook::read(payload)
+    }
+
+    /// What a [`HookEvent::SessionStarted`] hook prints to give the model `context` without a turn.
+    fn hook_reply(&self, context: &str) -> String {
+        hook::reply(context)
+    }
+
+    /// How to resume a copy of a conversation with no hooks, MCP servers or tools. Writes nothing.
+    fn drill_launch(&self, request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError>;
+
+    /// Whether the user is logged in. May run the program, which can take a second.
+    fn login(&self, env: &Env) -> Login;
+
+    /// Whether it starts in `cwd` without asking about trust, going by the user's saved answers.
+    fn is_folder_trusted(&self, env: &Env, cwd: &Path) -> bool;
+}
