@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What run.sh stands on: a scratch home with a stub model, and a person's hands on the keyboard.
+# The helpers of run.sh: a scratch home with a stub model, and ways to type into its seats.
 # It expects $checkout, $built, $keep and json().
 # shellcheck disable=SC2154
 

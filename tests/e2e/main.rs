@@ -1,30 +1,43 @@
 //! Drives the built binary, real tmux and the real agent CLIs.
 
-// Helpers of tests may fail as bluntly as the tests themselves.
+// Helpers of tests may unwrap, as the tests themselves may.
 #![allow(clippy::unwrap_used)]
 
-mod cli;
+mod adopt;
 mod daemon;
 mod dashboard;
-mod everyday;
+mod docs;
+mod doctor;
+mod down;
+mod drill;
 mod faults;
 mod host;
-mod keeping;
+mod init;
 mod mail;
+mod mcp;
+mod queue;
+mod reach;
+mod receipts;
 mod restore;
-mod teams;
-mod vault;
-mod work;
+mod restore_check;
+mod secrets;
+mod snapshots;
+mod spec;
+mod state;
+mod support;
+mod terminal;
+mod transfer;
+mod upgrade;
 
 use std::sync::{Arc, Once};
 
 use signal_hook::consts::SIGINT;
 
-/// A scratch world around the binary under test.
+/// A lab around the binary under test.
 fn lab() -> rig_lab::Lab {
     // A background job ignores SIGINT, and its children would too. A handler is not inherited.
-    static HEED_CTRL_C: Once = Once::new();
-    HEED_CTRL_C.call_once(|| {
+    static HANDLE_CTRL_C: Once = Once::new();
+    HANDLE_CTRL_C.call_once(|| {
         signal_hook::flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
     });
     rig_lab::Lab::new(env!("CARGO_BIN_EXE_rig"))

@@ -1,12 +1,15 @@
 //! Alerts, sent to a command and to a server on loopback.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 use rig_lab::{Runtime, Signal, eventually, signal};
+use serde_json::Value;
 
-use super::*;
+use crate::support::daemon::{daemon_status_when, start_daemon, wait_for_event};
+use crate::support::{A, SLEEPING_A};
 
 const TOKEN: &str = "4711:planted-bot-token";
 
@@ -42,32 +45,30 @@ fn an_alert_goes_out_once_on_each_channel_through_failures_and_a_restart() {
         let all = requests.lock().unwrap().clone().into_iter();
         all.filter(|it| it.starts_with(&format!("POST {path}"))).collect::<Vec<_>>()
     };
-    lab.command(&["secret", "set", "BOT"]).stdin(TOKEN).run().ok();
-    configure(
-        &lab,
-        &format!(
-            "[alerts]\ncommand = 'cat >> ~/alerts; echo \"$RIG_ALERT_TEXT\" >> ~/texts'\n\
+    lab.set_secret("BOT", TOKEN);
+    lab.configure(&format!(
+        "[alerts]\ncommand = 'cat >> ~/alerts; echo \"$RIG_ALERT_TEXT\" >> ~/texts'\n\
          webhook = '{url}/flaky'\nntfy = '{url}/down/private-topic'\n\
          telegram_api = '{url}'\ntelegram_chat = -42\ntelegram_token = '${{secret:BOT}}'\n"
-        ),
-    );
+    ));
     lab.spec(&["id: a, runtime: terminal, restart: never, command: sleep 3600, cwd: '$(touch ~ran)<!here>'"]);
     let folder = lab.write("$(touch ~ran)<!here>/file", "");
     lab.up();
     lab.down();
-    std::fs::remove_dir_all(folder.parent().unwrap()).unwrap();
+    fs::remove_dir_all(folder.parent().unwrap()).unwrap();
     lab.json(&["up"]).exits(1);
     let settled = lab.seat(A);
     assert_eq!(settled["restoreOutcome"], "failed");
 
     let dying = lab.command(&["daemon", "run"]).env("RIG_CRASH_AT", "alert.routed");
     dying.run().exits(128 + 9);
-    start(&lab, 200);
-    let status = status_when(&lab, "ntfy is given up on", |status| {
+    start_daemon(&lab, 200);
+    let status = daemon_status_when(&lab, "ntfy is given up on", |status| {
         status["unsentAlerts"].as_array().unwrap().len() == 1
             && status["unsentAlerts"][0]["givenUp"] == true
     });
-    let id = event(&lab, A, "seat_not_resumed", 1)["replayId"].as_str().unwrap().to_owned();
+    let id =
+        wait_for_event(&lab, A, "seat_not_resumed", 1)["replayId"].as_str().unwrap().to_owned();
     assert_eq!(status["unsentAlerts"][0]["event"]["replayId"], id);
 
     for (path, count) in [("/flaky", 3), ("/down", 6), (&format!("/bot{TOKEN}/sendMessage"), 1)] {
@@ -89,11 +90,11 @@ fn an_alert_goes_out_once_on_each_channel_through_failures_and_a_restart() {
 #[test]
 fn an_agent_that_needs_a_person_is_told_of_once() {
     let lab = crate::lab();
-    configure(&lab, "[alerts]\ncommand = 'echo $RIG_ALERT_KIND >> ~/kinds'");
+    lab.configure("[alerts]\ncommand = 'echo $RIG_ALERT_KIND >> ~/kinds'");
     lab.write("../home/kinds", "");
-    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.team(Runtime::CLAUDE_CODE, &["a"]);
     lab.up();
-    start(&lab, 1);
+    start_daemon(&lab, 1);
     let mut told = String::new();
     let mut expect = |kind: &str| {
         told += &format!("{kind}\n");
@@ -108,7 +109,7 @@ fn an_agent_that_needs_a_person_is_told_of_once() {
         expect(kind);
     }
     lab.json(&["daemon", "stop"]).ok();
-    start(&lab, 1);
+    start_daemon(&lab, 1);
     signal(lab.seat(A).pid(), Signal::KILL);
     expect("seat_crashed");
 }
@@ -116,10 +117,10 @@ fn an_agent_that_needs_a_person_is_told_of_once() {
 #[test]
 fn events_are_followed_line_by_line() {
     let lab = crate::lab();
-    lab.spec(&[SLEEPER]);
+    lab.spec(&[SLEEPING_A]);
     let mut follow = lab.command(&["events", "--follow", "--json"]).into_command();
     let mut follower =
-        follow.stdout(std::fs::File::create(lab.root().join("lines")).unwrap()).spawn().unwrap();
+        follow.stdout(fs::File::create(lab.root().join("lines")).unwrap()).spawn().unwrap();
     lab.up();
     lab.down();
     let listed = lab.json(&["events"]).ok().json();

@@ -2,16 +2,17 @@
 
 use std::io::{Read, Write};
 
-use rig_lab::{Signal, signal};
+use rig_lab::{Signal, TIMEOUT, eventually_some, signal};
+use serde_json::Value;
 
-use super::*;
+use crate::support::{A, SLEEPING_A};
 
 const MONITORING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/monitoring");
 
 /// The status code and the body.
 fn get(address: &str, path: &str) -> (String, String) {
     let (mut stream, mut reply) = (std::net::TcpStream::connect(address).unwrap(), String::new());
-    stream.set_read_timeout(Some(rig_lab::PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(TIMEOUT)).unwrap();
     write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
     stream.read_to_string(&mut reply).unwrap();
     (reply[9..12].to_owned(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
@@ -21,7 +22,7 @@ fn get(address: &str, path: &str) -> (String, String) {
 fn metrics_count_a_restart_and_pass_promtool_with_their_rules_and_dashboard() {
     let lab = crate::lab();
     lab.reinstall("promtool");
-    lab.spec(&[SLEEPER]);
+    lab.spec(&[SLEEPING_A]);
     lab.up();
     lab.json(&["daemon", "start", "--metrics", "0.0.0.0:0"]).refused("usage");
     let start = lab.command(&["daemon", "start", "--metrics", "0", "--json"]);
@@ -66,7 +67,7 @@ fn metrics_count_a_restart_and_pass_promtool_with_their_rules_and_dashboard() {
     }
 
     assert_eq!(get(address, "/healthz").0, "200");
-    configure(&lab, "[daemon");
+    lab.configure("[daemon");
     scrape_when(&[r#"rig_health_check_failed{check="config"} 1"#]);
     assert_eq!(get(address, "/healthz").0, "503");
 }

@@ -2,7 +2,7 @@
 
 use rig_lab::eventually;
 
-use super::Desk;
+use super::UserTerminal;
 
 const SHIFT_ENTER: &str = "\x1b[13;2u";
 
@@ -17,23 +17,23 @@ fn a_team_is_entered_left_and_entered_again_from_a_tmux_with_the_same_prefix() {
     let own_tmux = format!("tmux -u -f /dev/null -S {}/tmp/own", lab.root().display());
     let inside = "$rig attach team; echo left once; read go; tmux set prefix C-a; $rig attach dev.b; \
                   $rig attach dev.b --shell";
-    let desk = Desk::open(&lab, &format!("{own_tmux} new \"{inside}\""));
-    desk.line_with(&["first seat"]);
-    desk.line_with(&["dev-a@team running", "1 dev.a", "2 dev.b", "Ctrl-b Ctrl-b d: leave"]);
-    desk.pane.press(&["C-b", "C-b", "n"]);
-    desk.line_with(&["second seat"]);
-    desk.pane.press(&["C-b", "C-b", "d"]);
-    desk.line_with(&["left once"]);
+    let terminal = UserTerminal::open(&lab, &format!("{own_tmux} new \"{inside}\""));
+    terminal.line_with(&["first seat"]);
+    terminal.line_with(&["dev-a@team running", "1 dev.a", "2 dev.b", "Ctrl-b Ctrl-b d: leave"]);
+    terminal.pane.press(&["C-b", "C-b", "n"]);
+    terminal.line_with(&["second seat"]);
+    terminal.pane.press(&["C-b", "C-b", "d"]);
+    terminal.line_with(&["left once"]);
     assert_eq!(lab.seat("dev.b")["state"], "idle");
 
-    desk.pane.press(&["Enter"]);
-    desk.line_with(&["dev-b@team running", "  Ctrl-b d: leave"]);
-    desk.pane.press(&["C-d"]);
-    desk.line_with(&["dev-b@team exited"]);
-    desk.pane.press(&["C-b", "d"]);
-    desk.line_with(&["dev-b@team running"]);
-    desk.type_in("echo \"in $RIG_SEAT\"\r");
-    desk.line_with(&["in dev-b@team"]);
+    terminal.pane.press(&["Enter"]);
+    terminal.line_with(&["dev-b@team running", "  Ctrl-b d: leave"]);
+    terminal.pane.press(&["C-d"]);
+    terminal.line_with(&["dev-b@team exited"]);
+    terminal.pane.press(&["C-b", "d"]);
+    terminal.line_with(&["dev-b@team running"]);
+    terminal.type_in("echo \"in $RIG_SEAT\"\r");
+    terminal.line_with(&["in dev-b@team"]);
 }
 
 #[test]
@@ -44,12 +44,12 @@ fn the_mouse_true_colour_and_shift_enter_pass_through() {
     lab.write("probe.sh", probe);
     lab.spec(&["id: a, runtime: terminal, command: sh probe.sh"]);
     lab.up();
-    let desk = Desk::open(&lab, "$rig attach dev.a");
-    desk.line_with(&["ready"]);
-    assert!(desk.painted().contains("38;2;1;2;3m"), "{:?}", desk.painted());
-    assert_eq!(desk.tmux(&["display", "-p", "#{mouse_any_flag}"]), "1\n");
-    desk.type_in(&format!("\x1b[<0;5;3M\x1b[<0;5;3m\x1b[<64;7;4M{SHIFT_ENTER}"));
-    desk.line_with(&["^[[<0;5;3M^[[<0;5;3m^[[<64;7;4M^[[13;2u"]);
+    let terminal = UserTerminal::open(&lab, "$rig attach dev.a");
+    terminal.line_with(&["ready"]);
+    assert!(terminal.with_colours().contains("38;2;1;2;3m"), "{:?}", terminal.with_colours());
+    assert_eq!(terminal.tmux(&["display", "-p", "#{mouse_any_flag}"]), "1\n");
+    terminal.type_in(&format!("\x1b[<0;5;3M\x1b[<0;5;3m\x1b[<64;7;4M{SHIFT_ENTER}"));
+    terminal.line_with(&["^[[<0;5;3M^[[<0;5;3m^[[<64;7;4M^[[13;2u"]);
 }
 
 #[test]
@@ -58,19 +58,19 @@ fn shift_enter_starts_a_new_line_in_the_real_runtimes() {
     lab.set_env("COLORTERM", "truecolor");
     lab.spec(&["id: a, runtime: claude-code", "id: b, runtime: codex"]);
     lab.up();
-    let desk = Desk::open(&lab, "$rig attach");
+    let terminal = UserTerminal::open(&lab, "$rig attach");
     for seat in ["a", "b"] {
-        desk.line_with(&[&format!("dev-{seat}@team idle")]);
-        eventually("it draws in true colour", || desk.painted().contains("8;2;"));
-        desk.type_in(&format!("upper-{seat}"));
-        desk.line_with(&[&format!("upper-{seat}")]);
-        desk.type_in(SHIFT_ENTER);
-        desk.type_in(&format!("lower-{seat}"));
-        desk.line_with(&[&format!("lower-{seat}")]);
+        terminal.line_with(&[&format!("dev-{seat}@team idle")]);
+        eventually("it draws in true colour", || terminal.with_colours().contains("8;2;"));
+        terminal.type_in(&format!("upper-{seat}"));
+        terminal.line_with(&[&format!("upper-{seat}")]);
+        terminal.type_in(SHIFT_ENTER);
+        terminal.type_in(&format!("lower-{seat}"));
+        terminal.line_with(&[&format!("lower-{seat}")]);
         // Pasted, since Codex takes an Enter that closely follows typed keys for a part of them.
         let sent = lab.pane(&format!("dev.{seat}")).prompt(&format!("-end-{seat}"));
         let prompt = sent.request.prompt();
         assert!(prompt.contains(&format!("upper-{seat}\nlower-{seat}")), "{prompt:?}");
-        desk.pane.press(&["C-b", "n"]);
+        terminal.pane.press(&["C-b", "n"]);
     }
 }

@@ -3,34 +3,30 @@
 mod attach;
 mod tui;
 
-use rig_lab::{Lab, Pane, eventually};
+use rig_lab::{Lab, Pane, eventually, eventually_some};
 
 const RIG: &str = env!("CARGO_BIN_EXE_rig");
 
 /// A pane of a tmux that `rig` does not own, standing for the person's terminal.
-struct Desk<'lab> {
+struct UserTerminal<'lab> {
     lab: &'lab Lab,
     pane: Pane<'lab>,
 }
 
-impl<'lab> Desk<'lab> {
+impl<'lab> UserTerminal<'lab> {
     /// Runs a shell script, in which `$rig` is the binary, at 80x24. The pane outlives it.
     fn open(lab: &'lab Lab, script: &str) -> Self {
         let script = format!("read go; rig='{RIG}'; {script}; echo \"ended with $?\"; exec cat");
-        let script = lab.write(lab.root().join("desk.sh"), &script);
-        let desk = Self { lab, pane: lab.by_hand(&format!("sh {}", script.display())) };
-        desk.resize(80, 24);
-        desk.pane.press(&["Enter"]);
-        desk
+        let script = lab.write(lab.root().join("terminal.sh"), &script);
+        let terminal = Self { lab, pane: lab.by_hand(&format!("sh {}", script.display())) };
+        terminal.pane.resize(80, 24);
+        terminal.pane.press(&["Enter"]);
+        terminal
     }
 
-    /// Runs a tmux command on the newest desk.
+    /// Runs a tmux command on the newest terminal.
     fn tmux(&self, arguments: &[&str]) -> String {
         self.lab.tmux(&self.lab.root().join("tmp/by-hand"), arguments).run().ok().stdout
-    }
-
-    fn resize(&self, width: u16, height: u16) {
-        self.tmux(&["resize-window", "-x", &width.to_string(), "-y", &height.to_string()]);
     }
 
     /// Sends bytes as a terminal would.
@@ -38,14 +34,14 @@ impl<'lab> Desk<'lab> {
         self.pane.press(&["-l", bytes]);
     }
 
-    fn painted(&self) -> String {
+    fn with_colours(&self) -> String {
         self.tmux(&["capture-pane", "-pe"])
     }
 
     /// Waits for a line that holds all these words, and gives its number.
     #[track_caller]
     fn line_with(&self, words: &[&str]) -> usize {
-        rig_lab::eventually_some(&format!("a line holds {words:?}"), || {
+        eventually_some(&format!("a line holds {words:?}"), || {
             let screen = self.tmux(&["capture-pane", "-p"]);
             screen.lines().position(|line| words.iter().all(|word| line.contains(word)))
         })

@@ -4,27 +4,19 @@ use std::fs;
 
 use rig_lab::{Runtime, Signal, eventually, is_alive, signal};
 
-use super::Desk;
-
-#[test]
-fn it_refuses_without_a_terminal() {
-    let lab = crate::lab();
-    let piped = lab.command(&["tui"]).run().exits(2);
-    assert!(piped.stdout.is_empty() && piped.stderr.contains("needs a terminal"), "{piped}");
-    lab.json(&["tui"]).refused("usage");
-}
+use super::UserTerminal;
 
 #[test]
 fn every_way_out_gives_the_terminal_back() {
     let lab = crate::lab();
     let round = "sh -c 'echo $$ >pid; exec $0 tui' $rig; \
                  [ \"$(stty -g)\" = \"$before\" ] && echo \"sane after $way\"; read go";
-    let desk = Desk::open(
+    let terminal = UserTerminal::open(
         &lab,
         &format!("before=$(stty -g); for way in q C-c TERM HUP INT hang-up; do {round}; done"),
     );
     let pid = || {
-        desk.line_with(&["There are no rigs yet"]);
+        terminal.line_with(&["There are no rigs yet"]);
         lab.read("pid").trim().parse().unwrap()
     };
     let signals = [("TERM", Signal::TERM), ("HUP", Signal::HUP), ("INT", Signal::INT)];
@@ -32,13 +24,16 @@ fn every_way_out_gives_the_terminal_back() {
         [("q", None), ("C-c", None)].into_iter().chain(signals.map(|it| (it.0, Some(it.1))))
     {
         let pid = pid();
-        sent.map_or_else(|| desk.pane.press(&[way]), |sent| signal(pid, sent));
-        desk.line_with(&[&format!("sane after {way}")]);
-        assert_eq!(desk.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
-        desk.pane.press(&["Enter"]);
+        match sent {
+            Some(sent) => signal(pid, sent),
+            None => terminal.pane.press(&[way]),
+        }
+        terminal.line_with(&[&format!("sane after {way}")]);
+        assert_eq!(terminal.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
+        terminal.pane.press(&["Enter"]);
     }
     let pid = pid();
-    desk.tmux(&["kill-pane"]);
+    terminal.tmux(&["kill-pane"]);
     eventually("it ends with its terminal", || !is_alive(pid));
     assert!(!lab.rig_home().exists());
 }
@@ -54,92 +49,95 @@ fn it_follows_the_team_and_keeps_to_the_selected_seat() {
         format!("name: team\npods: [{{id: dev, members: [{members}]}}]\nedges: {edges}\n"),
     );
     lab.up();
-    let desk = Desk::open(&lab, "NO_COLOR=1 $rig tui");
-    desk.line_with(&["3 seats", "nobody needs you"]);
-    desk.line_with(&["enter attach", "q quit"]);
-    desk.pane.press(&["j"]);
-    desk.line_with(&["I am b"]);
+    let terminal = UserTerminal::open(&lab, "NO_COLOR=1 $rig tui");
+    terminal.line_with(&["3 seats", "nobody needs you"]);
+    terminal.line_with(&["enter attach", "q quit"]);
+    terminal.pane.press(&["j"]);
+    terminal.line_with(&["I am b"]);
 
     lab.pane("dev.c").press(&["C-d"]);
-    desk.line_with(&["1 needs you"]);
-    assert!(desk.line_with(&["dev.c", "exited"]) < desk.line_with(&["dev.a", "idle"]));
-    desk.line_with(&["▌", "dev.b"]);
-    let painted = desk.painted();
-    assert!(!(31..=38).any(|colour| painted.contains(&format!("[{colour}"))), "{painted:?}");
+    terminal.line_with(&["1 needs you"]);
+    assert!(terminal.line_with(&["dev.c", "exited"]) < terminal.line_with(&["dev.a", "idle"]));
+    terminal.line_with(&["▌", "dev.b"]);
+    let with_colours = terminal.with_colours();
+    assert!(
+        !(31..=38).any(|colour| with_colours.contains(&format!("[{colour}"))),
+        "{with_colours:?}"
+    );
 
-    // Were it taken for keys, this would quit.
-    desk.pane.paste("q");
-    desk.pane.press(&["Enter"]);
-    desk.line_with(&["dev-b@team running", "d: leave"]);
-    desk.type_in("typed in the seat\r");
-    desk.pane.press(&["C-b", "d"]);
-    desk.line_with(&["▌", "dev.b"]);
-    desk.line_with(&["typed in the seat"]);
+    // If the paste were read as key presses, this would quit.
+    terminal.pane.paste("q");
+    terminal.pane.press(&["Enter"]);
+    terminal.line_with(&["dev-b@team running", "d: leave"]);
+    terminal.type_in("typed in the seat\r");
+    terminal.pane.press(&["C-b", "d"]);
+    terminal.line_with(&["▌", "dev.b"]);
+    terminal.line_with(&["typed in the seat"]);
 
-    desk.pane.press(&["r"]);
+    terminal.pane.press(&["r"]);
     let refusal = lab.json(&["reconcile", "dev.b"]).exits(2).json();
     for part in ["message", "hint"] {
-        desk.line_with(&[&format!("{:.40}", refusal["error"][part].as_str().unwrap())]);
+        terminal.line_with(&[&format!("{:.40}", refusal["error"][part].as_str().unwrap())]);
     }
-    desk.pane.press(&["BTab"]);
-    desk.line_with(&["dev.a", "delegates_to", "dev.b"]);
+    terminal.pane.press(&["BTab"]);
+    terminal.line_with(&["dev.a", "delegates_to", "dev.b"]);
 
     for (width, height) in [(1, 1), (12, 5), (200, 3), (200, 50)] {
-        desk.resize(width, height);
+        terminal.pane.resize(width, height);
     }
-    desk.line_with(&["│", "I am b"]);
-    desk.type_in("/exited\rc");
-    desk.line_with(&["Start it"]);
-    desk.pane.press(&["Enter"]);
-    desk.line_with(&["dev.c is fresh (terminal)"]);
-    desk.line_with(&["No seat matches"]);
-    desk.pane.press(&["q"]);
-    desk.line_with(&["ended with 0"]);
+    terminal.line_with(&["│", "I am b"]);
+    terminal.type_in("/exited\rc");
+    terminal.line_with(&["Start it"]);
+    terminal.pane.press(&["Enter"]);
+    terminal.line_with(&["dev.c is fresh (terminal)"]);
+    terminal.line_with(&["No seat matches"]);
+    terminal.pane.press(&["q"]);
+    terminal.line_with(&["ended with 0"]);
 }
 
 #[test]
 fn a_person_answers_a_dialog_sends_and_decides_without_leaving_it() {
     let lab = crate::lab();
     lab.trust(&[]);
-    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.team(Runtime::CLAUDE_CODE, &["a"]);
     lab.json(&["up"]).exits(1).expect_seat("dev.a", "attention_required/trust_dialog");
-    let desk = Desk::open(&lab, "$rig tui");
-    desk.line_with(&["dev.a", "needs_input", "attention_required"]);
-    desk.pane.press(&["Enter"]);
-    desk.line_with(&["dev-a@team needs_input"]);
-    lab.give_trust("dev.a", &desk.pane);
-    desk.line_with(&["dev-a@team idle"]);
-    desk.pane.press(&["C-b", "d"]);
-    desk.line_with(&["r reconcile"]);
-    desk.pane.press(&["r"]);
-    desk.line_with(&["dev.a is now fresh"]);
+    let terminal = UserTerminal::open(&lab, "$rig tui");
+    terminal.line_with(&["dev.a", "needs_input", "attention_required"]);
+    terminal.pane.press(&["Enter"]);
+    terminal.line_with(&["dev-a@team needs_input"]);
+    lab.give_trust("dev.a", &terminal.pane);
+    terminal.line_with(&["dev-a@team idle"]);
+    terminal.pane.press(&["C-b", "d"]);
+    terminal.line_with(&["r reconcile"]);
+    terminal.pane.press(&["r"]);
+    terminal.line_with(&["dev.a is now fresh"]);
 
-    desk.pane.press(&["s"]);
-    desk.line_with(&["Send to dev.a@team"]);
-    desk.pane.paste("quite $(a) tulip\nand a heron");
-    desk.pane.press(&["Enter"]);
+    terminal.pane.press(&["s"]);
+    terminal.line_with(&["Send to dev.a@team"]);
+    terminal.pane.paste("quite $(a) tulip\nand a heron");
+    terminal.pane.press(&["Enter"]);
     lab.exchange("the message", |it| it.request.prompt().contains("quite $(a) tulip\nand a heron"));
     let seat = lab.seat_when("dev.a", "has its turn on record", |it| it["recordedMessages"] == 2);
 
     lab.down();
-    fs::remove_dir_all(lab.rig_home().join("vault").join(seat.token())).unwrap();
+    fs::remove_dir_all(lab.rig_home().join("vault").join(seat.conversation_id())).unwrap();
     fs::remove_file(seat.transcript()).unwrap();
     lab.json(&["up"]).exits(1);
-    desk.line_with(&["dev.a", "awaiting-decision"]);
-    desk.pane.press(&["Tab"]);
-    desk.line_with(&["✗ history"]);
-    desk.line_with(&["– ready", "nothing was launched"]);
-    desk.pane.press(&["c"]);
-    desk.line_with(&["▸ Start a new conversation"]);
+    terminal.line_with(&["dev.a", "awaiting-decision"]);
+    terminal.pane.press(&["Tab"]);
+    terminal.line_with(&["✗ history"]);
+    terminal.line_with(&["– ready", "nothing was launched"]);
+    terminal.pane.press(&["c"]);
+    terminal.line_with(&["▸ Start a new conversation"]);
     for answer in ["Enter", "y"] {
         assert_eq!(lab.seat("dev.a")["restoreOutcome"], "awaiting-decision");
-        desk.pane.press(&["Enter"]);
-        desk.line_with(&["Go ahead?"]);
-        desk.pane.press(&[answer]);
-        desk.wait_until_gone("Go ahead?");
+        terminal.pane.press(&["Enter"]);
+        terminal.line_with(&["Go ahead?"]);
+        terminal.pane.press(&[answer]);
+        terminal.wait_until_gone("Go ahead?");
     }
-    desk.line_with(&["dev.a is fresh (requested)"]);
-    assert_ne!(lab.seat("dev.a").token(), seat.token());
+    terminal.line_with(&["dev.a is fresh (requested)"]);
+    assert_ne!(lab.seat("dev.a").conversation_id(), seat.conversation_id());
 }
 
 #[test]
@@ -149,7 +147,7 @@ fn inside_a_seat_it_shows_that_rig_alone_and_no_secret() {
     lab.spec_at("other.yaml", "other", &["id: x, runtime: terminal, command: sleep 3600"]);
     lab.json(&["up", "--env", "FLAG=planted"]).ok();
     lab.json(&["up", "other.yaml"]).ok();
-    let desk = Desk::open(&lab, "RIG_SEAT=dev-a@team $rig tui");
-    desk.line_with(&["it is [REDACTED]"]);
-    assert!(!desk.pane.screen().contains("dev.x"));
+    let terminal = UserTerminal::open(&lab, "RIG_SEAT=dev-a@team $rig tui");
+    terminal.line_with(&["it is [REDACTED]"]);
+    assert!(!terminal.pane.screen().contains("dev.x"));
 }

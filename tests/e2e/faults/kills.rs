@@ -8,19 +8,20 @@ use std::time::{Duration, Instant};
 use rig_lab::{Damage, Lab, Runtime, Signal, eventually, is_alive, signal};
 use serde_json::json;
 
-use super::sweep::Trap;
-use super::team::Team;
-use super::{A, AGENTS, B, seeded, setting};
+use super::trap::CrashTrap;
+use super::{number_from_env, seeded_rng};
+use crate::support::scripted::{AGENTS, ScriptedTeam};
+use crate::support::{A, B, TULIP};
 
 #[derive(Debug, Clone, Copy)]
-enum Blow {
+enum Fault {
     KillCommand,
     CtrlC,
     KillLaunchers,
     PowerCut,
 }
 
-/// Each with whether it starts from a power cut.
+/// The commands to interrupt, each with whether a power cut comes before it.
 const COMMANDS: [(&[&str], bool); 6] = [
     (&["up"], true),
     (&["start"], true),
@@ -30,11 +31,11 @@ const COMMANDS: [(&[&str], bool); 6] = [
     (&["snapshot", "team"], false),
 ];
 
-/// `RIG_TEST_BINARY` names another build to test, and `RIG_TEST_KILLS` how often to strike.
+/// `RIG_TEST_BINARY` names another build to test, and `RIG_TEST_KILLS` how many faults there are.
 #[test]
 fn random_kills_lose_nothing() {
     let lab = std::env::var_os("RIG_TEST_BINARY").map_or_else(crate::lab, Lab::new);
-    let (team, mut random) = (Team::running_in(lab), seeded());
+    let (team, mut random) = (ScriptedTeam::running_in(lab), seeded_rng());
     let start = |(arguments, after_power_cut): (&[&str], bool)| {
         team.say(A);
         if after_power_cut {
@@ -51,19 +52,19 @@ fn random_kills_lose_nothing() {
     });
 
     let mut cut_short = 0;
-    for _ in 0..setting("RIG_TEST_KILLS", 24) {
+    for _ in 0..number_from_env("RIG_TEST_KILLS", 24) {
         let which = random.usize(..COMMANDS.len());
-        let blows = [Blow::KillCommand, Blow::CtrlC, Blow::KillLaunchers, Blow::PowerCut];
-        let (blow, delay) = (random.choice(blows).unwrap(), usual[which].mul_f64(random.f64()));
-        println!("---- {blow:?} {delay:?} into {:?}", COMMANDS[which].0);
+        let faults = [Fault::KillCommand, Fault::CtrlC, Fault::KillLaunchers, Fault::PowerCut];
+        let (fault, delay) = (random.choice(faults).unwrap(), usual[which].mul_f64(random.f64()));
+        println!("---- {fault:?} {delay:?} into {:?}", COMMANDS[which].0);
         let (mut job, _) = start(COMMANDS[which]);
         std::thread::sleep(delay);
-        strike(&team, &job, blow);
+        inflict(&team, &job, fault);
         cut_short += usize::from(job.wait().unwrap().code().is_none());
         team.assert_sound();
         team.recover();
     }
-    assert!(cut_short > 0, "every blow came too late");
+    assert!(cut_short > 0, "every fault came too late");
     team.assert_nothing_was_lost();
 }
 
@@ -73,39 +74,39 @@ fn as_a_job(lab: &Lab, arguments: &[&str]) -> Child {
     command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap()
 }
 
-fn strike(lab: &Lab, job: &Child, blow: Blow) {
-    match blow {
-        Blow::KillCommand => signal(job.id(), Signal::KILL),
-        Blow::CtrlC => {
+fn inflict(lab: &Lab, job: &Child, fault: Fault) {
+    match fault {
+        Fault::KillCommand => signal(job.id(), Signal::KILL),
+        Fault::CtrlC => {
             lab.program("bash", &["-c", &format!("kill -INT -- -{}", job.id())]).run();
         }
-        Blow::KillLaunchers => {
+        Fault::KillLaunchers => {
             signal(job.id(), Signal::KILL);
             let mut launchers = lab.processes();
             launchers.retain(|it| it.command.contains(" __seat "));
             launchers.iter().for_each(|it| signal(it.pid, Signal::KILL));
             eventually("they are gone", || !launchers.iter().any(|it| is_alive(it.pid)));
         }
-        Blow::PowerCut => lab.crash(),
+        Fault::PowerCut => lab.crash(),
     }
 }
 
 #[test]
 fn ctrl_c_leaves_a_starting_seat_to_the_next_up() {
-    let team = Team::running();
+    let team = ScriptedTeam::running();
     team.crash();
     team.up().expect_seat(A, "resumed");
-    let (before, gate) = (team.mind(A), team.write(team.note(A, "gate"), "Loading\n"));
+    let (before, gate) = (team.memory(A), team.write(team.note(A, "gate"), "Loading\n"));
     let mut job = as_a_job(&team, &["up", "--restart", A, "--fresh", A]);
     team.wait_state(A, "starting");
     team.pane(A).wait_for("Loading");
-    strike(&team, &job, Blow::CtrlC);
+    inflict(&team, &job, Fault::CtrlC);
     assert!(!job.wait().unwrap().success());
     assert_eq!(team.attempts()[0]["state"], "interrupted");
 
     fs::remove_file(gate).unwrap();
     team.type_in(A, "");
-    eventually("the agent has started", || team.mind(A) != before);
+    eventually("the agent has started", || team.memory(A) != before);
     team.say(A);
     // The last launch was resumed. This one was not, and nobody has checked it yet.
     assert_eq!(team.seat(A)["restoreOutcome"], json!(null));
@@ -116,13 +117,13 @@ fn ctrl_c_leaves_a_starting_seat_to_the_next_up() {
 
 #[test]
 fn ctrl_c_while_down_waits_leaves_the_turn_running() {
-    let team = Team::running();
+    let team = ScriptedTeam::running();
     team.type_in(A, "HOLD on");
     let agent = team.wait_state(A, "busy").pid();
-    let trap = Trap::set(&team, None);
+    let trap = CrashTrap::set(&team, None);
     let mut job = as_a_job(&team, &["down", "--wait", "600"]);
     eventually("it waits for the turn", || trap.passed().contains(&"down.intent_recorded".into()));
-    strike(&team, &job, Blow::CtrlC);
+    inflict(&team, &job, Fault::CtrlC);
     assert!(!job.wait().unwrap().success());
 
     team.recover();
@@ -133,8 +134,8 @@ fn ctrl_c_while_down_waits_leaves_the_turn_running() {
 
 #[test]
 fn a_seat_that_is_still_closing_is_not_kept() {
-    let team = Team::running();
-    let closing = AGENTS.map(|seat| team.mind(seat).unwrap().pid);
+    let team = ScriptedTeam::running();
+    let closing = AGENTS.map(|seat| team.memory(seat).unwrap().pid);
     let slow = AGENTS.map(|seat| team.write(team.note(seat, "slow"), ""));
     team.command(&["down"]).env("RIG_CRASH_AT", "down.signalled").run().exits(137);
     let run = team.recover();
@@ -151,17 +152,17 @@ fn a_seat_that_is_still_closing_is_not_kept() {
 #[test]
 fn the_real_claude_code_outlives_a_kill_in_each_phase() {
     let lab = crate::lab();
-    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.team(Runtime::CLAUDE_CODE, &["a"]);
     let kill_at = |point: &str, command: &str| {
         lab.command(&[command]).env("RIG_CRASH_AT", point).run().exits(137);
     };
     kill_at("up.panes_opened", "up");
     lab.up().expect_seat(A, "fresh/first_launch");
-    let turns = ["first comes the tulip", "second comes the heron"];
+    let turns = [TULIP, "second comes the heron"];
     lab.say(A, turns[0]);
     let seat = lab.seat(A);
     let assert_resumed =
-        || assert_eq!(lab.up().expect_seat(A, "resumed")["resumeToken"], seat.token());
+        || assert_eq!(lab.up().expect_seat(A, "resumed")["resumeToken"], seat.conversation_id());
 
     kill_at("down.signalled", "down");
     assert_resumed();
@@ -172,16 +173,16 @@ fn the_real_claude_code_outlives_a_kill_in_each_phase() {
     kill_at("repair.drafted", "up");
     kill_at("up.panes_opened", "up");
     assert_resumed();
-    assert_eq!(lab.truth(A), turns);
+    assert_eq!(lab.remembered_prompts(A), turns);
 
     // The launcher's death hangs the agent up, before or after it has written this turn's reply.
     let agent = lab.seat(A).pid();
     lab.prompt(A, "HOLD: last");
-    let trap = Trap::set(&lab, Some("baseline.unsaved"));
+    let trap = CrashTrap::set(&lab, Some("baseline.unsaved"));
     lab.model().release("last");
-    eventually("the launcher is killed", || trap.has_sprung());
-    trap.lift();
+    eventually("the launcher is killed", || trap.has_killed());
+    trap.remove();
     assert_resumed();
     assert!(!is_alive(agent));
-    assert_eq!(lab.truth(A)[..2], turns);
+    assert_eq!(lab.remembered_prompts(A)[..2], turns);
 }

@@ -1,16 +1,18 @@
 //! A locked database, a stopped tmux server and a clock that jumps, while agents run.
 
+use std::fs;
 use std::time::{Duration, Instant, SystemTime};
 
 use rig_lab::{Run, Signal, eventually, files_under, is_alive, signal};
 
-use super::team::Team;
-use super::{A, AGENTS, B};
+use crate::support::scripted::{AGENTS, ScriptedTeam};
+use crate::support::state::open_database;
+use crate::support::{A, B};
 
 /// Several times the longest wait that `rig` allows itself for any of these.
 const DEADLINE: Duration = Duration::from_secs(60);
 
-impl Team {
+impl ScriptedTeam {
     #[track_caller]
     pub(super) fn within_deadline(&self, arguments: &[&str]) -> Run {
         let asked = Instant::now();
@@ -21,8 +23,8 @@ impl Team {
 
     /// Runs `outage`, after which the same agents must be running, with all their turns on record.
     #[track_caller]
-    pub(super) fn rides_out(&self, outage: impl FnOnce()) {
-        let agents = || AGENTS.map(|seat| self.mind(seat).unwrap().pid);
+    pub(super) fn assert_survives(&self, outage: impl FnOnce()) {
+        let agents = || AGENTS.map(|seat| self.memory(seat).unwrap().pid);
         let before = agents();
         outage();
         // No command and no new turn is needed for the record to catch up.
@@ -35,15 +37,15 @@ impl Team {
     /// Whether the seat's launcher has noticed the conversation that its agent holds.
     pub(super) fn launcher_has_seen(&self, seat: &str) -> bool {
         let status = self.rig_home().join(format!("run/seats/team/{seat}/status.json"));
-        self.read(status).contains(&self.token(seat))
+        self.read(status).contains(&self.conversation_id(seat))
     }
 }
 
 #[test]
 fn a_locked_database_refuses_changes_and_loses_no_turn() {
-    let team = Team::running();
-    team.rides_out(|| {
-        let holder = team.database();
+    let team = ScriptedTeam::running();
+    team.assert_survives(|| {
+        let holder = open_database(&team);
         holder.execute_batch("BEGIN IMMEDIATE").unwrap();
         team.tell_all();
         let error = team.within_deadline(&["down"]).refused("database_locked");
@@ -57,8 +59,8 @@ fn a_locked_database_refuses_changes_and_loses_no_turn() {
 
 #[test]
 fn a_conversation_begun_while_the_database_is_locked_is_the_one_resumed() {
-    let team = Team::running();
-    let holder = team.database();
+    let team = ScriptedTeam::running();
+    let holder = open_database(&team);
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     team.clear(A);
     team.tell(A);
@@ -71,9 +73,9 @@ fn a_conversation_begun_while_the_database_is_locked_is_the_one_resumed() {
 
 #[test]
 fn a_stopped_tmux_server_makes_nothing_look_dead() {
-    let team = Team::running();
+    let team = ScriptedTeam::running();
     let server = team.processes().into_iter().find(|it| it.is_tmux()).unwrap().pid;
-    team.rides_out(|| {
+    team.assert_survives(|| {
         signal(server, Signal::STOP);
         team.tell_all();
         std::thread::scope(|scope| {
@@ -96,12 +98,12 @@ fn a_stopped_tmux_server_makes_nothing_look_dead() {
 #[test]
 fn a_clock_that_jumps_changes_no_choice() {
     const DECADE: i64 = 10 * 365 * 24 * 3600;
-    let team = Team::running();
+    let team = ScriptedTeam::running();
     for seconds in [DECADE, -2 * DECADE] {
         team.json(&["snapshot", "team"]).ok();
-        team.rides_out(|| {
+        team.assert_survives(|| {
             move_stored_times(&team, seconds);
-            // By the clock, the conversation that is left may now be the newer one.
+            // After the jump, the old conversation may have the later timestamp.
             team.clear(A);
             team.tell_all();
         });
@@ -117,8 +119,8 @@ fn a_clock_that_jumps_changes_no_choice() {
 }
 
 /// Moving all that was written one way is the same as the clock jumping the other way.
-fn move_stored_times(team: &Team, seconds: i64) {
-    let database = team.database();
+fn move_stored_times(team: &ScriptedTeam, seconds: i64) {
+    let database = open_database(team);
     let sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
                WHERE t.type = 'table' AND c.type = 'INTEGER' AND (c.name = 'at' OR c.name GLOB '*_at')";
     let mut times = database.prepare(sql).unwrap();
@@ -134,6 +136,6 @@ fn move_stored_times(team: &Team, seconds: i64) {
     let then = if seconds > 0 { now + span } else { now - span };
     let kept = ["vault", "receipts", "backups"].map(|it| files_under(&team.rig_home().join(it)));
     for file in kept.concat().into_iter().chain(team.transcripts()) {
-        std::fs::File::open(file).unwrap().set_modified(then).unwrap();
+        fs::File::open(file).unwrap().set_modified(then).unwrap();
     }
 }

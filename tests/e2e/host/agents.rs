@@ -38,7 +38,8 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
     lab.git(&["add", "."]);
     lab.git(&["commit", "--quiet", "--message=Add the team"]);
 
-    // Run by hand first, the runtime also makes the entries in its settings that are its own doing.
+    // A run by hand comes first, so that the runtime's own changes to its settings are not
+    // blamed on rig.
     let start_by_hand = || {
         let pane = lab.agent_by_hand(runtime);
         pane.prompt("I am the user's own");
@@ -48,9 +49,8 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
     start_by_hand();
     lab.crash();
     let users_things = || {
-        let settings = runtime.pick(["settings.json", "config.toml", "settings.json"]);
         let mut files = files_under(&lab.project());
-        files.push(lab.home().join(runtime.config_folder()).join(settings));
+        files.push(lab.home().join(runtime.files.settings));
         files.into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect::<BTreeSet<_>>()
     };
     let before = users_things();
@@ -80,5 +80,7 @@ fn down_takes_what_is_rigs_and_no_more(runtime: Runtime) {
     let after = users_things();
     let changed: BTreeSet<_> = before.symmetric_difference(&after).map(|(_, file)| file).collect();
     assert!(changed.is_empty(), "{changed:#?}");
-    assert!(!lab.read(lab.home().join(".claude.json")).contains(&state));
+    for file in Runtime::all().flat_map(|runtime| runtime.files.state) {
+        assert!(!lab.read(lab.home().join(file)).contains(&state), "{file}");
+    }
 }

@@ -6,9 +6,10 @@ mod names;
 mod processes;
 mod tmux;
 
-use rig_lab::Lab;
+use std::fs;
 
-const SEAT: &str = "dev.sh";
+use rig_lab::{Lab, eventually};
+
 /// A terminal seat that adds a line to `$RIG_NAME.launches` each time it starts.
 const COUNTED: &str =
     r#"id: sh, runtime: terminal, command: 'echo >>"$RIG_NAME.launches"; exec sleep 3600'"#;
@@ -25,7 +26,7 @@ fn running_lab() -> Lab {
 #[track_caller]
 fn assert_launches(lab: &Lab, rig: &str, expected: usize) {
     let log = lab.project().join(format!("{rig}.launches"));
-    let count = || std::fs::read_to_string(&log).unwrap_or_default().lines().count();
-    rig_lab::eventually(&format!("{rig} has started {expected} times"), || count() >= expected);
+    let count = || fs::read_to_string(&log).unwrap_or_default().lines().count();
+    eventually(&format!("{rig} has started {expected} times"), || count() >= expected);
     assert_eq!(count(), expected);
 }

@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use rig_lab::{eventually, files_under, is_alive};
+use rig_lab::{Lab, eventually, files_under, is_alive};
 use serde_json::json;
 
-use super::*;
+use super::{COUNTED, assert_launches};
+use crate::support::SH;
 
 #[test]
 fn nothing_aimed_at_web_touches_web2() {
@@ -25,7 +26,7 @@ fn nothing_aimed_at_web_touches_web2() {
     assert!(!lab.rig(&["capture", "dev-sh@web"]).stdout.contains("only web2"));
     assert!(lab.rig(&["capture", "dev-sh@web2"]).ok().stdout.contains("only web2"));
     lab.json(&["down", "web"]).ok();
-    assert_eq!(lab.json(&["up", "web"]).ok().node(SEAT)["action"], "launched");
+    assert_eq!(lab.json(&["up", "web"]).ok().node(SH)["action"], "launched");
     lab.json(&["down", "web", "--delete"]).ok();
     lab.json(&["down", "web"]).exits(2);
     assert_eq!(lab.seats(), [web2]);
@@ -51,7 +52,7 @@ fn an_awkward_name_works_or_is_refused_up_front() {
     for (index, name) in names.into_iter().enumerate() {
         let awkward_seat = format!("id: {}, runtime: terminal, command: sleep 3600", json!(name));
         let cases = [
-            (json!(name).to_string(), COUNTED, SEAT.to_owned()),
+            (json!(name).to_string(), COUNTED, SH.to_owned()),
             (format!("r{index}"), &awkward_seat, format!("dev.{name}")),
         ];
         for (case, (rig, member, seat)) in cases.into_iter().enumerate() {

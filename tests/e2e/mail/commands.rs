@@ -1,6 +1,10 @@
 //! Who can be sent what, and what is refused.
 
-use super::*;
+use rig_lab::{Run, Runtime, eventually};
+use serde_json::json;
+
+use super::{SHELL, inbox, send, status_of};
+use crate::support::A;
 
 #[test]
 fn a_terminal_takes_only_raw_text() {
@@ -13,7 +17,7 @@ fn a_terminal_takes_only_raw_text() {
     lab.write("log", "");
     for (id, line) in [("1", "echo one >> log"), ("1", "echo one >> log"), ("2", "echo two >> log")]
     {
-        assert_eq!(fate(&raw(id, line).ok().json()), "typed");
+        assert_eq!(status_of(&raw(id, line).ok().json()), "typed");
     }
     eventually("the lines have run", || lab.read("log").ends_with("two\n"));
     assert_eq!(lab.read("log"), "one\ntwo\n");
@@ -42,16 +46,17 @@ fn bad_input_is_refused_and_a_broadcast_answers_for_each_seat() {
     }
     assert!(inbox(&lab).is_empty());
 
-    let results =
-        |run: Run| run.json()["results"].as_array().unwrap().iter().map(fate).collect::<Vec<_>>();
+    let results = |run: Run| {
+        run.json()["results"].as_array().unwrap().iter().map(status_of).collect::<Vec<_>>()
+    };
     let to_all = lab.json(&["broadcast", "-1 for that", "--pod", "dev", "--wait", "90"]).ok();
     assert_eq!(to_all.json()["skipped"], json!([{"to": "dev-sh@team", "reason": "terminal"}]));
     assert_eq!(results(to_all), ["delivered"; 2]);
     lab.write("large.txt", "x".repeat(1 << 20));
     let to_codex = lab.json(&["send", "dev.b", "--file", "large.txt", "--wait", "90"]);
-    assert_eq!(fate(&to_codex.exits(1).json()), "failed/too_long");
+    assert_eq!(status_of(&to_codex.exits(1).json()), "failed/too_long");
     lab.json(&["down", "--seat", "dev.b"]).ok();
-    let from_a = lab.command(&["broadcast", "hello", "--json"]).env("RIG_SEAT", "dev-a@team");
+    let from_a = lab.command(&["broadcast", "hello", "--json"]).in_seat("dev-a@team");
     assert_eq!(results(from_a.run().exits(1)), ["held/stopped"]);
     assert_eq!(inbox(&lab)[3]["from"], "dev-a@team");
     assert!(lab.seat("dev.b")["warnings"].to_string().contains("1 message held"));
@@ -63,7 +68,7 @@ fn a_launcher_does_not_wake_itself_by_calling_tmux() {
     let calls = lab.write("calls", "");
     let count = format!(" echo >> {}", calls.display());
     lab.stand_in("tmux", &format!("{count}\nexec \"$real\" \"$@\""));
-    lab.team(Runtime::Codex, &["a"]);
+    lab.team(Runtime::CODEX, &["a"]);
     lab.up();
     send(&lab, "only", "hello").ok();
     let mut last = (String::new(), std::time::Instant::now());

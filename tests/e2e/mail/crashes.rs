@@ -3,35 +3,49 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use rig_lab::{Signal, each_runtime, signal};
+use rig_lab::{Runtime, Signal, each_runtime, eventually, is_alive, signal};
 
-use super::*;
+use super::{
+    KILL_LAUNCHER, assert_once_in_order, interfere, send, send_without_waiting, sent_to_model,
+    status_of, statuses, wait_for_status, watch_typing,
+};
+use crate::support::A;
+use crate::support::conversations::running_agent;
 
 each_runtime!(mail_outlives_its_recipient);
 
 fn mail_outlives_its_recipient(runtime: Runtime) {
-    let lab = lab_of(runtime);
+    let lab = running_agent(runtime);
     send(&lab, "first", "sent before the crash").ok();
     lab.prompt(A, "HOLD: turn");
     lab.wait_state(A, "busy");
-    post(&lab, "inside", "sent into the queue");
-    wait_fate(&lab, "inside", runtime.pick(["queued", "held/busy", "queued"]));
+    send_without_waiting(&lab, "inside", "sent into the queue");
+    wait_for_status(&lab, "inside", runtime.mail.status_while_busy);
     let launcher = lab.pane(A).pid();
     signal(lab.seat(A).pid(), Signal::KILL);
-    eventually("the pane is dead", || !rig_lab::is_alive(launcher));
+    eventually("the pane is dead", || !is_alive(launcher));
 
-    assert_eq!(fate(&post(&lab, "exited", "touch ran").exits(1).json()), "held/exited");
+    assert_eq!(
+        status_of(&send_without_waiting(&lab, "exited", "touch ran").exits(1).json()),
+        "held/exited"
+    );
     assert!(lab.seat(A)["paneId"].is_string(), "tmux has survived");
     lab.down();
-    assert_eq!(fate(&post(&lab, "stopped", "sent while stopped").exits(1).json()), "held/stopped");
-    assert_eq!(fate(&post(&lab, "first", "sent before the crash").ok().json()), "delivered");
+    assert_eq!(
+        status_of(&send_without_waiting(&lab, "stopped", "sent while stopped").exits(1).json()),
+        "held/stopped"
+    );
+    assert_eq!(
+        status_of(&send_without_waiting(&lab, "first", "sent before the crash").ok().json()),
+        "delivered"
+    );
     lab.model().release("turn");
     lab.up().expect_seat(A, "resumed");
-    wait_fate(&lab, "stopped", "delivered");
+    wait_for_status(&lab, "stopped", "delivered");
 
-    assert_eq!(fates(&lab), ["delivered"; 4]);
+    assert_eq!(statuses(&lab), ["delivered"; 4]);
     let texts = ["before the crash", "into the queue", "touch ran", "while stopped"];
-    assert_once_in_order(&heard(&lab), &texts);
+    assert_once_in_order(&sent_to_model(&lab), &texts);
     assert!(!lab.project().join("ran").exists());
 }
 
@@ -39,7 +53,7 @@ fn mail_outlives_its_recipient(runtime: Runtime) {
 fn the_transcript_decides_after_a_launcher_is_killed_in_mid_delivery() {
     let lab = crate::lab();
     watch_typing(&lab);
-    lab.team(Runtime::ClaudeCode, &["a"]);
+    lab.team(Runtime::CLAUDE_CODE, &["a"]);
     lab.up();
     lab.say(A, "hello");
     let transcript = lab.seat(A).transcript();
@@ -50,21 +64,21 @@ fn the_transcript_decides_after_a_launcher_is_killed_in_mid_delivery() {
     for (moment, line) in [("before-enter", KILL_LAUNCHER), ("after-enter", &until_written)] {
         lab.wait_state(A, "idle");
         interfere(&lab, moment, line);
-        post(&lab, moment, &format!("sent {moment}"));
-        wait_fate(&lab, moment, "held/exited");
+        send_without_waiting(&lab, moment, &format!("sent {moment}"));
+        wait_for_status(&lab, moment, "held/exited");
         lab.up().expect_seat(A, "resumed");
-        wait_fate(&lab, moment, "delivered");
+        wait_for_status(&lab, moment, "delivered");
     }
-    assert_once_in_order(&heard(&lab), &["sent before-enter", "sent after-enter"]);
+    assert_once_in_order(&sent_to_model(&lab), &["sent before-enter", "sent after-enter"]);
 }
 
 #[test]
 fn two_hundred_messages_arrive_once_while_all_sides_are_killed() {
     const SENDERS: usize = 8;
     const EACH: usize = 25;
-    /// The recipient is killed each time so many more have been posted.
+    /// How many messages are sent between two kills of the recipient.
     const BETWEEN_KILLS: usize = 45;
-    let lab = lab_of(Runtime::ClaudeCode);
+    let lab = running_agent(Runtime::CLAUDE_CODE);
     lab.say(A, "hello");
     let posted = AtomicUsize::new(0);
     let text = |sender: usize, number: usize| format!("<note {number} of {sender}>");
@@ -109,9 +123,9 @@ fn two_hundred_messages_arrive_once_while_all_sides_are_killed() {
         }
     });
 
-    eventually("no message waits", || fates(&lab).iter().all(|it| !it.starts_with(['h', 'q'])));
-    assert_eq!(fates(&lab), ["delivered"; SENDERS * EACH]);
-    let heard = heard(&lab);
+    eventually("no message waits", || statuses(&lab).iter().all(|it| !it.starts_with(['h', 'q'])));
+    assert_eq!(statuses(&lab), ["delivered"; SENDERS * EACH]);
+    let heard = sent_to_model(&lab);
     for sender in 0..SENDERS {
         let texts: Vec<_> = (0..EACH).map(|number| text(sender, number)).collect();
         assert_once_in_order(&heard, &texts);

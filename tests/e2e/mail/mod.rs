@@ -8,19 +8,12 @@ mod failures;
 mod recovery;
 mod startup;
 
-use rig_lab::{Lab, Role, Run, Runtime, eventually};
-use serde_json::{Value, json};
+use rig_lab::{Lab, Role, Run, eventually};
+use serde_json::Value;
 
-const A: &str = "dev.a";
+use crate::support::A;
+
 const SHELL: &str = "id: sh, runtime: terminal";
-
-/// A running rig with the one seat [`A`].
-fn lab_of(runtime: Runtime) -> Lab {
-    let lab = crate::lab();
-    lab.team(runtime, &["a"]);
-    lab.up();
-    lab
-}
 
 /// Sends to [`A`] and waits until the message is settled.
 fn send(lab: &Lab, id: &str, text: &str) -> Run {
@@ -28,12 +21,12 @@ fn send(lab: &Lab, id: &str, text: &str) -> Run {
 }
 
 /// Sends to [`A`] and does not wait.
-fn post(lab: &Lab, id: &str, text: &str) -> Run {
+fn send_without_waiting(lab: &Lab, id: &str, text: &str) -> Run {
     lab.json(&["send", A, text, "--id", id, "--wait", "0"])
 }
 
 /// `status`, or `status/reason`.
-fn fate(message: &Value) -> String {
+fn status_of(message: &Value) -> String {
     let words: Vec<_> =
         ["status", "reason"].iter().filter_map(|key| message[key].as_str()).collect();
     words.join("/")
@@ -43,15 +36,15 @@ fn inbox(lab: &Lab) -> Vec<Value> {
     lab.json(&["inbox"]).ok().json()["messages"].as_array().unwrap().clone()
 }
 
-fn fates(lab: &Lab) -> Vec<String> {
-    inbox(lab).iter().map(fate).collect()
+fn statuses(lab: &Lab) -> Vec<String> {
+    inbox(lab).iter().map(status_of).collect()
 }
 
 #[track_caller]
-fn wait_fate(lab: &Lab, id: &str, wanted: &str) {
+fn wait_for_status(lab: &Lab, id: &str, wanted: &str) {
     let mut last = None;
     eventually(&format!("message {id} is {wanted}"), || {
-        let now = inbox(lab).iter().find(|message| message["messageId"] == id).map(fate);
+        let now = inbox(lab).iter().find(|message| message["messageId"] == id).map(status_of);
         if now != last {
             println!("{id}: {now:?}");
         }
@@ -61,7 +54,7 @@ fn wait_fate(lab: &Lab, id: &str, wanted: &str) {
 }
 
 /// All that [`A`]'s model has been told, as it is sent on the next prompt.
-fn heard(lab: &Lab) -> String {
+fn sent_to_model(lab: &Lab) -> String {
     let request = &lab.probe(A).request;
     [request.texts(Role::User), vec![&request.context]].concat().join("\n")
 }

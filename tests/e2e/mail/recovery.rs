@@ -3,17 +3,16 @@
 use std::fs;
 use std::os::unix::fs::FileExt;
 
-use super::*;
+use rig_lab::{Lab, eventually};
+use serde_json::{Value, json};
 
-const B: &str = "dev.b";
+use super::{
+    assert_once_in_order, send, send_without_waiting, sent_to_model, statuses, wait_for_status,
+};
+use crate::support::state::remove_database;
+use crate::support::{A, B};
 
-fn lose(lab: &Lab, database: &str) {
-    for ending in ["db", "db-wal", "db-shm"] {
-        let _ = fs::remove_file(lab.rig_home().join(database).with_extension(ending));
-    }
-}
-
-/// Gives what did not come back.
+/// Rebuilds the database, and returns what was not recovered.
 fn rebuild(lab: &Lab) -> String {
     lab.json(&["state", "rebuild"]).ok().json()["recovery"]["missing"].to_string()
 }
@@ -45,20 +44,20 @@ fn a_rig_that_was_never_stopped_keeps_its_mail_queue_and_secrets() {
     lab.wait_state(A, "idle");
     lab.pane(A).paste("zebra");
     lab.pane(A).wait_for("zebra");
-    post(&lab, "waiting", "sent over a draft");
-    wait_fate(&lab, "waiting", "held/draft");
+    send_without_waiting(&lab, "waiting", "sent over a draft");
+    wait_for_status(&lab, "waiting", "held/draft");
     let before = views(&lab);
 
-    lose(&lab, "rig");
+    remove_database(&lab, "rig");
     lab.json(&["inbox"]).refused("database_corrupt");
     let missing = rebuild(&lab);
     assert!(!["mail", "queue", "secrets"].iter().any(|it| missing.contains(it)), "{missing}");
     lab.up();
-    wait_fate(&lab, "waiting", "held/draft");
+    wait_for_status(&lab, "waiting", "held/draft");
     assert_eq!(views(&lab), before);
     lab.pane(A).press(&["BSpace"; 5]);
-    wait_fate(&lab, "waiting", "delivered");
-    assert_once_in_order(&heard(&lab), &["sent in time", "sent over a draft"]);
+    wait_for_status(&lab, "waiting", "delivered");
+    assert_once_in_order(&sent_to_model(&lab), &["sent in time", "sent over a draft"]);
     assert_eq!(create_item(&lab, B), "q-2");
     assert!(!lab.read(lab.rig_home().join("spare.db")).contains("-value"));
     lab.json(&["up", "--restart", B]).ok();
@@ -75,7 +74,7 @@ fn a_deleted_rig_stays_deleted() {
     lab.json(&["send", A, "--raw", "touch ran"]).exits(1);
     lab.json(&["down", "--delete"]).ok();
     lab.up();
-    lose(&lab, "rig");
+    remove_database(&lab, "rig");
     rebuild(&lab);
     assert_eq!(views(&lab), [json!({"messages": []}), json!([]), json!([])]);
     assert_eq!(create_item(&lab, A), "q-2");
@@ -96,7 +95,7 @@ fn a_zeroed_page_of_the_journal_costs_nothing_else() {
         rusqlite::Connection::open(&file).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
     let database = fs::File::options().write(true).open(file).unwrap();
     database.write_all_at(&[0; 4096], u64::from(page - 1) * 4096).unwrap();
-    lose(&lab, "spare");
+    remove_database(&lab, "spare");
 
     let missing = rebuild(&lab);
     assert!(missing.starts_with(r#"["journal: "#) && !missing.contains("receipts"), "{missing}");
@@ -111,33 +110,33 @@ fn with_only_a_backup_left_the_transcript_decides_and_no_id_is_used_again() {
     lab.up();
     lab.say(A, "hello");
     lab.down();
-    post(&lab, "once", "sent before the backup").exits(1);
+    send_without_waiting(&lab, "once", "sent before the backup").exits(1);
     lab.json(&["send", B, "--raw", "echo ran >> log", "--id", "raw"]).exits(1);
     lab.json(&["snapshot", "team"]).ok();
     lab.up();
-    wait_fate(&lab, "once", "delivered");
+    wait_for_status(&lab, "once", "delivered");
     eventually("the line has run", || lab.project().join("log").exists());
     let given_out = create_item(&lab, B);
     lab.say(A, "hello again");
     lab.crash();
 
-    ["rig", "spare"].iter().for_each(|database| lose(&lab, database));
+    ["rig", "spare"].iter().for_each(|database| remove_database(&lab, database));
     assert!(rebuild(&lab).contains("mail, queue items, secrets"));
-    assert_eq!(fates(&lab), ["delivered", "failed/interrupted"]);
+    assert_eq!(statuses(&lab), ["delivered", "failed/interrupted"]);
     lab.up().expect_seat(A, "resumed");
     assert_ne!(create_item(&lab, B), given_out);
-    assert_once_in_order(&heard(&lab), &["sent before the backup"]);
+    assert_once_in_order(&sent_to_model(&lab), &["sent before the backup"]);
 }
 
 #[test]
 fn a_damaged_spare_is_found_and_made_again() {
     let lab = crate::lab();
-    lab.command(&["secret", "set", "DB"]).stdin("value").run().ok();
+    lab.set_secret("DB", "value");
     lab.write(lab.rig_home().join("spare.db"), "not a database".repeat(999));
     let found = lab.json(&["state", "check"]).exits(1).json();
     assert_eq!(found["findings"][0]["code"], "spare_damaged");
     lab.json(&["state", "rebuild"]).ok();
-    lose(&lab, "rig");
+    remove_database(&lab, "rig");
     rebuild(&lab);
     assert_eq!(views(&lab)[2][0]["name"], "DB");
 }

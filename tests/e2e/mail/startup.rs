@@ -1,8 +1,12 @@
 //! Start-up steps arrive or are reported, and one that is not idempotent never runs twice.
 
-use rig_lab::each_runtime;
+use rig_lab::{Lab, Role, Runtime, each_runtime, eventually};
 
-use super::*;
+use super::{
+    KILL_LAUNCHER, SHELL, assert_once_in_order, interfere, send_without_waiting, statuses,
+    watch_typing,
+};
+use crate::support::A;
 
 each_runtime!(steps_go_by_occasion_and_commands_are_run);
 
@@ -14,27 +18,25 @@ const ALWAYS: &str = "idempotent: true";
 const ONCE: &str = "idempotent: false, applies_on: [fresh_start]";
 
 fn wait_settled(lab: &Lab, expected: &[&str]) {
-    eventually("all is settled", || fates(lab).iter().all(|it| !it.starts_with(['h', 'q'])));
-    assert_eq!(fates(lab), expected);
+    eventually("all is settled", || statuses(lab).iter().all(|it| !it.starts_with(['h', 'q'])));
+    assert_eq!(statuses(lab), expected);
 }
 
 fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
     let lab = crate::lab();
     lab.write("role.txt", "You keep the lighthouse.");
-    let command = runtime.pick(["/rename beacon", "/rename beacon", "/name beacon"]);
+    let command = &format!("{} beacon", runtime.keys.rename);
     let mut actions = vec![
         action("send_text", "Light the lamp.", ONCE),
         action("slash_command", command, ONCE),
         action("send_text", "Welcome back.", "idempotent: true, applies_on: [restore]"),
     ];
     let mut expected = vec!["delivered", "delivered", "typed"];
-    // Claude Code draws a hint behind a command that has no argument.
-    if runtime == Runtime::ClaudeCode {
-        actions.push(action("slash_command", "/color", ONCE));
+    if let Some(command) = runtime.keys.command_with_hint {
+        actions.push(action("slash_command", command, ONCE));
         expected.push("typed");
     }
-    // Pi takes a command that it does not have for a prompt.
-    if runtime != Runtime::Pi {
+    if runtime.quirks.rejects_unknown_commands {
         actions.push(action("slash_command", "/zzyzx", ONCE));
         actions.push(action("send_text", "Trim the wick.", ONCE));
         expected.extend(["failed/rejected", "delivered"]);
@@ -47,7 +49,7 @@ fn steps_go_by_occasion_and_commands_are_run(runtime: Runtime) {
 
     lab.wait_state(A, "idle");
     lab.down();
-    post(&lab, "later", "Ordinary mail.");
+    send_without_waiting(&lab, "later", "Ordinary mail.");
     lab.up().expect_seat(A, "resumed");
     expected.extend(["delivered"; 3]);
     wait_settled(&lab, &expected);

@@ -1,11 +1,15 @@
 //! A damaged transcript is put back from the vault, or else is never called `resumed`.
 
 use std::fs;
+use std::path::Path;
 
-use rig_lab::{Damage, Lab, Runtime, each_runtime, files_under};
+use rig_lab::{Damage, Lab, Role, Runtime, each_runtime, files_under};
 use serde_json::json;
 
-use super::*;
+use crate::support::conversations::{
+    assert_resumed, crash_and_restore, lab_after, launch_and_say, say_all,
+};
+use crate::support::{A, B, TURNS};
 
 each_runtime!(
     every_damage_is_repaired,
@@ -15,18 +19,18 @@ each_runtime!(
 );
 
 fn every_damage_is_repaired(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS);
     for damage in Damage::ALL {
         eprintln!("{damage:?}");
         let transcript = lab.seat(A).transcript();
         lab.crash();
         damage.apply(&transcript, TURNS[1]);
-        assert_repaired(&lab, &token, &TURNS);
+        assert_repaired(&lab, &conversation_id, &TURNS);
     }
     lab.crash();
-    fs::remove_dir_all(lab.home().join(runtime.transcript_folder())).unwrap();
-    assert_repaired(&lab, &token, &TURNS);
-    crash_and_restore(&lab, &token);
+    fs::remove_dir_all(lab.home().join(runtime.files.transcripts)).unwrap();
+    assert_repaired(&lab, &conversation_id, &TURNS);
+    crash_and_restore(&lab, &conversation_id);
 }
 
 /// Pi starts blank under the same id when its file is missing, which only check 1 can catch.
@@ -67,9 +71,9 @@ fn with_the_vault_damaged_too_a_person_decides(runtime: Runtime) {
     assert!(!run.receipt(A)["loss"].is_null());
     assert_ne!(run.expect_seat(B, "fresh/requested")["resumeToken"], json!(token_b));
     assert_eq!(run.json()["rigResult"], "partially_restored");
-    assert_eq!(lab.truth(A), TURNS[..2]);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..2]);
     let sent = lab.probe(B);
-    assert_eq!(sent.request.texts(rig_lab::Role::User).len(), 1);
+    assert_eq!(sent.request.texts(Role::User).len(), 1);
     assert!(sent.request.context.contains(run.node(B)["packetPath"].as_str().unwrap()));
 
     // A loss that was accepted is not reported again.
@@ -78,7 +82,7 @@ fn with_the_vault_damaged_too_a_person_decides(runtime: Runtime) {
 }
 
 fn an_accepted_gap_costs_only_what_fell_into_it(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS);
     let transcript = lab.seat(A).transcript();
     lab.crash();
     fs::remove_dir_all(lab.rig_home().join("vault")).unwrap();
@@ -92,31 +96,31 @@ fn an_accepted_gap_costs_only_what_fell_into_it(runtime: Runtime) {
     let asked = lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/history_damaged");
     assert!(asked["detail"].as_str().unwrap().contains("4 of 6"), "{asked}");
     lab.json(&["up", "--accept-loss", A]).ok().expect_seat(A, "operator_recovered");
-    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
+    assert_eq!(lab.remembered_prompts(A), [TURNS[0], TURNS[2]]);
     lab.crash();
-    assert_resumed(&lab.up(), A, &token);
-    assert_eq!(lab.truth(A), [TURNS[0], TURNS[2]]);
+    assert_resumed(&lab.up(), A, &conversation_id);
+    assert_eq!(lab.remembered_prompts(A), [TURNS[0], TURNS[2]]);
 }
 
 fn a_transcript_deleted_under_its_agent_is_joined_up_again(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS[..2]);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS[..2]);
     fs::remove_file(lab.seat(A).transcript()).unwrap();
     lab.say(A, TURNS[2]);
     lab.crash();
-    assert_repaired(&lab, &token, &TURNS);
+    assert_repaired(&lab, &conversation_id, &TURNS);
 }
 
 #[track_caller]
-fn assert_repaired(lab: &Lab, token: &str, turns: &[&str]) {
+fn assert_repaired(lab: &Lab, conversation_id: &str, turns: &[&str]) {
     let run = lab.up();
-    assert_resumed(&run, A, token);
+    assert_resumed(&run, A, conversation_id);
     assert_ne!(run.receipt(A)["repairs"], json!([]), "the receipt names no repair\n{run}");
     assert!(run.node(A)["detail"].as_str().is_some_and(|detail| !detail.is_empty()), "{run}");
-    assert_eq!(lab.truth(A), turns);
+    assert_eq!(lab.remembered_prompts(A), turns);
 }
 
 /// Flips bits all through each file, and keeps its length.
-fn scramble_files(folder: &std::path::Path) {
+fn scramble_files(folder: &Path) {
     let files = files_under(folder);
     assert!(!files.is_empty(), "nothing is in {}", folder.display());
     for file in files {

@@ -1,16 +1,19 @@
 //! A dialog at launch is named, and left for a person to answer.
 
+use std::fs;
+
 use rig_lab::{Lab, Run, Runtime, each_runtime};
 use serde_json::json;
 
-use super::*;
+use crate::support::conversations::{assert_plainly_resumed, lab_after, launch_and_say};
+use crate::support::{A, TURNS};
 
 each_runtime!(trust_is_given_by_hand_or_by_flag, a_picker_is_left_open);
 
 fn trust_is_given_by_hand_or_by_flag(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS[..1]);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS[..1]);
     let answer_by_hand = || {
-        withdraw_trust(&lab);
+        withdraw_trust(&lab, runtime);
         assert_left_open(&lab, &lab.json(&["up"]), "trust_dialog", "Trust");
         lab.give_trust(A, &lab.pane(A));
         lab.wait_state(A, "idle");
@@ -23,40 +26,45 @@ fn trust_is_given_by_hand_or_by_flag(runtime: Runtime) {
         (&json!(true), &json!("operator_recovered"))
     );
     assert_eq!(lab.seat(A)["restoreOutcome"], "operator_recovered");
-    assert_eq!(lab.truth(A), TURNS[..1]);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..1]);
 
-    withdraw_trust(&lab);
-    assert_plainly_resumed(&lab.json(&["up", "--trust"]).ok(), A, &token);
+    withdraw_trust(&lab, runtime);
+    assert_plainly_resumed(&lab.json(&["up", "--trust"]).ok(), A, &conversation_id);
 
     // That consent is remembered for the rig, so the last case needs a rig that never had it.
     lab.json(&["down", "--delete"]).ok();
     lab.trust(&[&lab.project()]);
-    std::fs::remove_dir_all(lab.project().join(".pi")).unwrap();
+    if let Some(file) = runtime.files.needs_trust {
+        fs::remove_dir_all(lab.project().join(file).parent().unwrap()).unwrap();
+    }
     launch_and_say(&lab, &TURNS[..1]);
     answer_by_hand();
-    lab.start_new_conversation(runtime, A);
+    lab.start_new_conversation(A);
     assert_not_reconciled(&lab, "resume_token_not_used");
 }
 
-fn withdraw_trust(lab: &Lab) {
+fn withdraw_trust(lab: &Lab, runtime: Runtime) {
     lab.down();
     lab.trust(&[]);
-    // Pi asks only where a project has settings of its own, and keeps its answers apart.
-    lab.write(".pi/settings.json", "{}");
-    let _ = std::fs::remove_file(lab.home().join(".pi/agent/trust.json"));
+    if let Some(file) = runtime.files.needs_trust {
+        lab.write(file, "{}");
+    }
+    if let Some(file) = runtime.files.trust_answers {
+        let _ = fs::remove_file(lab.home().join(file));
+    }
 }
 
 fn a_picker_is_left_open(runtime: Runtime) {
     let (lab, _) = lab_after(runtime, &TURNS[..1]);
     lab.down();
-    let picker = runtime.pick(["--resume", "--no-daemon resume", "--resume"]);
-    replace_arguments(&lab, runtime, picker);
+
+    replace_arguments(&lab, runtime, runtime.picker_arguments);
     assert_left_open(&lab, &lab.json(&["up"]), "picker_dialog", "Resume");
 }
 
 #[test]
 fn claude_code_asking_about_a_key_is_left_open() {
-    let (lab, _) = lab_after(Runtime::ClaudeCode, &TURNS[..1]);
+    let (lab, _) = lab_after(Runtime::CLAUDE_CODE, &TURNS[..1]);
     lab.down();
     let run = lab.json(&["up", "--env", "ANTHROPIC_API_KEY=sk-ant-made-up-00000000000000000000"]);
     assert_left_open(&lab, &run, "login_dialog", "Detected a custom API key");
@@ -64,13 +72,13 @@ fn claude_code_asking_about_a_key_is_left_open() {
 
 #[test]
 fn codex_asking_to_update_or_log_in_is_left_open() {
-    let (lab, _) = lab_after(Runtime::Codex, &TURNS[..1]);
+    let (lab, _) = lab_after(Runtime::CODEX, &TURNS[..1]);
     let config = lab.home().join(".codex/config.toml");
     lab.down();
     let newer = json!({"latest_version": "9.0.0", "last_checked_at": "2999-01-01T00:00:00Z"});
     lab.write(config.with_file_name("version.json"), newer.to_string());
     // `rig` switches the question off, so only a wrapper can bring it up. A yes would run npm.
-    replace_arguments(&lab, Runtime::Codex, "\"$@\" -c check_for_update_on_startup=true");
+    replace_arguments(&lab, Runtime::CODEX, "\"$@\" -c check_for_update_on_startup=true");
     lab.stand_in("npm", "exit 1");
     assert_left_open(&lab, &lab.json(&["up"]), "update_dialog", "Update available");
 
@@ -83,7 +91,7 @@ fn codex_asking_to_update_or_log_in_is_left_open() {
 /// Starts the real program with other arguments whenever it is started in a pane.
 fn replace_arguments(lab: &Lab, runtime: Runtime, arguments: &str) {
     lab.stand_in(
-        runtime.program(),
+        runtime.program,
         &format!("[ -t 0 ] && set -- {arguments}\nexec \"$real\" \"$@\""),
     );
 }

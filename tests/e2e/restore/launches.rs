@@ -5,7 +5,8 @@ use std::fs;
 use rig_lab::{Lab, Run, Runtime, Signal, each_runtime, eventually, is_alive, signal};
 use serde_json::json;
 
-use super::*;
+use crate::support::conversations::{assert_plainly_resumed, lab_after, launch_and_say, say_all};
+use crate::support::{A, B, SLEEPING_SH, TURNS};
 
 each_runtime!(
     a_failed_launch_names_its_cause_and_can_be_mended,
@@ -31,15 +32,15 @@ fn a_failed_launch_names_its_cause_and_can_be_mended(runtime: Runtime) {
     let neighbour = lab.seat(B).pid();
     fs::create_dir(&folder).unwrap();
 
-    lab.uninstall(runtime.program());
-    assert_failed(&lab, &lab.json(&["up"]).exits(1), "program_missing", runtime.program());
+    lab.uninstall(runtime.program);
+    assert_failed(&lab, &lab.json(&["up"]).exits(1), "program_missing", runtime.program);
 
-    lab.stand_in(runtime.program(), "echo 'out of cheese'; exit 7");
+    lab.stand_in(runtime.program, "echo 'out of cheese'; exit 7");
     let run = lab.json(&["up"]).exits(1);
     assert_failed(&lab, &run, "runtime_exited", "status 7");
     assert!(run.receipt(A).to_string().contains("out of cheese"), "{:#}", run.receipt(A));
 
-    lab.reinstall(runtime.program());
+    lab.reinstall(runtime.program);
     let run = lab.up();
     assert_plainly_resumed(&run, A, &token_a);
     assert_eq!(
@@ -47,7 +48,7 @@ fn a_failed_launch_names_its_cause_and_can_be_mended(runtime: Runtime) {
         (json!("kept"), neighbour)
     );
     assert_eq!(run.json()["rigResult"], "fully_restored");
-    assert_eq!(lab.truth(A), TURNS[..1]);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..1]);
 }
 
 #[track_caller]
@@ -59,13 +60,13 @@ fn assert_failed(lab: &Lab, run: &Run, reason: &str, cause: &str) {
 }
 
 fn a_conversation_never_has_two_processes(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS[..1]);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS[..1]);
     let resume_command = lab.seat(A).text("resumeCommand").to_owned();
     lab.crash();
 
     let launches = lab.root().join("launches");
     let count = format!("[ -t 0 ] && echo >>'{}'\nexec \"$real\" \"$@\"", launches.display());
-    lab.stand_in(runtime.program(), &count);
+    lab.stand_in(runtime.program, &count);
     let racers = [(); 2].map(|()| lab.command(&["up", "--json"]).spawn());
     let mut actions =
         racers.map(|up| up.wait().ok().expect_seat(A, "resumed")["action"].to_string());
@@ -78,9 +79,8 @@ fn a_conversation_never_has_two_processes(runtime: Runtime) {
     lab.down();
     let by_hand = lab.by_hand(&resume_command);
     by_hand.wait_for(TURNS[0]);
-    if runtime == Runtime::Codex {
-        // It draws the history before it takes input.
-        by_hand.wait_for("stub-model default");
+    if let Some(text) = runtime.screen.ready_after_resume {
+        by_hand.wait_for(text);
     }
     let reply = by_hand.prompt(TURNS[1]).reply.clone().unwrap();
     eventually("that turn is on disk", || lab.read(lab.seat(A).transcript()).contains(&reply));
@@ -91,14 +91,14 @@ fn a_conversation_never_has_two_processes(runtime: Runtime) {
 
     signal(holder, Signal::TERM);
     eventually("the agent started by hand has ended", || lab.processes().is_empty());
-    assert_plainly_resumed(&lab.up(), A, &token);
-    assert_eq!(lab.truth(A), TURNS[..2]);
+    assert_plainly_resumed(&lab.up(), A, &conversation_id);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..2]);
 }
 
 #[test]
 fn a_second_checkout_cannot_take_the_name() {
     let lab = crate::lab();
-    lab.spec(&[TERMINAL]);
+    lab.spec(&[SLEEPING_SH]);
     lab.up();
     let before = lab.seat("dev.sh");
     let second = lab.spec_at("../second/rig.yaml", "team", &["id: other, runtime: terminal"]);
@@ -111,4 +111,33 @@ fn a_second_checkout_cannot_take_the_name() {
     up_there(&["up", "--json", "--name", "team2"]).ok();
     assert_eq!(lab.seat("dev.other@team2").state(), before.state());
     assert_eq!(lab.seat("dev.sh@team"), before);
+}
+
+#[test]
+fn a_runtime_that_shows_nothing_is_unverified_and_left_alone() {
+    let lab = crate::lab();
+    lab.team(Runtime::CODEX, &["a"]);
+    lab.stand_in("codex", "echo 'A screen from the future'; exec sleep 3600");
+    lab.json(&["up", "--timeout", "1"]).exits(1).expect_seat(A, "attention_required/unverified");
+    eventually("its screen shows", || lab.rig(&["capture", A]).stdout.contains("from the future"));
+    assert_eq!(lab.json(&["up"]).exits(1).node(A)["action"], "kept");
+
+    // The conversation may have had turns, so no `rig up` may treat it as unused.
+    lab.down();
+    for _ in 0..2 {
+        lab.json(&["up"]).exits(1).expect_seat(A, "awaiting-decision/occupant_ambiguous");
+    }
+}
+
+#[test]
+fn a_plan_changes_nothing() {
+    let lab = crate::lab();
+    lab.spec(&[SLEEPING_SH, "id: lost, runtime: terminal, cwd: nowhere"]);
+    let plan = lab.json(&["up", "--plan"]).ok();
+    assert_eq!(
+        (&plan.node("dev.sh")["intent"], &plan.node("dev.lost")["intent"]),
+        (&"fresh".into(), &"fail".into())
+    );
+    assert_eq!(lab.json(&["ps"]).ok().json(), serde_json::json!([]));
+    assert!(!lab.rig_home().exists());
 }

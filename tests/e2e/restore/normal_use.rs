@@ -1,10 +1,16 @@
 //! What a runtime does in normal use must raise no alarm.
 
+use std::fs;
 use std::io::Write;
 
 use rig_lab::{Role, Runtime, each_runtime, eventually};
+use serde_json::json;
 
-use super::*;
+use crate::support::conversations::{
+    assert_plainly_resumed, assert_resumed, crash_and_restore, lab_after, launch_and_say, say_all,
+    wait_until_saved,
+};
+use crate::support::{A, TURNS};
 
 each_runtime!(
     the_conversation_after_clear_is_the_one_that_resumes,
@@ -14,11 +20,11 @@ each_runtime!(
 
 fn the_conversation_after_clear_is_the_one_that_resumes(runtime: Runtime) {
     let (lab, old) = lab_after(runtime, &TURNS[..1]);
-    lab.start_new_conversation(runtime, A);
+    lab.start_new_conversation(A);
     let new = say_all(&lab, A, &TURNS[1..2]);
     assert_ne!(new, old);
     crash_and_restore(&lab, &new);
-    assert_eq!(lab.truth(A), TURNS[1..2]);
+    assert_eq!(lab.remembered_prompts(A), TURNS[1..2]);
 }
 
 fn unusual_turns_resume_plainly(runtime: Runtime) {
@@ -28,15 +34,14 @@ fn unusual_turns_resume_plainly(runtime: Runtime) {
         "HOLD: ever",
         "FAIL: 500",
     ];
-    let (lab, token) = lab_after(runtime, &turns[..2]);
+    let (lab, conversation_id) = lab_after(runtime, &turns[..2]);
     lab.exchange("the errand", |sent| sent.request.texts(Role::User) == ["an errand"]);
-    if runtime == Runtime::ClaudeCode {
-        // It takes a turn of its own to hear the subagent's report.
+    if runtime.quirks.takes_turn_for_subagent_report {
         let report =
             lab.exchange("the report", |sent| sent.request.body.contains("Heard: an errand"));
         wait_until_saved(&lab, report.reply.as_deref().unwrap());
     }
-    let run = crash_and_restore(&lab, &token);
+    let run = crash_and_restore(&lab, &conversation_id);
     assert_eq!(run.receipt(A)["inFlight"], json!([]));
 
     let pane = lab.pane(A);
@@ -44,47 +49,44 @@ fn unusual_turns_resume_plainly(runtime: Runtime) {
     lab.wait_state(A, "busy");
     pane.wait_for("Working on it.");
     pane.press(&["Escape"]);
-    wait_until_saved(&lab, runtime.pick(["interrupted by user", "turn_aborted", "\"aborted\""]));
-    crash_and_restore(&lab, &token);
+    wait_until_saved(&lab, runtime.transcript.interrupted_turn);
+    crash_and_restore(&lab, &conversation_id);
 
     lab.prompt(A, turns[3]);
-    wait_until_saved(
-        &lab,
-        runtime.pick(["\"isApiErrorMessage\":true", "codex_error_info", "server error"]),
-    );
-    crash_and_restore(&lab, &token);
+    wait_until_saved(&lab, runtime.transcript.model_error);
+    crash_and_restore(&lab, &conversation_id);
 
-    assert_eq!(lab.truth(A), turns);
+    assert_eq!(lab.remembered_prompts(A), turns);
     let results = lab.probe(A).request.texts(Role::ToolResult).join("\n");
     assert!(results.contains("a2") && results.contains("b3"), "{results}");
 }
 
 fn a_line_torn_by_the_crash_is_no_loss(runtime: Runtime) {
-    let (lab, token) = lab_after(runtime, &TURNS[..2]);
+    let (lab, conversation_id) = lab_after(runtime, &TURNS[..2]);
     let transcript = lab.seat(A).transcript();
     lab.crash();
     let text = lab.read(&transcript);
     let last = text.lines().last().unwrap().as_bytes();
-    let mut file = std::fs::File::options().append(true).open(&transcript).unwrap();
+    let mut file = fs::File::options().append(true).open(&transcript).unwrap();
     file.write_all(&last[..last.len() / 2]).unwrap();
 
-    assert_resumed(&lab.up(), A, &token);
+    assert_resumed(&lab.up(), A, &conversation_id);
     lab.say(A, TURNS[2]);
     lab.crash();
-    assert_resumed(&lab.up(), A, &token);
-    assert_eq!(lab.truth(A), TURNS);
+    assert_resumed(&lab.up(), A, &conversation_id);
+    assert_eq!(lab.remembered_prompts(A), TURNS);
 }
 
 #[test]
 fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
-    let (lab, token) = lab_after(Runtime::Codex, &TURNS[..1]);
+    let (lab, conversation_id) = lab_after(Runtime::CODEX, &TURNS[..1]);
     let assert_main_is_kept = |mail: &str| {
         lab.wait_state(A, "unknown");
         lab.json(&["send", A, mail, "--wait", "0"]);
         eventually("the mail is held", || lab.json(&["inbox"]).stdout.contains("not_ready"));
-        assert_eq!(lab.seat(A).token(), token);
+        assert_eq!(lab.seat(A).conversation_id(), conversation_id);
         lab.crash();
-        assert_resumed(&lab.up(), A, &token);
+        assert_resumed(&lab.up(), A, &conversation_id);
         lab.exchange("the mail", |it| it.request.prompt().contains(mail));
         let sent = lab.probe(A).request.texts(Role::User).join("\n");
         assert!(sent.contains(mail) && !sent.contains("a word on the side"), "{sent}");
@@ -105,7 +107,7 @@ fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
     // In a narrow window the side chat has the only input area.
     lab.wait_state(A, "idle");
     let pane = lab.pane(A);
-    pane.resize("80", "24");
+    pane.resize(80, 24);
     pane.submit("/side a word on the side");
     lab.exchange("the side chat", |it| it.request.prompt().contains("a word on the side"));
     assert_main_is_kept("sent past a side chat");
@@ -113,7 +115,7 @@ fn a_codex_side_chat_or_subagent_on_screen_is_not_the_seats_conversation() {
 
 #[test]
 fn pi_imports_no_session_that_could_not_be_kept_and_the_way_round_works() {
-    let (lab, token) = lab_after(Runtime::Pi, &TURNS[..1]);
+    let (lab, conversation_id) = lab_after(Runtime::PI, &TURNS[..1]);
     let export = lab.write("export.jsonl", lab.read(lab.seat(A).transcript()));
     lab.say(A, TURNS[1]);
     let pane = lab.pane(A);
@@ -122,8 +124,8 @@ fn pi_imports_no_session_that_could_not_be_kept_and_the_way_round_works() {
     pane.press(&["Enter"]);
     pane.wait_for("Import cancelled");
     assert!(pane.screen().contains("pi --fork FILE"), "{}", pane.screen());
-    crash_and_restore(&lab, &token);
-    assert_eq!(lab.truth(A), TURNS[..2]);
+    crash_and_restore(&lab, &conversation_id);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..2]);
 
     lab.program("pi", &["--fork", "export.jsonl", "--print", "a word by hand"]).run().ok();
     let pane = lab.pane(A);
@@ -134,10 +136,11 @@ fn pi_imports_no_session_that_could_not_be_kept_and_the_way_round_works() {
     // Enter does nothing until the list has loaded, and nothing at the empty prompt after it.
     let fork = lab.seat_when(A, "holds the fork", |row| {
         pane.press(&["Enter"]);
-        row["resumeToken"].as_str().is_some_and(|it| it != token) && row.recorded_messages() == 4
+        row["resumeToken"].as_str().is_some_and(|it| it != conversation_id)
+            && row.recorded_messages() == 4
     });
-    crash_and_restore(&lab, &fork.token());
-    assert_eq!(lab.truth(A), [TURNS[0], "a word by hand"]);
+    crash_and_restore(&lab, &fork.conversation_id());
+    assert_eq!(lab.remembered_prompts(A), [TURNS[0], "a word by hand"]);
 }
 
 #[test]
@@ -151,12 +154,12 @@ fn a_prompt_that_a_hook_blocks_or_esc_takes_back_is_no_loss() {
     lab.write_program(&hook, &script);
     let hooks = json!({"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]});
     lab.write(".claude/settings.local.json", json!({"hooks": hooks}).to_string());
-    lab.team(Runtime::ClaudeCode, &["a"]);
-    let token = launch_and_say(&lab, &TURNS[..1]);
+    lab.team(Runtime::CLAUDE_CODE, &["a"]);
+    let conversation_id = launch_and_say(&lab, &TURNS[..1]);
 
     lab.pane(A).submit("BLOCK this");
     wait_until_saved(&lab, "nonesuch");
-    crash_and_restore(&lab, &token);
+    crash_and_restore(&lab, &conversation_id);
 
     lab.pane(A).submit("STALL this");
     eventually("the hook runs", || running.exists());
@@ -164,6 +167,6 @@ fn a_prompt_that_a_hook_blocks_or_esc_takes_back_is_no_loss() {
     lab.pane(A).press(&["Escape"]);
     lab.wait_state(A, "idle");
     lab.down();
-    assert_plainly_resumed(&lab.up(), A, &token);
-    assert_eq!(lab.truth(A), TURNS[..1]);
+    assert_plainly_resumed(&lab.up(), A, &conversation_id);
+    assert_eq!(lab.remembered_prompts(A), TURNS[..1]);
 }

@@ -11,7 +11,7 @@ use std::sync::mpsc;
 
 use serde_json::Value;
 
-use crate::{Lab, PATIENCE, Signal, schema, signal};
+use crate::{Lab, Signal, TIMEOUT, files, schema, signal};
 
 impl Lab {
     /// Runs `rig` in the project.
@@ -26,7 +26,7 @@ impl Lab {
         self.rig(&[arguments, &["--json"]].concat())
     }
 
-    /// `rig up --json`, which must need nobody.
+    /// `rig up --json`, which must succeed with no seat waiting for a person.
     #[track_caller]
     pub fn up(&self) -> Run {
         self.json(&["up"]).ok()
@@ -36,6 +36,11 @@ impl Lab {
     #[track_caller]
     pub fn down(&self) -> Run {
         self.json(&["down"]).ok()
+    }
+
+    #[track_caller]
+    pub fn set_secret(&self, name: &str, value: &str) {
+        self.command(&["secret", "set", name]).stdin(value).run().ok();
     }
 
     /// A run of `rig` that can be adjusted before it starts.
@@ -68,6 +73,13 @@ impl Invocation {
     pub fn env_remove(mut self, name: &str) -> Self {
         self.command.env_remove(name);
         self
+    }
+
+    /// As if it were typed in the seat at this address, such as `dev-a@team`.
+    #[track_caller]
+    pub fn in_seat(self, address: &str) -> Self {
+        let (_, rig) = address.split_once('@').expect("an address names its rig");
+        self.env("RIG_SEAT", address).env("RIG_NAME", rig)
     }
 
     pub fn cwd(mut self, folder: impl AsRef<Path>) -> Self {
@@ -120,14 +132,14 @@ impl Started {
         self.child.id()
     }
 
-    /// What `rig … --json` prints is held to its schema here.
+    /// What `rig … --json` prints is checked against its schema here.
     #[track_caller]
     pub fn wait(self) -> Run {
         let Self { mut child, output, words } = self;
         let pid = child.id();
         let (done, ended) = mpsc::channel();
         std::thread::spawn(move || done.send(child.wait()));
-        let status = ended.recv_timeout(PATIENCE * 2).inspect_err(|_| signal(pid, Signal::KILL));
+        let status = ended.recv_timeout(TIMEOUT * 2).inspect_err(|_| signal(pid, Signal::KILL));
         let [stdout, stderr] = output.map(|mut file| {
             let mut bytes = Vec::new();
             file.rewind().and_then(|()| file.read_to_end(&mut bytes)).expect("output is readable");
@@ -139,7 +151,7 @@ impl Started {
         let code = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
         let run = Run { code, stdout, stderr, words };
         if run.words[0] == "rig" && run.words.iter().any(|word| word == "--json") && code <= 2 {
-            schema::check_output(&run.words[1..], &run);
+            schema::check_output(&run.words[1..], code == 2, &run.json());
         }
         run
     }
@@ -206,20 +218,20 @@ impl Run {
         node
     }
 
-    /// The seat's `receipt.json`, held to its schema.
+    /// The seat's `receipt.json`, checked against its schema.
     #[track_caller]
     pub fn receipt(&self, seat: &str) -> Value {
-        let text = self.node(seat)["receiptPath"].as_str().map(std::fs::read_to_string);
-        let Some(Ok(Ok(receipt))) = text.map(|text| text.map(|text| serde_json::from_str(&text)))
-        else {
-            panic!("{seat} has no readable receipt\n{self}");
+        let node = self.node(seat);
+        let Some(path) = node["receiptPath"].as_str() else {
+            panic!("{seat} has no receipt\n{self}");
         };
+        let receipt = serde_json::from_str(&files::read(Path::new(path))).expect("it is JSON");
         schema::check("receipt", &receipt);
         receipt
     }
 }
 
-/// All that the user saw, fit for a snapshot.
+/// The command, both streams and the exit status.
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "$ {}\n{}", self.words.join(" "), self.stdout)?;

@@ -23,8 +23,8 @@ impl Damage {
         Self::LineCorrupt,
     ];
 
-    /// Strikes where the text `at` is, such as a prompt: a cut at the first line that holds it,
-    /// corruption at each one.
+    /// Damages the file where it holds the text `at`, such as a prompt. A cut is made at the first
+    /// such place, and corruption at each.
     #[track_caller]
     pub fn apply(self, transcript: &Path, at: &str) {
         let text = fs::read_to_string(transcript).expect("the transcript is readable");

@@ -1,10 +1,9 @@
 //! A tmux pane, used as a person at its keyboard would.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Exchange, Invocation, Lab, PATIENCE, Runtime, eventually};
+use crate::{Exchange, Invocation, Lab, Runtime, Step, TIMEOUT, eventually};
 
 #[derive(Clone)]
 pub struct Pane<'lab> {
@@ -34,9 +33,8 @@ impl Lab {
     /// As [`Lab::by_hand`], for an agent in a new conversation. Returns once it takes input.
     #[track_caller]
     pub fn agent_by_hand(&self, runtime: Runtime) -> Pane<'_> {
-        let codex = r#"codex --no-daemon -c 'tui.status_line=["run-state"]'"#;
-        let pane = self.by_hand(runtime.pick(["claude", codex, "pi"]));
-        pane.wait_for(runtime.pick(["❯", "Ready", "stub-model"]));
+        let pane = self.by_hand(runtime.start_command);
+        pane.wait_for(runtime.screen.ready);
         pane
     }
 
@@ -48,49 +46,6 @@ impl Lab {
         if let Ok(mut sockets) = self.sockets.lock() {
             sockets.insert(socket.to_owned());
         }
-    }
-
-    /// What helps to explain a failure. It runs during a panic, so it asserts nothing.
-    pub(crate) fn report(&self) -> String {
-        let mut report = String::from("---- the model's last exchanges\n");
-        for exchange in self.model().exchanges().iter().rev().take(6).rev() {
-            let (request, reply) = (&exchange.request, &exchange.reply);
-            let (messages, prompt) = (request.messages.len(), request.prompt());
-            let _ = writeln!(report, "{messages} messages, prompt {prompt:.100}, reply {reply:?}");
-        }
-        report.push_str("---- processes\n");
-        for process in self.processes() {
-            let _ = writeln!(
-                report,
-                "{} (of {}) {:.160}",
-                process.pid, process.parent, process.command
-            );
-        }
-        // A test may have stopped tmux, or replaced it with a stand-in that hangs.
-        self.processes().iter().for_each(|process| crate::signal(process.pid, crate::Signal::CONT));
-        self.reinstall("tmux");
-        let printed = |invocation: Invocation| {
-            let output = invocation.into_command().output();
-            output
-                .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
-                .unwrap_or_default()
-        };
-        let rows = printed(self.command(&["ps", "--nodes", "--json"]));
-        let _ =
-            writeln!(report, "---- seats\n{:.6000}", rows.split_whitespace().collect::<String>());
-        for row in serde_json::from_str::<Vec<serde_json::Value>>(&rows).unwrap_or_default() {
-            row["tmuxSocket"].as_str().inspect(|socket| self.note_socket(Path::new(socket)));
-        }
-        for socket in self.sockets.lock().map(|sockets| sockets.clone()).unwrap_or_default() {
-            let panes =
-                printed(self.tmux(&socket, &["list-panes", "-aF#{pane_id} #{session_name}"]));
-            for (id, name) in panes.lines().filter_map(|line| line.split_once(' ')).take(12) {
-                let screen = printed(self.tmux(&socket, &["capture-pane", "-p", "-t", id]));
-                let lines: Vec<_> = screen.lines().filter(|line| !line.trim().is_empty()).collect();
-                let _ = writeln!(report, "---- pane {id} {name}\n{}", lines.join("\n"));
-            }
-        }
-        report
     }
 }
 
@@ -121,8 +76,9 @@ impl Pane<'_> {
 
     /// As when a person attaches from a terminal of this size.
     #[track_caller]
-    pub fn resize(&self, columns: &str, rows: &str) {
-        self.tmux(&["resize-window", "-t", &self.id, "-x", columns, "-y", rows]).run().ok();
+    pub fn resize(&self, columns: u16, rows: u16) {
+        let (columns, rows) = (format!("-x{columns}"), format!("-y{rows}"));
+        self.tmux(&["resize-window", "-t", &self.id, &columns, &rows]).run().ok();
     }
 
     /// Leaves text in the input area, unsent.
@@ -142,6 +98,17 @@ impl Pane<'_> {
     pub fn submit(&self, text: &str) {
         self.paste(text);
         self.press(&["Enter"]);
+    }
+
+    #[track_caller]
+    pub fn perform(&self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Submit(text) => self.submit(text),
+                Step::Press(key) => self.press(&[key]),
+                Step::WaitFor(text) => self.wait_for(text),
+            }
+        }
     }
 
     /// Submits a prompt to an agent, and returns the first request that carries it.
@@ -164,7 +131,7 @@ impl Lab {
     #[track_caller]
     pub fn exchange(&self, what: &str, wanted: impl Fn(&Exchange) -> bool) -> Arc<Exchange> {
         let is_wanted = |exchange: &Exchange| exchange.request.is_main() && wanted(exchange);
-        match self.model().wait_for(PATIENCE, is_wanted) {
+        match self.model().wait_for(TIMEOUT, is_wanted) {
             Some(exchange) => exchange,
             None => panic!("the model never got {what}"),
         }

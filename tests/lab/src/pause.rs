@@ -1,4 +1,4 @@
-//! Holds a process of `rig` up at one of its crash points, to force a race.
+//! Pauses a process of `rig` at one of its crash points, to force a race.
 
 use std::fs;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ impl Lab {
 impl Pause {
     #[track_caller]
     pub fn wait_until_reached(&self) {
-        eventually("a process is held up", || self.paused.exists());
+        eventually("a process has paused", || self.paused.exists());
     }
 }
 

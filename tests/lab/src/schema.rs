@@ -1,4 +1,4 @@
-//! Holds what `rig` prints to the schemas that the project publishes.
+//! Checks what `rig` prints against the schemas that the project publishes.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,18 +7,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use jsonschema::Validator;
 use serde_json::Value;
 
-use crate::Run;
-use crate::world::checkout;
+use crate::files::checkout;
 
 static COMPILED: Mutex<BTreeMap<String, Arc<Validator>>> = Mutex::new(BTreeMap::new());
 
 #[track_caller]
-pub(crate) fn check_output(arguments: &[String], run: &Run) {
-    let names = if run.code == 2 { vec!["error".to_owned()] } else { candidates(arguments) };
+pub(crate) fn check_output(arguments: &[String], is_error: bool, document: &Value) {
+    let names = if is_error { vec!["error".to_owned()] } else { candidates(arguments) };
     let Some(name) = names.iter().find(|name| path(name).exists()) else {
-        panic!("schemas/ has none of {names:?}\n{run}");
+        panic!("schemas/ has none of {names:?}\n{document:#}");
     };
-    check(name, &run.json());
+    check(name, document);
 }
 
 #[track_caller]

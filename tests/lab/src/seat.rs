@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Exchange, Lab, Pane, Role, Runtime, eventually, eventually_some};
+use crate::{Exchange, Lab, Pane, Role, Runtime, TrustDialog, eventually, eventually_some};
 
-/// How the prompts of [`Lab::truth`] begin.
+/// How the prompts of [`Lab::remembered_prompts`] begin.
 const PROBE: &str = "probe number";
 
 /// One row of `rig ps --nodes --json`. Index it for any key.
@@ -36,7 +36,7 @@ impl Seat {
     }
 
     #[track_caller]
-    pub fn token(&self) -> String {
+    pub fn conversation_id(&self) -> String {
         self.text("resumeToken").to_owned()
     }
 
@@ -54,6 +54,11 @@ impl Seat {
 
     pub fn recorded_messages(&self) -> u64 {
         self["recordedMessages"].as_u64().unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn runtime(&self) -> Runtime {
+        Runtime::named(self.text("runtime"))
     }
 
     fn answers_to(&self, name: &str) -> bool {
@@ -134,12 +139,10 @@ impl Lab {
     pub fn leave_running(&self, seat: &str, command: &str) -> String {
         let prompt = format!("RUN: touch marker; {command}");
         self.prompt(seat, &prompt);
-        let transcript = self.seat(seat).transcript();
+        let row = self.seat(seat);
+        let (transcript, tool_call) = (row.transcript(), row.runtime().transcript.tool_call);
         let is_call = |line: &str| {
-            let kinds = [r#""tool_use""#, r#""function_call""#, r#""toolCall""#];
-            line.contains(command)
-                && !line.contains("RUN:")
-                && kinds.iter().any(|kind| line.contains(kind))
+            line.contains(command) && !line.contains("RUN:") && line.contains(tool_call)
         };
         eventually("the command runs, and its call is on disk", || {
             self.project().join("marker").exists() && self.read(&transcript).lines().any(is_call)
@@ -149,15 +152,12 @@ impl Lab {
 
     /// Leaves the seat's conversation for a new one, from the keyboard.
     #[track_caller]
-    pub fn start_new_conversation(&self, runtime: Runtime, seat: &str) {
-        let (old, pane) = (self.wait_state(seat, "idle").token(), self.pane(seat));
-        pane.submit(runtime.pick(["/clear", "/new", "/new"]));
-        if runtime == Runtime::Codex {
-            pane.wait_for("Where should the new conversation run?");
-            pane.press(&["Enter"]);
-        }
+    pub fn start_new_conversation(&self, seat: &str) {
+        let before = self.wait_state(seat, "idle");
+        let old = before.conversation_id();
+        self.pane(seat).perform(before.runtime().keys.new_conversation);
         self.seat_when(seat, "holds a new conversation", |row| {
-            row["resumeToken"].as_str().is_some_and(|token| token != old)
+            row["resumeToken"].as_str().is_some_and(|id| id != old)
         });
     }
 
@@ -165,21 +165,24 @@ impl Lab {
     /// that come as a dialog opens, so they are pressed until it closes.
     #[track_caller]
     pub fn give_trust(&self, seat: &str, keyboard: &Pane<'_>) {
-        let (pane, is_claude) = (self.pane(seat), self.seat(seat)["runtime"] == "claude-code");
+        let (pane, dialog) = (self.pane(seat), self.seat(seat).runtime().keys.trust_dialog);
         let mut has_entered = false;
         eventually("the dialog is answered", || {
             if self.seat(seat).state() != "needs_input" {
                 return true;
             }
-            // Claude Code makes a draft of a spare Enter. After keys that it dropped, its cursor
-            // jumps back to "No": that is the sign to try again, and why Enter brings its own End.
-            let screen = pane.screen();
-            if !is_claude {
+            let TrustDialog::StartsOnNo { on_no, on_yes } = dialog else {
                 keyboard.press(&["Enter"]);
-            } else if screen.contains("❯ No") {
+                return false;
+            };
+            // An extra Enter would end up in the input area, so it is pressed once. If the keys
+            // were dropped, the cursor jumps back to "No". That is the sign to try again, and the
+            // reason for pressing End right before Enter.
+            let screen = pane.screen();
+            if screen.contains(on_no) {
                 keyboard.press(&["End"]);
                 has_entered = false;
-            } else if screen.contains("❯ Yes") && !has_entered {
+            } else if screen.contains(on_yes) && !has_entered {
                 keyboard.press(&["End", "Enter"]);
                 has_entered = true;
             }
@@ -196,7 +199,7 @@ impl Lab {
     /// The prompts that the seat's agent remembers, oldest first, without those of probes.
     /// Panics if the model's reply to one of them has gone missing.
     #[track_caller]
-    pub fn truth(&self, seat: &str) -> Vec<String> {
+    pub fn remembered_prompts(&self, seat: &str) -> Vec<String> {
         let sent = self.probe(seat);
         let (mut prompts, replies) =
             (sent.request.texts(Role::User), sent.request.texts(Role::Assistant));

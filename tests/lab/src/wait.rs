@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// Long enough for a heavily loaded machine. Only a failing test waits it out.
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Polls until `holds` is true. `what` completes "gave up waiting until".
 #[track_caller]
@@ -19,7 +19,7 @@ pub fn eventually_some<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T 
         if let Some(found) = look() {
             return found;
         }
-        assert!(asked.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(asked.elapsed() < TIMEOUT, "gave up waiting until {what}");
         // Looking costs CPU that the awaited process needs, so look less often as time passes.
         let pause = asked.elapsed() / 8;
         std::thread::sleep(pause.clamp(Duration::from_millis(5), Duration::from_millis(500)));

@@ -12,16 +12,12 @@ fn every_trigger_works(runtime: Runtime) {
     assert!(results.contains("a2") && results.contains("b3"), "{results}");
     assert_eq!(lab.read("note"), "hi\n");
 
-    let tool = runtime.pick([
-        r#"TOOL: Read {"file_path": "note"} RUN: true"#,
-        r#"TOOL: exec_command {"cmd": "cat note"}"#,
-        r#"TOOL: read {"path": "note"}"#,
-    ]);
+    let tool = runtime.read_note_prompt;
     assert!(turn(&lab, &pane, tool).lines().any(|line| line.ends_with("hi")));
 
     pane.prompt("ASK: touch approved");
-    if runtime != Runtime::Pi {
-        pane.wait_for("1. Yes");
+    if let Some(question) = runtime.screen.approval {
+        pane.wait_for(question);
         assert!(!lab.project().join("approved").exists());
         eventually("the approval is taken", || {
             pane.press(&["Enter"]);
@@ -37,16 +33,14 @@ fn every_trigger_works(runtime: Runtime) {
     pane.wait_for("Heard: hold:");
 
     pane.prompt("FAIL: 401");
-    pane.wait_for(runtime.pick(["Not logged in", "invalid api key", "invalid api key"]));
+    pane.wait_for(runtime.screen.login_refused);
 
     turn(&lab, &pane, "SUBAGENT: run an errand");
     lab.exchange("the subagent's prompt", |sent| {
         sent.request.texts(Role::User) == ["run an errand"]
     });
 
-    // No setting keeps Codex from asking for its announcements. The request ends at the stub.
-    let calls_home = runtime.pick::<&[&str]>([&[], &["raw.githubusercontent.com"], &[]]);
-    assert_eq!(lab.model().refused_hosts(), calls_home);
+    assert_eq!(lab.model().refused_hosts(), runtime.hosts_contacted);
     let (root, processes) = (lab.root().to_owned(), lab.processes());
     drop(lab);
     assert!(!root.exists() && processes.len() >= 2);

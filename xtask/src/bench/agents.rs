@@ -12,13 +12,11 @@ use serde_json::{Value, json};
 
 use crate::figure::{Figure, Pair};
 use crate::timing::{
-    in_turn, medians, percentile, program, samples, timed, timed_restore, timed_rig, wait_closely,
+    alternating, medians, percentile, program, samples, timed, timed_restore, timed_rig,
+    wait_closely,
 };
-use crate::transcript::Tail;
+use crate::transcript::{FileTail, LAST_WORD};
 use crate::{bare, usage};
-
-/// The last prompt of every conversation. One word, since a screen may not draw its spaces.
-pub(crate) const LAST_WORD: &str = "tulip";
 
 /// A rig with a seat of each of these runtimes, each of which has had one turn.
 pub(crate) fn running(rig: &Path, runtimes: &[Runtime]) -> Lab {
@@ -32,33 +30,32 @@ pub(crate) fn running(rig: &Path, runtimes: &[Runtime]) -> Lab {
     lab
 }
 
-fn name(runtime: Runtime) -> &'static str {
-    runtime.pick(["Claude Code", "Codex", "Pi"])
-}
-
 pub(crate) fn restore(rig: &Path, runtime: Runtime, seats: usize, rounds: usize) -> Vec<Figure> {
     let lab = running(rig, &vec![runtime; seats]);
-    let least = least_commands(&lab, runtime);
+    let minimal = bare_commands(&lab, runtime);
     lab.crash();
     let equipped = commands_of_rig(&lab);
     let [work, floor, equipped] = medians(rounds, || {
         let work = restore_and_crash(&lab, seats);
-        let floor = bare::agents(&lab, runtime, &least, || true);
-        let known = registered(&lab);
+        let floor = bare::agents(&lab, runtime, &minimal, || true);
+        let known = status_files(&lab, runtime);
         let have_reported = || {
-            runtime != Runtime::ClaudeCode || registered(&lab).difference(&known).count() == seats
+            runtime.bench.status_folder.is_none()
+                || status_files(&lab, runtime).difference(&known).count() == seats
         };
         [work, floor, bare::agents(&lab, runtime, &equipped, have_reported)]
     });
-    let name = format!("Verified restore of {seats} {} seats", name(runtime));
+    let name = format!("Verified restore of {seats} {} seats", runtime.title);
     vec![
         Figure::ratio(name, Pair { work, floor }).at_most(1.15),
         Figure::ratio("The same, against the equipped floor", Pair { work, floor: equipped }),
     ]
 }
 
-pub(crate) fn least_commands(lab: &Lab, runtime: Runtime) -> Vec<String> {
-    lab.seats().iter().map(|seat| bare::resume(runtime, &seat.token())).collect()
+/// The least that resumes each seat's conversation.
+pub(crate) fn bare_commands(lab: &Lab, runtime: Runtime) -> Vec<String> {
+    let resume = runtime.bench.resume_command;
+    lab.seats().iter().map(|seat| format!("exec {resume} {}", seat.conversation_id())).collect()
 }
 
 /// What `rig` runs to resume each seat, with its role, hooks and MCP server.
@@ -75,11 +72,12 @@ fn commands_of_rig(lab: &Lab) -> Vec<String> {
     commands
 }
 
-/// The entries in which Claude Code processes have said that they take input.
-fn registered(lab: &Lab) -> BTreeSet<PathBuf> {
+/// The files in which processes of the runtime have said that they take input.
+fn status_files(lab: &Lab, runtime: Runtime) -> BTreeSet<PathBuf> {
+    let Some(folder) = runtime.bench.status_folder else { return BTreeSet::new() };
     let has_status =
         |file: &PathBuf| fs::read_to_string(file).is_ok_and(|it| it.contains(r#""status""#));
-    files_under(&lab.home().join(".claude/sessions")).into_iter().filter(has_status).collect()
+    files_under(&lab.home().join(folder)).into_iter().filter(has_status).collect()
 }
 
 pub(crate) fn restore_and_crash(lab: &Lab, seats: usize) -> Duration {
@@ -91,7 +89,7 @@ pub(crate) fn restore_and_crash(lab: &Lab, seats: usize) -> Duration {
 pub(crate) fn hook(rig: &Path) -> Vec<Figure> {
     const SEATS: usize = 8;
     const ROUNDS: usize = 51;
-    let lab = running(rig, &[Runtime::ClaudeCode; SEATS]);
+    let lab = running(rig, &[Runtime::CLAUDE_CODE; SEATS]);
     let run_dir = |seat: &Seat| PathBuf::from(usage::variable(seat.pid(), "RIG_RUN_DIR"));
     let run_dirs: Vec<_> = lab.seats().iter().map(run_dir).collect();
     let calls = Cell::new(0);
@@ -107,15 +105,15 @@ pub(crate) fn hook(rig: &Path) -> Vec<Figure> {
         hook.stdin(payload.to_string())
     };
     let version = |_| program(&lab, "rig", &["--version"]);
-    let after_a_lull = |calls: Vec<Invocation>| {
-        // So that the floor does not pay for what the launchers do about the last hooks.
+    let after_a_pause = |calls: Vec<Invocation>| {
+        // Lets the launchers finish with the last hooks, so that they do not slow the floor.
         std::thread::sleep(Duration::from_millis(30));
         at_once(calls)
     };
-    let pair = in_turn(
+    let pair = alternating(
         ROUNDS,
-        || after_a_lull((0..SEATS).map(hook).collect()),
-        || after_a_lull((0..SEATS).map(version).collect()),
+        || after_a_pause((0..SEATS).map(hook).collect()),
+        || after_a_pause((0..SEATS).map(version).collect()),
     );
     for folder in run_dirs {
         assert_eq!(lab.read(folder.join("hooks.jsonl")).matches("toolu_bench").count(), ROUNDS);
@@ -161,12 +159,12 @@ pub(crate) fn send(rig: &Path, runtime: Runtime) -> Figure {
         let word = next_word();
         pane.paste(&word);
         pane.wait_for(&word);
-        let mut growth = Tail::of(&transcript);
+        let mut growth = FileTail::of(&transcript);
         pane.press(&["Enter"]);
         let entered = Instant::now();
         wait_closely("the prompt is on disk", Duration::from_millis(1), || growth.has(&word));
         entered.elapsed()
     };
-    let work_name = format!("`send` to idle {}, until `delivered`: time added", name(runtime));
-    Figure::difference(work_name, in_turn(9, work, floor)).at_most(100.0)
+    let work_name = format!("`send` to idle {}, until `delivered`: time added", runtime.title);
+    Figure::difference(work_name, alternating(9, work, floor)).at_most(100.0)
 }

@@ -1,4 +1,5 @@
-//! The floors: the same programs, started by one tmux call on a new server, with no `rig`.
+//! The floors, against which `rig` is measured: the same programs,
+//! started by one tmux call on a new server, with no `rig`.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -6,10 +7,10 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use rig_lab::{Invocation, Lab, PATIENCE, Runtime};
+use rig_lab::{Invocation, Lab, Runtime, TIMEOUT};
 
-use crate::agents::LAST_WORD;
 use crate::timing::{program, timed, wait_closely};
+use crate::transcript::LAST_WORD;
 
 /// The size of a seat's pane.
 const SIZE: &str = "-x160 -y48";
@@ -26,7 +27,7 @@ fn script(lab: &Lab, lines: impl Iterator<Item = String>) -> String {
         .to_string()
 }
 
-/// Until the call returns. It does not wait for the commands to get anywhere.
+/// The time that tmux takes to open the panes, without waiting for their commands.
 pub(crate) fn terminals(lab: &Lab, command: &str, seats: usize) -> Duration {
     let script = script(lab, (0..seats).map(|_| format!("new-session -d {SIZE} '{command}'")));
     let (took, _) = timed(tmux(lab, &["start-server", ";", "source-file", &script]));
@@ -35,22 +36,15 @@ pub(crate) fn terminals(lab: &Lab, command: &str, seats: usize) -> Duration {
     took
 }
 
-/// The least that resumes a conversation.
-pub(crate) fn resume(runtime: Runtime, token: &str) -> String {
-    let codex = r#"codex --no-daemon -c check_for_update_on_startup=false -c 'tui.terminal_title=["run-state"]' resume"#;
-    format!("exec {} {token}", runtime.pick(["claude --resume", codex, "pi --session"]))
-}
-
 /// Until each agent has drawn its prompt, and the last word of the conversation that it resumes;
-/// and then until `is_ready`. tmux's control mode passes on what they draw, so nothing polls a pane.
+/// and then until `is_ready`.
+/// tmux's control mode passes on what they draw, so nothing polls a pane.
 pub(crate) fn agents(
     lab: &Lab,
     runtime: Runtime,
     commands: &[String],
     is_ready: impl Fn() -> bool,
 ) -> Duration {
-    // Codex draws its input line long before it reads it. Its title says when it does.
-    let prompt = runtime.pick(["❯", "Ready", "stub-model"]);
     let window = |(number, command)| {
         let file = lab.write(format!("../tmp/bare-{number}.sh"), command);
         format!("new-window -d /bin/sh {}", file.display())
@@ -65,11 +59,11 @@ pub(crate) fn agents(
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("tmux starts");
     let events = BufReader::new(client.stdout.take().expect("its output is a pipe"));
     let (ready, readiness) = mpsc::channel();
-    let signs = [prompt, LAST_WORD];
+    let signs = [runtime.screen.ready, LAST_WORD];
     std::thread::spawn(move || {
         each_pane_showing(events, &signs, || ready.send(()).unwrap_or_default())
     });
-    commands.iter().for_each(|_| readiness.recv_timeout(PATIENCE).expect("a bare agent starts"));
+    commands.iter().for_each(|_| readiness.recv_timeout(TIMEOUT).expect("a bare agent starts"));
     wait_closely("the bare agents are ready", Duration::from_millis(2), is_ready);
     let took = began.elapsed();
     lab.crash();

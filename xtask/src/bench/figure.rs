@@ -93,9 +93,13 @@ impl Figure {
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { work, sides: [ours, floor], result, unit, limit } = self;
-        let (target, holds) = limit.map_or_else(Default::default, |limit| {
-            (format!("{limit}{}", unit.suffix()), if self.is_missed() { "**no**" } else { "yes" })
-        });
+        let (target, holds) = match limit {
+            Some(limit) => (
+                format!("{limit}{}", unit.suffix()),
+                if self.is_missed() { "**no**" } else { "yes" },
+            ),
+            None => (String::new(), ""),
+        };
         write!(f, "| {work} | {ours} | {floor} | {} | {target} | {holds} |", unit.show(*result))
     }
 }

@@ -7,28 +7,29 @@ use std::time::{Duration, Instant};
 use rig_lab::{Lab, Runtime, Seat};
 
 use crate::figure::{Figure, Pair, Unit, milliseconds};
-use crate::timing::{assert_all, in_turn, medians, timed_rig, wait_closely};
-use crate::transcript::Author;
+use crate::timing::{alternating, assert_all, medians, timed_rig, wait_closely};
+use crate::transcript::TranscriptWriter;
 use crate::{agents, bare, usage};
 
 const MB: u64 = 1_000_000;
 const SEAT: &str = "dev.a0";
 
-/// A live Claude Code seat whose transcript is written from outside, so that only `rig` works on it.
+/// A live Claude Code seat whose transcript is written from outside, so that only `rig` works
+/// on it.
 struct Conversation {
     lab: Lab,
-    author: Author,
+    writer: TranscriptWriter,
     launcher: u32,
 }
 
 impl Conversation {
     fn of_size(rig: &Path, bytes: u64) -> Self {
-        let lab = agents::running(rig, &[Runtime::ClaudeCode]);
+        let lab = agents::running(rig, &[Runtime::CLAUDE_CODE]);
         let seat: Seat = lab.seat(SEAT);
         usage::wait_until_quiet(seat.pid());
-        let (author, launcher) = (Author::of(&seat), lab.pane(SEAT).pid());
-        let mut conversation = Self { lab, author, launcher };
-        conversation.author.grow_to(bytes);
+        let (writer, launcher) = (TranscriptWriter::of(&seat), lab.pane(SEAT).pid());
+        let mut conversation = Self { lab, writer, launcher };
+        conversation.writer.grow_to(bytes);
         conversation.wait_until_recorded(Duration::from_millis(100));
         usage::wait_until_quiet(launcher);
         conversation
@@ -37,14 +38,14 @@ impl Conversation {
     fn wait_until_recorded(&self, pause: Duration) {
         wait_closely("every message is on record", pause, || {
             timed_rig(&self.lab, &["ps", "--nodes"]).1[0]["recordedMessages"]
-                == self.author.messages
+                == self.writer.messages
         });
     }
 
     /// The time until `ps` shows a new turn as kept, and the launcher's CPU time for that turn.
     fn turn(&mut self) -> [Duration; 2] {
         let before = usage::cpu_time(self.launcher);
-        self.author.turn();
+        self.writer.turn();
         let written = Instant::now();
         self.wait_until_recorded(Duration::ZERO);
         let took = written.elapsed();
@@ -65,7 +66,7 @@ impl Conversation {
         let (took, printed) = (began.elapsed(), plan.wait_with_output().expect("it ended").stdout);
         let plan: serde_json::Value = serde_json::from_slice(&printed).expect("rig prints JSON");
         assert_all(&plan["nodes"], 1, |node| {
-            let counts_all = |detail: &str| detail.contains(&self.author.messages.to_string());
+            let counts_all = |detail: &str| detail.contains(&self.writer.messages.to_string());
             node["intent"] == "resume" && node["detail"].as_str().is_some_and(counts_all)
         });
         (took, peak)
@@ -75,10 +76,10 @@ impl Conversation {
 pub(crate) fn growth(rig: &Path) -> Vec<Figure> {
     let [small, large] = [10 * MB, 100 * MB].map(|bytes| {
         let lab = Conversation::of_size(rig, bytes).lab;
-        let command = agents::least_commands(&lab, Runtime::ClaudeCode);
+        let command = agents::bare_commands(&lab, Runtime::CLAUDE_CODE);
         lab.crash();
-        let floor = || bare::agents(&lab, Runtime::ClaudeCode, &command, || true);
-        in_turn(5, || agents::restore_and_crash(&lab, 1), floor)
+        let floor = || bare::agents(&lab, Runtime::CLAUDE_CODE, &command, || true);
+        alternating(5, || agents::restore_and_crash(&lab, 1), floor)
     });
     vec![Figure::growth("Restore 100 MB of history, against 10 MB", small, large).at_most(1.3)]
 }

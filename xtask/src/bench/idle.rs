@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rig_lab::Lab;
-use rig_lab::Runtime::{ClaudeCode, Codex};
+use rig_lab::{Lab, Runtime};
 
 use crate::figure::{Figure, Unit};
 use crate::timing::wait_closely;
@@ -13,17 +12,17 @@ use crate::{agents, terminals, usage};
 /// As long as the slowest timer of the daemon and the launchers.
 const WINDOW: Duration = Duration::from_secs(60);
 /// A launcher looks at a pane a few more times after a turn. That is the turn's cost.
-const AFTERMATH: Duration = Duration::from_secs(10);
+const SETTLING_TIME: Duration = Duration::from_secs(10);
 const SEATS: usize = 50;
 
-struct Resting {
+struct IdleRig {
     kind: &'static str,
     daemon: u32,
     launchers: Vec<u32>,
     _lab: Lab,
 }
 
-impl Resting {
+impl IdleRig {
     fn new(kind: &'static str, lab: Lab) -> Self {
         lab.rig(&["daemon", "start"]).ok();
         let processes = lab.processes();
@@ -36,7 +35,7 @@ impl Resting {
         Self { kind, daemon: daemons[0], launchers, _lab: lab }
     }
 
-    /// Of the daemon, and of as many launchers as make up 50 seats.
+    /// The CPU time of the daemon and the launchers, scaled to 50 seats.
     fn cpu_time(&self) -> Duration {
         let used = |pid: &u32| usage::cpu_time(*pid) + usage::cpu_time_of_children(*pid);
         let launchers: Duration = self.launchers.iter().map(used).sum();
@@ -63,12 +62,15 @@ fn let_pass(time: Duration) {
 
 pub(crate) fn cost(rig: &Path) -> Vec<Figure> {
     let rigs = [
-        Resting::new("8 idle agent seats", agents::running(rig, &[ClaudeCode, Codex].repeat(4))),
-        Resting::new("50 idle terminal seats", terminals::running(rig, SEATS)),
+        IdleRig::new(
+            "8 idle agent seats",
+            agents::running(rig, &[Runtime::CLAUDE_CODE, Runtime::CODEX].repeat(4)),
+        ),
+        IdleRig::new("50 idle terminal seats", terminals::running(rig, SEATS)),
     ];
-    let_pass(AFTERMATH);
-    let (began, before) = (Instant::now(), rigs.each_ref().map(Resting::cpu_time));
+    let_pass(SETTLING_TIME);
+    let (began, before) = (Instant::now(), rigs.each_ref().map(IdleRig::cpu_time));
     let_pass(WINDOW);
-    let share = |rig: &Resting, before| (rig.cpu_time() - before).div_duration_f64(began.elapsed());
+    let share = |rig: &IdleRig, before| (rig.cpu_time() - before).div_duration_f64(began.elapsed());
     rigs.iter().zip(before).flat_map(|(rig, before)| rig.figures(share(rig, before))).collect()
 }

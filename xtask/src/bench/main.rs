@@ -1,6 +1,7 @@
 //! Measures a release build of `rig` and its floor in turn. Run it as `cargo xtask bench`.
 //!
-//! Every timed command is checked afterwards. A failed check panics, which also clears the lab away.
+//! Every timed command is checked afterwards.
+//! A failed check panics, which also clears the lab away.
 
 mod agents;
 mod bare;
@@ -20,7 +21,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use rig_lab::Runtime::{ClaudeCode, Codex};
+use rig_lab::Runtime;
 
 use crate::figure::Figure;
 
@@ -31,11 +32,13 @@ const ROWS: &[Row] = &[
     ("ps", |it| terminals::ps(&it.rig)),
     ("plan", |it| terminals::plan(&it.rig)),
     ("seats", |it| terminals::growth(&it.rig)),
-    ("claude-4", |it| agents::restore(&it.rig, ClaudeCode, 4, 5)),
-    ("claude-12", |it| agents::restore(&it.rig, ClaudeCode, 12, 3)),
-    ("codex-4", |it| agents::restore(&it.rig, Codex, 4, 5)),
+    ("claude-4", |it| agents::restore(&it.rig, Runtime::CLAUDE_CODE, 4, 5)),
+    ("claude-12", |it| agents::restore(&it.rig, Runtime::CLAUDE_CODE, 12, 3)),
+    ("codex-4", |it| agents::restore(&it.rig, Runtime::CODEX, 4, 5)),
     ("hook", |it| agents::hook(&it.rig)),
-    ("send", |it| [ClaudeCode, Codex].map(|runtime| agents::send(&it.rig, runtime)).into()),
+    ("send", |it| {
+        [Runtime::CLAUDE_CODE, Runtime::CODEX].map(|runtime| agents::send(&it.rig, runtime)).into()
+    }),
     ("history", |it| history::growth(&it.rig)),
     ("large", |it| history::large(&it.rig, it.gigabytes)),
     ("idle", |it| idle::cost(&it.rig)),

@@ -11,8 +11,8 @@ use rig_store::{Store, StoreError};
 use crate::bare;
 use crate::figure::{Figure, Pair, Unit, milliseconds};
 use crate::timing::{
-    assert_all, in_turn, medians, percentile, program, samples, timed, timed_restore, timed_rig,
-    wait_closely,
+    alternating, assert_all, medians, percentile, program, samples, timed, timed_restore,
+    timed_rig, wait_closely,
 };
 
 const COMMAND: &str = "sleep 3600";
@@ -67,7 +67,7 @@ pub(crate) fn ps(rig: &Path) -> Vec<Figure> {
         took
     };
     let floor = || timed(program(&lab, "tmux", &["-S", &socket, "list-panes", "-a"])).0;
-    vec![Figure::ratio("`ps --nodes --json`, 50 seats", in_turn(101, work, floor)).at_most(2.5)]
+    vec![Figure::ratio("`ps --nodes --json`, 50 seats", alternating(101, work, floor)).at_most(2.5)]
 }
 
 pub(crate) fn plan(rig: &Path) -> Vec<Figure> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use rig_lab::{Invocation, Lab, PATIENCE};
+use rig_lab::{Invocation, Lab, TIMEOUT};
 use serde_json::Value;
 
 use crate::figure::Pair;
@@ -20,7 +20,7 @@ pub(crate) fn stop_at_ctrl_c() -> std::io::Result<()> {
     })
 }
 
-pub(crate) fn go_on() {
+pub(crate) fn stop_if_interrupted() {
     assert!(!IS_INTERRUPTED.load(Ordering::Relaxed), "interrupted");
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn samples<const N: usize>(
 ) -> [Vec<Duration>; N] {
     let mut samples = std::array::from_fn(|_| Vec::new());
     for _ in 0..rounds {
-        go_on();
+        stop_if_interrupted();
         samples.iter_mut().zip(round()).for_each(|(times, time)| times.push(time));
     }
     samples.iter_mut().for_each(|times| times.sort());
@@ -49,7 +49,7 @@ pub(crate) fn medians<const N: usize>(
     samples(rounds, round).map(|times| percentile(&times, 50))
 }
 
-pub(crate) fn in_turn(
+pub(crate) fn alternating(
     rounds: usize,
     mut work: impl FnMut() -> Duration,
     mut floor: impl FnMut() -> Duration,
@@ -110,8 +110,8 @@ pub(crate) fn assert_all(list: &Value, length: usize, holds: impl Fn(&Value) -> 
 pub(crate) fn wait_closely(what: &str, pause: Duration, mut holds: impl FnMut() -> bool) {
     let asked = Instant::now();
     while !holds() {
-        go_on();
-        assert!(asked.elapsed() < PATIENCE * 10, "gave up waiting until {what}");
+        stop_if_interrupted();
+        assert!(asked.elapsed() < TIMEOUT * 10, "gave up waiting until {what}");
         std::thread::sleep(pause);
     }
 }

@@ -7,14 +7,15 @@ use std::path::Path;
 use rig_lab::Seat;
 use serde_json::{Value, json};
 
-use crate::agents::LAST_WORD;
+/// The last prompt of every conversation. One word, since a screen may not draw its spaces.
+pub(crate) const LAST_WORD: &str = "tulip";
 
 const CALLS_PER_TURN: usize = 4;
 /// About what fills a model's context.
 const BYTES_PER_COMPACTION: usize = 2_000_000;
 const USAGE: &str = r#""usage":{"input_tokens":1200,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":20,"service_tier":"standard"}"#;
 
-pub(crate) struct Author {
+pub(crate) struct TranscriptWriter {
     file: File,
     /// The keys that every record has.
     common: String,
@@ -28,7 +29,7 @@ pub(crate) struct Author {
     pub messages: u64,
 }
 
-impl Author {
+impl TranscriptWriter {
     pub(crate) fn of(seat: &Seat) -> Self {
         let text = fs::read_to_string(seat.transcript()).expect("the transcript is readable");
         let mut records =
@@ -57,7 +58,7 @@ impl Author {
     /// The file is on disk afterwards, so that writing it back slows no measurement.
     pub(crate) fn grow_to(&mut self, bytes: u64) {
         while self.file.metadata().expect("the file is open").len() < bytes {
-            crate::timing::go_on();
+            crate::timing::stop_if_interrupted();
             if self.since_compaction > BYTES_PER_COMPACTION {
                 self.compact();
             }
@@ -133,12 +134,12 @@ impl Author {
 }
 
 /// What a file has gained since it was opened.
-pub(crate) struct Tail {
+pub(crate) struct FileTail {
     file: File,
     gained: Vec<u8>,
 }
 
-impl Tail {
+impl FileTail {
     pub(crate) fn of(path: &Path) -> Self {
         let mut file = File::open(path).expect("the transcript is readable");
         file.seek(SeekFrom::End(0)).expect("a file has an end");

@@ -10,7 +10,7 @@ fn read(pid: u32, name: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Of its live threads, to the nanosecond.
+/// The CPU time of the process's live threads, to the nanosecond.
 pub(crate) fn cpu_time(pid: u32) -> Duration {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).expect("its threads are listed");
     let time = |thread: fs::DirEntry| -> Option<u64> {
@@ -19,7 +19,7 @@ pub(crate) fn cpu_time(pid: u32) -> Duration {
     Duration::from_nanos(threads.flatten().filter_map(time).sum())
 }
 
-/// Of the children that it has waited for, to the clock tick.
+/// The CPU time of the children that it has waited for, to the clock tick.
 pub(crate) fn cpu_time_of_children(pid: u32) -> Duration {
     const TICK: Duration = Duration::from_millis(10);
     let stat = read(pid, "stat");
@@ -31,7 +31,7 @@ pub(crate) fn cpu_time_of_children(pid: u32) -> Duration {
         .sum::<u32>()
 }
 
-/// Until it has used less than a tenth of a core for a moment.
+/// Waits until the process has used less than a tenth of a core for a moment.
 pub(crate) fn wait_until_quiet(pid: u32) {
     const MOMENT: Duration = Duration::from_millis(60);
     let mut last = None;

@@ -1,21 +1,22 @@
 //! What commands do when `RIG_HOME` is full or read-only.
 
+use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rig_lab::eventually;
+use rig_lab::{eventually, files_under};
 use serde_json::json;
 
 use super::{Disk, in_a_namespace};
-use crate::faults::team::Team;
-use crate::faults::{A, AGENTS, B};
+use crate::support::scripted::{AGENTS, ScriptedTeam};
+use crate::support::{A, B};
 
 const CHANGES: [&[&str]; 2] = [&["up", "--restart", B], &["snapshot", "team"]];
 
-fn on_a_disk_of_its_own(test: fn(&Team, &Disk)) {
+fn on_a_disk_of_its_own(test: fn(&ScriptedTeam, &Disk)) {
     in_a_namespace(|| {
         let lab = crate::lab();
         let disk = Disk::holding(&lab, &[lab.rig_home()]);
-        let team = Team::running_in(lab);
+        let team = ScriptedTeam::running_in(lab);
         test(&team, &disk);
         team.crash();
         drop(disk);
@@ -23,7 +24,7 @@ fn on_a_disk_of_its_own(test: fn(&Team, &Disk)) {
 }
 
 #[track_caller]
-fn assert_refuses(team: &Team, arguments: &[&str]) {
+fn assert_refuses(team: &ScriptedTeam, arguments: &[&str]) {
     let run = team.within_deadline(arguments).exits(2);
     let error = run.json()["error"].take();
     let codes = ["disk_full", "not_permitted", "database_unwritable"];
@@ -32,9 +33,14 @@ fn assert_refuses(team: &Team, arguments: &[&str]) {
     assert!(error["message"].as_str().unwrap().contains(&state), "{run}");
 }
 
-/// While the team runs, and again after a power cut.
-fn assert_loses_nothing(team: &Team, refused: &[&[&str]], hinder: impl Fn(), mend: impl Fn()) {
-    team.rides_out(|| {
+/// Checks this while the team runs, and again after a power cut.
+fn assert_loses_nothing(
+    team: &ScriptedTeam,
+    refused: &[&[&str]],
+    hinder: impl Fn(),
+    mend: impl Fn(),
+) {
+    team.assert_survives(|| {
         hinder();
         team.tell_all();
         refused.iter().for_each(|command| assert_refuses(team, command));
@@ -60,7 +66,7 @@ fn a_full_disk_refuses_changes_and_loses_no_turn() {
 #[test]
 fn a_read_only_home_refuses_changes_and_loses_no_turn() {
     on_a_disk_of_its_own(|team, _| {
-        // A file system in use cannot be made read-only, so it is that for commands alone.
+        // A file system in use cannot be made read-only, so each command gets a read-only mount.
         let script = r#"exec unshare --mount sh -c 'mount --bind -o ro "$RIG_HOME" "$RIG_HOME" && exec "$@"' sh "$real" "$@""#;
         let refused = [CHANGES[0], CHANGES[1], &["down"]];
         assert_loses_nothing(
@@ -78,12 +84,12 @@ fn on_a_full_disk_a_team_can_be_seen_stopped_and_tidied() {
         for _ in 0..3 {
             team.json(&["snapshot", "team"]).ok();
         }
-        team.write(team.home().join(".config/rig/config.toml"), "[retention]\nsnapshots = 1\n");
+        team.configure("[retention]\nsnapshots = 1\n");
         let on_full_disk = |arguments: &[&str]| {
             disk.fill();
             team.rig(arguments).ok()
         };
-        // More often than the reserve would last.
+        // Enough rounds to use up the reserve, if each took some of it.
         for _ in 0..10 {
             assert!(on_full_disk(&["ps"]).stderr.contains("is full"));
             on_full_disk(&["capture", A]);
@@ -98,7 +104,7 @@ fn on_a_full_disk_a_team_can_be_seen_stopped_and_tidied() {
         assert_eq!(team.json(&["start"]).ok().json()["rigs"], json!([]));
         assert_eq!(team.recover().json()["rigResult"], "fully_restored");
         assert_eq!(team.rig(&["ps"]).stderr, "");
-        assert_eq!(rig_lab::files_under(&team.rig_home().join("reserve")).len(), 8);
+        assert_eq!(files_under(&team.rig_home().join("reserve")).len(), 8);
         team.assert_nothing_was_lost();
     });
 }
@@ -116,7 +122,7 @@ fn so_it_can_on_a_disk_with_no_inode_left() {
 #[test]
 fn a_team_is_stopped_even_while_something_takes_every_block_that_comes_free() {
     on_a_disk_of_its_own(|team, disk| {
-        std::fs::remove_dir_all(team.rig_home().join("reserve")).unwrap();
+        fs::remove_dir_all(team.rig_home().join("reserve")).unwrap();
         disk.fill();
         let is_done = AtomicBool::new(false);
         let run = std::thread::scope(|scope| {
@@ -130,7 +136,7 @@ fn a_team_is_stopped_even_while_something_takes_every_block_that_comes_free() {
             run
         });
         assert!(run.exits(1).json()["warnings"].to_string().contains("run the command again"));
-        assert!(AGENTS.iter().all(|seat| !team.mind(seat).unwrap().is_alive()));
+        assert!(AGENTS.iter().all(|seat| !team.memory(seat).unwrap().is_alive()));
         disk.free();
         team.recover();
         team.assert_nothing_was_lost();
@@ -147,7 +153,7 @@ fn a_conversation_begun_on_a_full_disk_is_the_one_resumed_also_after_a_shell() {
             eventually("the launcher has seen it", || team.launcher_has_seen(A));
             team.crash();
             disk.free();
-            let newer = team.token(A);
+            let newer = team.conversation_id(A);
             if opens_shell {
                 team.json(&["attach", A, "--shell"]).ok();
                 team.crash();

@@ -12,11 +12,11 @@ use std::process::Command;
 
 use rig_lab::{Lab, Runtime, eventually};
 
-use super::A;
+use crate::support::A;
 
 const INSIDE: &str = "RIG_TEST_IN_NAMESPACE";
 
-/// Where there is no namespace to be had, the test fails.
+/// The test fails on a machine that gives it no mount namespace.
 fn in_a_namespace(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();
@@ -90,13 +90,13 @@ impl Drop for Disk {
 }
 
 /// One agent, [`A`], whose runtime keeps its files on the same disk as `RIG_HOME`, as by default.
-struct Laptop {
+struct OneDiskLab {
     disk: Disk,
     lab: Lab,
     runtime: Runtime,
 }
 
-impl Deref for Laptop {
+impl Deref for OneDiskLab {
     type Target = Lab;
 
     fn deref(&self) -> &Lab {
@@ -104,15 +104,19 @@ impl Deref for Laptop {
     }
 }
 
-impl Laptop {
+impl OneDiskLab {
     fn new(runtime: Runtime) -> Self {
         let lab = crate::lab();
         lab.team(runtime, &["a"]);
         Self { disk: Disk::holding(&lab, &[lab.home(), lab.rig_home()]), lab, runtime }
     }
 
-    /// Gives a prompt, and waits for nothing to be written. Returns whether the turn finished: Pi
-    /// stops at a record that it cannot write.
+    fn switch_hooks_off(&self) {
+        (self.runtime.hooks.switch_off)(&self.home());
+    }
+
+    /// Gives a prompt, and waits for nothing to be written. Returns whether the turn finished: a
+    /// runtime may stop at a record that it cannot write.
     #[track_caller]
     fn try_turn(&self, prompt: &str) -> bool {
         let pane = self.pane(A);
@@ -124,7 +128,8 @@ impl Laptop {
                 .rfind(|it| it.request.is_main() && it.request.prompt().contains(prompt));
             asked.is_some_and(|it| pane.screen().contains(&format!("Reply {}.", it.number)))
         };
-        let is_stuck = || self.runtime == Runtime::Pi && pane.screen().contains("ENOSPC");
+        let is_stuck =
+            || self.runtime.screen.disk_full.is_some_and(|text| pane.screen().contains(text));
         eventually("the turn is over", || {
             is_stuck() || is_answered() && self.seat(A).state() == "idle"
         });

@@ -1,0 +1,4 @@
+//! The pages under `docs/` are true.
+
+mod getting_started;
+mod references;

@@ -1,0 +1,4 @@
+//! The work queue.
+
+mod agents;
+mod commands;

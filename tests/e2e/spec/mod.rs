@@ -1,0 +1,9 @@
+//! What a spec gives its seats, and what happens when it changes or moves.
+
+mod editing;
+mod environments;
+mod moved_projects;
+mod permissions;
+mod resources;
+mod validation;
+mod worktrees;

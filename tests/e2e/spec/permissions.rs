@@ -1,0 +1,112 @@
+//! A seat has the permissions that its spec gives it, and loses them with the key.
+
+use std::fs;
+
+use rig_lab::{Lab, Runtime};
+
+use crate::support::{A, TULIP};
+
+/// Gives the seat a turn under `keys`, and brings it back without them.
+/// `is_loose` tells the two apart.
+fn lab_after_removing(runtime: &str, keys: &str, is_loose: impl Fn(&Lab) -> bool) -> Lab {
+    let lab = crate::lab();
+    lab.spec(&[format!("id: a, runtime: {runtime}, {keys}")]);
+    lab.up();
+    assert!(is_loose(&lab), "{keys}");
+    lab.spec(&[format!("id: a, runtime: {runtime}")]);
+    lab.down();
+    lab.up().expect_seat(A, "resumed");
+    // No turn has put the new mode in its transcript.
+    lab.crash();
+    lab.json(&["start"]).ok();
+    assert!(!is_loose(&lab), "{keys}");
+    lab
+}
+
+/// What Codex says that its newest turn ran under.
+fn codex_settings(lab: &Lab) -> String {
+    let rollout = lab.read(lab.seat(A).transcript());
+    rollout.lines().rfind(|line| line.contains(r#""turn_context""#)).unwrap().to_owned()
+}
+
+#[test]
+fn codex_loses_its_full_access() {
+    for keys in ["permission_policy: 'builtin:yolo'", "args: [--yolo]"] {
+        let lab = lab_after_removing("codex", keys, |lab| {
+            lab.say(A, "RUN: touch inside ../outside");
+            fs::remove_file(lab.project().join("inside")).unwrap();
+            fs::remove_file(lab.root().join("outside")).is_ok()
+        });
+        assert!(codex_settings(&lab).contains(r#""approval_policy":"on-request""#));
+    }
+}
+
+#[test]
+fn codex_loses_its_network() {
+    lab_after_removing("codex", "permission_policy: 'builtin:open'", |lab| {
+        lab.probe(A);
+        codex_settings(lab).contains(r#""network_access":true"#)
+    });
+}
+
+#[test]
+fn claude_code_stops_accepting_edits() {
+    let lab = lab_after_removing("claude-code", "permission_policy: 'builtin:open'", |lab| {
+        lab.probe(A);
+        let transcript = lab.read(lab.seat(A).transcript());
+        let newest = transcript.lines().rfind(|line| line.contains(r#""permissionMode""#));
+        newest.unwrap().contains(r#""permissionMode":"acceptEdits""#)
+    });
+    lab.pane(A).wait_for("manual mode on");
+    lab.down();
+    lab.write("../home/.claude/settings.json", r#"{"permissions": {"defaultMode": "plan"}}"#);
+    lab.up().expect_seat(A, "resumed");
+    lab.pane(A).wait_for("plan mode on");
+}
+
+#[test]
+fn a_mode_that_a_person_chose_is_kept() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: claude-code"]);
+    lab.up();
+    lab.pane(A).press(&["BTab"]);
+    lab.pane(A).wait_for("accept edits on");
+    lab.say(A, TULIP);
+    lab.down();
+    lab.up().expect_seat(A, "resumed");
+    lab.pane(A).wait_for("accept edits on");
+}
+
+#[test]
+fn a_locked_seat_cannot_write_and_one_that_cannot_be_locked_is_not_launched() {
+    let lab = crate::lab();
+    let locked = |runtime: Runtime| {
+        format!("id: {runtime}, runtime: {runtime}, permission_policy: 'builtin:locked'")
+    };
+    lab.spec(&Runtime::all().map(locked).collect::<Vec<_>>());
+    let run = lab.json(&["up"]).exits(1);
+    for runtime in Runtime::all() {
+        let seat = &format!("dev.{runtime}");
+        if !runtime.quirks.can_be_locked {
+            let refused = run.expect_seat(seat, "failed/launch_refused");
+            assert!(
+                refused["detail"].as_str().unwrap().contains("permission_policy: none"),
+                "{refused}"
+            );
+            continue;
+        }
+        let answered = lab.say(seat, &format!("RUN: touch by-{seat}"));
+        assert!(answered.request.body.contains(&format!("touch by-{seat}")));
+        assert!(!lab.project().join(format!("by-{seat}")).exists());
+        lab.say(seat, &format!("WRITE: {} text", lab.project().join("written").display()));
+        assert!(!lab.project().join("written").exists());
+    }
+
+    let rules = "claude_permissions: {allow: ['Bash(touch:*)']}";
+    lab.spec(&[format!(
+        "id: claude-code,  runtime: claude-code, permission_policy: 'builtin:locked', {rules}"
+    )]);
+    lab.json(&["up", "--restart", "dev.claude-code"]).expect_seat("dev.claude-code", "resumed");
+    lab.say("dev.claude-code", "RUN: touch granted");
+    assert!(lab.project().join("granted").exists());
+}
