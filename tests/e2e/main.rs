@@ -15,6 +15,7 @@ mod host;
 mod init;
 mod mail;
 mod mcp;
+mod output;
 mod queue;
 mod reach;
 mod receipts;
