@@ -61,7 +61,7 @@ impl Dist {
 /// Returns the path that cargo reports, since the target folder can be moved.
 fn build(root: &Path) -> Result<PathBuf> {
     eprintln!("Building rig for release");
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = shell::cargo();
     cargo.args(["build", "--release", "--locked", "--package=rig-cli", "--bin=rig"]);
     let messages =
         shell::run(cargo.arg("--message-format=json-render-diagnostics").current_dir(root))?;

@@ -5,6 +5,7 @@ mod picture;
 mod samples;
 mod setup;
 mod shell;
+mod tidy;
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
@@ -43,6 +44,8 @@ enum Chore {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Check the rules on dependencies, imports and runtimes' names
+    Tidy,
 }
 
 fn main() -> Result<()> {
@@ -62,11 +65,12 @@ fn main() -> Result<()> {
             cache.set_up(Purpose::Tests)?;
             test(root, &cache, &arguments)
         }
+        Chore::Tidy => tidy::run(),
     }
 }
 
 fn cargo(root: &Path, cache: &Cache) -> Result<Command> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = shell::cargo();
     cargo.current_dir(root).env("PATH", cache.search_path()?);
     Ok(cargo)
 }

@@ -37,7 +37,8 @@ pub(crate) fn run(project_root: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Copies the specs, with a stand-in for each file that they name, and returns their relative paths.
+/// Copies the specs, with a stand-in for each file that they name, and returns their relative
+/// paths.
 fn lay_out(samples: &Path, copy: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let write = |relative: &Path, bytes: &[u8]| {
         let path = copy.join(relative);

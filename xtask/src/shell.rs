@@ -15,6 +15,11 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
     Ok(stdout)
 }
 
+/// The cargo that runs this program.
+pub(crate) fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
 pub(crate) fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
 }

@@ -13,15 +13,40 @@ struct Agent {
     program: &'static str,
     package: &'static str,
     version: &'static str,
+    /// A script in the package that must run once. npm itself is told to run none.
+    install_script: Option<&'static str>,
+    /// What keeps it off the network while it prints its version.
+    offline_variables: &'static [(&'static str, &'static str)],
 }
 
-const CLAUDE_CODE: &str = "@anthropic-ai/claude-code";
-
-const AGENTS: [Agent; 3] = [
-    Agent { program: "claude", package: CLAUDE_CODE, version: "2.1.358" },
-    Agent { program: "codex", package: "@openai/codex", version: "0.177.3" },
-    Agent { program: "pi", package: "@earendil-works/pi-coding-agent", version: "1.10.0" },
+const AGENTS: &[Agent] = &[
+    Agent {
+        program: "claude",
+        package: "@anthropic-ai/claude-code",
+        version: "2.1.358",
+        install_script: Some("install.cjs"),
+        offline_variables: &[],
+    },
+    Agent {
+        program: "codex",
+        package: "@openai/codex",
+        version: "0.177.3",
+        install_script: None,
+        offline_variables: &[],
+    },
+    Agent {
+        program: "pi",
+        package: "@earendil-works/pi-coding-agent",
+        version: "1.10.0",
+        install_script: None,
+        offline_variables: &[("PI_OFFLINE", "1")],
+    },
 ];
+
+/// The name of each agent's program.
+pub(crate) fn programs() -> impl Iterator<Item = &'static str> {
+    AGENTS.iter().map(|agent| agent.program)
+}
 
 pub(super) fn provide(cache: &Cache) -> Result<()> {
     let prefix = cache.root.join("runtimes");
@@ -31,7 +56,7 @@ pub(super) fn provide(cache: &Cache) -> Result<()> {
     }
     AGENTS.iter().for_each(|agent| cache.unlink(agent.program));
     install(cache, &prefix)?;
-    for agent in &AGENTS {
+    for agent in AGENTS {
         let program = modules.join(".bin").join(agent.program);
         agent.check(cache, &program)?;
         cache.link(agent.program, &program)?;
@@ -40,7 +65,8 @@ pub(super) fn provide(cache: &Cache) -> Result<()> {
 }
 
 fn install(cache: &Cache, prefix: &Path) -> Result<()> {
-    let packages = AGENTS.map(|agent| format!("{}@{}", agent.package, agent.version));
+    let packages: Vec<_> =
+        AGENTS.iter().map(|agent| format!("{}@{}", agent.package, agent.version)).collect();
     eprintln!("Installing {} from npm", packages.join(", "));
     let node = fs::canonicalize(cache.bin().join("node"))?;
     let npm = Some(node.with_file_name("npm")).filter(|npm| npm.exists());
@@ -57,9 +83,13 @@ fn install(cache: &Cache, prefix: &Path) -> Result<()> {
     ]);
     shell::run(npm.arg(prefix).args(packages).env("PATH", cache.search_path()?))?;
 
-    // The one install script that is needed, and that newer versions of npm would skip.
-    let package = prefix.join("node_modules").join(CLAUDE_CODE);
-    shell::run(Command::new(node).arg("install.cjs").current_dir(package)).map(drop)
+    for agent in AGENTS {
+        if let Some(script) = agent.install_script {
+            let package = prefix.join("node_modules").join(agent.package);
+            shell::run(Command::new(&node).arg(script).current_dir(package))?;
+        }
+    }
+    Ok(())
 }
 
 impl Agent {
@@ -74,7 +104,8 @@ impl Agent {
     fn check(&self, cache: &Cache, program: &Path) -> Result<()> {
         let home = tempfile::tempdir()?;
         let mut command = Command::new(program);
-        command.arg("--version").env_clear().env("HOME", home.path()).env("PI_OFFLINE", "1");
+        command.arg("--version").env_clear().env("HOME", home.path());
+        command.envs(self.offline_variables.iter().copied());
         let printed = shell::run(command.env("PATH", cache.search_path()?))?;
         ensure!(
             printed.contains(self.version),

@@ -14,6 +14,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub(crate) use self::agents::programs as agent_programs;
 use crate::shell;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::Cache;
 use crate::shell;
 
-/// What Pi asks for.
+/// The oldest Node.js that Pi runs on.
 const OLDEST: (u32, u32) = (22, 19);
 
 pub(super) fn provide(cache: &Cache) -> Result<()> {
