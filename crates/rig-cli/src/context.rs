@@ -37,7 +37,10 @@ impl Context {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         let caller = Caller::from_env(Env(variables.collect()));
-        Self { json, client: Client::new(rig_core::Core::new(&caller.env), caller.clone()), caller }
+        let core = rig_core::Core::new(&caller.env);
+        #[cfg(debug_assertions)]
+        let core = crate::through_json::ThroughJson(core);
+        Self { json, client: Client::new(core, caller.clone()), caller }
     }
 
     pub(crate) fn home(&self) -> Result<Home, Failure> {

@@ -10,6 +10,8 @@ mod output;
 mod pane;
 #[cfg(test)]
 mod schemas;
+#[cfg(debug_assertions)]
+mod through_json;
 mod usage;
 
 use std::process::ExitCode;
