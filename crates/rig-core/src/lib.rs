@@ -42,7 +42,7 @@ mod up;
 mod whoami;
 mod worktree;
 
-pub use config::alerts::{AlertKeys, AlertSettings, Chat};
+pub use config::alerts::{AlertKeys, AlertSettings, TelegramChat};
 pub use config::daemon::{DaemonConfig, Loopback};
 pub use entry::Core;
 pub use environment::is_login_variable;

@@ -7,19 +7,21 @@ pub(crate) const SPEED_VARIABLE: &str = "RIG_CLOCK_SPEED";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
-    began: Instant,
+    started: Instant,
     speed: u32,
 }
 
 impl Clock {
     pub(crate) fn start() -> Self {
-        let asked = std::env::var(SPEED_VARIABLE).ok().filter(|_| cfg!(debug_assertions));
-        let speed = asked.and_then(|speed| speed.parse().ok()).unwrap_or(1).max(1);
-        Self { began: Instant::now(), speed }
+        let speed = match std::env::var(SPEED_VARIABLE) {
+            Ok(speed) if cfg!(debug_assertions) => speed.parse().unwrap_or(1).max(1),
+            _ => 1,
+        };
+        Self { started: Instant::now(), speed }
     }
 
     pub(crate) fn now(self) -> Duration {
-        self.began.elapsed() * self.speed
+        self.started.elapsed() * self.speed
     }
 
     /// How long to sleep for the clock to show `time`.

@@ -3,7 +3,7 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use rig_core::{AlertSettings, Loopback};
+use rig_core::{AlertSettings, DaemonConfig, Loopback};
 use rig_home::Home;
 use rig_host::{Signal, Tmux, process};
 use rig_model::Env;
@@ -12,13 +12,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::vitals::Vitals;
-use crate::{environment, log, metrics, vitals};
-use rig_core::DaemonConfig;
+use crate::heartbeat::{self, Heartbeat};
+use crate::{environment, log, metrics};
 
-const START_PATIENCE: Duration = Duration::from_secs(30);
-/// Longer than the daemon waits for an alert that is on its way out.
-const STOP_PATIENCE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// Longer than the daemon waits for an alert that is being sent.
+const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -39,23 +38,23 @@ pub struct Stopped {
 
 /// Starts a daemon in the background, unless there is one.
 pub fn start(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Started, Error> {
-    if let Some(daemon) = vitals::daemon(home) {
-        let serves = Vitals::read(home).and_then(|vitals| vitals.metrics);
-        let ignored = metrics.filter(|asked| Some(asked.0) != serves).map(|_| {
-            "--metrics was not applied, since the daemon was running; `rig daemon stop` it first".into()
-        });
-        let warnings = ignored.into_iter().collect();
-        return Ok(Started { pid: daemon.pid, already_running: true, metrics: serves, warnings });
+    if let Some(daemon) = heartbeat::running_daemon(home) {
+        let served = Heartbeat::read(home).and_then(|heartbeat| heartbeat.metrics);
+        let mut warnings = Vec::new();
+        if metrics.is_some_and(|asked| Some(asked.0) != served) {
+            warnings.push("--metrics was not applied, since the daemon was running; `rig daemon stop` it first".into());
+        }
+        return Ok(Started { pid: daemon.pid, already_running: true, metrics: served, warnings });
     }
     if let Some(address) = metrics.or(prepare(home)?.metrics) {
         metrics::listen(address)?;
     }
     let child = spawn(home, caller, metrics)?;
-    let Vitals { process, metrics, .. } = wait_for(home, child)?;
+    let Heartbeat { process, metrics, .. } = wait_until_running(home, child)?;
     Ok(Started { pid: process.pid, already_running: false, metrics, warnings: Vec::new() })
 }
 
-/// Makes the home ready, and refuses what a daemon could only complain of in its log.
+/// Makes the home ready. Mistakes in the config fail here, since the daemon could only log them.
 pub(crate) fn prepare(home: &Home) -> Result<DaemonConfig, Error> {
     let config = DaemonConfig::read(home)?;
     AlertSettings::read(home)?;
@@ -64,10 +63,11 @@ pub(crate) fn prepare(home: &Home) -> Result<DaemonConfig, Error> {
     Ok(config)
 }
 
-/// `None` if the daemon is no child of this process.
+/// Returns `None` if tmux started the daemon, which is then not a child of this process.
 fn spawn(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Option<Child>, Error> {
-    let env = environment::of_daemon(home, caller);
-    // A launcher ends all that its seat started, however well that has detached itself.
+    let env = environment::for_daemon(home, caller);
+    // When a seat stops, its launcher ends every process that the seat started, even a detached
+    // one. So from inside a seat, tmux is asked to start the daemon.
     if caller.get(rig_seat::LAUNCH_VARIABLE).is_some() {
         let mut words = vec!["env".to_owned(), "-i".to_owned()];
         words.extend(env.0.iter().map(|(name, value)| format!("{name}={value}")));
@@ -88,27 +88,34 @@ fn spawn(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Option<
     process::spawn_detached(command).map(Some).map_err(Error::system("start the daemon"))
 }
 
-pub(crate) fn wait_for(home: &Home, mut child: Option<Child>) -> Result<Vitals, Error> {
-    let asked = Instant::now();
+pub(crate) fn wait_until_running(
+    home: &Home,
+    mut child: Option<Child>,
+) -> Result<Heartbeat, Error> {
+    let started = Instant::now();
     loop {
-        if let Some(vitals) = Vitals::read(home) {
-            return Ok(vitals);
+        if let Some(heartbeat) = Heartbeat::read(home) {
+            return Ok(heartbeat);
         }
-        // One that has ended may have lost to another, which is then on its way.
+        // A child that has ended may have lost the lock to another daemon, which is still starting.
         let has_ended = child.as_mut().is_some_and(|child| matches!(child.try_wait(), Ok(Some(_))));
-        if (has_ended && vitals::daemon(home).is_none()) || asked.elapsed() > START_PATIENCE {
+        if (has_ended && heartbeat::running_daemon(home).is_none())
+            || started.elapsed() > START_TIMEOUT
+        {
             return Err(Error::NotStarted { log: log::path(home) });
         }
         std::thread::sleep(POLL);
     }
 }
 
-/// Ends the daemon, and nothing else.
+/// Ends the daemon. Seats and running jobs carry on.
 pub fn stop(home: &Home) -> Result<Stopped, Error> {
-    let Some(daemon) = vitals::daemon(home) else { return Ok(Stopped { was_running: false }) };
+    let Some(daemon) = heartbeat::running_daemon(home) else {
+        return Ok(Stopped { was_running: false });
+    };
     for signal in [Signal::Terminate, Signal::Kill] {
         process::signal(&daemon, signal).map_err(Error::system("signal the daemon"))?;
-        if process::wait_until_gone(std::slice::from_ref(&daemon), STOP_PATIENCE).is_empty() {
+        if process::wait_until_gone(std::slice::from_ref(&daemon), STOP_TIMEOUT).is_empty() {
             return Ok(Stopped { was_running: true });
         }
     }

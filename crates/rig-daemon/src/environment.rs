@@ -1,5 +1,5 @@
-//! The daemon's own variables. Seats get theirs from the store, so it needs next to none, and it
-//! takes only those listed: whoever starts it may be a seat or an agent, with secrets of its own.
+//! The daemon's own variables. It keeps only those listed here, because whoever starts it may be a
+//! seat or an agent with secrets of its own. Seats get their variables from the store.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,8 +8,8 @@ use rig_core::{Loopback, is_login_variable};
 use rig_home::Home;
 use rig_model::Env;
 
-/// Enough to find tmux, and for an alert to pass a proxy. The variables of its login stay too, for
-/// the seats that it restores and for an alert to reach a desktop.
+/// Enough to find tmux, and for an alert to pass a proxy. The variables of the login session are
+/// kept too, for the seats that the daemon restores and for an alert to reach a desktop.
 const KEPT: &[&str] = &[
     "ALL_PROXY",
     "HOME",
@@ -44,7 +44,7 @@ pub(crate) fn essentials(home: &Home, caller: &Env) -> Env {
     env
 }
 
-pub(crate) fn of_daemon(home: &Home, caller: &Env) -> Env {
+pub(crate) fn for_daemon(home: &Home, caller: &Env) -> Env {
     let mut env = caller.clone();
     env.0.retain(|name, _| KEPT.contains(&name.to_uppercase().as_str()) || is_login_variable(name));
     env.overlay(&essentials(home, caller));
@@ -57,7 +57,7 @@ pub(crate) fn arguments(verb: &str, metrics: Option<Loopback>) -> Vec<String> {
     ["daemon".to_owned(), verb.to_owned()].into_iter().chain(flag).collect()
 }
 
-/// It runs in `/`, so that it keeps no disk from being unmounted.
+/// Runs in `/`, so that the daemon never stops a disk from being unmounted.
 pub(crate) fn command(program: &Path, env: &Env) -> Command {
     let mut command = Command::new(program);
     command.env_clear().envs(&env.0).current_dir("/");

@@ -44,8 +44,8 @@ impl Error {
         move |source| Self::System { action, source }
     }
 
-    /// The cause and the next step, for a place that has room for one text only.
-    pub(crate) fn explained(&self) -> String {
+    /// The message and its hint as one string, for the log and for alerts.
+    pub(crate) fn with_hint(&self) -> String {
         format!("{self}. {}", self.hint())
     }
 }

@@ -1,5 +1,8 @@
-//! Looks after rigs with nobody there: supervision, alerts, metrics and secrets. Nothing else
-//! depends on a running daemon, and no seat depends on it at all.
+//! The daemon: restarts seats that die, sends alerts and serves metrics. No command needs a running
+//! daemon, and no seat does.
+//!
+//! `run` is the main loop. `seat_watcher` wakes it, `supervise` decides what is due, and `jobs` does
+//! the slow work. `control`, `status` and `service` run in the process of a `rig daemon` command.
 
 mod alerts;
 mod clock;
@@ -7,35 +10,22 @@ mod control;
 mod environment;
 mod error;
 mod health;
+mod heartbeat;
 mod jobs;
 mod log;
-mod lookout;
+mod markup;
 mod metrics;
 mod run;
+mod seat_watcher;
 pub mod service;
 mod status;
 mod supervise;
-mod vitals;
-
-use rig_core::DaemonCore;
-use rig_home::Home;
-use rig_store::Store;
+mod upgrade;
 
 pub use control::{Started, Stopped, start, stop};
 pub use error::Error;
 pub use health::Health;
-pub use jobs::{Job, Task};
+pub use jobs::{Job, JobKind};
 pub use rig_core::Loopback;
 pub use run::run;
-pub use status::{DaemonStatus, Supervision, status};
-
-/// For one piece of work, and never held over idle time: the database may be recovered or migrated.
-fn open(home: &Home) -> Result<DaemonCore, Error> {
-    let store = Store::open_existing(home)?;
-    Ok(DaemonCore::new(home, store))
-}
-
-/// Text in which neither XML nor Slack finds a tag.
-fn without_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
+pub use status::{DaemonStatus, SupervisedSeat, Supervision, UnsentAlert, status};

@@ -1,33 +1,29 @@
-//! The daemon's main thread. It sleeps until something changes, and waits for nothing slow.
+//! The daemon's main loop. It sleeps until something changes, and never waits for slow work.
 
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rig_core::{Loopback, read_events};
+use rig_core::{DaemonConfig, DaemonCore, Loopback, read_events};
 use rig_home::{Home, Lock};
 use rig_host::process;
 use rig_model::{Check, Env};
 use rig_store::Store;
 
-use crate::alerts::Couriers;
+use crate::alerts::AlertSenders;
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::health::Health;
-use crate::jobs::Task;
-use crate::lookout::Lookout;
-use crate::metrics::Board;
-use crate::supervise::{Supervisor, Survey};
-use crate::vitals::Vitals;
-use crate::{environment, health, log, metrics, vitals};
-use rig_core::DaemonConfig;
+use crate::health::{self, Health, LatestHealth};
+use crate::heartbeat::{self, Heartbeat};
+use crate::jobs::JobKind;
+use crate::metrics::{self, Metrics};
+use crate::seat_watcher::SeatWatcher;
+use crate::supervise::{Round, Supervisor};
+use crate::upgrade::Upgrader;
+use crate::{environment, log};
 
-/// Also the longest time between two surveys.
-pub(crate) const HEARTBEAT: Duration = Duration::from_secs(30);
-const AFTER_FAILURE: Duration = Duration::from_secs(5);
-const TRIAL_PATIENCE: Duration = Duration::from_secs(10);
+const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(5);
 /// Holds the pid of a daemon whose environment has been cleared.
 const CLEARED_VARIABLE: &str = "RIG_DAEMON";
 
@@ -37,176 +33,166 @@ pub fn run(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<(), E
     if caller.get(CLEARED_VARIABLE) != Some(&pid) {
         // Only an exec changes the variables that other processes see in this one.
         let program = std::env::current_exe().map_err(Error::system("find this program"))?;
-        let mut command = environment::command(&program, &environment::of_daemon(home, caller));
+        let mut command = environment::command(&program, &environment::for_daemon(home, caller));
         let failure = command.args(std::env::args_os().skip(1)).env(CLEARED_VARIABLE, pid).exec();
         return Err(Error::system("start the daemon")(failure));
     }
     home.create()?;
     let _lock =
-        Lock::acquire(&home.lock(vitals::LOCK), Duration::ZERO)?.ok_or(Error::AlreadyRunning)?;
+        Lock::acquire(&home.lock(heartbeat::LOCK), Duration::ZERO)?.ok_or(Error::AlreadyRunning)?;
     log::start(home);
     Daemon::start(home, caller, metrics)
         .and_then(Daemon::serve)
-        .inspect_err(|error| tracing::error!("{}", error.explained()))
+        .inspect_err(|error| tracing::error!("{}", error.with_hint()))
 }
 
 struct Daemon<'a> {
     home: &'a Home,
     clock: Clock,
-    lookout: Lookout,
+    watcher: SeatWatcher,
     supervisor: Supervisor,
-    couriers: Couriers,
-    board: Arc<Board>,
+    senders: AlertSenders,
+    upgrader: Upgrader,
+    metrics: Arc<Metrics>,
+    health: LatestHealth,
+    heartbeat: Heartbeat,
+    /// The id of the last journal event that was logged and counted.
     last_event: i64,
-    vitals: Vitals,
-    /// Which file the stable path led to when it was last tried.
-    program: Option<(u64, i64)>,
+    /// Why the last round failed. A failure that repeats is logged once.
     last_failure: Option<String>,
 }
 
 impl<'a> Daemon<'a> {
-    fn start(home: &'a Home, caller: &Env, metrics: Option<Loopback>) -> Result<Self, Error> {
-        let lookout = Lookout::new().map_err(Error::system("catch signals"))?;
+    fn start(home: &'a Home, caller: &Env, address: Option<Loopback>) -> Result<Self, Error> {
+        let watcher = SeatWatcher::new().map_err(Error::system("catch signals"))?;
         let last_event = Store::open(home)?.before_newest_events(None, 0)?;
         home.link_program()?;
-        let (this, clock, board) = (process::current(), Clock::start(), Arc::new(Board::default()));
-        // After an upgrade this same process has become the new binary, and has been through its start.
-        let is_starting = Vitals::read(home).is_none_or(|vitals| vitals.process != this);
-        if is_starting && let Err(error) = crate::open(home)?.take_login(caller) {
-            // What stands in the way, such as a lost key, raises an alert at the first restore.
+        let (process, clock) = (process::current(), Clock::start());
+        // An upgrade keeps the process, and must not repeat what a daemon does when it starts.
+        let is_starting = Heartbeat::read(home).is_none_or(|last| last.process != process);
+        if is_starting && let Err(error) = DaemonCore::open(home)?.take_login(caller) {
+            // The cause, such as a lost key, raises an alert at the first restore.
             tracing::warn!("seats keep the variables of the last login: {error}");
         }
 
-        // Neither a mistake in the config nor a taken port may keep the team from coming back.
-        let address = metrics.or_else(|| DaemonConfig::read(home).ok()?.metrics);
-        let served = address.map(|address| metrics::serve(address, Arc::clone(&board)));
-        let unserved = served.as_ref().and_then(|served| served.as_ref().err());
-        let known = unserved.map(|error| Health::new("metrics", Check::failed(error.explained())));
-        health::watch(home.clone(), clock, Arc::clone(&board), known)?;
+        let health = LatestHealth::default();
+        let metrics = Arc::new(Metrics::new(health.clone()));
+        // Neither a mistake in the config nor a port in use may stop the team from being restored.
+        let address = address.or_else(|| DaemonConfig::read(home).ok()?.metrics);
+        let served = address.map(|address| metrics::serve(address, Arc::clone(&metrics)));
+        let startup_failure = match &served {
+            Some(Err(error)) => Some(Health::new("metrics", Check::failed(error.with_hint()))),
+            _ => None,
+        };
+        health::start(home.clone(), clock, health.clone(), startup_failure)?;
 
         let version = env!("CARGO_PKG_VERSION").to_owned();
         tracing::info!(
             "rig {version} supervises {} as process {}",
             home.root().display(),
-            this.pid
+            process.pid
         );
         Ok(Self {
             home,
             clock,
-            lookout,
+            watcher,
             supervisor: Supervisor::new(is_starting),
-            couriers: Couriers::start(home, clock)?,
-            board,
-            last_event,
-            vitals: Vitals {
-                process: this,
+            senders: AlertSenders::start(home, clock)?,
+            upgrader: Upgrader::new(home),
+            metrics,
+            health,
+            heartbeat: Heartbeat {
+                process,
                 version,
                 heartbeat_at: Timestamp::now(),
                 uptime_seconds: 0,
                 metrics: served.and_then(Result::ok),
                 health: Vec::new(),
             },
-            program: program_file(home),
+            last_event,
             last_failure: None,
         })
     }
 
     fn serve(mut self) -> Result<(), Error> {
-        let (mut next_beat, mut next_survey) = (Duration::ZERO, Duration::ZERO);
+        let (mut next_heartbeat, mut next_round) = (Duration::ZERO, Duration::ZERO);
         while self.home.root().exists() {
             let now = self.clock.now();
-            if now >= next_beat {
-                self.beat(now);
-                next_beat = now + HEARTBEAT;
+            if now >= next_heartbeat {
+                self.write_heartbeat(now);
+                next_heartbeat = now + heartbeat::INTERVAL;
             }
-            if now >= next_survey {
-                self.lookout.glance(self.home);
-                next_survey = self.survey_or_log(now, next_beat);
+            if now >= next_round {
+                self.watcher.rescan(self.home);
+                next_round = self.run_round_or_log(now, next_heartbeat);
             }
-            self.become_newer_binary();
+            if self.supervisor.jobs.is_idle() {
+                self.upgrader.exec_if_replaced(self.home, &self.senders);
+            }
 
-            let timeout = self.clock.until(next_survey);
-            let news = self.lookout.wait(self.home, timeout).map_err(Error::system("wait"))?;
-            if news.must_stop {
+            let timeout = self.clock.until(next_round);
+            let wakeup = self.watcher.wait(self.home, timeout).map_err(Error::system("wait"))?;
+            if wakeup.must_stop {
                 break;
             }
-            let ended = self.supervisor.jobs.collect();
-            for (_, took) in ended.iter().filter(|(task, _)| *task == Task::Restore) {
-                self.board.figures().count_recovery(*took);
+            let ended = self.supervisor.jobs.reap();
+            for (_, took) in ended.iter().filter(|(kind, _)| *kind == JobKind::Restore) {
+                self.metrics.record_restore(*took);
             }
-            if news.is_nudged {
-                next_beat = Duration::ZERO;
+            if wakeup.is_nudged {
+                next_heartbeat = Duration::ZERO;
             }
-            if news.of_seats || news.is_nudged || !ended.is_empty() {
-                next_survey = Duration::ZERO;
+            if wakeup.seats_changed || wakeup.is_nudged || !ended.is_empty() {
+                next_round = Duration::ZERO;
             }
         }
         tracing::info!("stopping; the seats keep running");
-        // Never released: an alert that went out after this would not be on record as sent.
-        std::mem::forget(self.couriers.pause());
+        // Never released: an alert sent after this point would not be recorded as sent.
+        std::mem::forget(self.senders.pause());
         Ok(())
     }
 
-    fn beat(&mut self, now: Duration) {
-        let mut figures = self.board.figures();
-        figures.beat();
-        self.vitals.health = figures.health.clone();
-        drop(figures);
-        (self.vitals.heartbeat_at, self.vitals.uptime_seconds) = (Timestamp::now(), now.as_secs());
-        if let Err(error) = self.vitals.write(self.home) {
+    fn write_heartbeat(&mut self, now: Duration) {
+        self.metrics.record_heartbeat();
+        self.heartbeat.health = self.health.get();
+        self.heartbeat.heartbeat_at = Timestamp::now();
+        self.heartbeat.uptime_seconds = now.as_secs();
+        if let Err(error) = self.heartbeat.write(self.home) {
             tracing::warn!("{error}");
         }
     }
 
-    /// Gives the time of the next survey, which is `latest` unless something is due before.
-    fn survey_or_log(&mut self, now: Duration, latest: Duration) -> Duration {
-        let surveyed = self.survey(now, latest);
-        let failure = surveyed.as_ref().err().map(Error::explained);
-        if let Some(failure) = failure.as_ref().filter(|_| failure != self.last_failure) {
-            tracing::error!("cannot supervise: {failure}");
+    /// Returns the time of the next round, which is `latest` unless something is due before.
+    fn run_round_or_log(&mut self, now: Duration, latest: Duration) -> Duration {
+        match self.run_round(now, latest) {
+            Ok(next_round) => {
+                self.last_failure = None;
+                next_round
+            }
+            Err(error) => {
+                let failure = error.with_hint();
+                if self.last_failure.as_ref() != Some(&failure) {
+                    tracing::error!("cannot supervise: {failure}");
+                }
+                self.last_failure = Some(failure);
+                latest.min(now + RETRY_AFTER_FAILURE)
+            }
         }
-        self.last_failure = failure;
-        surveyed.unwrap_or(latest.min(now + AFTER_FAILURE))
     }
 
-    fn survey(&mut self, now: Duration, next: Duration) -> Result<Duration, Error> {
-        let rigs = crate::open(self.home)?;
+    fn run_round(&mut self, now: Duration, latest: Duration) -> Result<Duration, Error> {
+        let core = DaemonCore::open(self.home)?;
         let snapshot_interval =
             DaemonConfig::read(self.home).unwrap_or_default().snapshot_interval();
-        let mut survey = Survey { rigs: &rigs, now, snapshot_interval, next };
-        let statuses = self.supervisor.survey(&mut survey);
-        self.couriers.dispatch(rigs.store())?;
-        for event in read_events(rigs.store(), None, &mut self.last_event)? {
+        let mut round = Round { core: &core, now, snapshot_interval, next_round: latest };
+        // Alerts are sent and events logged even if supervision failed part of the way.
+        let rigs = self.supervisor.supervise_all(&mut round);
+        self.senders.dispatch(core.store())?;
+        for event in read_events(core.store(), None, &mut self.last_event)? {
             log::event(&event);
-            self.board.figures().count(&event);
+            self.metrics.record_event(&event);
         }
-        let gauges = metrics::Gauges::read(rigs.store(), &statuses?)?;
-        self.board.figures().gauges = gauges;
-        Ok(survey.next)
+        self.metrics.update_gauges(core.store(), &rigs?)?;
+        Ok(round.next_round)
     }
-
-    fn become_newer_binary(&mut self) {
-        let program = program_file(self.home);
-        if program.is_none() || program == self.program || !self.supervisor.jobs.is_idle() {
-            return;
-        }
-        self.program = program;
-        // One that is half copied, or broken, must not take the place of one that works.
-        let mut trial = std::process::Command::new(self.home.program());
-        trial.args(["daemon", "run", "--help"]);
-        if !process::run_with_deadline(trial, &[], TRIAL_PATIENCE)
-            .is_ok_and(|it| it.status.success())
-        {
-            return tracing::warn!("rig was replaced by a program that does not run; carrying on");
-        }
-        tracing::info!("rig was replaced; becoming the new one");
-        let _paused = self.couriers.pause();
-        let mut command = std::process::Command::new(self.home.program());
-        let error = command.args(std::env::args_os().skip(1)).exec();
-        tracing::warn!("cannot become the new rig: {error}");
-    }
-}
-
-fn program_file(home: &Home) -> Option<(u64, i64)> {
-    home.program().metadata().ok().map(|file| (file.ino(), file.ctime()))
 }

@@ -1,4 +1,4 @@
-//! How the daemon is doing, and what it has left undone. It changes nothing.
+//! `rig daemon status`: the daemon's health, its restarts and its unsent alerts. Changes nothing.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -6,18 +6,17 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rig_core::AlertSettings;
 use rig_home::Home;
-use rig_model::{Address, Env, RigName, SeatId};
-use rig_store::supervision::{Channel, Phase, Withheld};
-use rig_store::{Event, Store};
+use rig_model::{Address, Env, Event, RigName, SeatId};
+use rig_store::Store;
+use rig_store::supervision::{AlertChannel, NoRestartReason, RestartPhase};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::alerts::is_given_up;
 use crate::error::Error;
 use crate::health::Health;
-use crate::run::HEARTBEAT;
-use crate::vitals::Vitals;
-use crate::{log, service, supervise, vitals};
+use crate::heartbeat::{self, Heartbeat};
+use crate::{log, service, supervise};
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -36,9 +35,9 @@ pub struct DaemonStatus {
     pub log_path: PathBuf,
     pub health: Vec<Health>,
     /// The seats that have died lately, or are left dead.
-    pub seats: Vec<Supervised>,
-    pub alert_channels: Vec<Channel>,
-    pub unsent_alerts: Vec<Unsent>,
+    pub seats: Vec<SupervisedSeat>,
+    pub alert_channels: Vec<AlertChannel>,
+    pub unsent_alerts: Vec<UnsentAlert>,
     pub warnings: Vec<String>,
 }
 
@@ -53,7 +52,8 @@ rig_model::words! {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Supervised {
+#[schemars(rename = "Supervised")]
+pub struct SupervisedSeat {
     pub rig_name: RigName,
     pub logical_id: SeatId,
     pub supervision: Supervision,
@@ -66,9 +66,10 @@ pub struct Supervised {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Unsent {
+#[schemars(rename = "Unsent")]
+pub struct UnsentAlert {
     pub event: Event,
-    pub channel: Channel,
+    pub channel: AlertChannel,
     pub tries: u32,
     /// False while it will be tried again.
     pub given_up: bool,
@@ -82,20 +83,21 @@ impl DaemonStatus {
             || self.seats.iter().any(|seat| seat.supervision == Supervision::GivenUp)
     }
 
-    fn add_stored(&mut self, store: &Store) -> Result<(), Error> {
-        for (address, streak) in store.streaks()? {
+    fn add_restarts_and_alerts(&mut self, store: &Store) -> Result<(), Error> {
+        for (address, streak) in store.restart_streaks()? {
             let (supervision, reason) = match streak.phase {
-                Phase::Restarted if streak.restarts == 0 => continue,
-                Phase::Restarted => (Supervision::Restarted, None),
-                Phase::Waiting(cause) => (Supervision::Waiting, Some(cause.as_str())),
-                Phase::Left(why @ Withheld::CrashLoop) => {
+                RestartPhase::Restarted if streak.restarts == 0 => continue,
+                RestartPhase::Restarted => (Supervision::Restarted, None),
+                RestartPhase::Waiting(cause) => (Supervision::Waiting, Some(cause.as_str())),
+                RestartPhase::Left(why @ NoRestartReason::CrashLoop) => {
                     (Supervision::GivenUp, Some(why.as_str()))
                 }
-                Phase::Left(why) => (Supervision::Withheld, Some(why.as_str())),
+                RestartPhase::Left(why) => (Supervision::Withheld, Some(why.as_str())),
             };
-            let (detail, restarts) = (supervise::describe(&address, &streak), streak.restarts);
+            let (detail, restarts) =
+                (supervise::describe_streak(&address, &streak), streak.restarts);
             let Address { rig: rig_name, seat: logical_id } = address;
-            self.seats.push(Supervised {
+            self.seats.push(SupervisedSeat {
                 rig_name,
                 logical_id,
                 supervision,
@@ -104,7 +106,7 @@ impl DaemonStatus {
                 detail,
             });
         }
-        self.unsent_alerts.extend(store.deliveries()?.into_iter().map(|delivery| Unsent {
+        self.unsent_alerts.extend(store.deliveries()?.into_iter().map(|delivery| UnsentAlert {
             given_up: is_given_up(&delivery),
             event: delivery.event,
             channel: delivery.channel,
@@ -117,23 +119,23 @@ impl DaemonStatus {
 
 /// Answers even where the database or the config file cannot be read.
 pub fn status(home: &Home, caller: &Env) -> DaemonStatus {
-    let (daemon, vitals) = (vitals::daemon(home), Vitals::read(home));
+    let (daemon, heartbeat) = (heartbeat::running_daemon(home), Heartbeat::read(home));
     let mut status = DaemonStatus {
         running: daemon.is_some(),
         pid: daemon.map(|daemon| daemon.pid),
-        version: vitals.as_ref().map(|it| it.version.clone()),
-        heartbeat_at: vitals.as_ref().map(|it| it.heartbeat_at),
-        uptime_seconds: vitals.as_ref().map(|it| it.uptime_seconds),
-        metrics: vitals.as_ref().and_then(|it| it.metrics),
-        service_path: service::installed(home, caller),
+        version: heartbeat.as_ref().map(|it| it.version.clone()),
+        heartbeat_at: heartbeat.as_ref().map(|it| it.heartbeat_at),
+        uptime_seconds: heartbeat.as_ref().map(|it| it.uptime_seconds),
+        metrics: heartbeat.as_ref().and_then(|it| it.metrics),
+        service_path: service::installed_path(home, caller),
         log_path: log::path(home),
-        health: vitals.map(|it| it.health).unwrap_or_default(),
+        health: heartbeat.map(|it| it.health).unwrap_or_default(),
         seats: Vec::new(),
         alert_channels: Vec::new(),
         unsent_alerts: Vec::new(),
         warnings: Vec::new(),
     };
-    if status.heartbeat_at.is_some_and(|at| at + HEARTBEAT * 3 < Timestamp::now()) {
+    if status.heartbeat_at.is_some_and(|at| at + heartbeat::OVERDUE_AFTER < Timestamp::now()) {
         status
             .warnings
             .push("its heartbeat is overdue: it is stuck, or the clock has jumped".into());
@@ -143,8 +145,8 @@ pub fn status(home: &Home, caller: &Env) -> DaemonStatus {
         Err(error) => status.warnings.push(format!("alerts wait until this is mended: {error}")),
     }
     let store = Store::open_or_empty(home).map_err(Error::from);
-    if let Err(error) = store.and_then(|store| status.add_stored(&store)) {
-        status.warnings.push(error.explained());
+    if let Err(error) = store.and_then(|store| status.add_restarts_and_alerts(&store)) {
+        status.warnings.push(error.with_hint());
     }
     status
 }

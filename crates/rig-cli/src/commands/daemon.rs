@@ -2,7 +2,7 @@
 
 use rig_api::RequireHomeAccess;
 use rig_daemon::service::{Service, Uninstalled};
-use rig_daemon::{DaemonStatus, Job, Loopback, Started, Stopped, Supervision, Task, service};
+use rig_daemon::{DaemonStatus, Job, JobKind, Loopback, Started, Stopped, Supervision, service};
 use rig_model::{Address, RigName, SeatId};
 
 use crate::context::{CommandResult, Context, Exit};
@@ -39,7 +39,7 @@ pub(crate) enum Command {
     Uninstall,
     /// One piece of the daemon's work
     #[command(hide = true)]
-    Job { task: Task, rig: RigName, seats: Vec<SeatId> },
+    Job { task: JobKind, rig: RigName, seats: Vec<SeatId> },
 }
 
 #[derive(Debug, clap::Args)]
@@ -69,7 +69,7 @@ impl Command {
             }
             Self::Uninstall => context.reply(&service::uninstall(home, env)?),
             Self::Job { task, rig, seats } => {
-                Job { task, rig, seats }.run(home)?;
+                Job { kind: task, rig, seats }.run(home)?;
                 Ok(Exit::Success)
             }
         }
@@ -158,14 +158,14 @@ impl Show for DaemonStatus {
             let mut table =
                 Table::new(["UNSENT ALERT", "ABOUT", "RAISED", "BY", "TRIES", "PROBLEM"]);
             for unsent in &self.unsent_alerts {
-                let (fate, tone) =
+                let (suffix, tone) =
                     if unsent.given_up { (", given up", Tone::Bad) } else { ("", Tone::Warning) };
                 table.row([
                     Cell::plain(&unsent.event.kind),
                     Cell::maybe(unsent.event.subject().map(Cell::from)),
                     ago(unsent.event.at).into(),
                     Cell::plain(unsent.channel),
-                    Cell::toned(format!("{}{fate}", unsent.tries), tone),
+                    Cell::toned(format!("{}{suffix}", unsent.tries), tone),
                     Cell::maybe(unsent.problem.as_ref().map(Cell::plain)),
                 ]);
             }

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use rig_home::{ConfigError, Home};
-use rig_store::supervision::Channel;
+use rig_store::supervision::AlertChannel;
 use serde::Deserialize;
 
-use crate::environment::{fill_secrets, secrets_in};
-use crate::error::{Error, Result};
-use crate::session::Session;
+use crate::environment::secrets_in;
 
+/// The section, once its keys are known to fit together.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "AlertKeys")]
 pub struct AlertSettings(pub AlertKeys);
@@ -23,13 +22,13 @@ pub struct AlertKeys {
     pub ntfy: Option<String>,
     pub ntfy_token: Option<String>,
     pub telegram_token: Option<String>,
-    pub telegram_chat: Option<Chat>,
+    pub telegram_chat: Option<TelegramChat>,
     pub telegram_api: Option<String>,
 }
 
 #[derive(Deserialize, serde::Serialize)]
 #[serde(untagged, expecting = "a chat's number or name")]
-pub enum Chat {
+pub enum TelegramChat {
     Number(i64),
     Name(String),
 }
@@ -73,28 +72,14 @@ impl AlertSettings {
         home.config("alerts")
     }
 
-    pub fn channels(&self) -> Vec<Channel> {
-        let is_set = |channel: &Channel| match channel {
-            Channel::Command => self.0.command.is_some(),
-            Channel::Webhook => self.0.webhook.is_some(),
-            Channel::Ntfy => self.0.ntfy.is_some(),
-            Channel::Telegram => self.0.telegram_token.is_some(),
+    pub fn channels(&self) -> Vec<AlertChannel> {
+        let is_set = |channel: &AlertChannel| match channel {
+            AlertChannel::Command => self.0.command.is_some(),
+            AlertChannel::Webhook => self.0.webhook.is_some(),
+            AlertChannel::Ntfy => self.0.ntfy.is_some(),
+            AlertChannel::Telegram => self.0.telegram_token.is_some(),
         };
-        Channel::ALL.iter().copied().filter(is_set).collect()
-    }
-
-    /// Fills in the secrets of one channel only, so that one that is missing silences no other.
-    /// Gives that channel's values.
-    pub(crate) fn fill_secrets(
-        &mut self,
-        session: &Session,
-        channel: Channel,
-    ) -> Result<Vec<String>, Error> {
-        let fill = |value: &mut String| {
-            *value = fill_secrets(session, value)?;
-            Ok(value.clone())
-        };
-        self.values_of(channel).into_iter().map(fill).collect()
+        AlertChannel::ALL.iter().copied().filter(is_set).collect()
     }
 
     pub(crate) fn secret_names(mut self) -> Vec<String> {
@@ -107,8 +92,8 @@ impl AlertSettings {
         names
     }
 
-    /// Those that may name a secret.
-    fn values_of(&mut self, channel: Channel) -> Vec<&mut String> {
+    /// The channel's values that may name a secret.
+    pub(crate) fn values_of(&mut self, channel: AlertChannel) -> Vec<&mut String> {
         let AlertKeys {
             command_env,
             webhook,
@@ -120,12 +105,15 @@ impl AlertSettings {
             ..
         } = &mut self.0;
         match channel {
-            Channel::Command => command_env.values_mut().collect(),
-            Channel::Webhook => webhook.iter_mut().collect(),
-            Channel::Ntfy => ntfy.iter_mut().chain(ntfy_token).collect(),
-            Channel::Telegram => {
-                let chat =
-                    if let Some(Chat::Name(name)) = telegram_chat { Some(name) } else { None };
+            AlertChannel::Command => command_env.values_mut().collect(),
+            AlertChannel::Webhook => webhook.iter_mut().collect(),
+            AlertChannel::Ntfy => ntfy.iter_mut().chain(ntfy_token).collect(),
+            AlertChannel::Telegram => {
+                let chat = if let Some(TelegramChat::Name(name)) = telegram_chat {
+                    Some(name)
+                } else {
+                    None
+                };
                 telegram_token.iter_mut().chain(telegram_api).chain(chat).collect()
             }
         }

@@ -9,8 +9,6 @@ use std::time::Duration;
 use rig_home::{ConfigError, Home};
 use serde::Deserialize;
 
-use crate::error::Result;
-
 const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(300);
 
 #[derive(Debug, Default, Deserialize)]
@@ -32,7 +30,7 @@ impl DaemonConfig {
 
 /// An address that only this machine can reach.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "PortOrText")]
 pub struct Loopback(pub SocketAddr);
 
 impl FromStr for Loopback {
@@ -52,18 +50,18 @@ impl FromStr for Loopback {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a port, or a loopback address such as \"127.0.0.1:9464\"")]
-enum Written {
+enum PortOrText {
     Port(u16),
     Text(String),
 }
 
-impl TryFrom<Written> for Loopback {
+impl TryFrom<PortOrText> for Loopback {
     type Error = &'static str;
 
-    fn try_from(written: Written) -> Result<Self, Self::Error> {
-        match written {
-            Written::Port(port) => Ok(Self((Ipv4Addr::LOCALHOST, port).into())),
-            Written::Text(text) => text.parse(),
+    fn try_from(value: PortOrText) -> Result<Self, Self::Error> {
+        match value {
+            PortOrText::Port(port) => Ok(Self((Ipv4Addr::LOCALHOST, port).into())),
+            PortOrText::Text(text) => text.parse(),
         }
     }
 }

@@ -9,9 +9,8 @@ use rig_home::{ConfigError, Home};
 use self::alerts::AlertSettings;
 use self::daemon::DaemonConfig;
 use self::retention::retention_bounds;
-use crate::error::Result;
 
-/// Reads every section, for its mistakes. Gives the secrets that they name.
+/// Fails on the first mistake in any section. Returns the names of the secrets that the file uses.
 pub(crate) fn check_config(home: &Home) -> Result<Vec<String>, ConfigError> {
     retention_bounds(home)?;
     DaemonConfig::read(home)?;

@@ -6,8 +6,6 @@ use rig_api::RetentionBounds;
 use rig_home::{ConfigError, Home};
 use serde::Deserialize;
 
-use crate::error::Result;
-
 /// The file spells in snake case what JSON spells in camel case.
 #[derive(Deserialize)]
 #[serde(remote = "RetentionBounds", default = "RetentionBounds::default", deny_unknown_fields)]

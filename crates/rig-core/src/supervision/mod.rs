@@ -1,5 +1,5 @@
-//! What the daemon needs of the core. It acts for nobody who typed a command, so it has only what
-//! is stored, and it reads records that no request gives out.
+//! The daemon's entry to the core. The daemon acts for no caller, so it works from stored state
+//! alone, and it reads records that no request returns.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -8,12 +8,14 @@ use rig_api::Monitor;
 use rig_home::Home;
 use rig_model::{Address, Env, RigName, SeatId};
 use rig_runtime::About;
-use rig_store::Store;
-use rig_store::supervision::Channel;
+use rig_store::supervision::AlertChannel;
+use rig_store::{Store, StoreError};
 
 use crate::config::alerts::AlertSettings;
-use crate::environment::{redactor_or_shapes_only, seat_environment, take_daemons_login};
-use crate::error::{Error, Result};
+use crate::environment::{
+    fill_secrets, redactor_or_shapes_only, seat_environment, take_daemons_login,
+};
+use crate::error::Error;
 use crate::reconcile::{looks_reconcilable, reconcile};
 use crate::runtimes::agent_of;
 use crate::session::Session;
@@ -22,7 +24,8 @@ use crate::status::{RigFacts, status};
 use crate::up::orchestrator::{rigs_to_start, run_attempt};
 use crate::up::request::{Target, UpRequest};
 
-/// For one piece of work. It is never held over idle time: the database may be recovered or migrated.
+/// Open it for one piece of work, and drop it before sleeping: the database may be recovered or
+/// migrated meanwhile.
 pub struct DaemonCore(Session);
 
 /// A runtime that a restore of a rig would start, with the variables that would find it.
@@ -33,15 +36,15 @@ pub struct NeededRuntime {
 }
 
 impl DaemonCore {
-    pub fn new(home: &Home, store: Store) -> Self {
-        Self(Session::for_operator(home, store))
+    pub fn open(home: &Home) -> Result<Self, StoreError> {
+        Ok(Self(Session::for_operator(home, Store::open_existing(home)?)))
     }
 
     pub fn home(&self) -> &Home {
         &self.0.home
     }
 
-    /// For the daemon's own records: restarts, concerns and alerts.
+    /// For the daemon's own records: restart streaks and alerts.
     pub fn store(&self) -> &Store {
         &self.0.store
     }
@@ -63,34 +66,40 @@ impl DaemonCore {
         snapshot_if_changed(&self.0, rig).map(drop)
     }
 
-    /// Looks first, since a reconciliation that fails is recorded too.
+    /// Checks first whether the seat is ready, since a reconciliation that fails is recorded too.
     pub fn reconcile_if_ready(&self, address: &Address) -> Result<(), Error> {
         let Some(seat) = self.0.store.seat(address)? else { return Ok(()) };
         if !looks_reconcilable(&self.0, &seat)? {
             return Ok(());
         }
         match reconcile(&self.0, address, Duration::ZERO) {
-            // With this error, a person was first.
+            // This error means that a person has just reconciled the seat.
             Ok(_) | Err(Error::NotUpgradable { .. }) => Ok(()),
             Err(error) => Err(error),
         }
     }
 
-    /// For text from a conversation of this rig, or of any, on its way into an alert.
+    /// Hides the secrets of this rig, or of every rig, in the text of an alert. It works without
+    /// the key too, since a lost key must raise its own alert.
     pub fn redact(&self, rig: Option<&RigName>, text: &str) -> String {
         redactor_or_shapes_only(&self.0, rig).redact(text).into_owned()
     }
 
-    /// Fills in the secrets that one channel names, and gives that channel's values.
-    pub fn unseal(
+    /// Fills in the secrets of one channel only, so that a missing secret silences no other channel.
+    /// Returns that channel's values, for the caller to redact.
+    pub fn fill_secrets(
         &self,
         settings: &mut AlertSettings,
-        channel: Channel,
+        channel: AlertChannel,
     ) -> Result<Vec<String>, Error> {
-        settings.fill_secrets(&self.0, channel)
+        let fill = |value: &mut String| {
+            *value = fill_secrets(&self.0, value)?;
+            Ok(value.clone())
+        };
+        settings.values_of(channel).into_iter().map(fill).collect()
     }
 
-    /// Makes the login that a daemon starts in the current one of every rig.
+    /// Gives every rig the variables of the login session that the daemon was started in.
     pub fn take_login(&self, daemon: &Env) -> Result<(), Error> {
         take_daemons_login(&self.0, daemon)
     }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rig_model::Env;
 
-use super::{Manager, ask, user_id};
+use super::manager::{ServiceManager, run_tool, user_id};
 use crate::error::Error;
+use crate::markup::escape_markup;
 
 pub(super) struct Launchd;
 
-impl Manager for Launchd {
+impl ServiceManager for Launchd {
     fn path(&self, name: &str, user_home: &Path, _config_base: &Path) -> PathBuf {
         user_home.join(format!("Library/LaunchAgents/{name}.plist"))
     }
@@ -42,20 +43,20 @@ impl Manager for Launchd {
     }
 
     fn enable(&self, path: &Path) -> Result<(), Error> {
-        ask("launchctl", &["enable", &target(path)]).map(drop)
+        run_tool("launchctl", &["enable", &target(path)]).map(drop)
     }
 
     fn start(&self, path: &Path) -> Result<(), Error> {
         // It fails where no earlier version is loaded.
         let _ = self.disable(path);
-        ask("launchctl", &["bootstrap", &domain(), &path.to_string_lossy()]).map(drop)
+        run_tool("launchctl", &["bootstrap", &domain(), &path.to_string_lossy()]).map(drop)
     }
 
     fn disable(&self, path: &Path) -> Result<(), Error> {
-        ask("launchctl", &["bootout", &target(path)]).map(drop)
+        run_tool("launchctl", &["bootout", &target(path)]).map(drop)
     }
 
-    fn caveat(&self) -> Option<String> {
+    fn boot_warning(&self) -> Option<String> {
         Some("launchd starts the daemon when you log in, not at boot".to_owned())
     }
 }
@@ -69,7 +70,7 @@ fn target(path: &Path) -> String {
 }
 
 fn string(text: &str) -> String {
-    format!("<string>{}</string>", crate::without_markup(text))
+    format!("<string>{}</string>", escape_markup(text))
 }
 
 #[cfg(test)]

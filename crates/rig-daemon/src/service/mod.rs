@@ -1,38 +1,23 @@
-//! Has the system's service manager start the daemon at boot.
+//! Installs the daemon as a service that starts at boot.
 
 mod launchd;
+mod manager;
 mod systemd;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use rig_core::Loopback;
-use rig_home::{At, Home, crash_point, create_private_dir, write_durable};
-use rig_host::process::run_with_deadline;
+use rig_home::{At, Home, crash_point, create_private_dir, parent_dir, write_durable};
 use rig_model::Env;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::manager::ServiceManager;
 use crate::error::Error;
 use crate::{control, environment};
 
-const PATIENCE: Duration = Duration::from_secs(30);
-const MANAGER: &dyn Manager =
+const MANAGER: &dyn ServiceManager =
     if cfg!(target_os = "macos") { &launchd::Launchd } else { &systemd::Systemd };
-
-trait Manager {
-    /// Where it looks for the service of this name, below the user's home or config folder.
-    fn path(&self, name: &str, user_home: &Path, config_base: &Path) -> PathBuf;
-    fn text(&self, name: &str, argv: &[String], env: &Env) -> String;
-    /// Has it start at boot. If it cannot be reached, nothing has changed.
-    fn enable(&self, path: &Path) -> Result<(), Error>;
-    fn start(&self, path: &Path) -> Result<(), Error>;
-    /// Stops it, and has it start no more.
-    fn disable(&self, path: &Path) -> Result<(), Error>;
-    /// What else it takes for the daemon to start at boot, before anyone logs in.
-    fn caveat(&self) -> Option<String>;
-}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Service {
@@ -52,7 +37,8 @@ pub struct Uninstalled {
     pub warnings: Vec<String>,
 }
 
-/// One for each home, however its path is spelt, and whether or not it exists yet.
+/// The service's name. A home always gets the same one, however its path is spelt and whether or
+/// not it exists yet.
 fn name(home: &Home) -> String {
     let root = home.root();
     let real = root.ancestors().find_map(|there| {
@@ -67,7 +53,7 @@ fn path(home: &Home, caller: &Env) -> PathBuf {
     MANAGER.path(&name(home), &user_home.unwrap_or_default(), home.config_base())
 }
 
-pub(crate) fn installed(home: &Home, caller: &Env) -> Option<PathBuf> {
+pub(crate) fn installed_path(home: &Home, caller: &Env) -> Option<PathBuf> {
     Some(path(home, caller)).filter(|path| path.exists())
 }
 
@@ -79,24 +65,24 @@ pub fn describe(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Service
     Service { path: path(home, caller), text, installed: false, warnings: Vec::new() }
 }
 
-/// Safe to repeat. A daemon that is running makes way for the service.
+/// Safe to repeat. A running daemon is stopped, and the service takes its place.
 pub fn install(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Service, Error> {
     control::prepare(home)?;
     let service = describe(home, caller, metrics);
     let (path, is_new) = (&service.path, !service.path.exists());
-    create_private_dir(path.parent().unwrap_or(path))?;
+    create_private_dir(parent_dir(path))?;
     write_durable(path, service.text.as_bytes())?;
     crash_point("service.written");
-    if let Err(refusal) = MANAGER.enable(path) {
+    if let Err(error) = MANAGER.enable(path) {
         if is_new {
             std::fs::remove_file(path).at("remove", path)?;
         }
-        return Err(refusal);
+        return Err(error);
     }
     control::stop(home)?;
     MANAGER.start(path)?;
-    control::wait_for(home, None)?;
-    Ok(Service { installed: true, warnings: Vec::from_iter(MANAGER.caveat()), ..service })
+    control::wait_until_running(home, None)?;
+    Ok(Service { installed: true, warnings: Vec::from_iter(MANAGER.boot_warning()), ..service })
 }
 
 pub fn uninstall(home: &Home, caller: &Env) -> Result<Uninstalled, Error> {
@@ -104,28 +90,9 @@ pub fn uninstall(home: &Home, caller: &Env) -> Result<Uninstalled, Error> {
     if !path.exists() {
         return Ok(Uninstalled { path, removed: false, warnings: Vec::new() });
     }
-    let refusal = MANAGER.disable(&path).err();
+    let error = MANAGER.disable(&path).err();
     std::fs::remove_file(&path).at("remove", &path)?;
     let warning =
-        refusal.map(|error| format!("{error}; `rig daemon stop` ends a daemon that still runs"));
+        error.map(|error| format!("{error}; `rig daemon stop` ends a daemon that still runs"));
     Ok(Uninstalled { path, removed: true, warnings: Vec::from_iter(warning) })
-}
-
-/// Runs one of the manager's programs, and gives what it printed.
-fn ask(program: &str, arguments: &[&str]) -> Result<String, Error> {
-    let mut command = Command::new(program);
-    command.args(arguments);
-    let problem = match run_with_deadline(command, &[], PATIENCE) {
-        Ok(output) if output.status.success() => {
-            return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
-        }
-        Ok(output) if output.stderr.is_empty() => output.status.to_string(),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        Err(error) => error.to_string(),
-    };
-    Err(Error::ServiceManager { command: format!("{program} {}", arguments.join(" ")), problem })
-}
-
-fn user_id() -> u32 {
-    rustix::process::getuid().as_raw()
 }

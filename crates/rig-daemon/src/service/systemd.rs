@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rig_model::Env;
 
-use super::{Manager, ask, user_id};
+use super::manager::{ServiceManager, run_tool, user_id};
 use crate::error::Error;
 
 pub(super) struct Systemd;
 
-impl Manager for Systemd {
+impl ServiceManager for Systemd {
     fn path(&self, name: &str, _user_home: &Path, config_base: &Path) -> PathBuf {
         config_base.join(format!("systemd/user/{name}.service"))
     }
@@ -43,21 +43,22 @@ impl Manager for Systemd {
     }
 
     fn enable(&self, path: &Path) -> Result<(), Error> {
-        ask("systemctl", &["--user", "daemon-reload"])?;
+        run_tool("systemctl", &["--user", "daemon-reload"])?;
         // By its path, since the manager may have another XDG_CONFIG_HOME than this shell.
-        ask("systemctl", &["--user", "enable", &path.to_string_lossy()]).map(drop)
+        run_tool("systemctl", &["--user", "enable", &path.to_string_lossy()]).map(drop)
     }
 
     fn start(&self, path: &Path) -> Result<(), Error> {
-        ask("systemctl", &["--user", "restart", &unit(path)]).map(drop)
+        run_tool("systemctl", &["--user", "restart", &unit(path)]).map(drop)
     }
 
     fn disable(&self, path: &Path) -> Result<(), Error> {
-        ask("systemctl", &["--user", "disable", "--now", &unit(path)]).map(drop)
+        run_tool("systemctl", &["--user", "disable", "--now", &unit(path)]).map(drop)
     }
 
-    fn caveat(&self) -> Option<String> {
-        let lingers = ask("loginctl", &["show-user", &user_id().to_string(), "--property=Linger"]);
+    fn boot_warning(&self) -> Option<String> {
+        let lingers =
+            run_tool("loginctl", &["show-user", &user_id().to_string(), "--property=Linger"]);
         (!lingers.is_ok_and(|answer| answer == "Linger=yes")).then(|| {
             "lingering is not on, so the daemon starts only when you log in, and it and its seats \
              end when you log out; `loginctl enable-linger` turns it on"

@@ -3,30 +3,32 @@
 use std::time::Duration;
 
 use rig_model::Restart;
-use rig_store::supervision::{Cause, Death, Phase, Streak, Withheld};
+use rig_store::supervision::{
+    NoRestartReason, RestartCause, RestartPhase, RestartStreak, SeatDeath,
+};
 
 const FIRST_DELAY: Duration = Duration::from_secs(1);
 const LONGEST_DELAY: Duration = Duration::from_secs(60);
 /// A seat that has run this long is no longer in a crash loop.
-const STABLE: Duration = Duration::from_secs(60);
-const MOST_RESTARTS: u32 = 8;
+const STABLE_AFTER: Duration = Duration::from_secs(60);
+const MAX_RESTARTS: u32 = 8;
 /// Seats that died together are due a moment apart, and should share one attempt.
-const TOGETHER: Duration = Duration::from_millis(150);
+const BATCH_WINDOW: Duration = Duration::from_millis(150);
 
 #[derive(Debug, Clone)]
-pub(super) enum Sight {
+pub(super) enum SeatObservation {
     Running,
-    /// On purpose.
+    /// It was stopped on purpose.
     Stopped,
     /// Its state is unknown, or something else is changing it.
     Unclear,
-    Dead(Dead),
+    Dead(DeadSeat),
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Dead {
-    pub death: Death,
-    pub end: End,
+pub(super) struct DeadSeat {
+    pub death: SeatDeath,
+    pub exit: ExitKind,
     pub policy: Restart,
     /// A reboot leaves no pane, whatever the seat's last exit status was.
     pub has_pane: bool,
@@ -35,119 +37,136 @@ pub(super) struct Dead {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
+pub(super) enum ExitKind {
     ByPerson,
     /// A terminal's command ended with status 0.
     Finished,
-    /// Its pane was last opened as a shell to mend it in.
+    /// Its pane last held a shell, which a person opened to repair the seat.
     Shell,
     Crashed,
 }
 
+/// What to do about a seat, and the streak to store for it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Move {
-    Stay,
+pub(super) enum Step {
+    DoNothing,
     /// Nothing is to be done before this time.
     Wait(Duration),
-    Forget,
-    Schedule(Cause, Streak),
-    Withhold(Withheld, Streak),
-    Restart(Cause, Streak),
+    ClearStreak,
+    Schedule(RestartCause, RestartStreak),
+    Withhold(NoRestartReason, RestartStreak),
+    Restart(RestartCause, RestartStreak),
 }
 
-/// The part of a seat's streak that starts anew with the daemon.
+/// The part of a seat's restart state that is not stored, and starts anew with the daemon.
 #[derive(Debug, Default)]
-pub(super) struct Tracker {
-    /// Whether the seat was there when the daemon started, and has not been seen clearly since.
-    pub is_inherited: bool,
+pub(super) struct RestartTracker {
+    /// The seat existed when the daemon started, and every observation since has been `Unclear`.
+    pub predates_daemon: bool,
     waiting_since: Option<Duration>,
     running_since: Option<Duration>,
 }
 
 /// How long to wait before the restart of this number, counted from 1.
-pub(super) fn delay(restart: u32) -> Duration {
+pub(super) fn restart_delay(restart: u32) -> Duration {
     (FIRST_DELAY * 2u32.saturating_pow(restart.saturating_sub(1))).min(LONGEST_DELAY)
 }
 
-impl Tracker {
-    pub(super) fn inherited() -> Self {
-        Self { is_inherited: true, ..Self::default() }
+impl RestartTracker {
+    pub(super) fn at_daemon_start() -> Self {
+        Self { predates_daemon: true, ..Self::default() }
     }
 
-    pub(super) fn step(&mut self, sight: &Sight, streak: Option<&Streak>, now: Duration) -> Move {
-        let next = match (sight, streak) {
-            (Sight::Unclear, _) => return Move::Stay,
-            (Sight::Dead(dead), _) => self.for_dead(dead, streak, now),
-            (_, None) => Move::Stay,
-            (Sight::Running, Some(Streak { phase: Phase::Restarted, restarts: 1.., .. })) => {
-                let stable = *self.running_since.get_or_insert(now) + STABLE;
-                if now < stable { Move::Wait(stable) } else { Move::Forget }
+    pub(super) fn step(
+        &mut self,
+        observation: &SeatObservation,
+        streak: Option<&RestartStreak>,
+        now: Duration,
+    ) -> Step {
+        let next = match (observation, streak) {
+            (SeatObservation::Unclear, _) => return Step::DoNothing,
+            (SeatObservation::Dead(dead), _) => self.step_for_dead(dead, streak, now),
+            (_, None) => Step::DoNothing,
+            (
+                SeatObservation::Running,
+                Some(RestartStreak { phase: RestartPhase::Restarted, restarts: 1.., .. }),
+            ) => {
+                let stable = *self.running_since.get_or_insert(now) + STABLE_AFTER;
+                if now < stable { Step::Wait(stable) } else { Step::ClearStreak }
             }
-            (_, Some(_)) => Move::Forget,
+            (_, Some(_)) => Step::ClearStreak,
         };
-        self.is_inherited = false;
-        if !matches!(next, Move::Stay | Move::Wait(_)) {
-            self.waiting_since = matches!(next, Move::Schedule(..)).then_some(now);
+        self.predates_daemon = false;
+        if !matches!(next, Step::DoNothing | Step::Wait(_)) {
+            self.waiting_since = if matches!(next, Step::Schedule(..)) { Some(now) } else { None };
             self.running_since = None;
         }
         next
     }
 
-    fn for_dead(&mut self, dead: &Dead, streak: Option<&Streak>, now: Duration) -> Move {
+    fn step_for_dead(
+        &mut self,
+        dead: &DeadSeat,
+        streak: Option<&RestartStreak>,
+        now: Duration,
+    ) -> Step {
         let streak = streak.filter(|streak| streak.death.boot == dead.death.boot);
-        if self.is_inherited && is_for_start(dead, streak) {
-            return Move::Restart(Cause::Start, dead.streak(0, Phase::Restarted));
+        if self.predates_daemon && is_restored_at_start(dead, streak) {
+            return Step::Restart(RestartCause::Start, dead.streak(0, RestartPhase::Restarted));
         }
         match streak {
-            Some(Streak { phase: Phase::Restarted, restarts, .. }) => judge(dead, *restarts),
-            Some(Streak { phase: Phase::Waiting(cause), restarts, death })
+            Some(RestartStreak { phase: RestartPhase::Restarted, restarts, .. }) => {
+                step_after_death(dead, *restarts)
+            }
+            Some(RestartStreak { phase: RestartPhase::Waiting(cause), restarts, death })
                 if *death == dead.death =>
             {
-                let due = *self.waiting_since.get_or_insert(now) + delay(*restarts);
-                if now + TOGETHER < due {
-                    return Move::Wait(due);
+                let due = *self.waiting_since.get_or_insert(now) + restart_delay(*restarts);
+                if now + BATCH_WINDOW < due {
+                    return Step::Wait(due);
                 }
-                Move::Restart(*cause, dead.streak(*restarts, Phase::Restarted))
+                Step::Restart(*cause, dead.streak(*restarts, RestartPhase::Restarted))
             }
-            Some(streak) if streak.death == dead.death => Move::Stay,
-            // A person has had a go at it since.
-            _ => judge(dead, 0),
+            Some(streak) if streak.death == dead.death => Step::DoNothing,
+            // This is a new death: a person has launched the seat since.
+            _ => step_after_death(dead, 0),
         }
     }
 }
 
-impl Dead {
-    fn streak(&self, restarts: u32, phase: Phase) -> Streak {
-        Streak { restarts, phase, death: self.death.clone() }
+impl DeadSeat {
+    fn streak(&self, restarts: u32, phase: RestartPhase) -> RestartStreak {
+        RestartStreak { restarts, phase, death: self.death.clone() }
     }
 }
 
 /// Whether a seat that the daemon finds dead is restored at once, as by `rig start`.
-fn is_for_start(dead: &Dead, streak: Option<&Streak>) -> bool {
+fn is_restored_at_start(dead: &DeadSeat, streak: Option<&RestartStreak>) -> bool {
     let is_in_backoff = streak.is_some_and(|streak| match streak.phase {
-        Phase::Left(why) => why == Withheld::CrashLoop,
-        Phase::Waiting(_) | Phase::Restarted => streak.restarts > 0,
+        RestartPhase::Left(why) => why == NoRestartReason::CrashLoop,
+        RestartPhase::Waiting(_) | RestartPhase::Restarted => streak.restarts > 0,
     });
-    let is_meant = dead.has_pane && (dead.end != End::Crashed || dead.policy == Restart::Never);
-    !is_in_backoff && !is_meant
+    let stays_down =
+        dead.has_pane && (dead.exit != ExitKind::Crashed || dead.policy == Restart::Never);
+    !is_in_backoff && !stays_down
 }
 
-fn judge(dead: &Dead, restarts: u32) -> Move {
-    let withhold = |why| Move::Withhold(why, dead.streak(restarts, Phase::Left(why)));
+fn step_after_death(dead: &DeadSeat, restarts: u32) -> Step {
+    let withhold = |why| Step::Withhold(why, dead.streak(restarts, RestartPhase::Left(why)));
     let schedule =
-        |cause, restart| Move::Schedule(cause, dead.streak(restart, Phase::Waiting(cause)));
-    match (dead.end, dead.policy) {
-        (End::Shell, _) => withhold(Withheld::Shell),
-        // A command that keeps ending well is slowed down, and never given up on.
-        (End::Finished, Restart::Always) => {
-            schedule(Cause::Finished, (restarts + 1).min(MOST_RESTARTS - 1))
+        |cause, restart| Step::Schedule(cause, dead.streak(restart, RestartPhase::Waiting(cause)));
+    match (dead.exit, dead.policy) {
+        (ExitKind::Shell, _) => withhold(NoRestartReason::Shell),
+        // A command that keeps exiting with status 0 is slowed down, and never given up on.
+        (ExitKind::Finished, Restart::Always) => {
+            schedule(RestartCause::Finished, (restarts + 1).min(MAX_RESTARTS - 1))
         }
-        (End::ByPerson | End::Finished, _) => withhold(Withheld::CleanExit),
-        (_, Restart::Never) => withhold(Withheld::Never),
-        _ if dead.awaits_decision => withhold(Withheld::AwaitingDecision),
-        _ if dead.would_start_fresh => withhold(Withheld::WouldStartFresh),
-        _ if restarts >= MOST_RESTARTS => withhold(Withheld::CrashLoop),
-        _ => schedule(Cause::Crash, restarts + 1),
+        (ExitKind::ByPerson | ExitKind::Finished, _) => withhold(NoRestartReason::CleanExit),
+        (_, Restart::Never) => withhold(NoRestartReason::Never),
+        _ if dead.awaits_decision => withhold(NoRestartReason::AwaitingDecision),
+        _ if dead.would_start_fresh => withhold(NoRestartReason::WouldStartFresh),
+        _ if restarts >= MAX_RESTARTS => withhold(NoRestartReason::CrashLoop),
+        _ => schedule(RestartCause::Crash, restarts + 1),
     }
 }
 
@@ -159,35 +178,35 @@ mod tests {
 
     /// A seat and its stored streak, on a clock that moves only when it is told to.
     #[derive(Default)]
-    struct Bench {
-        tracker: Tracker,
-        streak: Option<Streak>,
+    struct Simulation {
+        tracker: RestartTracker,
+        streak: Option<RestartStreak>,
         now: Duration,
     }
 
-    impl Bench {
-        fn see(&mut self, sight: &Sight) -> Move {
-            let next = self.tracker.step(sight, self.streak.as_ref(), self.now);
+    impl Simulation {
+        fn observe(&mut self, observation: &SeatObservation) -> Step {
+            let next = self.tracker.step(observation, self.streak.as_ref(), self.now);
             match next.clone() {
-                Move::Schedule(_, it) | Move::Withhold(_, it) | Move::Restart(_, it) => {
+                Step::Schedule(_, it) | Step::Withhold(_, it) | Step::Restart(_, it) => {
                     self.streak = Some(it)
                 }
-                Move::Forget => self.streak = None,
-                Move::Wait(until) => self.now = until,
-                Move::Stay => {}
+                Step::ClearStreak => self.streak = None,
+                Step::Wait(until) => self.now = until,
+                Step::DoNothing => {}
             }
             next
         }
 
         /// The seconds until it is restarted, or why it is not.
-        fn after(&mut self, dead: &Dead) -> Result<u64, Withheld> {
+        fn after(&mut self, dead: &DeadSeat) -> Result<u64, NoRestartReason> {
             let died = self.now;
             loop {
-                match self.see(&Sight::Dead(dead.clone())) {
-                    Move::Restart(..) => return Ok((self.now - died).as_secs()),
-                    Move::Schedule(..) | Move::Wait(_) => {}
+                match self.observe(&SeatObservation::Dead(dead.clone())) {
+                    Step::Restart(..) => return Ok((self.now - died).as_secs()),
+                    Step::Schedule(..) | Step::Wait(_) => {}
                     _ => match self.streak.as_ref().unwrap().phase {
-                        Phase::Left(why) => return Err(why),
+                        RestartPhase::Left(why) => return Err(why),
                         phase => panic!("stuck in {phase:?}"),
                     },
                 }
@@ -195,14 +214,15 @@ mod tests {
         }
 
         fn restart_daemon(&mut self) {
-            (self.tracker, self.now) = (Tracker::inherited(), Duration::ZERO);
+            self.tracker = RestartTracker::at_daemon_start();
+            self.now = Duration::ZERO;
         }
     }
 
-    fn crashed() -> Dead {
-        Dead {
-            death: Death { boot: "first".into(), launch: None, attempt: None },
-            end: End::Crashed,
+    fn crashed() -> DeadSeat {
+        DeadSeat {
+            death: SeatDeath { boot: "first".into(), launch: None, attempt: None },
+            exit: ExitKind::Crashed,
             policy: Restart::OnFailure,
             has_pane: true,
             awaits_decision: false,
@@ -210,78 +230,90 @@ mod tests {
         }
     }
 
-    fn rebooted(mut dead: Dead) -> Dead {
+    fn rebooted(mut dead: DeadSeat) -> DeadSeat {
         (dead.death.boot, dead.has_pane) = ("second".into(), false);
         dead
     }
 
     #[test]
     fn a_seat_that_exits_at_once_waits_twice_as_long_each_time_and_is_given_up_on() {
-        let mut bench = Bench::default();
-        let waits: Vec<_> = std::iter::from_fn(|| bench.after(&crashed()).ok()).take(20).collect();
+        let mut sim = Simulation::default();
+        let waits: Vec<_> = std::iter::from_fn(|| sim.after(&crashed()).ok()).take(20).collect();
         assert_eq!(waits, [1, 2, 4, 8, 16, 32, 60, 60]);
 
-        bench.restart_daemon();
-        assert_eq!(bench.after(&crashed()), Err(Withheld::CrashLoop));
+        sim.restart_daemon();
+        assert_eq!(sim.after(&crashed()), Err(NoRestartReason::CrashLoop));
         let mut tried_by_hand = crashed();
         tried_by_hand.death.attempt = Some(AttemptId(99));
-        assert_eq!(bench.after(&tried_by_hand), Ok(1));
+        assert_eq!(sim.after(&tried_by_hand), Ok(1));
     }
 
     #[test]
     fn backoff_survives_the_daemon_and_brief_running_but_not_stable_running_or_a_reboot() {
-        let mut bench = Bench::default();
-        assert_eq!([(); 2].map(|()| bench.after(&crashed())), [Ok(1), Ok(2)]);
-        bench.restart_daemon();
-        assert_eq!(bench.after(&crashed()), Ok(4));
+        let mut sim = Simulation::default();
+        assert_eq!([(); 2].map(|()| sim.after(&crashed())), [Ok(1), Ok(2)]);
+        sim.restart_daemon();
+        assert_eq!(sim.after(&crashed()), Ok(4));
 
-        let back = bench.now;
-        assert_eq!(bench.see(&Sight::Running), Move::Wait(back + STABLE));
-        bench.now = back + STABLE / 2;
-        assert_eq!(bench.after(&crashed()), Ok(8));
+        let back = sim.now;
+        assert_eq!(sim.observe(&SeatObservation::Running), Step::Wait(back + STABLE_AFTER));
+        sim.now = back + STABLE_AFTER / 2;
+        assert_eq!(sim.after(&crashed()), Ok(8));
 
-        bench.see(&Sight::Running);
-        assert_eq!(bench.see(&Sight::Running), Move::Forget);
-        assert_eq!(bench.after(&crashed()), Ok(1));
-        bench.restart_daemon();
-        assert_eq!(bench.after(&rebooted(crashed())), Ok(0));
+        sim.observe(&SeatObservation::Running);
+        assert_eq!(sim.observe(&SeatObservation::Running), Step::ClearStreak);
+        assert_eq!(sim.after(&crashed()), Ok(1));
+        sim.restart_daemon();
+        assert_eq!(sim.after(&rebooted(crashed())), Ok(0));
     }
 
     #[test]
     fn a_due_restart_waits_while_the_seat_is_unknown_and_is_dropped_by_down() {
-        let mut bench = Bench::default();
-        bench.see(&Sight::Dead(crashed()));
-        bench.now += LONGEST_DELAY;
-        assert_eq!(bench.see(&Sight::Unclear), Move::Stay);
-        assert_eq!(bench.see(&Sight::Stopped), Move::Forget);
+        let mut sim = Simulation::default();
+        sim.observe(&SeatObservation::Dead(crashed()));
+        sim.now += LONGEST_DELAY;
+        assert_eq!(sim.observe(&SeatObservation::Unclear), Step::DoNothing);
+        assert_eq!(sim.observe(&SeatObservation::Stopped), Step::ClearStreak);
     }
 
     #[test]
     fn what_supervision_leaves_alone_comes_back_after_a_reboot() {
-        let always = Dead { policy: Restart::Always, ..crashed() };
+        let always = DeadSeat { policy: Restart::Always, ..crashed() };
         for (dead, why, outlasts_the_daemon) in [
-            (Dead { end: End::ByPerson, ..always.clone() }, Withheld::CleanExit, true),
-            (Dead { end: End::Shell, ..always.clone() }, Withheld::Shell, true),
-            (Dead { end: End::Finished, ..crashed() }, Withheld::CleanExit, true),
-            (Dead { policy: Restart::Never, ..crashed() }, Withheld::Never, true),
-            (Dead { awaits_decision: true, ..always.clone() }, Withheld::AwaitingDecision, false),
-            (Dead { would_start_fresh: true, ..always }, Withheld::WouldStartFresh, false),
+            (
+                DeadSeat { exit: ExitKind::ByPerson, ..always.clone() },
+                NoRestartReason::CleanExit,
+                true,
+            ),
+            (DeadSeat { exit: ExitKind::Shell, ..always.clone() }, NoRestartReason::Shell, true),
+            (DeadSeat { exit: ExitKind::Finished, ..crashed() }, NoRestartReason::CleanExit, true),
+            (DeadSeat { policy: Restart::Never, ..crashed() }, NoRestartReason::Never, true),
+            (
+                DeadSeat { awaits_decision: true, ..always.clone() },
+                NoRestartReason::AwaitingDecision,
+                false,
+            ),
+            (
+                DeadSeat { would_start_fresh: true, ..always },
+                NoRestartReason::WouldStartFresh,
+                false,
+            ),
         ] {
-            let mut bench = Bench::default();
-            assert_eq!(bench.after(&dead), Err(why));
-            assert_eq!(bench.see(&Sight::Dead(dead.clone())), Move::Stay);
-            bench.restart_daemon();
-            assert_eq!(bench.after(&dead), if outlasts_the_daemon { Err(why) } else { Ok(0) });
-            bench.restart_daemon();
-            assert_eq!(bench.after(&rebooted(dead)), Ok(0));
+            let mut sim = Simulation::default();
+            assert_eq!(sim.after(&dead), Err(why));
+            assert_eq!(sim.observe(&SeatObservation::Dead(dead.clone())), Step::DoNothing);
+            sim.restart_daemon();
+            assert_eq!(sim.after(&dead), if outlasts_the_daemon { Err(why) } else { Ok(0) });
+            sim.restart_daemon();
+            assert_eq!(sim.after(&rebooted(dead)), Ok(0));
         }
     }
 
     #[test]
     fn always_runs_a_finished_command_again_for_ever() {
-        let (mut bench, mut finished) = (Bench::default(), crashed());
-        (finished.end, finished.policy) = (End::Finished, Restart::Always);
-        let waits: Vec<_> = (0..12).map(|_| bench.after(&finished).unwrap()).collect();
+        let (mut sim, mut finished) = (Simulation::default(), crashed());
+        (finished.exit, finished.policy) = (ExitKind::Finished, Restart::Always);
+        let waits: Vec<_> = (0..12).map(|_| sim.after(&finished).unwrap()).collect();
         assert_eq!(waits, [1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60, 60]);
     }
 }

@@ -1,4 +1,4 @@
-//! Sleeps until a launcher ends or says something new, without asking tmux or the database.
+//! Sleeps until a launcher ends or reports a change, without asking tmux or the database.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,44 +11,46 @@ use rig_host::{Signal, Waiter, process};
 use rig_model::{Address, Presence};
 use rig_seat::{LiveStatus, RunDir};
 
-/// Busy agents touch their folders all the time, and one look serves a whole burst.
+/// Busy agents write to their folders all the time. Waiting this long lets one scan cover a burst.
 const BURST: Duration = Duration::from_millis(100);
 
-pub(crate) struct Lookout {
+pub(crate) struct SeatWatcher {
     waiter: Waiter,
-    /// Each launcher's last word, and whether it still runs.
+    /// Each launcher's last status, and whether it still runs.
     seen: BTreeMap<Address, (LiveStatus, bool)>,
     watched: Vec<PathBuf>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct News {
-    pub of_seats: bool,
-    /// Another thread of the daemon has something to show.
+/// Why [`SeatWatcher::wait`] returned. All are false after a timeout.
+#[derive(Debug)]
+pub(crate) struct Wakeup {
+    pub seats_changed: bool,
+    /// Another thread called [`nudge_main_loop`].
     pub is_nudged: bool,
     pub must_stop: bool,
 }
 
-impl Lookout {
+impl SeatWatcher {
     pub(crate) fn new() -> io::Result<Self> {
         Ok(Self { waiter: Waiter::with_signals()?, seen: BTreeMap::new(), watched: Vec::new() })
     }
 
-    pub(crate) fn wait(&mut self, home: &Home, timeout: Duration) -> io::Result<News> {
+    pub(crate) fn wait(&mut self, home: &Home, timeout: Duration) -> io::Result<Wakeup> {
         let wake = self.waiter.wait(Some(timeout))?;
         let is_stop = |signal: &Signal| !matches!(signal, Signal::Child | Signal::Nudge);
         if wake.changed {
             std::thread::sleep(BURST);
         }
-        Ok(News {
-            of_seats: wake.changed && self.glance(home),
+        Ok(Wakeup {
+            seats_changed: wake.changed && self.rescan(home),
             is_nudged: wake.signals.contains(&Signal::Nudge),
             must_stop: wake.signals.iter().any(is_stop),
         })
     }
 
-    /// Watches what there is now. Returns whether any seat differs from the last glance.
-    pub(crate) fn glance(&mut self, home: &Home) -> bool {
+    /// Watches the folders and launchers that exist now. Returns whether any has changed since the
+    /// last scan.
+    pub(crate) fn rescan(&mut self, home: &Home) -> bool {
         let (mut folders, mut seats) = (vec![home.bin(), home.rig_runs()], Vec::new());
         for rig in names_in(&home.rig_runs()) {
             let folder = home.rig_run(&rig);
@@ -75,16 +77,16 @@ impl Lookout {
     }
 }
 
-/// Wakes the daemon's main thread.
-pub(crate) fn nudge() {
-    // It wakes by itself at the next heartbeat.
+/// Makes the main loop write a heartbeat and supervise now.
+pub(crate) fn nudge_main_loop() {
+    // If this fails, the loop still wakes for its next heartbeat.
     let _ = process::signal(&process::current(), Signal::Nudge);
 }
 
 fn names_in<T: FromStr + Ord>(folder: &Path) -> Vec<T> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let paths = rig_home::entries(folder).unwrap_or_default();
     let mut names: Vec<_> =
-        entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+        paths.iter().filter_map(|path| path.file_name()?.to_str()?.parse().ok()).collect();
     names.sort();
     names
 }

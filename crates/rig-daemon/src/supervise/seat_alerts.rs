@@ -1,0 +1,73 @@
+//! Which alerts a seat's state calls for. A topic that is not returned keeps its stored state.
+
+use rig_core::SeatFacts;
+use rig_model::{FreshReason, OutcomeReason, OutcomeSummary, SeatState, Status, TurnError};
+use rig_seat::LaunchEnd;
+use rig_store::EventKind;
+
+use crate::alerts::{Alert, TopicState};
+
+pub(super) fn for_running_seat(seat: &SeatFacts) -> Vec<TopicState<'static>> {
+    // A dialog at launch is reported by `for_outcome`.
+    let Some(outcome) = seat.record.outcome_of_launch() else { return Vec::new() };
+    let attach = format!("`rig attach {}`", seat.address());
+    let input = if seat.status.state == SeatState::NeedsInput && !outcome.is_dialog() {
+        Some(Alert::new(
+            EventKind::SeatNeedsInput,
+            format!("it needs an answer. Give it in {attach}."),
+        ))
+    } else {
+        None
+    };
+    let turn = match seat.last_error() {
+        Some(TurnError::LoginLost) => Some(Alert::new(
+            EventKind::SeatLoginLost,
+            format!("its last turn failed for want of a login. Log in again in {attach}."),
+        )),
+        Some(TurnError::UsageLimit) => Some(Alert::new(
+            EventKind::SeatUsageLimit,
+            format!("its last turn hit a usage limit. See it in {attach}."),
+        )),
+        Some(TurnError::Other) | None => None,
+    };
+    vec![TopicState { topic: "input", alert: input }, TopicState { topic: "turn", alert: turn }]
+}
+
+pub(super) fn for_outcome(seat: &SeatFacts) -> Option<TopicState<'static>> {
+    let settled = seat.record.settled.as_ref()?;
+    let OutcomeSummary { status, reason, detail, loss } = &settled.standing;
+    let lost_history = settled.standing.reason() == Some(OutcomeReason::Fresh(FreshReason::Policy))
+        || loss.is_some();
+    if !status.needs_a_person() && !lost_history {
+        return Some(TopicState { topic: "outcome", alert: None });
+    }
+    // A failure that repeats raises one alert. Lost history raises one for each launch.
+    let launch = if status.needs_a_person() { None } else { settled.launch.as_ref() };
+    let state = [Some(status.as_str()), reason.as_deref(), launch.map(|it| it.as_str())];
+    let (detail, address) = (detail.trim_end_matches('.'), seat.address());
+    let detail = format!("its outcome is {status}: {detail}. See `rig receipt show {address}`.");
+    let alert = Alert {
+        state: state.map(Option::unwrap_or_default).join(" "),
+        reason: Some(status.to_string()),
+        ..Alert::new(EventKind::SeatNotResumed, detail)
+    };
+    Some(TopicState { topic: "outcome", alert: Some(alert) })
+}
+
+/// `None` for a launch that never came up, which [`for_outcome`] reports.
+pub(super) fn for_crash(
+    seat: &SeatFacts,
+    ending: Option<&LaunchEnd>,
+) -> Option<TopicState<'static>> {
+    if seat.record.outcome_of_launch()?.status == Status::Failed {
+        return None;
+    }
+    let detail = match ending {
+        Some(LaunchEnd::Exited(exit)) => format!("it {exit}."),
+        _ if seat.status.pane_id.is_none() => "it lost its pane, or the tmux server.".to_owned(),
+        _ => "its launcher was killed.".to_owned(),
+    };
+    let state = seat.record.launch.as_ref()?.id.to_string();
+    let alert = Alert { state, ..Alert::new(EventKind::SeatCrashed, detail) };
+    Some(TopicState { topic: "crash", alert: Some(alert) })
+}
