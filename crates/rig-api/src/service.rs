@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rig_model::{Address, Status};
+use rig_model::{Address, CheckName, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
@@ -40,8 +40,8 @@ impl Default for Monitor<'_> {
 pub enum SeatProgress {
     Checking,
     Launching,
-    /// It is launched, and the check of this name has yet to pass.
-    Awaiting(String),
+    /// It is launched, and this check has yet to pass.
+    Awaiting(CheckName),
     Settled(Status),
 }
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rig_model::{
-    Address, AttemptId, ConversationId, Env, RigName, RigResult, SeatId, SnapshotId, Status,
+    Address, AttemptId, ConversationId, Env, OutcomeReason, RigName, RigResult, SeatId, SnapshotId,
+    Status,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -127,7 +128,7 @@ pub struct SeatReport {
     pub logical_id: SeatId,
     pub runtime: String,
     pub status: Status,
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub action: rig_model::receipt::Action,
     pub resume_token: Option<ConversationId>,
@@ -201,7 +202,7 @@ pub struct PlannedSeat {
     pub runtime: String,
     pub cwd: PathBuf,
     pub intent: Intent,
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub change: Option<SpecChange>,
     pub resume_token: Option<ConversationId>,

@@ -46,13 +46,13 @@ impl Service for Core {
             };
         }
         answer! {
-            Up(request) => up::requests::up(home()?, caller, request, monitor)?,
-            PlanUp(request) => up::requests::plan_up(&open(Write)?, request)?,
-            Restore(request) => up::requests::restore(&open(Write)?, request, monitor)?,
-            Adopt(request) => up::requests::adopt(&open(Write)?, request, monitor)?,
-            Start(request) => up::requests::start(&open(Write)?, request, monitor)?,
-            ListChoices(request) => up::choices::list_choices(&open(Write)?, request)?,
-            TakeChoice(request) => up::choices::take_choice(&open(Write)?, request, monitor)?,
+            Up(request) => up::up(home()?, caller, request, monitor)?,
+            PlanUp(request) => up::plan_up(&open(Write)?, request)?,
+            Restore(request) => up::restore(&open(Write)?, request, monitor)?,
+            Adopt(request) => up::adopt(&open(Write)?, request, monitor)?,
+            Start(request) => up::start(&open(Write)?, request, monitor)?,
+            ListChoices(request) => up::list_choices(&open(Write)?, request)?,
+            TakeChoice(request) => up::take_choice(&open(Write)?, request, monitor)?,
             Reconcile(request) => reconcile::reconcile_on_request(&open(Write)?, request)?,
             Down(request) => down::down(&open(WriteOnReserve)?, request)?,
             ListUnfinished(request) => down::delete::list_unfinished(&open(WriteOnReserve)?, request)?,

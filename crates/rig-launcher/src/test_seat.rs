@@ -130,7 +130,7 @@ impl TestSeat {
                 "terminal" => None,
                 _ => Some(Place { config_dir: cwd.join("agent"), variables: Default::default() }),
             },
-            is_shell: false,
+            kind: rig_store::LaunchKind::Seat,
             replaces: None,
         };
         let seats = vec![seat, Seat::new(teammate.seat.clone(), "claude-code", cwd.clone())];

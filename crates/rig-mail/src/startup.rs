@@ -19,7 +19,7 @@ pub fn post_startup(
     steps: &[StartupStep],
     launch: &LaunchRecord,
 ) -> Result<(), MailError> {
-    if launch.is_shell {
+    if launch.is_repair_shell() {
         return Ok(());
     }
     recovery::settle_sent_elsewhere(store, to, launch)?;

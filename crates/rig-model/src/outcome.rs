@@ -38,18 +38,14 @@ pub struct Outcome {
 pub struct OutcomeSummary {
     pub status: Status,
     /// An open set of words; null for `resumed`.
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub loss: Option<Loss>,
 }
 
 impl OutcomeSummary {
-    pub fn reason(&self) -> Option<OutcomeReason> {
-        self.reason.clone().map(OutcomeReason::from)
-    }
-
     pub fn is_dialog(&self) -> bool {
-        matches!(self.reason(), Some(OutcomeReason::Dialog(_)))
+        matches!(self.reason, Some(OutcomeReason::Dialog(_)))
     }
 }
 
@@ -60,12 +56,7 @@ impl Outcome {
         detail: impl Into<String>,
         checks: Checks,
     ) -> Self {
-        let summary = OutcomeSummary {
-            status,
-            reason: reason.map(String::from),
-            detail: detail.into(),
-            loss: None,
-        };
+        let summary = OutcomeSummary { status, reason, detail: detail.into(), loss: None };
         Self { summary, checks }
     }
 

@@ -1,7 +1,9 @@
 //! Why a seat has the outcome that it has.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 crate::words! {
@@ -98,6 +100,21 @@ impl From<String> for OutcomeReason {
 impl From<OutcomeReason> for String {
     fn from(reason: OutcomeReason) -> Self {
         reason.as_str().to_owned()
+    }
+}
+
+/// Any string, since later versions may add words.
+impl JsonSchema for OutcomeReason {
+    fn schema_name() -> Cow<'static, str> {
+        String::schema_name()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
     }
 }
 

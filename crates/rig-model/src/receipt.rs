@@ -128,7 +128,7 @@ impl Receipt {
             logical_id: address.seat.clone(),
             address: address.to_string(),
             outcome: summary.status,
-            reason: summary.reason,
+            reason: summary.reason.map(String::from),
             detail: summary.detail,
             action: Action::None,
             resume_token: None,

@@ -19,9 +19,6 @@ pub type Message = crate::TranscriptMessage;
 #[deprecated(note = "OccupantCandidate")]
 pub type Candidate = crate::OccupantCandidate;
 
-/// Use [`crate::OutcomeReason::Unverified`].
-pub const UNVERIFIED: &str = "unverified";
-
 #[deprecated(note = "closest_name")]
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     crate::closest_name(typed, known)

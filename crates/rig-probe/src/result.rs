@@ -2,7 +2,7 @@
 
 use rig_host::Screen;
 use rig_host::process::Entry;
-use rig_model::{Check, CheckResult, Checks, Dialog, Token};
+use rig_model::{Check, CheckName, CheckResult, Checks, Dialog, Token};
 
 /// One of checks 2 to 5, which need a running seat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,13 +14,12 @@ pub enum LiveCheck {
 }
 
 impl LiveCheck {
-    /// Its name in a receipt.
-    pub fn as_str(self) -> &'static str {
+    pub fn name(self) -> CheckName {
         match self {
-            Self::Pane => "pane",
-            Self::Process => "process",
-            Self::Identity => "identity",
-            Self::Ready => "ready",
+            Self::Pane => CheckName::Pane,
+            Self::Process => CheckName::Process,
+            Self::Identity => CheckName::Identity,
+            Self::Ready => CheckName::Ready,
         }
     }
 }

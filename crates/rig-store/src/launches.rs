@@ -25,18 +25,44 @@ pub struct LaunchRecord {
     pub purpose: LaunchPurpose,
     /// `None` for a runtime that has no conversation.
     pub place: Option<ConfigLocation>,
-    /// Whether the pane holds a shell for a person to repair the seat in.
-    pub is_shell: bool,
+    #[serde(rename = "isShell")]
+    pub kind: LaunchKind,
     /// The conversation that this fresh start replaces.
     pub replaces: Option<ConversationId>,
 }
 
 impl LaunchRecord {
+    pub fn is_repair_shell(&self) -> bool {
+        self.kind == LaunchKind::RepairShell
+    }
+
     /// Whether mail may be delivered to this launch. One that stopped at a dialog takes mail once
     /// its runtime shows the conversation that it was launched for.
     pub fn takes_mail(&self, outcome: &OutcomeSummary, shown: Option<&ConversationId>) -> bool {
         let is_right = |shown| self.purpose.token().is_none_or(|wanted| wanted == shown);
         !outcome.status.needs_a_person() || (outcome.is_dialog() && shown.is_some_and(is_right))
+    }
+}
+
+/// What a launch runs in the seat's pane. It is stored as a boolean, which running launchers read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "bool", into = "bool")]
+pub enum LaunchKind {
+    /// The seat's own runtime or command.
+    Seat,
+    /// A shell for a person to repair the seat in.
+    RepairShell,
+}
+
+impl From<bool> for LaunchKind {
+    fn from(is_shell: bool) -> Self {
+        if is_shell { Self::RepairShell } else { Self::Seat }
+    }
+}
+
+impl From<LaunchKind> for bool {
+    fn from(kind: LaunchKind) -> Self {
+        kind == LaunchKind::RepairShell
     }
 }
 

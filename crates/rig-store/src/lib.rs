@@ -30,7 +30,7 @@ pub use conversations::{ConfigLocation, ConversationRecord};
 pub use definitions::DefinitionHash;
 pub use error::StoreError;
 pub use journal::{EventKind, NewEvent};
-pub use launches::{LaunchNotes, LaunchPurpose, LaunchRecord, PendingNote};
+pub use launches::{LaunchKind, LaunchNotes, LaunchPurpose, LaunchRecord, PendingNote};
 pub use renamed::*;
 pub use rigs::{RigOptions, RigRecord};
 pub use seats::{OutcomeRecord, SeatRecord};

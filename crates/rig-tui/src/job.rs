@@ -64,7 +64,7 @@ impl Job {
 fn outcome_notice(
     lead: &str,
     status: Status,
-    reason: Option<String>,
+    reason: Option<impl std::fmt::Display>,
     notes: impl IntoIterator<Item = String>,
 ) -> JobOutput {
     let reason = reason.map_or_else(String::new, |reason| format!(" ({reason})"));

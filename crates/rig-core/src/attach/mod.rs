@@ -11,7 +11,7 @@ use crate::liveness::{pane, panes};
 use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::status::status;
-use crate::up::shell::open_shell;
+use crate::up::open_shell;
 
 pub(crate) fn attach(session: &Session, request: Attach) -> Result<AttachCommand, Error> {
     let (target, chosen, shell) = match request {

@@ -14,7 +14,7 @@ use crate::queue::restores::orphan_work;
 use crate::redaction::redact_for_caller;
 use crate::session::Session;
 use crate::stop::stop;
-use crate::up::target::is_in_spec_file;
+use crate::up::is_in_spec_file;
 use crate::worktree::release_worktree;
 
 /// Stops and forgets a seat that its spec no longer has. Its conversation stays in the vault.

@@ -37,7 +37,7 @@ pub(super) fn availability(session: &Session, seat: &SeatRecord) -> Result<Avail
     let is_running = status.as_ref().is_some_and(|status| {
         status.ending.is_none() && presence(&status.launcher) != Presence::Gone
     });
-    let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_shell);
+    let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_repair_shell());
     let standing = seat.standing_of_launch();
     let shown = status.as_ref().and_then(|status| status.token.as_ref());
     let takes_mail = |it| seat.launch.as_ref().is_some_and(|launch| launch.takes_mail(it, shown));

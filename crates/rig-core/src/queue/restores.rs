@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rig_mail::Sender;
-use rig_model::{Address, EdgeKind, FreshReason, OutcomeSummary, RigName, SeatId, Status};
+use rig_model::{
+    Address, EdgeKind, FreshReason, OutcomeReason, OutcomeSummary, RigName, SeatId, Status,
+};
 use rig_queue::{forgot, one_line};
 
 use super::items::{queue, send_notices};
@@ -25,9 +27,11 @@ pub(crate) fn announce_outcome(
     address: &Address,
     standing: &OutcomeSummary,
 ) -> Result<(), Error> {
-    let reason = standing.reason.as_deref().and_then(|reason| reason.parse().ok());
     let has_forgotten = standing.status == Status::Fresh
-        && matches!(reason, Some(FreshReason::Policy | FreshReason::Requested));
+        && matches!(
+            standing.reason,
+            Some(OutcomeReason::Fresh(FreshReason::Policy | FreshReason::Requested))
+        );
     if !has_forgotten || !was_ever_prompted(session, address)? {
         return Ok(());
     }

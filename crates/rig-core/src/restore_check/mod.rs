@@ -10,7 +10,7 @@ use rig_api::{
 use rig_history::HistoryBaseline;
 use rig_home::{SpaceLevel, SpaceLimits};
 use rig_host::process::free_space;
-use rig_model::{Address, DecisionReason, Env, Explain, FailureReason, FreshReason};
+use rig_model::{Address, DecisionReason, Env, Explain, FailureReason, FreshReason, OutcomeReason};
 use rig_seat::RunDir;
 
 use crate::conversations::conversation;
@@ -19,8 +19,7 @@ use crate::error::Result;
 use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::status::{RigFacts, SeatFacts, status};
-use crate::up::orchestrator::plan_attempt;
-use crate::up::request::{Target, UpRequest};
+use crate::up::{Target, UpPurpose, UpRequest, plan_attempt};
 
 fn passes(check: ForecastTopic, evidence: impl Into<String>) -> ForecastCheck {
     ForecastCheck {
@@ -72,7 +71,7 @@ fn forecast_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<S
     let plan = plan_attempt(
         session,
         &UpRequest {
-            supposes_crash: true,
+            purpose: UpPurpose::ForecastCrash,
             restart: seats.iter().map(|seat| seat.status.logical_id.to_string()).collect(),
             // This target, unlike the stored rig, also plans the seats that were stopped on purpose.
             ..UpRequest::new(Target::Seat(first.address().clone()), caller.cloned())
@@ -109,10 +108,10 @@ fn forecast_rig(session: &Session, rig: &RigFacts, caller: &Env) -> Result<Vec<S
 }
 
 fn plan_check(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCheck {
-    let (reason, detail) = (node.reason.as_deref().unwrap_or_default(), node.detail.as_str());
+    let (reason, detail) = (&node.reason, node.detail.as_str());
     match node.intent {
         Intent::Resume | Intent::Keep => passes(ForecastTopic::History, detail),
-        Intent::Fresh if reason == FreshReason::Policy.as_str() => warns(
+        Intent::Fresh if *reason == Some(OutcomeReason::Fresh(FreshReason::Policy)) => warns(
             ForecastTopic::Policy,
             "its restore_policy starts it with a new conversation",
             "Set `restore_policy: resume_if_possible` to keep its memory.",
@@ -124,14 +123,14 @@ fn plan_check(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCh
         Intent::Ask => fails(
             ForecastTopic::History,
             detail,
-            match reason.parse() {
-                Ok(DecisionReason::ConversationInUse) => {
+            match reason {
+                Some(OutcomeReason::Decision(DecisionReason::ConversationInUse)) => {
                     "Quit the process that has it open.".to_owned()
                 }
-                Ok(DecisionReason::OccupantAmbiguous) => {
+                Some(OutcomeReason::Decision(DecisionReason::OccupantAmbiguous)) => {
                     format!("Name its conversation: `rig up {rig} --resume {seat}=TOKEN`.")
                 }
-                Ok(DecisionReason::RuntimeChanged) => {
+                Some(OutcomeReason::Decision(DecisionReason::RuntimeChanged)) => {
                     format!("Give it its former runtime, or use `rig up {rig} --fresh {seat}`.")
                 }
                 _ => format!(
@@ -139,15 +138,15 @@ fn plan_check(node: &PlannedSeat, Address { rig, seat }: &Address) -> ForecastCh
                 ),
             },
         ),
-        Intent::Fail => match reason.parse() {
-            Ok(FailureReason::FolderMissing) => fails(
+        Intent::Fail => match reason {
+            Some(OutcomeReason::Failure(FailureReason::FolderMissing)) => fails(
                 ForecastTopic::Folder,
                 detail,
                 format!(
                     "Put the folder back, or give it another `cwd` and see `rig up {rig} --plan`."
                 ),
             ),
-            Ok(FailureReason::ProgramMissing) => fails(
+            Some(OutcomeReason::Failure(FailureReason::ProgramMissing)) => fails(
                 ForecastTopic::Program,
                 detail,
                 format!("Install it, or run `rig up {rig}` from a shell whose PATH has it."),

@@ -76,7 +76,7 @@ fn seat_status(
     let agent = agent_of(conversation.as_ref().map_or(&runtime, |it| &it.runtime));
     // The outcome of an earlier launch says nothing of one that has yet to be checked.
     let is_unchecked =
-        launch.is_some_and(|it| !it.is_shell) && record.standing_of_launch().is_none();
+        launch.is_some_and(|it| !it.is_repair_shell()) && record.standing_of_launch().is_none();
     let settled = record.settled.as_ref().filter(|_| !is_unchecked);
     let restore_outcome = settled.map(|settled| settled.standing.status);
     let warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
@@ -153,7 +153,9 @@ fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_ru
     };
     let standing = record.standing_of_launch();
     let state = match (observed.report.activity, standing) {
-        _ if observed.report.process.is_none() && launch.is_some_and(|launch| launch.is_shell) => {
+        _ if observed.report.process.is_none()
+            && launch.is_some_and(|launch| launch.is_repair_shell()) =>
+        {
             SeatState::Exited
         }
         (Activity::Unreported, Some(standing))

@@ -21,8 +21,7 @@ use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::snapshots::snapshot_if_changed;
 use crate::status::{RigFacts, status};
-use crate::up::orchestrator::{rigs_to_start, run_attempt};
-use crate::up::request::{Target, UpRequest};
+use crate::up::{Target, UpRequest, rigs_to_start, run_attempt};
 
 /// Open it for one piece of work, and drop it before sleeping: the database may be recovered or
 /// migrated meanwhile.

@@ -1,6 +1,8 @@
 //! A seat that manages seats stops, launches and removes the others of its rig.
 
-use rig_api::{DownReport, Monitor, RemoveReport, SeatDown, SeatRemove, SeatUp, UpReport};
+use rig_api::{
+    DownReport, Monitor, RemoveReport, SeatChoices, SeatDown, SeatRemove, SeatUp, UpReport,
+};
 use rig_model::Address;
 
 use crate::access::managed_seat;
@@ -8,8 +10,7 @@ use crate::down::remove::remove_seat;
 use crate::down::{StopScope, stop_rig};
 use crate::error::{Error, Result};
 use crate::session::Session;
-use crate::up::orchestrator::run_attempt;
-use crate::up::request::{Target, UpRequest};
+use crate::up::{UpRequest, run_attempt};
 
 pub(crate) fn seat_up(
     session: &Session,
@@ -21,10 +22,9 @@ pub(crate) fn seat_up(
         |is_chosen: bool| if is_chosen { vec![address.seat.to_string()] } else { Vec::new() };
     let up = UpRequest {
         restart: seat_if(request.restart),
-        fresh: seat_if(request.fresh),
-        only: Some(vec![address.seat.clone()]),
+        choices: SeatChoices { fresh: seat_if(request.fresh), ..SeatChoices::default() },
         timeout: request.timeout,
-        ..UpRequest::new(Target::Seat(address.clone()), None)
+        ..UpRequest::for_seat(&address, None)
     };
     run_attempt(session, &up, monitor)
 }

@@ -1,54 +1,46 @@
-//! What stands in a seat's way, and the ways to bring it up: those whose plan would work.
+//! The dashboard's ways to bring one seat up: those that `up` would offer, and that would work now.
 
-use rig_api::{ChoiceReport, Choices, Intent, ListChoices, Monitor, SeatRef, TakeChoice, UpChoice};
-use rig_model::{Address, Dialog, Env, Occupant, choose_occupant};
+use rig_api::{
+    Action, ChoiceReport, Choices, Intent, ListChoices, Monitor, Offer, PlannedSeat, SeatRef,
+    TakeChoice, UpChoice,
+};
+use rig_model::{Address, DecisionReason, Env, OutcomeReason, Status};
 
-use super::orchestrator::{plan_attempt, run_attempt};
-use super::request::{Target, UpRequest};
+use super::check::Checked;
+use super::obstacle::Situation;
+use super::orchestrator::run_attempt;
+use super::preview::{Preview, preview};
+use super::request::UpRequest;
 use crate::error::{Error, Result};
 use crate::session::Session;
 
-/// It changes nothing.
-pub(crate) fn list_choices(session: &Session, request: ListChoices) -> Result<Choices, Error> {
-    let seat = session.seat(&SeatRef::Exact(request.seat))?;
-    let address = &seat.address;
-    let plan_of = |way: &UpChoice| {
-        let nodes = plan_attempt(session, &request_for(way, address, &session.env))?.nodes;
-        let node = nodes.into_iter().find(|node| node.logical_id == address.seat);
-        node.ok_or_else(|| Error::NoPane(address.clone()))
-    };
-    let plan = plan_of(&UpChoice::Plain)?;
-    let reason = seat.standing_of_launch().and_then(|it| it.reason.as_deref());
-    let ways = match plan.intent {
-        Intent::Keep if reason == Some(Dialog::Trust.as_str()) => vec![UpChoice::Trust],
-        Intent::Keep | Intent::Leave | Intent::Fail => Vec::new(),
-        Intent::Fresh => vec![UpChoice::Plain],
-        Intent::Resume => vec![UpChoice::Plain, UpChoice::Fresh],
-        Intent::Ask => {
-            let candidates = session.store.candidates(address)?;
-            let resuming = match choose_occupant(seat.occupant.as_ref(), &candidates) {
-                Occupant::Ambiguous(tokens) => tokens.into_iter().map(UpChoice::Resume).collect(),
-                Occupant::Is(_) => vec![UpChoice::AcceptLoss(None)],
-                Occupant::None => Vec::new(),
-            };
-            let mut ways = Vec::new();
-            for way in resuming {
-                if plan_of(&way)?.intent == Intent::Resume {
-                    ways.push(way);
-                }
-            }
-            ways.push(UpChoice::Fresh);
-            ways
+/// Changes nothing.
+pub(crate) fn list_choices(session: &Session, request: ListChoices) -> Result<Choices> {
+    let record = session.seat(&SeatRef::Exact(request.seat))?;
+    let (plan, checked) = plan_of(session, &record.address, &UpChoice::Plain)?;
+    let Some(checked) = checked else { return Ok(Choices { plan, choices: Vec::new() }) };
+    let situation = Situation::new(&checked.seat, checked.step(), checked.history.as_ref());
+    let choices = match (plan.intent, record.outcome_of_launch()) {
+        (Intent::Fresh, _) => vec![UpChoice::Plain],
+        (Intent::Resume, _) => vec![UpChoice::Plain, UpChoice::Fresh],
+        (Intent::Keep, Some(last)) if last.status == Status::AttentionRequired => {
+            up_choices(situation.offers(last.status, last.reason.as_ref()))
         }
+        (Intent::Ask, _) => {
+            let offers = situation.offers(Status::AwaitingDecision, plan.reason.as_ref());
+            those_that_work(session, &plan, &checked, up_choices(offers))?
+        }
+        // Only trying again is offered, and the plan has just shown that it would not help.
+        (Intent::Keep | Intent::Leave | Intent::Fail, _) => Vec::new(),
     };
-    Ok(Choices { plan, choices: ways })
+    Ok(Choices { plan, choices })
 }
 
 pub(crate) fn take_choice(
     session: &Session,
     request: TakeChoice,
     monitor: Monitor<'_>,
-) -> Result<ChoiceReport, Error> {
+) -> Result<ChoiceReport> {
     let address = &request.seat;
     let report =
         run_attempt(session, &request_for(&request.choice, address, &session.env), monitor)?;
@@ -59,19 +51,66 @@ pub(crate) fn take_choice(
     })
 }
 
+fn up_choices(offers: Vec<Offer>) -> Vec<UpChoice> {
+    let choice_of = |offer: Offer| match offer.action {
+        Action::Up(choice) => Some(choice),
+        Action::Attach | Action::Reconcile | Action::Capture => None,
+    };
+    offers.into_iter().filter_map(choice_of).collect()
+}
+
+fn those_that_work(
+    session: &Session,
+    plan: &PlannedSeat,
+    checked: &Checked,
+    offered: Vec<UpChoice>,
+) -> Result<Vec<UpChoice>> {
+    let resumes = |choice: &UpChoice| -> Result<bool> {
+        Ok(plan_of(session, &checked.seat.address, choice)?.0.intent == Intent::Resume)
+    };
+    let is_in_use = plan.reason == Some(OutcomeReason::Decision(DecisionReason::ConversationInUse));
+    let is_deleted = checked.history.as_ref().is_some_and(|it| it.report.is_deleted);
+    let mut choices = Vec::new();
+    for choice in offered {
+        match choice {
+            UpChoice::Fresh => choices.push(choice),
+            // `--resume` vouches that nobody else has it open, which is too much for one key.
+            _ if is_in_use => {}
+            _ if resumes(&choice)? => choices.push(choice),
+            // The vault has only a part of the conversation that was deleted.
+            UpChoice::Resume(_) if is_deleted && resumes(&UpChoice::AcceptLoss(None))? => {
+                choices.push(UpChoice::AcceptLoss(None));
+            }
+            _ => {}
+        }
+    }
+    Ok(choices)
+}
+
+/// The seat is not checked if it is no longer in the spec.
+fn plan_of(
+    session: &Session,
+    address: &Address,
+    choice: &UpChoice,
+) -> Result<(PlannedSeat, Option<Checked>)> {
+    let Preview { plan, seats } = preview(session, &request_for(choice, address, &session.env))?;
+    let node = plan.nodes.into_iter().find(|node| node.logical_id == address.seat);
+    let checked = seats.into_iter().find(|it| it.seat.address == *address);
+    Ok((node.ok_or_else(|| Error::NoPane(address.clone()))?, checked))
+}
+
 /// The attempt that takes this choice, and launches no other seat.
 fn request_for(choice: &UpChoice, address: &Address, shell: &Env) -> UpRequest {
-    let mut request = UpRequest::new(Target::Seat(address.clone()), Some(shell.clone()));
-    request.only = Some(vec![address.seat.clone()]);
+    let mut request = UpRequest::for_seat(address, Some(shell.clone()));
     let seat = address.seat.to_string();
     match choice {
         UpChoice::Plain => {}
-        UpChoice::Resume(token) => request.resume.push((seat, token.clone())),
+        UpChoice::Resume(token) => request.choices.resume.push((seat, token.clone())),
         UpChoice::AcceptLoss(token) => {
-            request.resume.extend(token.clone().map(|token| (seat.clone(), token)));
-            request.accept_loss.push(seat);
+            request.choices.resume.extend(token.clone().map(|token| (seat.clone(), token)));
+            request.choices.accept_loss.push(seat);
         }
-        UpChoice::Fresh => request.fresh.push(seat),
+        UpChoice::Fresh => request.choices.fresh.push(seat),
         UpChoice::Trust => request.trust = true,
         UpChoice::Restart => request.restart.push(seat),
     }

@@ -1,106 +1,114 @@
-//! The plan as it is shown, made by the same decisions as the real thing.
+//! `--plan`: runs an attempt's own steps as far as they change nothing, and describes the result.
 
 use rig_api::{Intent, Plan, PlannedSeat, SpecChange};
-use rig_model::counted;
-use rig_store::Definition;
+use rig_model::{OutcomeReason, SeatId};
+use rig_store::DefinitionHash;
 
-use super::case::Case;
+use super::check::{Checked, examine, suppose_repair};
 use super::conclude::fresh_detail;
-use super::draft::draft;
-use super::examine::{History, loss_of};
-use super::plan::Step;
-use super::prepare::check_folder;
-use super::report::warnings;
-use super::target::Goal;
-use crate::environment::Environments;
-use crate::error::{Error, Result};
+use super::goal::{environments_for, find_goal};
+use super::plan::{SeatAttempt, Step, plan_seats};
+use super::prepare::{Refusal, build_command, check_folder};
+use super::publish::warnings;
+use super::request::UpRequest;
+use crate::error::Result;
 use crate::session::Session;
 
-pub(super) fn describe_plan(
-    session: &Session,
-    goal: &Goal,
-    environments: &Environments,
-    mut cases: Vec<Case>,
-) -> Result<Plan, Error> {
-    let mut nodes: Vec<_> =
-        cases.iter_mut().map(|case| planned(session, goal, environments, case)).collect();
-    let dropped = session.store.seats(Some(&goal.team.name))?.into_iter();
-    nodes.extend(
-        dropped.filter(|it| !goal.team.seats.iter().any(|seat| seat.id == it.address.seat)).map(
-            |seat| PlannedSeat {
-                detail: "it is no longer in the spec, and is left as it is".to_owned(),
-                logical_id: seat.address.seat,
-                runtime: seat.runtime,
-                cwd: seat.cwd,
-                intent: Intent::Keep,
-                reason: None,
-                change: Some(SpecChange::Dropped),
-                resume_token: seat.occupant,
-            },
-        ),
-    );
-    Ok(Plan { rig_name: goal.team.name.clone(), warnings: warnings(session, goal, &cases)?, nodes })
+pub(super) struct Preview {
+    pub plan: Plan,
+    /// The seats that the plan describes, less those that are no longer in the spec.
+    pub seats: Vec<Checked>,
 }
 
-fn planned(
+/// What an attempt would do.
+pub(crate) fn plan_attempt(session: &Session, request: &UpRequest) -> Result<Plan> {
+    Ok(preview(session, request)?.plan)
+}
+
+/// The plan for the first of `seats` that would not be launched.
+pub(super) fn first_blocked_seat(
     session: &Session,
-    goal: &Goal,
-    environments: &Environments,
-    case: &mut Case,
-) -> PlannedSeat {
-    if case.is_repaired() {
-        case.history.iter_mut().for_each(History::suppose_repaired);
-    }
-    let finding = case.history.as_ref().map(|history| &history.finding);
-    let needs_repair = case.is_repaired() && finding.is_some_and(|it| it.is_restorable);
-    let history = finding.map_or_else(String::new, |finding| match loss_of(finding) {
-        Some(loss) if needs_repair => {
-            format!("{}, though {}", counted(finding.digest.message_count, "message"), loss.detail)
-        }
-        _ => finding.check.detail.clone(),
-    });
-    if !needs_repair {
-        case.step = case.step_after_check();
-    }
-    let (mut intent, mut reason, mut detail) = match &case.step {
-        Step::Keep => (Intent::Keep, None, "it is running".to_owned()),
-        Step::Finish => (Intent::Keep, None, "it is running, and will be checked".to_owned()),
-        Step::Leave(why) => (Intent::Leave, None, why.clone()),
-        Step::Fresh { because, .. } => {
-            (Intent::Fresh, Some(because.as_str()), fresh_detail(*because).to_owned())
-        }
-        Step::Resume(_) if needs_repair => {
-            (Intent::Resume, None, format!("after a repair: {history}"))
-        }
-        Step::Resume(_) => (Intent::Resume, None, history),
-        Step::Ask { dilemma, detail, .. } => (Intent::Ask, Some(dilemma.as_str()), detail.clone()),
-    };
-    if matches!(intent, Intent::Fresh | Intent::Resume) {
-        match check_folder(session, case)
-            .and_then(|()| draft(session, goal, environments, case, None))
-        {
-            Ok(draft) => case.findings.warnings.extend(draft.launch.warnings),
-            Err((fault, why)) => {
-                (intent, reason, detail) = (Intent::Fail, Some(fault.as_str()), why)
+    request: &UpRequest,
+    seats: &[&SeatId],
+) -> Result<Option<PlannedSeat>> {
+    Ok(plan_attempt(session, request)?.nodes.into_iter().find(|node| {
+        seats.contains(&&node.logical_id) && !matches!(node.intent, Intent::Fresh | Intent::Resume)
+    }))
+}
+
+pub(super) fn preview(session: &Session, request: &UpRequest) -> Result<Preview> {
+    let mut goal = find_goal(session, request)?;
+    let environments = environments_for(session, &mut goal, request)?;
+    let mut planned = plan_seats(session, &goal, request)?;
+    planned.iter_mut().for_each(|it| it.warn_of_stale_variables(&environments));
+
+    let (mut nodes, mut seats) = (Vec::new(), Vec::new());
+    for examined in examine(session, &environments, planned)? {
+        let (mut checked, restored) = suppose_repair(examined);
+        let (seat, step, history) = (&checked.seat, checked.step(), checked.history.as_ref());
+        let mut refusal = None;
+        if matches!(step, Step::Fresh { .. } | Step::Resume(_)) {
+            let build =
+                |()| build_command(session, &goal, &environments, seat, step, history, None);
+            match check_folder(session, seat).and_then(build) {
+                Ok(command) => checked.seat.warnings.extend(command.launch.warnings),
+                Err(why) => refusal = Some(why),
             }
         }
+        nodes.push(describe(&checked, restored, refusal));
+        seats.push(checked);
     }
-    let change = match &case.record {
-        None => Some(SpecChange::Added),
-        Some(record) => {
-            let launched =
-                record.launch.as_ref().map_or(&record.definition, |launch| &launch.definition);
-            (*launched != Definition::of(&case.seat)).then_some(SpecChange::Changed)
+    nodes.extend(goal.dropped_seats(session)?.into_iter().map(|seat| PlannedSeat {
+        detail: "it is no longer in the spec, and is left as it is".to_owned(),
+        logical_id: seat.address.seat,
+        runtime: seat.runtime,
+        cwd: seat.cwd,
+        intent: Intent::Keep,
+        reason: None,
+        change: Some(SpecChange::Dropped),
+        resume_token: seat.occupant,
+    }));
+    let warnings = warnings(session, &goal, seats.iter().map(|it| (&it.seat, it.step())))?;
+    Ok(Preview { plan: Plan { rig_name: goal.team.name, warnings, nodes }, seats })
+}
+
+fn describe(checked: &Checked, restored: Option<String>, refusal: Option<Refusal>) -> PlannedSeat {
+    let seat = &checked.seat;
+    let (intent, reason, detail) = match (refusal, checked.step()) {
+        (Some((reason, detail)), _) => (Intent::Fail, Some(OutcomeReason::Failure(reason)), detail),
+        (_, Step::Keep) => (Intent::Keep, None, "it is running".to_owned()),
+        (_, Step::TakeOver) => {
+            (Intent::Keep, None, "it is running, and will be checked".to_owned())
+        }
+        (_, Step::Leave(why)) => (Intent::Leave, None, why.clone()),
+        (_, &Step::Fresh { because, .. }) => {
+            (Intent::Fresh, Some(OutcomeReason::Fresh(because)), fresh_detail(because).to_owned())
+        }
+        (_, Step::Resume(_)) => match restored {
+            Some(restored) => (Intent::Resume, None, format!("after a repair: {restored}")),
+            None => (Intent::Resume, None, checked.history_check().detail),
+        },
+        (_, Step::Ask { reason, detail, .. }) => {
+            (Intent::Ask, Some(OutcomeReason::Decision(*reason)), detail.clone())
         }
     };
     PlannedSeat {
-        logical_id: case.address.seat.clone(),
-        runtime: case.seat.runtime.clone(),
-        cwd: case.cwd.clone(),
+        logical_id: seat.address.seat.clone(),
+        runtime: seat.spec.runtime.clone(),
+        cwd: seat.cwd.clone(),
         intent,
-        reason: reason.map(str::to_owned),
+        reason,
         detail,
-        change,
-        resume_token: case.token().cloned().filter(|_| intent != Intent::Fresh),
+        change: spec_change(seat),
+        resume_token: match intent {
+            Intent::Fresh => None,
+            _ => seat.conversation_for(checked.step()).cloned(),
+        },
     }
+}
+
+fn spec_change(seat: &SeatAttempt) -> Option<SpecChange> {
+    let Some(record) = &seat.record else { return Some(SpecChange::Added) };
+    let launched = record.launch.as_ref().map_or(&record.definition, |launch| &launch.definition);
+    if *launched == DefinitionHash::of(&seat.spec) { None } else { Some(SpecChange::Changed) }
 }

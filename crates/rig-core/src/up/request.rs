@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use rig_api::Folder;
-use rig_model::{Address, ConversationId, Env, RigName, SeatId, SnapshotId};
+use rig_api::{Folder, SeatChoices};
+use rig_model::{Address, Env, RigName, SeatId, SnapshotId};
 
-/// How long a launched seat has to prove itself.
-pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a launched seat has to pass its checks.
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone)]
 pub(crate) struct UpRequest {
     pub target: Target,
+    pub purpose: UpPurpose,
     /// The variables of the person who typed the command; `None` for an unattended restore.
     pub caller: Option<Env>,
     /// From `--env`.
@@ -18,41 +19,12 @@ pub(crate) struct UpRequest {
     /// Variables to forget, whether inherited or overridden.
     pub unset: Vec<String>,
     pub trust: bool,
-    /// Seats, here and below, are as typed.
-    pub fresh: Vec<String>,
-    pub accept_loss: Vec<String>,
-    /// Their transcripts are taken as they are on disk, and are not repaired.
-    pub as_is: Vec<String>,
+    pub choices: SeatChoices,
+    /// Running seats, as typed, to stop and launch again.
     pub restart: Vec<String>,
-    pub resume: Vec<(String, ConversationId)>,
-    /// `--resume` is offered as the answer to a doubt about who holds a conversation. An adoption is no such answer.
-    pub is_adoption: bool,
-    /// For a plan only: the seats in `restart` are taken to have crashed instead.
-    pub supposes_crash: bool,
     /// Launches no seat but these. Live ones are reported all the same.
     pub only: Option<Vec<SeatId>>,
     pub timeout: Duration,
-}
-
-impl UpRequest {
-    pub(crate) fn new(target: Target, caller: Option<Env>) -> Self {
-        Self {
-            target,
-            caller,
-            overrides: Env::default(),
-            unset: Vec::new(),
-            trust: false,
-            fresh: Vec::new(),
-            accept_loss: Vec::new(),
-            as_is: Vec::new(),
-            restart: Vec::new(),
-            resume: Vec::new(),
-            is_adoption: false,
-            only: None,
-            supposes_crash: false,
-            timeout: DEFAULT_TIMEOUT,
-        }
-    }
 }
 
 #[derive(Debug, Clone)]
@@ -68,4 +40,40 @@ pub(crate) enum Target {
     /// The stored spec, for the sake of one seat, even if that was stopped on purpose.
     Seat(Address),
     Snapshot(SnapshotId),
+}
+
+/// Why the request is made, which decides what its `restart` and `resume` mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum UpPurpose {
+    BringUp,
+    /// `rig adopt`. Unlike `--resume`, it is not a person's word that no other process has the
+    /// conversation open.
+    Adopt,
+    /// For a plan only: the seats in `restart` are taken to have crashed.
+    ForecastCrash,
+}
+
+impl UpRequest {
+    pub(crate) fn new(target: Target, caller: Option<Env>) -> Self {
+        Self {
+            target,
+            purpose: UpPurpose::BringUp,
+            caller,
+            overrides: Env::default(),
+            unset: Vec::new(),
+            trust: false,
+            choices: SeatChoices::default(),
+            restart: Vec::new(),
+            only: None,
+            timeout: DEFAULT_TIMEOUT,
+        }
+    }
+
+    /// Launches this seat and no other.
+    pub(crate) fn for_seat(address: &Address, caller: Option<Env>) -> Self {
+        Self {
+            only: Some(vec![address.seat.clone()]),
+            ..Self::new(Target::Seat(address.clone()), caller)
+        }
+    }
 }

@@ -1,59 +1,45 @@
-//! Stopping a live seat in order to launch it again, which is refused unless it would come back.
+//! Stops a live seat in order to launch it again. That is refused unless it would come back.
 
-use rig_api::{Intent, PlannedSeat};
-use rig_model::SeatId;
 use rig_seat::RunDir;
 
-use super::case::Case;
-use super::orchestrator::plan_attempt;
+use super::plan::Planned;
+use super::preview::first_blocked_seat;
 use super::request::UpRequest;
 use crate::error::{Error, Result};
 use crate::liveness::Life;
 use crate::session::Session;
 use crate::stop::stop;
 
-/// The plan for the first of `seats` that would not be launched.
-pub(super) fn hindrance(
+pub(super) fn ensure_restart_would_launch(
     session: &Session,
     request: &UpRequest,
-    seats: &[&SeatId],
-) -> Result<Option<PlannedSeat>, Error> {
-    let launches = |node: &PlannedSeat| matches!(node.intent, Intent::Fresh | Intent::Resume);
-    Ok(plan_attempt(session, request)?
-        .nodes
-        .into_iter()
-        .find(|node| seats.contains(&&node.logical_id) && !launches(node)))
+    planned: &[Planned],
+) -> Result<()> {
+    let restarting: Vec<_> = planned
+        .iter()
+        .filter(|it| it.seat.choice.restart.is_some() && it.seat.seen.life() == Life::Alive)
+        .map(|it| &it.seat.address.seat)
+        .collect();
+    if restarting.is_empty() {
+        return Ok(());
+    }
+    let Some(blocked) = first_blocked_seat(session, request, &restarting)? else { return Ok(()) };
+    let seat = blocked.logical_id;
+    Err(Error::bad_choice(
+        format!("{seat} would not come back: {}", blocked.detail),
+        format!("It was left running. To stop it all the same, run `rig down --seat {seat}`."),
+    ))
 }
 
-/// A running seat is not stopped for a restart that would launch nothing.
-pub(super) fn refuse_vain_restart(
-    session: &Session,
-    request: &UpRequest,
-    cases: &[Case],
-) -> Result<(), Error> {
-    let running =
-        cases.iter().filter(|case| case.choice.restart && case.seen.life() == Life::Alive);
-    let seats: Vec<_> = running.map(|case| &case.address.seat).collect();
-    let hindrance = if seats.is_empty() { None } else { hindrance(session, request, &seats)? };
-    hindrance.map_or(Ok(()), |node| {
-        Err(Error::bad_choice(
-            format!("{} would not come back: {}", node.logical_id, node.detail),
-            format!(
-                "It was left running. To stop it all the same, run `rig down --seat {}`.",
-                node.logical_id
-            ),
-        ))
-    })
-}
-
-/// Also sees through a stop that a killed command began. Returns whether any seat was stopped.
-pub(super) fn stop_for_restart(session: &Session, cases: &[Case]) -> Result<bool, Error> {
-    let restarting = cases.iter().filter(|case| {
-        case.seen.life() == Life::Alive
-            && (case.choice.restart || RunDir::of(&session.home, &case.address).is_stopping())
+/// Also finishes a stop that a killed command began. Returns whether any seat was stopped.
+pub(super) fn stop_for_restart(session: &Session, planned: &[Planned]) -> Result<bool> {
+    let restarting = planned.iter().map(|it| &it.seat).filter(|seat| {
+        seat.seen.life() == Life::Alive
+            && (seat.choice.restart.is_some()
+                || RunDir::of(&session.home, &seat.address).is_stopping())
     });
     let seats: Vec<_> =
-        restarting.filter_map(|case| Some((case.record.as_ref()?, &case.seen))).collect();
+        restarting.filter_map(|seat| Some((seat.record.as_ref()?, &seat.seen))).collect();
     if seats.is_empty() {
         return Ok(false);
     }

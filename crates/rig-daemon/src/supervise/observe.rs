@@ -54,7 +54,7 @@ fn exit_kind(seat: &SeatFacts, spec: &Seat, ending: Option<&LaunchEnd>) -> ExitK
     if seat.status.pane_id.is_none() {
         return ExitKind::Crashed;
     }
-    if seat.record.launch.as_ref().is_some_and(|launch| launch.is_shell) {
+    if seat.record.launch.as_ref().is_some_and(|launch| launch.is_repair_shell()) {
         return ExitKind::Shell;
     }
     let Some(LaunchEnd::Exited(exit)) = ending else { return ExitKind::Crashed };

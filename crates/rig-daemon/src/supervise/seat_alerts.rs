@@ -36,14 +36,18 @@ pub(super) fn for_running_seat(seat: &SeatFacts) -> Vec<TopicState<'static>> {
 pub(super) fn for_outcome(seat: &SeatFacts) -> Option<TopicState<'static>> {
     let settled = seat.record.settled.as_ref()?;
     let OutcomeSummary { status, reason, detail, loss } = &settled.standing;
-    let lost_history = settled.standing.reason() == Some(OutcomeReason::Fresh(FreshReason::Policy))
+    let lost_history = settled.standing.reason == Some(OutcomeReason::Fresh(FreshReason::Policy))
         || loss.is_some();
     if !status.needs_a_person() && !lost_history {
         return Some(TopicState { topic: "outcome", alert: None });
     }
     // A failure that repeats raises one alert. Lost history raises one for each launch.
     let launch = if status.needs_a_person() { None } else { settled.launch.as_ref() };
-    let state = [Some(status.as_str()), reason.as_deref(), launch.map(|it| it.as_str())];
+    let state = [
+        Some(status.as_str()),
+        reason.as_ref().map(OutcomeReason::as_str),
+        launch.map(|it| it.as_str()),
+    ];
     let (detail, address) = (detail.trim_end_matches('.'), seat.address());
     let detail = format!("its outcome is {status}: {detail}. See `rig receipt show {address}`.");
     let alert = Alert {

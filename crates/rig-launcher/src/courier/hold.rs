@@ -27,12 +27,12 @@ pub(super) fn blocked_reason(
     let should_run = store.rig(&address.rig)?.is_some_and(|rig| rig.should_run);
     let is_terminal = rig_runtime::named(&record.runtime).and_then(|it| it.agent()).is_none();
     Ok(match seat.standing_of_launch() {
-        None if record.is_shell => Some(Reason::NeedsAttention),
+        None if record.is_repair_shell() => Some(Reason::NeedsAttention),
         None => Some(Reason::Starting),
         Some(standing) if !record.takes_mail(standing, shown) => Some(Reason::NeedsAttention),
         Some(_) if seat.is_parked || !should_run => Some(Reason::Stopped),
         // In a repair shell an agent can be recognised by its process, but a terminal's command cannot.
-        Some(_) if record.is_shell && is_terminal => Some(Reason::NeedsAttention),
+        Some(_) if record.is_repair_shell() && is_terminal => Some(Reason::NeedsAttention),
         Some(_) => None,
     })
 }

@@ -325,7 +325,7 @@ impl<'a> Observer<'a> {
 
     fn note_conversation(&mut self, token: &Token) {
         self.has_shown_launch_conversation |= match &self.launch.record.purpose {
-            Purpose::Fresh { .. } => !self.launch.record.is_shell,
+            Purpose::Fresh { .. } => !self.launch.record.is_repair_shell(),
             Purpose::Resume { token: expected } => expected == token,
         };
         if self.observed.status.token.as_ref() != Some(token) {

@@ -55,7 +55,7 @@ impl<'a> SeatRecorder<'a> {
         };
         // Tracked from the start, so that turns are kept even if the runtime never shows its token.
         let launched_for =
-            if launch.record.is_shell { None } else { launch.record.purpose.token() };
+            if launch.record.is_repair_shell() { None } else { launch.record.purpose.token() };
         if let Some(token) = status.token.as_ref().or(launched_for) {
             recorder.switch_to(token);
         }

@@ -1,4 +1,4 @@
-//! What an agent is told: its role on every launch, and what has changed since its last.
+//! What an agent is told: its role on every launch, and what has changed since it last ran.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -14,7 +14,7 @@ const MOST_PEERS: usize = 30;
 const MOST_CHECKPOINT: usize = 6000;
 const MOST_QUOTED: usize = 600;
 
-pub(crate) fn role(team: &Team, seat: &Seat, occasion: Occasion) -> String {
+pub(super) fn role(team: &Team, seat: &Seat, occasion: Occasion) -> String {
     let guidance = seat.guidance.iter().filter(|guidance| guidance.applies_on.contains(&occasion));
     let parts: Vec<_> = guidance
         .map(|guidance| guidance.text.trim().to_owned())
@@ -67,7 +67,7 @@ fn relation(kind: EdgeKind) -> (&'static str, &'static str) {
 }
 
 /// For a new conversation that takes the place of an old one. `checkpoint` is quoted in it.
-pub(crate) fn fresh_note(
+pub(super) fn fresh_note(
     packet: &Path,
     checkpoint: &[TranscriptMessage],
     redactor: &Redactor,
@@ -92,16 +92,16 @@ pub(crate) fn fresh_note(
 }
 
 /// For a resumed conversation, if anything is not as the agent remembers it.
-pub(crate) fn resume_note(news: &[String]) -> Option<String> {
-    let items: String = news.iter().map(|item| format!("\n- {item}")).collect();
-    (!news.is_empty()).then(|| {
+pub(super) fn resume_note(changes: &[String]) -> Option<String> {
+    let items: String = changes.iter().map(|item| format!("\n- {item}")).collect();
+    (!changes.is_empty()).then(|| {
         format!("[rig] This conversation was stopped and has been restored. Since then:{items}")
     })
 }
 
 /// What a person, or the agent, would be wrong to assume after this restore.
-pub(crate) fn news(boundaries: &[Boundary], in_flight: &[InFlight]) -> Vec<String> {
-    let is_news = |boundary: &&Boundary| {
+pub(crate) fn changes(boundaries: &[Boundary], in_flight: &[InFlight]) -> Vec<String> {
+    let is_change = |boundary: &&Boundary| {
         boundary.state == BoundaryState::Changed
             || (boundary.owner, boundary.state) == (Owner::Processes, BoundaryState::NotRestored)
     };
@@ -112,7 +112,12 @@ pub(crate) fn news(boundaries: &[Boundary], in_flight: &[InFlight]) -> Vec<Strin
             shortened(&call.input, 120)
         )
     });
-    boundaries.iter().filter(is_news).map(|boundary| boundary.detail.clone()).chain(calls).collect()
+    boundaries
+        .iter()
+        .filter(is_change)
+        .map(|boundary| boundary.detail.clone())
+        .chain(calls)
+        .collect()
 }
 
 #[cfg(test)]

@@ -1,15 +1,15 @@
-//! A shell in a dead seat's pane, with the seat's folder and environment, for mending it by hand.
+//! A shell in a dead seat's pane, with the seat's folder and environment, for repairing it by hand.
 
 use rig_host::NewPane;
 use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, Seat, Status};
 use rig_runtime::{Conversation, LaunchRequest};
 use rig_seat::launcher_argv;
-use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
+use rig_store::{LaunchKind, LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
 
-use super::case::plan_cases;
-use super::draft::{Draft, draft, write_launch};
-use super::request::{Target, UpRequest};
-use super::target::find_goal;
+use super::goal::find_goal;
+use super::plan::{Planned, plan_seats};
+use super::prepare::{SeatCommand, build_command, write_launch};
+use super::request::UpRequest;
 use crate::conversations::turn_logs::save_turn_logs;
 use crate::environment::{environments, key, place_of};
 use crate::error::{Error, Result};
@@ -22,34 +22,31 @@ pub(crate) fn open_shell(
     session: &Session,
     address: &Address,
     caller: Env,
-) -> Result<rig_host::Pane, Error> {
+) -> Result<rig_host::Pane> {
     let _lock = session.lock(&address.rig)?;
     let seen = survey_one(session, &session.existing_seat(address)?)?;
     save_turn_logs(session, &address.rig)?;
     let record = session.existing_seat(address)?;
     match (seen.life(), seen.live_pane()) {
         (Life::Dead, _) => {}
-        (_, Some(pane)) if record.launch.as_ref().is_some_and(|launch| launch.is_shell) => {
+        (_, Some(pane)) if record.launch.as_ref().is_some_and(LaunchRecord::is_repair_shell) => {
             return Ok(pane.clone());
         }
         _ => return Err(Error::SeatRunning(address.clone())),
     }
-    let request = UpRequest {
-        only: Some(vec![address.seat.clone()]),
-        ..UpRequest::new(Target::Seat(address.clone()), None)
-    };
+    let request = UpRequest::for_seat(address, None);
     let goal = find_goal(session, &request)?;
-    let case =
-        plan_cases(session, &goal, &request)?.into_iter().find(|case| case.address == *address);
-    let mut case = case.ok_or_else(|| Error::NoPane(address.clone()))?;
-    // The folder's absence may be the very thing to mend.
-    case.cwd = case.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&case.cwd).to_owned();
+    let planned =
+        plan_seats(session, &goal, &request)?.into_iter().find(|it| it.seat.address == *address);
+    let Planned { mut seat, step } = planned.ok_or_else(|| Error::NoPane(address.clone()))?;
+    // The folder's absence may be the very thing to repair.
+    seat.cwd = seat.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&seat.cwd).to_owned();
 
-    let is_unmended = record.standing_of_launch().is_some_and(|it| it.status.needs_a_person());
+    let is_unrepaired = record.outcome_of_launch().is_some_and(|it| it.status.needs_a_person());
     let purpose = match (&record.occupant, &record.launch) {
-        (_, Some(launch)) if is_unmended => launch.purpose.clone(),
-        (Some(token), _) => Purpose::Resume { token: token.clone() },
-        (None, _) => Purpose::Fresh { because: FreshReason::Requested, token: None },
+        (_, Some(launch)) if is_unrepaired => launch.purpose.clone(),
+        (Some(token), _) => LaunchPurpose::Resume { token: token.clone() },
+        (None, _) => LaunchPurpose::Fresh { because: FreshReason::Requested, token: None },
     };
     let pinned = purpose
         .token()
@@ -58,19 +55,19 @@ pub(crate) fn open_shell(
         .flatten()
         .map(|it| it.place);
     let environments = environments(session, &address.rig, Some(&caller))?;
-    let env = environments.for_seat(&session.home, address, &case.seat.env, pinned.as_ref())?;
-    let place = pinned.or_else(|| place_of(agent_of(&case.seat.runtime)?, &env));
+    let env = environments.for_seat(&session.home, address, &seat.spec.env, pinned.as_ref())?;
+    let place = pinned.or_else(|| place_of(agent_of(&seat.spec.runtime)?, &env));
 
     let shell_runtime = rig_runtime::all()
         .iter()
         .find(|it| it.agent().is_none())
         .ok_or_else(|| Error::NoPane(address.clone()))?;
-    let bare = Seat::new(address.seat.clone(), shell_runtime.name(), case.cwd.clone());
+    let bare = Seat::new(address.seat.clone(), shell_runtime.name(), seat.cwd.clone());
     let (run_dir, rig) = (session.home.seat_run(address), session.home.program());
     let shell = LaunchRequest {
         address,
         seat: &bare,
-        cwd: &case.cwd,
+        cwd: &seat.cwd,
         env: &env,
         conversation: Conversation::New(None),
         role: "",
@@ -84,13 +81,13 @@ pub(crate) fn open_shell(
         .launch(&shell)
         .map_err(|error| Error::bad_choice(error.to_string(), "Set SHELL."))?;
     // The seat's own files, so that the command in its receipt can be run again as it stands.
-    launch.files = draft(session, &goal, &environments, &case, None)
+    launch.files = build_command(session, &goal, &environments, &seat, &step, None, None)
         .map(|it| it.launch.files)
         .unwrap_or_default();
 
     session.home.link_program()?;
-    let launch =
-        write_launch(session, &key(session)?, &case, Draft { launch, env, purpose, place }, true)?;
+    let command = SeatCommand { launch, env, purpose, place, replaces: None };
+    let launch = write_launch(session, &key(session)?, &seat, command, LaunchKind::RepairShell)?;
     record_shell(session, &record, &launch)?;
     let (argv, replaces) =
         (launcher_argv(&session.home, address, &launch.id), seen.pane.map(|pane| pane.id));
@@ -102,17 +99,20 @@ pub(crate) fn open_shell(
 }
 
 /// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
-fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<(), Error> {
+fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<()> {
     let settled = seat.settled.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
     let history = Check::unknown("a person starts its runtime by hand");
     let failure = session.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
     let outcome = failure.unwrap_or_else(|| {
         Outcome::unverified("a shell is open in its pane", Checks::not_launched(history.clone()))
     });
-    let settled =
-        Settled { launch: Some(launch.id.clone()), standing: outcome.summary().clone(), ..settled };
+    let settled = OutcomeRecord {
+        launch: Some(launch.id.clone()),
+        standing: outcome.summary().clone(),
+        ..settled
+    };
     Ok(session.store.transaction(|| {
         session.store.set_launch(&seat.address, launch, &LaunchNotes::new(history))?;
-        session.store.set_settled(&seat.address, &settled, outcome.checks())
+        session.store.set_outcome(&seat.address, &settled, outcome.checks())
     })?)
 }

@@ -1,22 +1,23 @@
-//! From what was asked for to the team that should run.
+//! Finds the team that a request means: in a spec, in the store or in a snapshot.
 
 use std::path::{Path, PathBuf};
 
 use rig_api::Folder;
 use rig_model::{Address, Env, RigName, SnapshotId, Team};
 use rig_spec::Loaded;
-use rig_store::{RigOptions, RigRecord, Snapshot};
+use rig_store::{RigOptions, RigRecord, SeatRecord, Snapshot};
 
-use super::case::Case;
-use super::request::{Target, UpRequest};
-use crate::environment::{environments, secrets_in};
+use crate::environment::environments;
 use crate::error::{Error, Result};
 use crate::session::{DEFAULT_SPEC, Session};
 use crate::spec::with_spec_options;
+use crate::up::request::{Target, UpRequest};
 
-pub(super) struct Goal {
+/// The team that should run, and the flags that it runs with.
+pub(crate) struct Goal {
     pub team: Team,
     pub options: RigOptions,
+    /// The snapshot that `rig restore` named.
     pub snapshot: Option<(SnapshotId, Snapshot)>,
     /// Whether seats that were stopped on purpose stay so.
     pub respects_stops: bool,
@@ -27,9 +28,16 @@ impl Goal {
     fn new(team: Team, options: RigOptions) -> Self {
         Self { team, options, snapshot: None, respects_stops: false, warnings: Vec::new() }
     }
+
+    /// The seats on record that the team no longer has.
+    pub(crate) fn dropped_seats(&self, session: &Session) -> Result<Vec<SeatRecord>> {
+        let mut seats = session.store.seats(Some(&self.team.name))?;
+        seats.retain(|it| !self.team.seats.iter().any(|seat| seat.id == it.address.seat));
+        Ok(seats)
+    }
 }
 
-pub(super) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal, Error> {
+pub(crate) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal> {
     let mut goal = match &request.target {
         Target::Typed { spec_or_name, name, cwd } => {
             let (typed, name) = (spec_or_name.as_deref(), name.as_ref());
@@ -43,7 +51,11 @@ pub(super) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal, 
         Target::Snapshot(id) => snapshot_goal(session, *id)?,
     };
     session.check_reach_of_team(&goal.team)?;
-    request.resume.iter().try_for_each(|(_, token)| session.check_reach_of_conversation(token))?;
+    request
+        .choices
+        .resume
+        .iter()
+        .try_for_each(|(_, token)| session.check_reach_of_conversation(token))?;
     goal.options.is_trusted |= request.trust;
     let rig = &goal.team.name;
     if let Some(owner) = session.store.rig(rig)?.filter(|it| !it.belongs_to(&goal.team.spec_path)) {
@@ -68,7 +80,7 @@ pub(super) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal, 
 }
 
 /// The goal as it is now that the rig is locked: another command may have been first.
-pub(super) fn confirm(session: &Session, goal: Goal, request: &UpRequest) -> Result<Goal, Error> {
+pub(crate) fn confirm_goal(session: &Session, goal: Goal, request: &UpRequest) -> Result<Goal> {
     let Target::Typed { .. } = request.target else { return find_goal(session, request) };
     match session.store.rig(&goal.team.name)? {
         Some(rig) if rig.spec_path != goal.team.spec_path || rig.options != goal.options => {
@@ -85,7 +97,7 @@ fn variables_for_spec(
     typed: Option<&str>,
     name: Option<&RigName>,
     caller: Option<&Env>,
-) -> Result<Env, Error> {
+) -> Result<Env> {
     let known = match name.map_or_else(|| session.find_rig(typed), |it| session.existing_rig(it)) {
         Ok(rig) => rig.name,
         Err(error @ Error::OutOfReach { .. }) => return Err(error),
@@ -97,7 +109,7 @@ fn variables_for_spec(
     Ok(variables)
 }
 
-fn stored_goal(session: &Session, rig: &RigRecord) -> Result<Goal, Error> {
+fn stored_goal(session: &Session, rig: &RigRecord) -> Result<Goal> {
     Ok(Goal::new(session.store.team(rig)?, rig.options.clone()))
 }
 
@@ -107,7 +119,7 @@ fn typed_goal(
     name: Option<&RigName>,
     folder: &Folder,
     env: &Env,
-) -> Result<Goal, Error> {
+) -> Result<Goal> {
     let given = folder_or(folder, None);
     let cwd = given.as_deref();
     let rigs = session.store.rigs()?;
@@ -150,12 +162,11 @@ fn typed_goal(
     // Flags that were given once need not be given again.
     let of_path: Vec<_> =
         rigs.iter().filter(|rig| rig.belongs_to(&loaded.team.spec_path)).collect();
-    let renamed = || {
-        of_path
-            .first()
-            .filter(|rig| chosen.is_none() && of_path.len() == 1 && rig.options.is_named_by_flag)
+    let renamed = || match of_path[..] {
+        [rig] if chosen.is_none() && rig.options.is_named_by_flag => Some(rig),
+        _ => None,
     };
-    let known = of_path.iter().find(|rig| rig.name == loaded.team.name).or_else(renamed);
+    let known = of_path.iter().copied().find(|rig| rig.name == loaded.team.name).or_else(renamed);
     let mut options = known.map(|rig| rig.options.clone()).unwrap_or_default();
     options.is_named_by_flag |= name.is_some();
     options.cwd = folder_or(folder, options.cwd);
@@ -166,7 +177,10 @@ fn typed_goal(
     }
     let Loaded { team, warnings, .. } = loaded;
     let mut warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
-    if let Some(former) = of_path.first().filter(|_| known.is_none() && name.is_none()) {
+    if let Some(former) = of_path.first()
+        && known.is_none()
+        && name.is_none()
+    {
         warnings.push(format!(
             "{} is a new rig, with new conversations: this spec's earlier name was {1}, and `rig up {1}` or `rig down {1}` still acts on that one",
             team.name, former.name
@@ -175,7 +189,7 @@ fn typed_goal(
     Ok(Goal { warnings, ..Goal::new(team, options) })
 }
 
-fn snapshot_goal(session: &Session, id: SnapshotId) -> Result<Goal, Error> {
+fn snapshot_goal(session: &Session, id: SnapshotId) -> Result<Goal> {
     let record = session.store.snapshot(id)?.ok_or(Error::SnapshotNotFound(id))?;
     session.refuse_unless(session.reaches(&record.rig), &format!("snapshot {id}"))?;
     let rig = session.existing_rig(&record.rig)?;
@@ -216,32 +230,8 @@ fn snapshot_goal(session: &Session, id: SnapshotId) -> Result<Goal, Error> {
     Ok(Goal { snapshot: Some((id, snapshot)), warnings, ..Goal::new(team, rig.options) })
 }
 
-/// Records the intent: this team should run.
-pub(super) fn record_goal(session: &Session, goal: &Goal, cases: &[Case]) -> Result<(), Error> {
-    if goal.respects_stops {
-        return Ok(());
-    }
-    let was_running = session.store.rig(&goal.team.name)?.is_some_and(|rig| rig.should_run);
-    session.store.save_team(&goal.team, &goal.options)?;
-    session.store.set_should_run(&goal.team.name, true)?;
-    for seat in &goal.team.seats {
-        let is_left_out = !cases.iter().any(|case| case.address.seat == seat.id);
-        // A stopped seat that is left out stays stopped, now that the rig as a whole is not.
-        if !is_left_out || !was_running {
-            session.store.set_parked(&Address::new(&goal.team.name, &seat.id), is_left_out)?;
-        }
-    }
-    // A restore that is killed, or needs a decision, is finished by a plain `up`.
-    for saved in goal.snapshot.iter().flat_map(|(_, snapshot)| &snapshot.seats) {
-        if let Some(token) = &saved.occupant {
-            session.store.set_occupant(&Address::new(&goal.team.name, &saved.id), token)?;
-        }
-    }
-    Ok(())
-}
-
-/// Whether the spec, as it is on disk now, has this seat. One that cannot be read may.
-pub(crate) fn is_in_spec_file(session: &Session, address: &Address) -> Result<bool, Error> {
+/// Whether the spec, as it is on disk now, has this seat. True if it cannot be read.
+pub(crate) fn is_in_spec_file(session: &Session, address: &Address) -> Result<bool> {
     let rig = session.existing_rig(&address.rig)?;
     let env = environments(session, &rig.name, None)?.remembered;
     let loaded = with_spec_options(env.inherited(), Some(rig.name), None, |options| {
@@ -252,25 +242,6 @@ pub(crate) fn is_in_spec_file(session: &Session, address: &Address) -> Result<bo
 
 fn looks_like_a_path(typed: &str) -> bool {
     typed.contains('/') || [".yaml", ".yml", ".json"].iter().any(|ending| typed.ends_with(ending))
-}
-
-/// All rigs share the secrets, so a seat gives its rig none that the rig does not have.
-pub(crate) fn check_reach_of_secrets(
-    session: &Session,
-    team: &Team,
-    overrides: &Env,
-) -> Result<(), Error> {
-    if session.caller().is_none() {
-        return Ok(());
-    }
-    let names =
-        |env: &Env| Vec::from_iter(env.0.values().flat_map(|it| secrets_in(it)).map(str::to_owned));
-    let mut given = Vec::new();
-    for seat in session.store.seats(Some(&team.name))? {
-        given.extend(names(&session.store.definition(&seat.definition)?.env));
-    }
-    let mut wanted = team.seats.iter().map(|seat| &seat.env).chain([overrides]).flat_map(names);
-    if wanted.all(|name| given.contains(&name)) { Ok(()) } else { session.check_reach_of_home() }
 }
 
 /// The folder for all seats, given the one that the rig remembers.

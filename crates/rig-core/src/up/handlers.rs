@@ -7,11 +7,11 @@ use rig_api::{
     StartReport, Up, UpReport,
 };
 use rig_home::Home;
-use rig_model::Env;
+use rig_model::{Env, RigName};
 
-use super::orchestrator::{plan_attempt, rigs_to_start, run_attempt};
-use super::request::{DEFAULT_TIMEOUT, Target, UpRequest};
-use super::restart::hindrance;
+use super::orchestrator::run_attempt;
+use super::preview::{first_blocked_seat, plan_attempt};
+use super::request::{DEFAULT_TIMEOUT, Target, UpPurpose, UpRequest};
 use crate::error::{Error, Result};
 use crate::session::{OpenMode, Session};
 
@@ -20,7 +20,7 @@ pub(crate) fn up(
     caller: &Caller,
     request: Up,
     monitor: Monitor<'_>,
-) -> Result<UpReport, Error> {
+) -> Result<UpReport> {
     let request = from_up(request, &caller.env);
     if !home.database().exists() {
         // So that a request which is refused leaves no trace.
@@ -29,7 +29,7 @@ pub(crate) fn up(
     run_attempt(&Session::open(home, caller, OpenMode::Create)?, &request, monitor)
 }
 
-pub(crate) fn plan_up(session: &Session, PlanUp(request): PlanUp) -> Result<Plan, Error> {
+pub(crate) fn plan_up(session: &Session, PlanUp(request): PlanUp) -> Result<Plan> {
     plan_attempt(session, &from_up(request, &session.env))
 }
 
@@ -37,13 +37,18 @@ pub(crate) fn restore(
     session: &Session,
     request: Restore,
     monitor: Monitor<'_>,
-) -> Result<UpReport, Error> {
+) -> Result<UpReport> {
     let target = Target::Snapshot(request.snapshot);
     run_attempt(
         session,
         &with_choices(target, request.choices, request.timeout, &session.env),
         monitor,
     )
+}
+
+/// The rigs that were running and were not stopped on purpose.
+pub(crate) fn rigs_to_start(session: &Session) -> Result<Vec<RigName>> {
+    Ok(session.rigs()?.into_iter().filter(|rig| rig.should_run).map(|rig| rig.name).collect())
 }
 
 /// One rig that is refused does not hold back the others.
@@ -68,21 +73,16 @@ pub(crate) fn start(
 }
 
 /// Makes a conversation the seat's occupant. A live seat is stopped only if the conversation can be resumed.
-pub(crate) fn adopt(
-    session: &Session,
-    request: Adopt,
-    monitor: Monitor<'_>,
-) -> Result<UpReport, Error> {
+pub(crate) fn adopt(session: &Session, request: Adopt, monitor: Monitor<'_>) -> Result<UpReport> {
     let (address, token) = (&session.seat(&request.seat)?.address, &request.conversation);
     let seat = address.seat.to_string();
     let request = UpRequest {
-        resume: vec![(seat.clone(), token.clone())],
+        purpose: UpPurpose::Adopt,
+        choices: SeatChoices { resume: vec![(seat.clone(), token.clone())], ..Default::default() },
         restart: vec![seat],
-        is_adoption: true,
-        only: Some(vec![address.seat.clone()]),
-        ..UpRequest::new(Target::Seat(address.clone()), Some(session.env.clone()))
+        ..UpRequest::for_seat(address, Some(session.env.clone()))
     };
-    match hindrance(session, &request, &[&address.seat])? {
+    match first_blocked_seat(session, &request, &[&address.seat])? {
         Some(node) => Err(Error::bad_choice(
             format!("{address} cannot take conversation {token}: {}", node.detail),
             "Nothing was changed. `rig discover` lists the conversations of a folder, and whether each is open.",
@@ -109,14 +109,6 @@ fn with_choices(
     timeout: Option<Duration>,
     shell: &Env,
 ) -> UpRequest {
-    let SeatChoices { fresh, accept_loss, as_is, resume } = choices;
     let timeout = timeout.unwrap_or(DEFAULT_TIMEOUT);
-    UpRequest {
-        fresh,
-        accept_loss,
-        as_is,
-        resume,
-        timeout,
-        ..UpRequest::new(target, Some(shell.clone()))
-    }
+    UpRequest { choices, timeout, ..UpRequest::new(target, Some(shell.clone())) }
 }

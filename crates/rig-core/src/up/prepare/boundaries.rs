@@ -1,4 +1,4 @@
-//! What a restore cannot bring back: compares the world then with the world now. Does no I/O.
+//! What a restore cannot bring back: compares a seat's workspace then and now. Does no I/O.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,23 +7,23 @@ use rig_model::BoundaryState::{Changed, NotRestored, Restored, Unchanged, Unknow
 use rig_model::{
     Answer, Boundary, BoundaryState, InFlight, Outcome, Owner, Redactor, Status, ToolCall, counted,
 };
-use rig_store::{FileMark, GitState, NamedProcess, Surroundings};
+use rig_store::{FileState, GitState, NamedProcess, WorkspaceState};
 
 const MOST_NAMED: usize = 8;
 
-/// A file that the agent touched. `then` is `None` if the rig has no mark for it.
-pub(crate) struct TouchedFile {
+/// A file that the agent touched. `then` is `None` if the rig has no hash of it.
+pub(super) struct TouchedFile {
     pub path: PathBuf,
-    pub then: Option<FileMark>,
-    pub now: Option<FileMark>,
+    pub then: Option<FileState>,
+    pub now: Option<FileState>,
 }
 
-/// The world around a seat that had a conversation.
-pub(crate) struct World<'a> {
+/// The workspace of a seat that had a conversation, when it last ran and now.
+pub(super) struct Comparison<'a> {
     pub cwd: &'a Path,
     /// Where the conversation last worked, if it will not go on there.
     pub left_folder: Option<&'a Path>,
-    pub then: Option<&'a Surroundings>,
+    pub then: Option<&'a WorkspaceState>,
     pub files: &'a [TouchedFile],
     pub git_then: Option<&'a GitState>,
     pub git_now: Option<&'a GitState>,
@@ -31,15 +31,15 @@ pub(crate) struct World<'a> {
     pub mcp_servers: &'a BTreeSet<String>,
 }
 
-type Finding = (BoundaryState, String);
+type Difference = (BoundaryState, String);
 
-fn boundary(owner: Owner, (state, detail): Finding) -> Boundary {
+fn boundary(owner: Owner, (state, detail): Difference) -> Boundary {
     Boundary { owner, state, detail }
 }
 
-impl World<'_> {
+impl Comparison<'_> {
     /// All that can be known before the launch.
-    pub(crate) fn boundaries(&self) -> Vec<Boundary> {
+    pub(super) fn boundaries(&self) -> Vec<Boundary> {
         vec![
             boundary(Owner::Files, self.folder_and_files()),
             boundary(Owner::Git, self.git()),
@@ -55,7 +55,7 @@ impl World<'_> {
         ]
     }
 
-    fn folder_and_files(&self) -> Finding {
+    fn folder_and_files(&self) -> Difference {
         let (state, files) = self.files();
         let Some(left) = self.left_folder else { return (state, files) };
         let moved = format!(
@@ -66,32 +66,36 @@ impl World<'_> {
         (Changed, if state == Changed { format!("{moved}; {files}") } else { moved })
     }
 
-    fn files(&self) -> Finding {
+    fn files(&self) -> Difference {
         let changes = self.files.iter().filter_map(|file| {
             let name = file.path.strip_prefix(self.cwd).unwrap_or(&file.path).display();
             match (file.then.as_ref()?, file.now.as_ref()?) {
-                (FileMark::Present { hash: then, .. }, FileMark::Present { hash: now, .. }) => {
-                    (then != now).then(|| format!("{name} (edited)"))
+                (FileState::Present { hash: then, .. }, FileState::Present { hash: now, .. }) => {
+                    if then == now {
+                        None
+                    } else {
+                        Some(format!("{name} (edited)"))
+                    }
                 }
-                (FileMark::Present { .. }, FileMark::Absent) => Some(format!("{name} (deleted)")),
-                (FileMark::Absent, FileMark::Present { .. }) => Some(format!("{name} (created)")),
-                (FileMark::Absent, FileMark::Absent) => None,
+                (FileState::Present { .. }, FileState::Absent) => Some(format!("{name} (deleted)")),
+                (FileState::Absent, FileState::Present { .. }) => Some(format!("{name} (created)")),
+                (FileState::Absent, FileState::Absent) => None,
             }
         });
         let changes: Vec<_> = changes.collect();
-        let unmarked =
+        let unhashed =
             self.files.iter().filter(|file| file.then.is_none() || file.now.is_none()).count();
         if !changes.is_empty() {
             (
                 Changed,
                 format!("files that the agent had touched have changed: {}", listed(&changes)),
             )
-        } else if unmarked > 0 {
+        } else if unhashed > 0 {
             (
                 Unknown,
                 format!(
                     "{} that the agent touched could not be compared",
-                    counted(unmarked, "file")
+                    counted(unhashed, "file")
                 ),
             )
         } else {
@@ -105,7 +109,7 @@ impl World<'_> {
         }
     }
 
-    fn git(&self) -> Finding {
+    fn git(&self) -> Difference {
         let describe = |git: &GitState| {
             let dirt = if git.dirty_files == 0 {
                 "clean".into()
@@ -130,7 +134,7 @@ impl World<'_> {
         }
     }
 
-    fn processes(&self) -> Finding {
+    fn processes(&self) -> Difference {
         let gone: Vec<_> = self
             .gone
             .iter()
@@ -147,7 +151,7 @@ impl World<'_> {
         }
     }
 
-    fn mcp(&self) -> Finding {
+    fn mcp(&self) -> Difference {
         let servers: Vec<_> = self.mcp_servers.iter().cloned().collect();
         let used =
             if servers.is_empty() { String::new() } else { format!(" ({})", listed(&servers)) };
@@ -158,19 +162,19 @@ impl World<'_> {
     }
 }
 
-pub(crate) fn conversation(outcome: &Outcome) -> Boundary {
-    let standing = outcome.summary();
-    let state = match standing.status {
-        Status::OperatorRecovered if standing.loss.is_some() => Changed,
+pub(crate) fn conversation_boundary(outcome: &Outcome) -> Boundary {
+    let summary = outcome.summary();
+    let state = match summary.status {
+        Status::OperatorRecovered if summary.loss.is_some() => Changed,
         Status::Resumed | Status::OperatorRecovered => Restored,
         Status::AttentionRequired => Unknown,
         Status::Fresh | Status::AwaitingDecision | Status::Failed => NotRestored,
     };
-    boundary(Owner::Conversation, (state, standing.detail.clone()))
+    boundary(Owner::Conversation, (state, summary.detail.clone()))
 }
 
-pub(crate) fn runtime(name: &str, then: Option<&str>, now: Option<&str>) -> Boundary {
-    let finding = match (then, now) {
+pub(crate) fn runtime_boundary(name: &str, then: Option<&str>, now: Option<&str>) -> Boundary {
+    let difference = match (then, now) {
         (Some(then), Some(now)) if then == now => (Unchanged, format!("{name} {now}")),
         (Some(then), Some(now)) => {
             (Changed, format!("{name} was version {then}, and is now {now}"))
@@ -184,19 +188,19 @@ pub(crate) fn runtime(name: &str, then: Option<&str>, now: Option<&str>) -> Boun
             ),
         ),
     };
-    boundary(Owner::Runtime, finding)
+    boundary(Owner::Runtime, difference)
 }
 
 /// A terminal's command starts over.
-pub(crate) fn of_terminal() -> Vec<Boundary> {
+pub(super) fn of_terminal() -> Vec<Boundary> {
     let detail = "the command starts anew; the shell's variables, jobs and scrollback are gone";
     vec![boundary(Owner::Processes, (NotRestored, detail.into()))]
 }
 
 /// Adds what hooks saw to what the transcript says. A hook that was not seen proves nothing.
-pub(crate) fn in_flight(
+pub(super) fn in_flight(
     unanswered: &[ToolCall],
-    then: Option<&Surroundings>,
+    then: Option<&WorkspaceState>,
     redactor: &Redactor,
 ) -> Vec<InFlight> {
     let describe = |call: &ToolCall| {
@@ -224,18 +228,18 @@ fn listed(items: &[String]) -> String {
 mod tests {
     use super::*;
 
-    fn files(marks: &[(Option<&str>, &str)]) -> Finding {
-        let mark = |hash: &str| match hash {
-            "" => FileMark::Absent,
-            _ => FileMark::Present { stamp: String::new(), hash: hash.to_owned() },
+    fn files(states: &[(Option<&str>, &str)]) -> Difference {
+        let state = |hash: &str| match hash {
+            "" => FileState::Absent,
+            _ => FileState::Present { stamp: String::new(), hash: hash.to_owned() },
         };
         let touched = |(n, (then, now)): (usize, &(Option<&str>, &str))| TouchedFile {
             path: format!("/shop/{n}").into(),
-            then: then.map(mark),
-            now: Some(mark(now)),
+            then: then.map(state),
+            now: Some(state(now)),
         };
-        let files: Vec<_> = marks.iter().enumerate().map(touched).collect();
-        World {
+        let files: Vec<_> = states.iter().enumerate().map(touched).collect();
+        Comparison {
             cwd: Path::new("/shop"),
             left_folder: None,
             then: None,
@@ -249,7 +253,7 @@ mod tests {
     }
 
     #[test]
-    fn a_file_is_news_only_if_its_contents_changed() {
+    fn a_file_is_reported_only_if_its_contents_changed() {
         assert_eq!(files(&[(Some("a"), "a"), (Some(""), "")]).0, Unchanged);
         assert_eq!(files(&[(Some("a"), "a"), (None, "a")]).0, Unknown);
         let (state, detail) = files(&[(Some("a"), "a"), (Some("a"), "b"), (Some("a"), "")]);
