@@ -6,6 +6,31 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub const MAX_BODY_BYTES: usize = 64 * 1024;
+
+/// A part of a work item is too large.
+#[derive(Debug, thiserror::Error)]
+#[error("the {what} is over the limit of {most} {unit}")]
+pub struct OverLimit {
+    pub what: &'static str,
+    pub most: usize,
+    pub unit: &'static str,
+}
+
+impl OverLimit {
+    pub const BODY: Self = Self { what: "body", most: MAX_BODY_BYTES, unit: "bytes" };
+}
+
+impl crate::Explain for OverLimit {
+    fn code(&self) -> &'static str {
+        "item_too_large"
+    }
+
+    fn hint(&self) -> String {
+        "Shorten it, or put the text in a file and name that.".into()
+    }
+}
+
 crate::words! {
     pub enum ItemState {
         Pending = "pending",

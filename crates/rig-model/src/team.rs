@@ -235,9 +235,6 @@ pub struct Permissions {
     pub sandbox: Option<Sandbox>,
     /// A named profile in the user's own configuration of the runtime.
     pub config_profile: Option<String>,
-    /// The values of a runtime's keys that fit none of the fields above, under the keys' names.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub other_keys: BTreeMap<String, serde_json::Value>,
     /// Restrictions that the seat's runtime cannot be given, each with what to write instead. Any
     /// of them refuses the seat's launch.
     pub unenforceable: Vec<String>,

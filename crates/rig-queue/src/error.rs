@@ -1,10 +1,10 @@
 //! Why a change to the queue was refused. A refusal changes nothing.
 
-use rig_model::queue::{ClosureReason, ItemState};
+use rig_model::queue::{ClosureReason, ItemState, OverLimit};
 use rig_model::{Address, Explain};
 use rig_store::StoreError;
 
-use crate::limits::{MAX_BODY_BYTES, MAX_OPEN_ITEMS, MAX_TRANSITIONS};
+use crate::limits::{MAX_OPEN_ITEMS, MAX_TRANSITIONS};
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueueError {
@@ -16,8 +16,8 @@ pub enum QueueError {
     BadId(String),
     #[error("the {0} is empty")]
     Empty(&'static str),
-    #[error("the {what} is over the limit of {most} {unit}")]
-    TooLarge { what: &'static str, most: usize, unit: &'static str },
+    #[error(transparent)]
+    TooLarge(#[from] OverLimit),
     #[error("{0} has {MAX_OPEN_ITEMS} open items, which is the limit")]
     Full(Address),
     #[error("the history of {0} has {MAX_TRANSITIONS} entries, which is the limit")]
@@ -42,10 +42,6 @@ pub enum QueueError {
     Store(#[from] StoreError),
 }
 
-impl QueueError {
-    pub const BODY_TOO_LARGE: Self =
-        Self::TooLarge { what: "body", most: MAX_BODY_BYTES, unit: "bytes" };
-}
 
 impl Explain for QueueError {
     fn code(&self) -> &'static str {
@@ -53,7 +49,7 @@ impl Explain for QueueError {
             Self::NotFound(_) => "item_not_found",
             Self::IdTaken(_) => "item_id_taken",
             Self::BadId(_) => "invalid_name",
-            Self::TooLarge { .. } => "item_too_large",
+            Self::TooLarge(error) => error.code(),
             Self::Full(_) | Self::HistoryFull(_) => "queue_full",
             Self::NotOwner { .. } => "not_item_owner",
             Self::Claimed(_) => "item_claimed",
@@ -74,7 +70,7 @@ impl Explain for QueueError {
                 letter or a digit. Ids such as q-12 are given by rig."
                 .into(),
             Self::Empty(what) => format!("Give the {what} some text."),
-            Self::TooLarge { .. } => "Shorten it, or put the text in a file and name that.".into(),
+            Self::TooLarge(error) => error.hint(),
             Self::Full(owner) => {
                 format!("Close some first: `rig queue list --destination {owner}` lists them.")
             }

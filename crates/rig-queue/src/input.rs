@@ -1,7 +1,9 @@
 //! Checks and tidies the text and ids that a caller gives.
 
+use rig_model::queue::{MAX_BODY_BYTES, OverLimit};
+
 use crate::error::QueueError;
-use crate::limits::{MAX_BODY_BYTES, MAX_ID_BYTES, MAX_LINE_CHARS, MAX_NOTE_BYTES, MAX_TAGS};
+use crate::limits::{MAX_ID_BYTES, MAX_LINE_CHARS, MAX_NOTE_BYTES, MAX_TAGS};
 
 const GENERATED_ID_PREFIX: &str = "q-";
 
@@ -11,14 +13,14 @@ fn check_size(
     most: usize,
     unit: &'static str,
 ) -> Result<(), QueueError> {
-    if size > most { Err(QueueError::TooLarge { what, most, unit }) } else { Ok(()) }
+    if size > most { Err(OverLimit { what, most, unit }.into()) } else { Ok(()) }
 }
 
 /// Removes a byte order mark, carriage returns and trailing newlines, which editors add.
 pub(crate) fn body(text: &str) -> Result<String, QueueError> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     match text.trim_end_matches('\n') {
-        long if long.len() > MAX_BODY_BYTES => Err(QueueError::BODY_TOO_LARGE),
+        long if long.len() > MAX_BODY_BYTES => Err(OverLimit::BODY.into()),
         blank if blank.trim().is_empty() => Err(QueueError::Empty("body")),
         body => Ok(body.to_owned()),
     }

@@ -1,6 +1,5 @@
 //! The limits on an item's size, and on the number of items.
 
-pub(crate) const MAX_BODY_BYTES: usize = 64 * 1024;
 pub(crate) const MAX_NOTE_BYTES: usize = 8 * 1024;
 /// For a summary, a blocker, a closure target or a tag.
 pub(crate) const MAX_LINE_CHARS: usize = 200;

@@ -55,7 +55,7 @@ fn refusals() {
         "rig send dev.a ' '",
         "rig send dev.a hello --id 'a]b'",
         "rig send dev.a --file missing.txt",
-        r#"printf '\377\376h\0' >wide.txt; rig send dev.a --file wide.txt"#,
+        r#"printf 'h\0i\0' >wide.txt; rig send dev.a --file wide.txt"#,
         "yes | head -c 2000000 >large.txt; rig send dev.a --file large.txt",
         "rig broadcast hello --pod ops",
         "rig inbox",

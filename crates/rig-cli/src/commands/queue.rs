@@ -219,7 +219,7 @@ impl Create {
 
 fn read_body(path: &Path) -> Result<String, Failure> {
     read_text(path).map_err(|error| match error {
-        rig_model::MessageTextError::TooLarge => rig_queue::QueueError::BODY_TOO_LARGE.into(),
+        rig_model::MessageTextError::TooLarge => rig_model::queue::OverLimit::BODY.into(),
         other => other.into(),
     })
 }
