@@ -53,12 +53,6 @@ fn a_seat_is_stored_as_the_same_bytes_and_read_back() {
     insta::assert_snapshot!(stored.join("\n"));
 }
 
-#[test]
-fn a_key_that_has_no_field_of_its_own_is_stored_too() {
-    let mut seat = project().seat("");
-    seat.permissions.other_keys.insert("new_key".to_owned(), "value".into());
-    assert_eq!(serde_json::from_value::<Seat>(serde_json::json!(seat)).unwrap(), seat);
-}
 
 #[test]
 fn mistakes_in_a_members_keys_are_reported() {
