@@ -12,14 +12,14 @@ use crate::names::SeatRef;
 pub struct Down {
     /// A rig's name or spec. Without one, the rig of `./rig.yaml`, or that of the seats.
     pub rig: Option<String>,
-    pub extent: Extent,
+    pub scope: DownScope,
     /// How long to let open turns finish.
     pub wait: Duration,
 }
 
 /// How much a [`Down`] takes down.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Extent {
+pub enum DownScope {
     /// Only these seats, as typed. They stay stopped until the next `up`.
     Seats(Vec<String>),
     Rig,

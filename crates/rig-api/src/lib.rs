@@ -36,7 +36,7 @@ pub use attach::{Attach, AttachCommand};
 pub use caller::{Caller, CallerRole, RequireHomeAccess, Rights, ShowRights};
 pub use discover::{Discover, DiscoveredConversation};
 pub use doctor::{Diagnosis, Doctor, DoctorFinding, DoctorResult};
-pub use down::{Down, DownReport, Extent, ListUnfinished, Remove, RemoveReport, Unfinished};
+pub use down::{Down, DownReport, DownScope, ListUnfinished, Remove, RemoveReport, Unfinished};
 pub use drill::{Drill, DrillReport, DrilledSeat};
 pub use events::{EventPage, EventsStart, ListEvents, MoreEvents};
 pub use failure::{Failure, Refusal};
@@ -81,6 +81,6 @@ pub use transfer::{Export, Exported, Import, Imported, ImportedSeat, Mapping};
 pub use up::{
     Adopt, ChoiceReport, Choices, Folder, Intent, ListChoices, Plan, PlanUp, PlannedSeat,
     RefusedRig, Restore, SeatChoices, SeatReport, SpecChange, Start, StartReport, TakeChoice, Up,
-    UpReport,
+    UpReport, check_variable_name,
 };
 pub use whoami::{Member, Relation, Relations, SeatIdentity, Whoami};

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rig_model::packet::PacketRuntime;
 use rig_model::receipt::{Receipt, Reconciliation};
-use rig_model::{AttemptId, ConversationId, RigName, RigResult, SeatId, SnapshotId, Status};
+use rig_model::{
+    AttemptId, ConversationId, OutcomeReason, RigName, RigResult, SeatId, SnapshotId, Status,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -99,7 +101,7 @@ pub struct AttemptSummary {
 pub struct ReceiptSummary {
     pub logical_id: SeatId,
     pub status: Status,
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub resume_token: Option<ConversationId>,
     pub receipt_path: PathBuf,
 }

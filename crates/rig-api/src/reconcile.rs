@@ -1,6 +1,6 @@
 //! Checking a seat again after a person has acted in its pane.
 
-use rig_model::{Checks, Loss, RigName, SeatId, Status};
+use rig_model::{Checks, Loss, OutcomeReason, RigName, SeatId, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub struct ReconcileReport {
     /// The seat's outcome now.
     pub status: Status,
     /// Why it was not upgraded, or else why it is `fresh`.
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub checks: Checks,
     pub loss: Option<Loss>,
 }

@@ -207,3 +207,19 @@ pub struct PlannedSeat {
     pub change: Option<SpecChange>,
     pub resume_token: Option<ConversationId>,
 }
+
+/// Whether [`Up::env`] may set a variable of this name.
+pub fn check_variable_name(name: &str) -> Result<(), &'static str> {
+    if name.is_empty()
+        || name.starts_with(|c: char| c.is_ascii_digit())
+        || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    {
+        return Err(
+            "a variable's name has letters, digits and `_`, and does not start with a digit",
+        );
+    }
+    if ["RIG_HOME", "RIG_NAME", "RIG_SEAT"].contains(&name) {
+        return Err("rig sets that variable itself");
+    }
+    Ok(())
+}

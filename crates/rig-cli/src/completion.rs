@@ -6,45 +6,18 @@ use std::process::ExitCode;
 
 use clap::{Arg, Command, CommandFactory};
 use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
-use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{CompleteEnv, CompletionCandidate};
-use rig_api::{Failure, ListNames, Names};
+use rig_api::{ListNames, Names};
 use rig_model::{Address, RigName, printable};
 
 use crate::commands::Cli;
+use crate::commands::completions::COMPLETE_VARIABLE;
 use crate::context::Context;
-use crate::output;
-
-/// Set by the shell's script, to the shell's name.
-const VARIABLE: &str = "RIG_COMPLETE";
-
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-}
-
-impl Shell {
-    pub(crate) fn script(self) -> Result<String, Failure> {
-        let (shell, ending): (&dyn EnvCompleter, _) = match self {
-            Self::Bash => (&Bash, "# Or bash splits an address at its @.\nshopt -u hostcomplete"),
-            Self::Zsh => (
-                &Zsh,
-                "# Loaded from $fpath, this file is itself the first completion.\n\
-                 if [[ ${funcstack[1]-} == _rig ]]; then _clap_dynamic_completer_rig \"$@\"; fi",
-            ),
-            Self::Fish => (&Fish, "# The candidates come from rig itself."),
-        };
-        let mut script = Vec::new();
-        output::check_write(shell.write_registration(VARIABLE, "rig", "rig", "rig", &mut script))?;
-        Ok(format!("{}\n{ending}", String::from_utf8_lossy(&script).trim()))
-    }
-}
 
 pub(crate) fn run_if_called() -> Option<ExitCode> {
-    std::env::var_os(VARIABLE)?;
-    let engine = CompleteEnv::with_factory(|| with_completers(Cli::command(), false)).var(VARIABLE);
+    std::env::var_os(COMPLETE_VARIABLE)?;
+    let engine =
+        CompleteEnv::with_factory(|| with_completers(Cli::command(), false)).var(COMPLETE_VARIABLE);
     match engine.try_complete(std::env::args_os(), std::env::current_dir().ok().as_deref()) {
         Ok(was_called) => was_called.then_some(ExitCode::SUCCESS),
         // A message would land in the middle of the line that is being typed.
@@ -52,13 +25,13 @@ pub(crate) fn run_if_called() -> Option<ExitCode> {
     }
 }
 
-type Source = fn(&OsStr) -> Vec<CompletionCandidate>;
+type Candidates = fn(&OsStr) -> Vec<CompletionCandidate>;
 
 fn with_completers(command: Command, is_about_secrets: bool) -> Command {
     let is_about_secrets = is_about_secrets || command.get_name() == "secret";
     let complete = |argument: Arg| {
         let value = argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str());
-        let sources: &[Source] = match value {
+        let sources: &[Candidates] = match value {
             // A name that is yet to be given.
             Some("NAME") if argument.get_long() == Some("name") => return argument,
             Some("NAME") if is_about_secrets => &[secrets],

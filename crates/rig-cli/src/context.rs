@@ -11,18 +11,18 @@ use crate::output::{LiveProgress, Page, Show};
 
 /// How a command ended, if it was not refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Exit {
+pub(crate) enum Finish {
     Success,
     NeedsAPerson,
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(u8::from(exit == Exit::NeedsAPerson))
+impl From<Finish> for ExitCode {
+    fn from(exit: Finish) -> Self {
+        Self::from(u8::from(exit == Finish::NeedsAPerson))
     }
 }
 
-pub(crate) type CommandResult = Result<Exit, Failure>;
+pub(crate) type CommandResult = Result<Finish, Failure>;
 
 pub(crate) struct Context {
     pub json: bool,
@@ -67,6 +67,6 @@ impl Context {
             result.show(&mut page);
             page.print()?;
         }
-        Ok(if result.needs_a_person() { Exit::NeedsAPerson } else { Exit::Success })
+        Ok(if result.needs_a_person() { Finish::NeedsAPerson } else { Finish::Success })
     }
 }

@@ -28,7 +28,7 @@ fn all() -> Vec<(&'static str, Schema)> {
         of::<api::BroadcastReport>("broadcast"),
         of::<api::Capture>("capture"),
         of::<completions::Script>("completions"),
-        of::<rig_daemon::service::Service>("daemon-install"),
+        of::<rig_daemon::service::ServiceUnit>("daemon-install"),
         of::<rig_daemon::Stopped>("daemon-run"),
         of::<rig_daemon::Started>("daemon-start"),
         of::<rig_daemon::DaemonStatus>("daemon-status"),

@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use rig_api::Failure;
 use rig_model::printable;
 
+use crate::commands::Cli;
 use crate::failure::{REFUSED, report_failure};
 use crate::{manual, output};
 
@@ -23,7 +25,8 @@ const SYNONYMS: &[(&[&str], &str)] = &[
 
 pub(crate) fn report(error: clap::Error) -> ExitCode {
     // The grouped help is too slow to build for every run, so the arguments are read again.
-    let mut error = manual::with_grouped_help().try_get_matches().err().unwrap_or(error);
+    let mut error =
+        manual::with_grouped_help(Cli::command()).try_get_matches().err().unwrap_or(error);
     let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
     let words: Vec<_> = words.collect();
     suggest_synonym(&mut error, &words);

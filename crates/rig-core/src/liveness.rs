@@ -1,4 +1,4 @@
-//! Whether each seat is alive, from its launcher's word, the process table and one tmux query.
+//! Whether each seat is alive, from its launcher's status file, the process table and one tmux query.
 
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -14,18 +14,19 @@ use crate::error::{Error, Result};
 use crate::session::Session;
 
 /// A launcher that has lost its runtime or its pane is gone within this.
-const CLOSING_PATIENCE: Duration = Duration::from_secs(8);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(8);
 const CLOSING_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Life {
+pub(crate) enum Liveness {
     Alive,
     Dead,
     Unknown(String),
 }
 
+/// What was found of a seat's launcher, its child and its pane at one moment.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Seen {
+pub(crate) struct SeatProcesses {
     pub status: Option<LiveStatus>,
     pub pane: Option<Pane>,
     launcher: Option<Presence>,
@@ -34,7 +35,7 @@ pub(crate) struct Seen {
     tmux_failure: Option<TmuxError>,
 }
 
-impl Seen {
+impl SeatProcesses {
     pub(crate) fn live_pane(&self) -> Option<&Pane> {
         self.pane.as_ref().filter(|pane| !pane.is_dead)
     }
@@ -56,56 +57,56 @@ impl Seen {
     }
 
     /// A seat is alive, or dead, only when its launcher and tmux agree.
-    pub(crate) fn life(&self) -> Life {
-        let unknown = |why: &str| Life::Unknown(why.to_owned());
+    pub(crate) fn liveness(&self) -> Liveness {
+        let unknown = |why: &str| Liveness::Unknown(why.to_owned());
         match (&self.tmux_failure, &self.launcher, self.live_pane()) {
-            (Some(failure), ..) => Life::Unknown(failure.to_string()),
+            (Some(failure), ..) => Liveness::Unknown(failure.to_string()),
             (_, Some(Presence::Unknown(why)), _) => unknown(why),
             (_, Some(Presence::Running), Some(_)) if self.child_is_gone => {
                 unknown("its launcher is still closing it")
             }
-            (_, Some(Presence::Running), Some(_)) => Life::Alive,
+            (_, Some(Presence::Running), Some(_)) => Liveness::Alive,
             (_, Some(Presence::Running), None) => {
                 unknown("its launcher runs, but tmux shows no live pane for it")
             }
             (_, _, Some(_)) => {
                 unknown("its pane is alive, but holds no launcher that is on record")
             }
-            (_, Some(Presence::Gone) | None, None) => Life::Dead,
+            (_, Some(Presence::Gone) | None, None) => Liveness::Dead,
         }
     }
 }
 
-/// A question to tmux about its panes. The answer takes longer than all else in a look, so a
-/// caller may ask before it opens the database.
+/// A query for tmux's panes. It takes longer than the rest of a lookup, so a caller may start it
+/// before it opens the database.
 pub(crate) struct PaneQuery(JoinHandle<Result<Vec<Pane>, TmuxError>>);
 
 impl PaneQuery {
     pub(crate) fn start(home: &Home) -> Self {
         let tmux = Tmux::new(home);
-        Self(std::thread::spawn(move || tmux.survey()))
+        Self(std::thread::spawn(move || tmux.panes()))
     }
 }
 
-/// One look at each of `seats`, in order. It waits for nothing.
-pub(crate) fn glance(session: &Session, seats: &[SeatRecord]) -> Vec<Seen> {
-    glance_after(session, None, seats)
+/// The processes of each of `seats`, in order. It waits for nothing.
+pub(crate) fn look_up(session: &Session, seats: &[SeatRecord]) -> Vec<SeatProcesses> {
+    look_up_with(session, None, seats)
 }
 
-pub(crate) fn glance_after(
+pub(crate) fn look_up_with(
     session: &Session,
     asked: Option<PaneQuery>,
     seats: &[SeatRecord],
-) -> Vec<Seen> {
+) -> Vec<SeatProcesses> {
     let read = |seat: &SeatRecord| {
         let status = RunDir::of(&session.home, &seat.address).status();
         let launcher = status.as_ref().map(|status| presence(&status.launcher));
         let child_is_gone = launcher == Some(Presence::Running)
             && status.as_ref().is_some_and(|status| {
-                status.ending.is_some()
+                status.launch_end.is_some()
                     || status.child.as_ref().is_some_and(|it| presence(it) == Presence::Gone)
             });
-        Seen { status, launcher, child_is_gone, ..Seen::default() }
+        SeatProcesses { status, launcher, child_is_gone, ..SeatProcesses::default() }
     };
     if seats.is_empty() {
         return Vec::new();
@@ -127,32 +128,38 @@ pub(crate) fn glance_after(
     seen
 }
 
-/// As [`glance`], but lets seats that are just starting or closing get there.
-pub(crate) fn survey(session: &Session, seats: &[SeatRecord]) -> Result<Vec<Seen>, Error> {
+/// As [`look_up`], but waits for seats that are just starting or closing.
+pub(crate) fn look_up_settled(
+    session: &Session,
+    seats: &[SeatRecord],
+) -> Result<Vec<SeatProcesses>, Error> {
     let asked = Instant::now();
     loop {
-        let seen = glance(session, seats);
-        let failure = seen.first().and_then(Seen::tmux_failure);
+        let seen = look_up(session, seats);
+        let failure = seen.first().and_then(SeatProcesses::tmux_failure);
         if failure == Some(&TmuxError::NotInstalled) {
             return Err(TmuxError::NotInstalled.into());
         }
-        let is_settled = seen.iter().all(|seen| !matches!(seen.life(), Life::Unknown(_)));
-        if is_settled || failure.is_some() || asked.elapsed() > CLOSING_PATIENCE {
+        let is_settled = seen.iter().all(|seen| !matches!(seen.liveness(), Liveness::Unknown(_)));
+        if is_settled || failure.is_some() || asked.elapsed() > CLOSING_TIMEOUT {
             return Ok(seen);
         }
         std::thread::sleep(CLOSING_POLL);
     }
 }
 
-pub(crate) fn survey_one(session: &Session, seat: &SeatRecord) -> Result<Seen, Error> {
-    let seen = survey(session, std::slice::from_ref(seat))?.pop().unwrap_or_default();
+pub(crate) fn look_up_one_settled(
+    session: &Session,
+    seat: &SeatRecord,
+) -> Result<SeatProcesses, Error> {
+    let seen = look_up_settled(session, std::slice::from_ref(seat))?.pop().unwrap_or_default();
     seen.tmux_failure().map_or(Ok(()), |failure| Err(failure.clone()))?;
     Ok(seen)
 }
 
 /// The panes of those seats that have one, live or dead, in order.
 pub(crate) fn panes(session: &Session, seats: &[SeatRecord]) -> Result<Vec<Pane>, Error> {
-    let seen = glance(session, seats);
+    let seen = look_up(session, seats);
     seen.first()
         .and_then(|seen| seen.tmux_failure())
         .map_or(Ok(()), |failure| Err(failure.clone()))?;

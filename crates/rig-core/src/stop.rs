@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use rig_home::crash_point;
-use rig_host::process::Table;
+use rig_host::process::ProcessTable;
 use rig_host::{Signal, process};
 use rig_model::ProcessId;
 use rig_seat::{LAUNCH_VARIABLE, RUN_DIR_VARIABLE, RunDir};
 use rig_store::SeatRecord;
 
 use crate::error::{Error, Result};
-use crate::liveness::Seen;
+use crate::liveness::SeatProcesses;
 use crate::session::Session;
 
 /// Longer than a launcher needs to save its last turn and end its runtime and that one's children.
@@ -20,7 +20,10 @@ const LAUNCHER_GRACE: Duration = Duration::from_secs(13);
 const ORPHAN_GRACE: Duration = Duration::from_secs(2);
 
 /// Stops these seats and all that they started. Their dead panes stay.
-pub(crate) fn stop(session: &Session, seats: &[(&SeatRecord, &Seen)]) -> Result<(), Error> {
+pub(crate) fn stop(
+    session: &Session,
+    seats: &[(&SeatRecord, &SeatProcesses)],
+) -> Result<(), Error> {
     let running = seats.iter().filter(|(_, seen)| seen.launcher_runs());
     running.clone().for_each(|(seat, _)| RunDir::of(&session.home, &seat.address).mark_stopping());
     let launchers: Vec<_> =
@@ -30,7 +33,7 @@ pub(crate) fn stop(session: &Session, seats: &[(&SeatRecord, &Seen)]) -> Result<
     crash_point("down.signalled");
     let mut stuck = process::wait_until_gone(&launchers, LAUNCHER_GRACE);
     if !stuck.is_empty()
-        && let Ok(table) = Table::scan()
+        && let Ok(table) = ProcessTable::scan()
     {
         let below: Vec<_> =
             stuck.iter().flat_map(|it| table.descendants(it)).map(|it| it.id.clone()).collect();
@@ -57,7 +60,7 @@ pub(crate) fn orphans<'a>(
     for seat in seats {
         let Some(launch) = &seat.launch else { continue };
         match RunDir::of(&session.home, &seat.address).status() {
-            Some(status) if status.ending.is_some() || status.launcher.boot != this.boot => {}
+            Some(status) if status.launch_end.is_some() || status.launcher.boot != this.boot => {}
             status => {
                 launches.push(launch.id.as_str());
                 // A process that is in the middle of dying shows no variables, but holds its files.

@@ -139,10 +139,10 @@ impl<'a> Daemon<'a> {
             for (_, took) in ended.iter().filter(|(kind, _)| *kind == JobKind::Restore) {
                 self.metrics.record_restore(*took);
             }
-            if wakeup.is_nudged {
+            if wakeup.was_woken {
                 next_heartbeat = Duration::ZERO;
             }
-            if wakeup.seats_changed || wakeup.is_nudged || !ended.is_empty() {
+            if wakeup.seats_changed || wakeup.was_woken || !ended.is_empty() {
                 next_round = Duration::ZERO;
             }
         }

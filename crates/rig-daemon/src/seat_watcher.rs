@@ -25,8 +25,8 @@ pub(crate) struct SeatWatcher {
 #[derive(Debug)]
 pub(crate) struct Wakeup {
     pub seats_changed: bool,
-    /// Another thread called [`nudge_main_loop`].
-    pub is_nudged: bool,
+    /// Another thread called [`wake_main_loop`].
+    pub was_woken: bool,
     pub must_stop: bool,
 }
 
@@ -37,13 +37,13 @@ impl SeatWatcher {
 
     pub(crate) fn wait(&mut self, home: &Home, timeout: Duration) -> io::Result<Wakeup> {
         let wake = self.waiter.wait(Some(timeout))?;
-        let is_stop = |signal: &Signal| !matches!(signal, Signal::Child | Signal::Nudge);
+        let is_stop = |signal: &Signal| !matches!(signal, Signal::Child | Signal::Wake);
         if wake.changed {
             std::thread::sleep(BURST);
         }
         Ok(Wakeup {
             seats_changed: wake.changed && self.rescan(home),
-            is_nudged: wake.signals.contains(&Signal::Nudge),
+            was_woken: wake.signals.contains(&Signal::Wake),
             must_stop: wake.signals.iter().any(is_stop),
         })
     }
@@ -78,9 +78,9 @@ impl SeatWatcher {
 }
 
 /// Makes the main loop write a heartbeat and supervise now.
-pub(crate) fn nudge_main_loop() {
+pub(crate) fn wake_main_loop() {
     // If this fails, the loop still wakes for its next heartbeat.
-    let _ = process::signal(&process::current(), Signal::Nudge);
+    let _ = process::signal(&process::current(), Signal::Wake);
 }
 
 fn names_in<T: FromStr + Ord>(folder: &Path) -> Vec<T> {

@@ -13,7 +13,7 @@ use crate::file::live::LiveFile;
 const OPENING: usize = 4 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct DiscoveredConversation {
+pub struct FoundConversation {
     pub token: ConversationId,
     /// Absolute.
     pub file: PathBuf,
@@ -27,9 +27,9 @@ pub fn discover(
     format: &dyn Transcripts,
     config_dir: &Path,
     project: &Path,
-) -> Vec<DiscoveredConversation> {
+) -> Vec<FoundConversation> {
     let project = project.canonicalize().unwrap_or_else(|_| project.to_owned());
-    let mut found = BTreeMap::<ConversationId, DiscoveredConversation>::new();
+    let mut found = BTreeMap::<ConversationId, FoundConversation>::new();
     for file in format.project_files(config_dir, &project) {
         let Some(owner) = format.owner(&file) else { continue };
         let Some(mut this) = opening(format, owner.token, config_dir.join(file), &project) else {
@@ -51,7 +51,7 @@ fn opening(
     token: ConversationId,
     file: PathBuf,
     project: &Path,
-) -> Option<DiscoveredConversation> {
+) -> Option<FoundConversation> {
     let mut lines = LiveFile::open(&file).ok()??.lines().ok()?;
     let (mut cwd, mut first_prompt, mut length) = (None, None, 0);
     while first_prompt.is_none()
@@ -75,5 +75,5 @@ fn opening(
         }
     }
     let modified = std::fs::metadata(&file).ok()?.modified().ok()?.try_into().ok()?;
-    Some(DiscoveredConversation { token, file, modified, first_prompt, cwd: cwd? })
+    Some(FoundConversation { token, file, modified, first_prompt, cwd: cwd? })
 }

@@ -26,23 +26,3 @@ pub use lock::Lock;
 pub use parallel::{cpu_count, in_parallel};
 pub use reserve::{RESERVE_BYTES, may_be_disk_full};
 pub use seal::{Key, SealError, Sealed};
-
-#[deprecated(note = "may_be_disk_full")]
-pub fn may_lack_room(error: &impl rig_model::Explain) -> bool {
-    may_be_disk_full(error)
-}
-
-impl Home {
-    #[deprecated(note = "retry_with_reserve")]
-    pub fn drawing_on_reserve<T, E: rig_model::Explain>(
-        &self,
-        work: impl FnMut() -> Result<T, E>,
-    ) -> Result<T, E> {
-        self.retry_with_reserve(work)
-    }
-
-    #[deprecated(note = "daemon_status_file")]
-    pub fn daemon_vitals(&self) -> std::path::PathBuf {
-        self.daemon_status_file()
-    }
-}

@@ -1,7 +1,6 @@
 //! tmux and processes. The only crate that knows either.
 
 pub mod process;
-mod renamed;
 mod screen;
 mod tmux;
 

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rig_host::Signal;
-use rig_host::process::{self, Table};
-use rig_model::{Env, Explain, Fault, ProcessId};
+use rig_host::process::{self, ProcessTable};
+use rig_model::{Env, Explain, FailureReason, ProcessId};
 use rig_seat::{LAUNCH_VARIABLE, LaunchFile, LiveStatus, RUN_DIR_VARIABLE, RunDir};
 
 /// How long the runtime has to save its state and exit, once it is asked to.
@@ -19,17 +19,17 @@ const PANE_VARIABLES: &[&str] =
 
 /// Why the seat's program was not started.
 pub(crate) struct StartError {
-    pub fault: Fault,
+    pub fault: FailureReason,
     pub detail: String,
 }
 
 impl StartError {
-    pub(crate) fn new(fault: Fault, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(fault: FailureReason, detail: impl Into<String>) -> Self {
         Self { fault, detail: detail.into() }
     }
 
     pub(crate) fn caused_by(error: impl Explain) -> Self {
-        Self::new(Fault::LaunchError, format!("{error}. {}", error.hint()))
+        Self::new(FailureReason::LaunchError, format!("{error}. {}", error.hint()))
     }
 }
 
@@ -38,10 +38,10 @@ pub(crate) fn spawn(launch: &LaunchFile, run_dir: &RunDir, env: &Env) -> Result<
     let LaunchFile { record, argv, .. } = launch;
     if !record.cwd.is_dir() {
         let detail = format!("its folder {} does not exist", record.cwd.display());
-        return Err(StartError::new(Fault::FolderMissing, detail));
+        return Err(StartError::new(FailureReason::FolderMissing, detail));
     }
     let Some((program, arguments)) = argv.split_first() else {
-        return Err(StartError::new(Fault::LaunchError, "it has no command"));
+        return Err(StartError::new(FailureReason::LaunchError, "it has no command"));
     };
     let mut command = Command::new(program);
     command
@@ -55,8 +55,8 @@ pub(crate) fn spawn(launch: &LaunchFile, run_dir: &RunDir, env: &Env) -> Result<
         .env(RUN_DIR_VARIABLE, run_dir.path());
     process::spawn_foreground(command).map_err(|error| {
         let fault = match error.kind() {
-            ErrorKind::NotFound => Fault::ProgramMissing,
-            _ => Fault::LaunchError,
+            ErrorKind::NotFound => FailureReason::ProgramMissing,
+            _ => FailureReason::LaunchError,
         };
         StartError::new(fault, format!("cannot run {program}: {error}"))
     })
@@ -76,7 +76,7 @@ pub(crate) fn end_leftovers(launcher: &ProcessId) {
     let mut signal = Signal::Terminate;
     let deadline = Instant::now() + LEFTOVER_GRACE * 3;
     while process::reap().has_children && Instant::now() < deadline {
-        let Ok(table) = Table::scan() else { return };
+        let Ok(table) = ProcessTable::scan() else { return };
         let left: Vec<_> = table.descendants(launcher).iter().map(|it| it.id.clone()).collect();
         process::signal_all(&left, signal);
         process::wait_until_gone(&left, LEFTOVER_GRACE);

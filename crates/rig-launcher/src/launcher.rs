@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rig_home::{Home, Key, Lock, crash_point};
 use rig_host::{Signal, Waiter, Wake, process};
-use rig_model::{Env, Exit, Fault, LaunchId, SeatState};
+use rig_model::{Env, Exit, FailureReason, LaunchId, SeatState};
 use rig_seat::{LaunchEnd, LaunchFile, LiveStatus, RunDir, SeatError, launcher_argv};
 use rig_store::{EventKind, NewEvent, Store, StoreError};
 
@@ -100,7 +100,7 @@ impl<'a> Launcher<'a> {
             Ok(Some((recorder, observer))) => launcher.supervise_agent(recorder, observer)?,
             Err(StartError { fault, detail }) => LaunchEnd::NotStarted { fault, detail },
         };
-        launcher.status.ending = Some(end.clone());
+        launcher.status.launch_end = Some(end.clone());
         launcher.publish_status();
         if let LaunchEnd::Exited(exit) = end {
             launcher.journal_exit(exit);
@@ -125,7 +125,7 @@ impl<'a> Launcher<'a> {
         if let Some((recorder, observer)) = &mut recording {
             if !recorder.has_claim() {
                 let detail = "another seat has just opened its conversation";
-                return Err(StartError::new(Fault::LaunchRefused, detail));
+                return Err(StartError::new(FailureReason::LaunchRefused, detail));
             }
             // No agent runs without room to note its turns.
             observer.write_log().map_err(StartError::caused_by)?;
@@ -149,7 +149,7 @@ impl<'a> Launcher<'a> {
         recorder: SeatRecorder<'a>,
         observer: Observer<'a>,
     ) -> io::Result<LaunchEnd> {
-        let launcher_waker = self.waiter.bell()?;
+        let launcher_waker = self.waiter.wake_handle()?;
         let (observer, waiter) = SharedObserver::new(observer)?;
         Ok(std::thread::scope(|scope| {
             scope.spawn(|| observer.run(waiter, &launcher_waker));
@@ -182,7 +182,7 @@ impl<'a> Launcher<'a> {
             let timeout = next.map(|at| at.saturating_duration_since(Instant::now()));
             let Wake { signals, changed } = self.waiter.wait(timeout).unwrap_or_default();
             // Not on SIGCHLD: each call to tmux ends in one, which would cause the next call.
-            if changed || signals.contains(&Signal::Nudge) {
+            if changed || signals.contains(&Signal::Wake) {
                 record_at = Some(Instant::now());
                 deliver_at = record_at;
             }
@@ -222,10 +222,11 @@ impl<'a> Launcher<'a> {
         }
         recorder.share_paths(observer);
         self.status.last_error = recorder.last_error();
-        self.status.trouble = recorded.err().map(|it| it.to_string()).or(observed.status.trouble);
+        self.status.recording_error =
+            recorded.err().map(|it| it.to_string()).or(observed.status.recording_error);
         self.publish_status();
-        let is_all_recorded =
-            self.status.trouble.is_none() && observer.lock().unconfirmed_conversations().is_empty();
+        let is_all_recorded = self.status.recording_error.is_none()
+            && observer.lock().unconfirmed_conversations().is_empty();
         if self.status.state == SeatState::Idle && is_all_recorded {
             PAUSE_WHILE_IDLE
         } else {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rig_host::Waiter;
-use rig_model::Token;
+use rig_model::ConversationId;
 
 use crate::observer::Observer;
 
@@ -28,7 +28,7 @@ impl<'a> SharedObserver<'a> {
     /// Also returns the waiter to pass to [`Self::run`].
     pub(crate) fn new(observer: Observer<'a>) -> io::Result<(Self, Waiter)> {
         let mut waiter = Waiter::new();
-        let waker = waiter.bell()?;
+        let waker = waiter.wake_handle()?;
         let observer = Mutex::new(observer);
         Ok((Self { observer, waker, is_stopped: AtomicBool::new(false) }, waiter))
     }
@@ -63,7 +63,11 @@ impl<'a> SharedObserver<'a> {
     }
 
     /// Also watches the folders and the transcript that the recorder has found.
-    pub(crate) fn watch_paths(&self, folders: Vec<PathBuf>, transcript: Option<(&Token, PathBuf)>) {
+    pub(crate) fn watch_paths(
+        &self,
+        folders: Vec<PathBuf>,
+        transcript: Option<(&ConversationId, PathBuf)>,
+    ) {
         if self.lock().set_recorder_paths(folders, transcript) {
             wake(&self.waker);
         }

@@ -15,7 +15,8 @@ use rig_model::{
 };
 use rig_seat::{LaunchFile, LiveStatus, RunDir};
 use rig_store::{
-    Definition, LaunchNotes, LaunchRecord, Place, Purpose, RigOptions, Settled, Store,
+    ConfigLocation, DefinitionHash, LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord,
+    RigOptions, Store,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -122,13 +123,19 @@ impl TestSeat {
         let seat = Seat::new(address.seat.clone(), runtime, cwd.clone());
         let record = LaunchRecord {
             id: "launch-1".parse().unwrap(),
-            definition: Definition::of(&seat),
+            definition: DefinitionHash::of(&seat),
             runtime: runtime.to_owned(),
             cwd: cwd.clone(),
-            purpose: Purpose::Fresh { because: FreshReason::FirstLaunch, token: Some(id(FIRST)) },
-            place: match runtime {
+            purpose: LaunchPurpose::Fresh {
+                because: FreshReason::FirstLaunch,
+                token: Some(id(FIRST)),
+            },
+            location: match runtime {
                 "terminal" => None,
-                _ => Some(Place { config_dir: cwd.join("agent"), variables: Default::default() }),
+                _ => Some(ConfigLocation {
+                    config_dir: cwd.join("agent"),
+                    variables: Default::default(),
+                }),
             },
             kind: rig_store::LaunchKind::Seat,
             replaces: None,
@@ -159,7 +166,7 @@ impl TestSeat {
     /// Ends the launch without a word, and resumes [`FIRST`] in a new one.
     pub(crate) fn relaunch(&mut self) {
         self.launch.record.id = "launch-2".parse().unwrap();
-        self.launch.record.purpose = Purpose::Resume { token: id(FIRST) };
+        self.launch.record.purpose = LaunchPurpose::Resume { token: id(FIRST) };
         self.status.launch = self.launch.record.id.clone();
         self.pane = FakePane::default();
         self.store_launch();
@@ -175,16 +182,14 @@ impl TestSeat {
     pub(crate) fn verify_launch(&self) {
         let [history, pane, process, identity, ready] = [""; 5].map(Check::passed);
         let checks = Checks { history, pane, process, identity, ready };
-        let settled = Settled {
+        let settled = OutcomeRecord {
             attempt: "1".parse().unwrap(),
             launch: Some(self.launch.record.id.clone()),
-            standing: Outcome::fresh(FreshReason::FirstLaunch, "", checks.clone())
-                .summary()
-                .clone(),
+            summary: Outcome::fresh(FreshReason::FirstLaunch, "", checks.clone()).summary().clone(),
             token: None,
             is_first_launch: true,
         };
-        self.store.set_settled(&self.launch.address, &settled, &checks).unwrap();
+        self.store.set_outcome(&self.launch.address, &settled, &checks).unwrap();
     }
 
     /// Writes the runtime's report. `prompted_at` is when its newest turn began, in seconds.

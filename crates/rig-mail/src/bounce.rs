@@ -1,7 +1,8 @@
 //! Reports a message that will never arrive. Its sender may have stopped waiting long ago.
 
+use rig_model::mail::MessageStatus;
 use rig_model::{Address, Redactor};
-use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_store::mail::MessageRecord;
 use rig_store::{EventKind, NewEvent, Store};
 
 use crate::error::MailError;
@@ -19,10 +20,10 @@ pub fn bounce(
     let MessageRecord { id, to, sender, preview, .. } = message;
     let text_hint = where_to_find_text(store, message)?;
     let detail = format!("message {id} from {sender} failed: {why}{text_hint}");
-    let reason = message.reason.as_deref();
+    let reason = message.reason.map(|reason| reason.as_str());
     store.journal(NewEvent::of_seat(EventKind::MessageFailed, to, reason, &detail))?;
 
-    let Some(seat) = store.seat_written(sender)? else { return Ok(None) };
+    let Some(seat) = store.seat_by_text(sender)? else { return Ok(None) };
     let text = format!("Your message {id} to {to} failed: {why}{text_hint}. It began:\n{preview}");
     // It quotes only what the seat sent, which passed the seat's redactor then.
     match post(store, &seat, OutgoingMessage::new(&Sender::Rig, &text), &Redactor::default()) {

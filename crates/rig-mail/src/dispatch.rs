@@ -3,9 +3,9 @@
 
 use std::path::PathBuf;
 
-use rig_history::{Conversation, Delivery, Mark};
+use rig_history::{Conversation, PromptStatus, TranscriptPosition};
 use rig_home::Home;
-use rig_model::{LaunchId, Token};
+use rig_model::{ConversationId, LaunchId};
 use rig_store::LaunchRecord;
 use rig_store::mail::MessageRecord;
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ pub struct Dispatch {
     /// `None` in a terminal.
     to: Option<Destination>,
     /// Where the search for the message starts.
-    mark: Mark,
+    mark: TranscriptPosition,
 }
 
 /// A conversation that mail can go to.
@@ -30,15 +30,15 @@ pub struct Dispatch {
 pub struct Destination {
     pub(crate) runtime: String,
     pub(crate) config_dir: PathBuf,
-    pub(crate) token: Token,
+    pub(crate) token: ConversationId,
 }
 
 impl Destination {
     /// `None` for a terminal.
-    pub fn in_launch(launch: &LaunchRecord, token: &Token) -> Option<Self> {
+    pub fn in_launch(launch: &LaunchRecord, token: &ConversationId) -> Option<Self> {
         Some(Self {
             runtime: launch.runtime.clone(),
-            config_dir: launch.place.as_ref()?.config_dir.clone(),
+            config_dir: launch.location.as_ref()?.config_dir.clone(),
             token: token.clone(),
         })
     }
@@ -58,14 +58,14 @@ impl Dispatch {
     ) -> Result<Self, MailError> {
         let mut dispatch = Self::at_start(launch, to);
         if let Some(conversation) = dispatch.conversation(home) {
-            dispatch.mark = conversation.mark()?;
+            dispatch.mark = conversation.end_position()?;
         }
         Ok(dispatch)
     }
 
     /// For a message that may be anywhere in the conversation.
     pub(crate) fn at_start(launch: &LaunchId, to: Option<&Destination>) -> Self {
-        Self { launch: launch.clone(), to: to.cloned(), mark: Mark::default() }
+        Self { launch: launch.clone(), to: to.cloned(), mark: TranscriptPosition::default() }
     }
 
     /// `None` for a message that no runtime has been given.
@@ -84,11 +84,11 @@ impl Dispatch {
         home: &Home,
         message: &MessageRecord,
         others: impl IntoIterator<Item = &'a Destination>,
-    ) -> Result<(Delivery, Self), MailError> {
+    ) -> Result<(PromptStatus, Self), MailError> {
         let others = others.into_iter().filter(|other| self.to.as_ref() != Some(other));
         let others = others.map(|to| Self::at_start(&self.launch, Some(to)));
         let end_marker = envelope::end_marker(message);
-        let mut best = (Delivery::Absent, self.clone());
+        let mut best = (PromptStatus::Absent, self.clone());
         for candidate in std::iter::once(self.clone()).chain(others) {
             let Some(conversation) = candidate.conversation(home) else { continue };
             let found = conversation.find_prompt(&end_marker, &candidate.mark)?;

@@ -2,9 +2,9 @@
 
 use rig_history::HistoryError;
 use rig_home::DiskError;
+use rig_model::mail::MessageStatus;
 use rig_model::{Address, Explain, MessageTextError};
 use rig_store::StoreError;
-use rig_store::mail::MessageStatus;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MailError {

@@ -8,7 +8,6 @@ mod error;
 mod post;
 mod prompt;
 mod recovery;
-mod renamed;
 mod sender;
 mod startup;
 mod status;
@@ -21,8 +20,6 @@ pub use error::MailError;
 pub use post::{OutgoingMessage, Posted, new_id, post, resend};
 pub use prompt::{Prompt, claim_prompt};
 pub use recovery::{drop_vaulted_texts, settle_by_transcripts};
-#[allow(deprecated)]
-pub use renamed::*;
 pub use rig_model::mail::Reason;
 pub use sender::Sender;
 pub use startup::post_startup;

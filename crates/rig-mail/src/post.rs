@@ -1,7 +1,8 @@
 //! Checks a message and stores it. Nothing is typed here.
 
+use rig_model::mail::{MessageKind, MessageStatus};
 use rig_model::{MAX_MESSAGE_BYTES, MessageTextError, Redactor};
-use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, NewMessage};
+use rig_store::mail::{MessageRecord, NewMessage};
 use rig_store::{SeatRecord, Store};
 
 use crate::error::MailError;
@@ -78,7 +79,7 @@ pub fn post(
     if !is_new
         && message.kind != MessageKind::Notice
         && let Some(first) = store.message(to, &id)?
-        && (!message.from.is_sender_of(&first) || !store.message_said(first.number, &text)?)
+        && (!message.from.is_sender_of(&first) || !store.message_has_text(first.number, &text)?)
     {
         return Err(MailError::IdTaken { id, to: first.to, sender: first.sender });
     }

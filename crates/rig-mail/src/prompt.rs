@@ -1,10 +1,10 @@
 //! Makes one prompt of the next waiting messages.
 
 use rig_home::Home;
-use rig_model::mail::Reason;
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
 use rig_runtime::Sending;
 use rig_store::Store;
-use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, MessageText};
+use rig_store::mail::{MessageRecord, MessageText};
 
 use crate::dispatch::Dispatch;
 use crate::error::MailError;

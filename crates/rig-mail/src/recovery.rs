@@ -3,12 +3,12 @@
 //! `delivered` means that the transcript has a message, but a transcript can lose its end. So the
 //! message's text is kept until the vault has it too.
 
-use rig_history::Delivery;
+use rig_history::PromptStatus;
 use rig_home::Home;
 use rig_model::Address;
-use rig_model::mail::Reason;
-use rig_store::mail::{MessageRecord, MessageStatus};
-use rig_store::{LaunchRecord, Purpose, Store, StoreError};
+use rig_model::mail::{MessageStatus, Reason};
+use rig_store::mail::MessageRecord;
+use rig_store::{LaunchPurpose, LaunchRecord, Store, StoreError};
 
 use crate::dispatch::{Destination, Dispatch};
 use crate::error::MailError;
@@ -16,7 +16,7 @@ use crate::status::with_status;
 
 /// Drops the text of each delivered message that the vault has. Returns whether that was all of them.
 pub fn drop_vaulted_texts(store: &Store, to: &Address) -> Result<bool, StoreError> {
-    let delivered = store.unvaulted_messages(to)?;
+    let delivered = store.delivered_messages_with_text(to)?;
     // A vault that cannot be read proves nothing. The recorder reports that error.
     let is_safe = |message: &&MessageRecord| is_in_vault(store.home(), message).unwrap_or(false);
     let safe: Vec<_> = delivered.iter().filter(is_safe).collect();
@@ -30,16 +30,17 @@ fn is_in_vault(home: &Home, message: &MessageRecord) -> Result<bool, MailError> 
     let Some(dispatch) = Dispatch::of(message) else { return Ok(false) };
     let Some(conversation) = dispatch.conversation(home) else { return Ok(false) };
     // The search comes second, since a file that was cut short is also all in the vault.
-    Ok(conversation.is_all_in_vault()? && dispatch.search(home, message, None)?.0 == Delivery::Sent)
+    Ok(conversation.is_all_in_vault()?
+        && dispatch.search(home, message, None)?.0 == PromptStatus::Sent)
 }
 
 /// Before a launch: what was delivered, and is now in neither transcript nor vault, waits again.
 pub(crate) fn reopen_lost(store: &Store, to: &Address) -> Result<(), StoreError> {
     drop_vaulted_texts(store, to)?;
-    for message in store.unvaulted_messages(to)? {
+    for message in store.delivered_messages_with_text(to)? {
         let found = Dispatch::of(&message).map(|it| it.search(store.home(), &message, None));
         // Where the files cannot be read, the next launch looks again.
-        if matches!(found, Some(Ok((Delivery::Absent | Delivery::Queued, _)))) {
+        if matches!(found, Some(Ok((PromptStatus::Absent | PromptStatus::Queued, _)))) {
             store.reopen_message(message.number)?;
         }
     }
@@ -52,14 +53,16 @@ pub(crate) fn settle_sent_elsewhere(
     to: &Address,
     launch: &LaunchRecord,
 ) -> Result<(), StoreError> {
-    let Purpose::Resume { token } = &launch.purpose else { return Ok(()) };
+    let LaunchPurpose::Resume { token } = &launch.purpose else { return Ok(()) };
     let Some(destination) = Destination::in_launch(launch, token) else { return Ok(()) };
     let dispatch = Dispatch::at_start(&launch.id, Some(&destination));
     let mut waiting = store.waiting_messages(to)?;
     waiting.retain(|it| it.handover.is_none() && it.launch.is_none() && it.kind.has_envelope());
     for message in &waiting {
         // Mail goes in order, so the first that is not found ends the search.
-        let Ok((Delivery::Sent, at)) = dispatch.search(store.home(), message, None) else { break };
+        let Ok((PromptStatus::Sent, at)) = dispatch.search(store.home(), message, None) else {
+            break;
+        };
         store.update_message(&at.attach_to(with_status(
             message,
             MessageStatus::Delivered,
@@ -78,7 +81,7 @@ pub fn settle_by_transcripts(store: &Store, to: &Address) -> Result<(), StoreErr
     for token in store.conversations_of(to)? {
         conversations.extend(store.conversation(&token)?.map(|it| Destination {
             runtime: it.runtime,
-            config_dir: it.place.config_dir,
+            config_dir: it.location.config_dir,
             token,
         }));
     }
@@ -90,11 +93,11 @@ pub fn settle_by_transcripts(store: &Store, to: &Address) -> Result<(), StoreErr
             None
         };
         store.update_message(&match found {
-            Some((Delivery::Absent, _)) => continue,
-            Some((Delivery::Queued, at)) => {
+            Some((PromptStatus::Absent, _)) => continue,
+            Some((PromptStatus::Queued, at)) => {
                 at.attach_to(with_status(message, MessageStatus::Queued, None))
             }
-            Some((Delivery::Sent, at)) => {
+            Some((PromptStatus::Sent, at)) => {
                 at.attach_to(with_status(message, MessageStatus::Delivered, None))
             }
             // Nothing can say whether it went out, and sending it twice may be worse than never.

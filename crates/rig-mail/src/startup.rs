@@ -1,9 +1,9 @@
 //! Turns a launch's start-up steps into messages, and settles those left by the launch before it.
 
-use rig_model::mail::Reason;
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
 use rig_model::{Address, LaunchId, Occasion, StartupStep};
-use rig_store::mail::{MessageKind, MessageRecord, MessageStatus, NewMessage};
-use rig_store::{LaunchRecord, Purpose, Store, StoreError};
+use rig_store::mail::{MessageRecord, NewMessage};
+use rig_store::{LaunchPurpose, LaunchRecord, Store, StoreError};
 
 use crate::error::MailError;
 use crate::post::random_hex;
@@ -24,11 +24,13 @@ pub fn post_startup(
     }
     recovery::settle_sent_elsewhere(store, to, launch)?;
     recovery::reopen_lost(store, to)?;
-    let is_agent = launch.place.is_some();
+    let is_agent = launch.location.is_some();
     // A terminal is always launched afresh, so only its first run counts as its fresh start.
     let is_restore = match launch.purpose {
-        Purpose::Resume { .. } => true,
-        Purpose::Fresh { .. } => !is_agent && store.seat(to)?.is_some_and(|seat| seat.has_run),
+        LaunchPurpose::Resume { .. } => true,
+        LaunchPurpose::Fresh { .. } => {
+            !is_agent && store.seat(to)?.is_some_and(|seat| seat.has_run)
+        }
     };
     let occasion = if is_restore { Occasion::Restore } else { Occasion::FreshStart };
     let mut due: Vec<_> = stable_names(steps).into_iter().zip(steps).collect();

@@ -1,7 +1,7 @@
 //! Changes a message's status in memory.
 
-use rig_model::mail::Reason;
-use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_model::mail::{MessageStatus, Reason};
+use rig_store::mail::MessageRecord;
 
 /// A copy of the message with another status. Stores nothing.
 pub fn with_status(
@@ -9,5 +9,5 @@ pub fn with_status(
     status: MessageStatus,
     reason: Option<Reason>,
 ) -> MessageRecord {
-    MessageRecord { status, reason: reason.map(|it| it.to_string()), ..message.clone() }
+    MessageRecord { status, reason, ..message.clone() }
 }

@@ -56,6 +56,17 @@ crate::words! {
     }
 }
 
+crate::words! {
+    /// The first check that kept `reconcile` from upgrading an outcome. The words are OpenRig's.
+    pub enum FailedCheck {
+        History = "history_unverified",
+        Pane = "tmux_session_missing",
+        Process = "fg_process_not_runtime",
+        Identity = "resume_token_not_used",
+        Ready = "pane_not_usable",
+    }
+}
+
 /// The reason of any outcome. It is stored and shown as one word.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -66,6 +77,8 @@ pub enum OutcomeReason {
     /// The seat needs attention because a check could not be made, and shows no dialog.
     Unverified,
     Failure(FailureReason),
+    /// Only in the record of a reconciliation.
+    NotUpgraded(FailedCheck),
     /// A word that another version of `rig` stored.
     Unrecognized(String),
 }
@@ -78,6 +91,7 @@ impl OutcomeReason {
             Self::Dialog(dialog) => dialog.as_str(),
             Self::Unverified => "unverified",
             Self::Failure(reason) => reason.as_str(),
+            Self::NotUpgraded(check) => check.as_str(),
             Self::Unrecognized(word) => word,
         }
     }
@@ -93,6 +107,7 @@ impl From<String> for OutcomeReason {
             .or_else(|_| word.parse().map(Self::Decision))
             .or_else(|_| word.parse().map(Self::Dialog))
             .or_else(|_| word.parse().map(Self::Failure))
+            .or_else(|_| word.parse().map(Self::NotUpgraded))
             .unwrap_or(Self::Unrecognized(word))
     }
 }
@@ -135,6 +150,7 @@ mod tests {
         all.extend(DecisionReason::ALL.iter().copied().map(OutcomeReason::Decision));
         all.extend(Dialog::ALL.iter().copied().map(OutcomeReason::Dialog));
         all.extend(FailureReason::ALL.iter().copied().map(OutcomeReason::Failure));
+        all.extend(FailedCheck::ALL.iter().copied().map(OutcomeReason::NotUpgraded));
         for reason in all {
             let stored = serde_json::to_value(&reason).unwrap();
             assert_eq!(stored, reason.as_str());

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reason::OutcomeReason;
 use crate::{
     Address, AttemptId, Boundary, Checks, ConversationId, Exit, Fingerprint, InFlight, Loss,
     Outcome, ProcessId, Redactor, Repair, RigName, SeatId, SnapshotId, Status,
@@ -50,7 +51,7 @@ pub struct Receipt {
     pub address: String,
     pub outcome: Status,
     /// An open set of words; null for `resumed`.
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub action: Action,
     pub resume_token: Option<ConversationId>,
@@ -128,7 +129,7 @@ impl Receipt {
             logical_id: address.seat.clone(),
             address: address.to_string(),
             outcome: summary.status,
-            reason: summary.reason.map(String::from),
+            reason: summary.reason,
             detail: summary.detail,
             action: Action::None,
             resume_token: None,
@@ -174,7 +175,7 @@ pub struct Reconciliation {
     pub at: Timestamp,
     pub upgraded: bool,
     pub status: Status,
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub checks: Checks,
     pub loss: Option<Loss>,
 }
@@ -184,9 +185,6 @@ impl Reconciliation {
         redactor.redact_each(details(&mut self.checks, &mut self.loss));
     }
 }
-
-#[deprecated(note = "BaselineKind")]
-pub type Baseline = BaselineKind;
 
 fn details<'a>(
     checks: &'a mut Checks,

@@ -1,8 +1,8 @@
 //! Judges a seat from what was observed. Never calls tmux, the clock or the store.
 
-use rig_host::process::Entry;
+use rig_host::process::ProcessEntry;
 use rig_host::{PaneRef, Screen, TmuxError};
-use rig_model::{Check, Dialog, ProcessId, Token};
+use rig_model::{Check, ConversationId, Dialog, ProcessId};
 use rig_runtime::{Activity, Identity, Input};
 use rig_seat::SeatObservation;
 
@@ -16,14 +16,14 @@ pub(crate) struct Expected<'a> {
     /// The process that the launcher started.
     pub child: &'a ProcessId,
     /// `None` for a new conversation.
-    pub token: Option<&'a Token>,
+    pub token: Option<&'a ConversationId>,
 }
 
 pub(crate) struct AgentEvidence {
     pub screen: Result<Screen, TmuxError>,
     pub observation: SeatObservation,
     /// The runtime's process, then its ancestors.
-    pub lineage: Vec<Entry>,
+    pub lineage: Vec<ProcessEntry>,
 }
 
 pub(crate) fn agent(expected: &Expected<'_>, evidence: AgentEvidence) -> ProbeResult {
@@ -60,7 +60,7 @@ fn check_pane(pane: &PaneRef, screen: &Result<Screen, TmuxError>) -> Check {
     }
 }
 
-fn check_process(runtime: Option<&Entry>, descends_from_pane: bool) -> Check {
+fn check_process(runtime: Option<&ProcessEntry>, descends_from_pane: bool) -> Check {
     let Some(runtime) = runtime else {
         return Check::failed("the runtime is not among the pane's processes");
     };
@@ -74,7 +74,7 @@ fn check_process(runtime: Option<&Entry>, descends_from_pane: bool) -> Check {
     }
 }
 
-fn check_identity(shown: &Identity, expected: Option<&Token>) -> Check {
+fn check_identity(shown: &Identity, expected: Option<&ConversationId>) -> Check {
     match (shown, expected) {
         (Identity::Proven { token, .. }, Some(expected)) if token != expected => {
             Check::failed(format!("the runtime holds conversation {token}, not {expected}"))
@@ -107,7 +107,7 @@ fn check_ready(observation: &SeatObservation, dialog: Option<Dialog>) -> Check {
 
 /// A terminal has no way to say that it is ready. One whose processes are all waiting for something
 /// has at least not failed at once.
-pub(crate) fn terminal(expected: &Expected<'_>, processes: &[&Entry]) -> ProbeResult {
+pub(crate) fn terminal(expected: &Expected<'_>, processes: &[&ProcessEntry]) -> ProbeResult {
     let child = processes.iter().copied().find(|entry| entry.id == *expected.child);
     let process = match child {
         Some(child) => Check::passed(format!("{} runs in the pane", describe(child))),
@@ -139,7 +139,7 @@ pub(crate) fn unreadable_pane(error: &TmuxError) -> Check {
     }
 }
 
-fn describe(entry: &Entry) -> String {
+fn describe(entry: &ProcessEntry) -> String {
     format!("{} (pid {})", entry.name, entry.id.pid)
 }
 
@@ -151,9 +151,9 @@ mod tests {
 
     use super::*;
 
-    fn entry(pid: u32) -> Entry {
+    fn entry(pid: u32) -> ProcessEntry {
         let id = ProcessId { boot: "boot".into(), pid, started: 1 };
-        Entry {
+        ProcessEntry {
             id,
             parent_pid: 1,
             name: "x".into(),
@@ -166,7 +166,7 @@ mod tests {
     /// The results for a healthy resume, after `spoil`.
     fn results(spoil: impl FnOnce(&mut AgentEvidence)) -> [CheckResult; 4] {
         let (launcher, child) = (entry(10).id, entry(11).id);
-        let token: Token = "ours".parse().unwrap();
+        let token: ConversationId = "ours".parse().unwrap();
         let pane = PaneRef { id: PaneId(0), launch: "launch".into() };
         let expected =
             Expected { pane: &pane, launcher: &launcher, child: &child, token: Some(&token) };

@@ -3,10 +3,7 @@
 
 mod judge;
 mod probe;
-mod renamed;
 mod result;
 
 pub use probe::{ProbeTarget, probe_agent, probe_pane_only, probe_terminal};
-#[allow(deprecated)]
-pub use renamed::*;
 pub use result::{LiveCheck, ProbeResult};

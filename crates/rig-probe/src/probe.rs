@@ -1,10 +1,10 @@
 //! Gathers the evidence that [`crate::judge`] needs.
 
-use rig_host::process::{self, Table};
+use rig_host::process::{self, ProcessTable};
 use rig_host::{PaneRef, Tmux};
 use rig_model::{Check, ProcessId};
 use rig_seat::{LiveStatus, PaneContent, RunDir, observe};
-use rig_store::{LaunchRecord, Purpose};
+use rig_store::{LaunchPurpose, LaunchRecord};
 
 use crate::judge::{self, AgentEvidence, Expected};
 use crate::result::ProbeResult;
@@ -35,8 +35,8 @@ impl<'a> ProbeTarget<'a> {
             launcher: &self.status.launcher,
             child: self.child,
             token: match &self.launch.purpose {
-                Purpose::Resume { token } => Some(token),
-                Purpose::Fresh { .. } => None,
+                LaunchPurpose::Resume { token } => Some(token),
+                LaunchPurpose::Fresh { .. } => None,
             },
         }
     }
@@ -54,7 +54,7 @@ pub fn probe_agent(tmux: &Tmux, target: &ProbeTarget<'_>) -> ProbeResult {
 }
 
 /// Does not call tmux, which has just said that it opened the pane.
-pub fn probe_terminal(table: &Table, target: &ProbeTarget<'_>) -> ProbeResult {
+pub fn probe_terminal(table: &ProcessTable, target: &ProbeTarget<'_>) -> ProbeResult {
     judge::terminal(&target.expected(), &table.descendants(&target.status.launcher))
 }
 

@@ -1,8 +1,8 @@
 //! What a probe found.
 
 use rig_host::Screen;
-use rig_host::process::Entry;
-use rig_model::{Check, CheckName, CheckResult, Checks, Dialog, Token};
+use rig_host::process::ProcessEntry;
+use rig_model::{Check, CheckName, CheckResult, Checks, ConversationId, Dialog};
 
 /// One of checks 2 to 5, which need a running seat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,11 +33,11 @@ pub struct ProbeResult {
     pub ready: Check,
     pub dialog: Option<Dialog>,
     /// The conversation that the runtime showed, expected or not.
-    pub token: Option<Token>,
+    pub token: Option<ConversationId>,
     pub version: Option<String>,
     pub screen: Option<Screen>,
     /// From the runtime's process up to the pane's.
-    pub lineage: Vec<Entry>,
+    pub lineage: Vec<ProcessEntry>,
 }
 
 impl ProbeResult {

@@ -42,7 +42,6 @@ pub enum QueueError {
     Store(#[from] StoreError),
 }
 
-
 impl Explain for QueueError {
     fn code(&self) -> &'static str {
         match self {

@@ -9,10 +9,8 @@ mod limits;
 mod notices;
 mod operation;
 mod queue;
-mod renamed;
 
 pub use error::QueueError;
 pub use notices::{Notice, fresh_start_notice, headline};
 pub use operation::ItemOperation;
-pub use queue::{ItemChange, NewItem, Queue};
-pub use renamed::*;
+pub use queue::{AppliedChange, NewItem, Queue};

@@ -36,7 +36,7 @@ pub struct NewItem {
 
 #[must_use = "the notices are to be posted in the same transaction"]
 #[derive(Debug)]
-pub struct ItemChange {
+pub struct AppliedChange {
     /// After a handoff, the new item.
     pub item: ItemRecord,
     /// Whether the same change had been made before, so that nothing changed now.
@@ -44,7 +44,7 @@ pub struct ItemChange {
     pub notices: Vec<Notice>,
 }
 
-impl ItemChange {
+impl AppliedChange {
     fn repeat(item: ItemRecord) -> Self {
         Self { item, is_repeat: true, notices: Vec::new() }
     }
@@ -56,7 +56,7 @@ impl Queue<'_> {
     }
 
     /// `redactor`, here and in [`Queue::apply`], hides the secrets that the actor must not pass on.
-    pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<ItemChange, QueueError> {
+    pub fn create(&self, new: &NewItem, redactor: &Redactor) -> Result<AppliedChange, QueueError> {
         let mut new = new.clone();
         let optional = new.id.iter_mut().chain(&mut new.summary);
         redactor.redact_each_mail(optional.chain([&mut new.body]).chain(&mut new.tags));
@@ -88,7 +88,7 @@ impl Queue<'_> {
                 if (&old.source, &old.owner, &old.body)
                     == (&item.source, &item.owner, &item.body) =>
             {
-                Ok(ItemChange::repeat(old))
+                Ok(AppliedChange::repeat(old))
             }
             Some(old) => Err(QueueError::IdTaken(old.id)),
             None => {
@@ -105,7 +105,7 @@ impl Queue<'_> {
         operation: &ItemOperation,
         note: Option<&str>,
         redactor: &Redactor,
-    ) -> Result<ItemChange, QueueError> {
+    ) -> Result<AppliedChange, QueueError> {
         let (operation, note) =
             (&operation.redacted(redactor), note.map(|note| redactor.redact_mail(note)));
         let note = input::note(note.as_deref())?;
@@ -115,7 +115,7 @@ impl Queue<'_> {
                 (operation, &item.progress.successor_id)
                 && let Some(successor) = self.store.item(successor)?.filter(|it| it.owner == *to)
             {
-                return Ok(ItemChange::repeat(successor));
+                return Ok(AppliedChange::repeat(successor));
             }
             let progress = operation.apply(&item, self.actor, note.is_some(), now)?;
             let closes =
@@ -163,7 +163,7 @@ impl Queue<'_> {
     pub fn block_items_of_removed_seat(
         &self,
         owner: &Address,
-    ) -> Result<Vec<ItemChange>, QueueError> {
+    ) -> Result<Vec<AppliedChange>, QueueError> {
         let block = |mut item: ItemRecord| {
             let blocked_on = Some(format!("a new owner, since {owner} was removed"));
             item.progress = Progress { blocked_on, ..Progress::new(ItemState::Blocked) };
@@ -204,9 +204,9 @@ impl Queue<'_> {
     }
 
     /// Drops the notices to the actor, who knows what it did.
-    fn change(&self, item: ItemRecord, mut notices: Vec<Notice>) -> ItemChange {
+    fn change(&self, item: ItemRecord, mut notices: Vec<Notice>) -> AppliedChange {
         notices.retain(|notice| Some(&notice.to) != self.actor);
-        ItemChange { item, is_repeat: false, notices }
+        AppliedChange { item, is_repeat: false, notices }
     }
 }
 

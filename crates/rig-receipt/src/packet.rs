@@ -20,7 +20,7 @@ const EXCERPT_LENGTH: usize = 300;
 
 /// Whose conversation a packet describes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct PacketSource {
+pub struct PacketOrigin {
     /// A seat's address, or any name for a conversation that has no seat.
     pub session: String,
     pub rig: String,
@@ -28,7 +28,7 @@ pub struct PacketSource {
     pub cwd: PathBuf,
 }
 
-impl PacketSource {
+impl PacketOrigin {
     pub fn seat(address: &Address, runtime: &str, cwd: impl Into<PathBuf>) -> Self {
         let (session, rig) = (address.to_string(), address.rig.to_string());
         Self { session, rig, runtime: runtime.to_owned(), cwd: cwd.into() }
@@ -51,7 +51,7 @@ pub struct Packet {
 
 impl Packet {
     /// A seat with no conversation passes the default overview.
-    pub fn new(source: PacketSource, mut overview: ConversationOverview) -> Self {
+    pub fn new(source: PacketOrigin, mut overview: ConversationOverview) -> Self {
         overview.latest.drain(..overview.latest.len().saturating_sub(ConversationOverview::LATEST));
         let runtime = source.runtime.parse().unwrap_or(PacketRuntime::EXTERNAL);
         let cwd = source.cwd.display().to_string();

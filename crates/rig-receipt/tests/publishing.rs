@@ -11,7 +11,7 @@ use rig_model::{
     Status, ToolCall, TranscriptMessage,
 };
 use rig_receipt::{
-    FullTranscript, Packet, PacketError, PacketSource, append_reconciliation, packet_path, publish,
+    FullTranscript, Packet, PacketError, PacketOrigin, append_reconciliation, packet_path, publish,
     read_receipt, read_reconciliations, read_summary, receipt_path, remove_staged, validate,
     verify, write_packet,
 };
@@ -40,7 +40,7 @@ fn seat(attempt: &Path, member: usize) -> (PathBuf, Receipt, Packet) {
         unanswered: vec![call],
         ..ConversationOverview::default()
     };
-    let packet = Packet::new(PacketSource::seat(&address, "pi", "/shop"), digest);
+    let packet = Packet::new(PacketOrigin::seat(&address, "pi", "/shop"), digest);
     (attempt.join(address.seat.as_str()), receipt, packet)
 }
 

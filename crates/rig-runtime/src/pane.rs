@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rig_host::process::{self, Table};
+use rig_host::process::{self, ProcessTable};
 use rig_model::{Presence, ProcessId};
 
 /// What an adapter is told about a launched pane.
@@ -32,7 +32,7 @@ impl RunningPane<'_> {
         if is_runtime(self.child) {
             return Some(self.child.clone());
         }
-        let table = Table::scan().ok()?;
+        let table = ProcessTable::scan().ok()?;
         table
             .descendants(self.child)
             .into_iter()

@@ -2,13 +2,13 @@
 
 use rig_history::HistoryError;
 use rig_home::DiskError;
-use rig_model::{Explain, Token};
+use rig_model::{ConversationId, Explain};
 use rig_store::StoreError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SeatError {
     #[error("another process is still writing the vault of conversation {0}")]
-    VaultBusy(Token),
+    VaultBusy(ConversationId),
     #[error(transparent)]
     History(#[from] HistoryError),
     #[error(transparent)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use rig_home::{Home, Sealed};
 use rig_model::{Address, LaunchId};
 use rig_runtime::Agent;
-use rig_store::{LaunchRecord, Place};
+use rig_store::{ConfigLocation, LaunchRecord};
 use serde::{Deserialize, Serialize};
 
 /// Set in every seat to its launch id, so that a launch's orphans can be told from other processes.
@@ -27,13 +27,13 @@ pub struct LaunchFile {
 
 impl LaunchFile {
     /// The runtime's adapter, and where it keeps conversations. `None` for a terminal.
-    pub fn agent(&self) -> Option<(&'static dyn Agent, &Place)> {
+    pub fn agent(&self) -> Option<(&'static dyn Agent, &ConfigLocation)> {
         agent_of(&self.record)
     }
 }
 
-pub(crate) fn agent_of(launch: &LaunchRecord) -> Option<(&'static dyn Agent, &Place)> {
-    Some((rig_runtime::named(&launch.runtime)?.agent()?, launch.place.as_ref()?))
+pub(crate) fn agent_of(launch: &LaunchRecord) -> Option<(&'static dyn Agent, &ConfigLocation)> {
+    Some((rig_runtime::named(&launch.runtime)?.agent()?, launch.location.as_ref()?))
 }
 
 /// The command of a seat's pane. It passes through tmux, so nothing in it is secret or long.

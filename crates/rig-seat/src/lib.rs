@@ -4,7 +4,6 @@
 mod error;
 mod launch;
 mod observation;
-mod renamed;
 mod run_dir;
 mod status;
 mod turn_log;
@@ -15,8 +14,6 @@ mod workspace;
 pub use error::SeatError;
 pub use launch::{LAUNCH_VARIABLE, LaunchFile, RUN_DIR_VARIABLE, launcher_argv};
 pub use observation::{PaneContent, SeatObservation, observe};
-#[allow(deprecated)]
-pub use renamed::*;
 pub use run_dir::RunDir;
 pub use status::{LaunchEnd, LiveStatus};
 pub use turn_log::{StoredTurnLog, TurnLog, TurnLogWriter};

@@ -2,8 +2,8 @@
 //! courier all ask here, so that they cannot read the same answer differently.
 
 use rig_host::Screen;
-use rig_model::{SeatState, Token};
-use rig_runtime::{Activity, Identity, Input, Observation, Running};
+use rig_model::{ConversationId, SeatState};
+use rig_runtime::{Activity, Identity, Input, Observation, RunningPane};
 use rig_store::LaunchRecord;
 
 use crate::launch::agent_of;
@@ -35,16 +35,16 @@ pub fn observe(
     run_dir: &RunDir,
     pane: PaneContent<'_>,
 ) -> Option<SeatObservation> {
-    let (agent, place) = agent_of(launch)?;
+    let (agent, location) = agent_of(launch)?;
     let (title, input) = match pane {
         PaneContent::Unread => (None, Input::Unrecognised),
         PaneContent::Title(title) => (Some(title), Input::Unrecognised),
         PaneContent::Screen(screen) => (Some(screen.title.as_str()), agent.read_screen(screen)),
     };
-    let report = agent.observe(&Running {
+    let report = agent.observe(&RunningPane {
         child: status.child.as_ref()?,
         known: status.runtime.as_ref(),
-        config_dir: &place.config_dir,
+        config_dir: &location.config_dir,
         run_dir: run_dir.path(),
         title,
     });
@@ -62,7 +62,7 @@ impl SeatObservation {
     }
 
     /// The conversation that the runtime holds, if it shows that in every way that check 4 asks for.
-    pub fn proven_conversation(&self) -> Option<&Token> {
+    pub fn proven_conversation(&self) -> Option<&ConversationId> {
         match &self.report.identity {
             Identity::Proven { token, .. } => Some(token),
             Identity::NeedsTitle { .. } | Identity::Unknown(_) => None,
@@ -71,7 +71,7 @@ impl SeatObservation {
 
     /// Also a conversation that only the pane's title has yet to confirm. That is enough to start
     /// recording it, and never enough to report it or send it mail.
-    pub fn likely_conversation(&self) -> Option<&Token> {
+    pub fn likely_conversation(&self) -> Option<&ConversationId> {
         match &self.report.identity {
             Identity::NeedsTitle { token } => token.as_ref(),
             Identity::Proven { .. } | Identity::Unknown(_) => self.proven_conversation(),

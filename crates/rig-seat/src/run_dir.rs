@@ -92,7 +92,7 @@ impl RunDir {
     fn is_of_another_home(&self, status: &LiveStatus) -> bool {
         let Some(lock) = &self.seat_lock else { return false };
         // `ps` does this for every seat, so the cheap test comes first.
-        !Lock::is_held(lock) && process::locks_namesake(&status.launcher, lock)
+        !Lock::is_held(lock) && process::locks_file_of_same_name(&status.launcher, lock)
     }
 
     /// Only for the seat's launcher, or for a command once the launcher has gone.
@@ -113,10 +113,10 @@ impl RunDir {
         // This fails for a seat that was never launched, which has no launcher to wake.
         let _ = fs::write(self.path.join(WAKE_COURIER), "\n");
         // A terminal's launcher watches no folder, since a user may have only so many watchers.
-        if self.launch().is_some_and(|launch| launch.record.place.is_none())
+        if self.launch().is_some_and(|launch| launch.record.location.is_none())
             && let Some(status) = self.status()
         {
-            let _ = process::signal(&status.launcher, Signal::Nudge);
+            let _ = process::signal(&status.launcher, Signal::Wake);
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a launcher reports in `status.json`.
 
-use rig_model::{Exit, Fault, LaunchId, ProcessId, SeatState, Token, TurnError};
+use rig_model::{ConversationId, Exit, FailureReason, LaunchId, ProcessId, SeatState, TurnError};
 use serde::{Deserialize, Serialize};
 
 /// No boot has this id, so a process that is given it counts as gone and is never signalled.
@@ -18,18 +18,20 @@ pub struct LiveStatus {
     /// The runtime's own process, which is the child or descends from it.
     pub runtime: Option<ProcessId>,
     /// The conversation that the runtime last showed.
-    pub token: Option<Token>,
+    pub token: Option<ConversationId>,
     /// Set only by a launcher of format 1, which had no turn log to keep its `occupant` in.
     #[serde(default)]
-    pub unsaved_occupant: Option<Token>,
+    pub unsaved_occupant: Option<ConversationId>,
     pub state: SeatState,
     /// How the last recorded turn failed. A turn can fail too quickly for `state` to show it.
     #[serde(default)]
     pub last_error: Option<TurnError>,
     /// Why turns are not being recorded, for as long as that lasts.
-    pub trouble: Option<String>,
+    #[serde(rename = "trouble")]
+    pub recording_error: Option<String>,
     /// Written last, when no process of the launch is left.
-    pub ending: Option<LaunchEnd>,
+    #[serde(rename = "ending")]
+    pub launch_end: Option<LaunchEnd>,
 }
 
 impl LiveStatus {
@@ -44,8 +46,8 @@ impl LiveStatus {
             unsaved_occupant: None,
             state: SeatState::Starting,
             last_error: None,
-            trouble: None,
-            ending: None,
+            recording_error: None,
+            launch_end: None,
         }
     }
 
@@ -62,7 +64,7 @@ impl LiveStatus {
 #[serde(rename_all = "camelCase")]
 pub enum LaunchEnd {
     NotStarted {
-        fault: Fault,
+        fault: FailureReason,
         detail: String,
     },
     /// By itself, or by a signal that did not come through the launcher.

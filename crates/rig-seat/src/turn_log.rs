@@ -13,10 +13,10 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use rig_history::Unconfirmed;
+use rig_history::UnconfirmedTurns;
 use rig_home::{At, DiskError, create_private_dir, sync_dir, write_durable};
-use rig_model::{ProcessId, Token};
-use rig_store::Place;
+use rig_model::{ConversationId, ProcessId};
+use rig_store::ConfigLocation;
 use serde::{Deserialize, Serialize};
 
 const SLOT_BYTES: usize = 32 << 10;
@@ -27,13 +27,14 @@ const SLOT_BYTES: usize = 32 << 10;
 pub struct TurnLog {
     pub launcher: ProcessId,
     pub runtime: String,
-    pub place: Place,
+    #[serde(rename = "place")]
+    pub location: ConfigLocation,
     /// Whether the runtime has shown the conversation that it was launched for.
     #[serde(rename = "hasArrived")]
     pub has_shown_launch_conversation: bool,
     /// The seat's occupant, while the database does not say so yet.
-    pub occupant: Option<Token>,
-    pub conversations: Vec<(Token, Unconfirmed)>,
+    pub occupant: Option<ConversationId>,
+    pub conversations: Vec<(ConversationId, UnconfirmedTurns)>,
 }
 
 /// What is found at the path of a turn log.
@@ -134,7 +135,10 @@ mod tests {
         TurnLog {
             launcher: ProcessId { boot: "boot".into(), pid: 2, started: 3 },
             runtime: "agent".into(),
-            place: Place { config_dir: "/config".into(), variables: Default::default() },
+            location: ConfigLocation {
+                config_dir: "/config".into(),
+                variables: Default::default(),
+            },
             has_shown_launch_conversation: true,
             occupant: occupant.parse().ok(),
             conversations: Vec::new(),

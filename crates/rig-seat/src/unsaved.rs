@@ -1,11 +1,11 @@
 //! What a launcher saw and never got into the vault or the database, because it died or the disk
 //! was full.
 
-use rig_history::{Baseline, Conversation, Recorder, Unconfirmed};
+use rig_history::{Conversation, HistoryBaseline, Recorder, UnconfirmedTurns};
 use rig_home::{Home, remove};
 use rig_host::process::presence;
-use rig_model::{Address, Presence, ProcessId, Token, UnixMillis};
-use rig_store::{LaunchRecord, Place, SeatRecord, Store};
+use rig_model::{Address, ConversationId, Presence, ProcessId, UnixMillis};
+use rig_store::{ConfigLocation, LaunchRecord, SeatRecord, Store};
 
 use crate::error::SeatError;
 use crate::run_dir::RunDir;
@@ -15,15 +15,15 @@ use crate::vault::{conversation, make_occupant, update_vault};
 
 pub struct UnsavedTurns {
     runtime: String,
-    place: Place,
+    location: ConfigLocation,
     /// The seat's occupant, whatever the database says.
-    pub occupant: Option<Token>,
-    conversations: Vec<(Token, Unconfirmed)>,
+    pub occupant: Option<ConversationId>,
+    conversations: Vec<(ConversationId, UnconfirmedTurns)>,
 }
 
 impl From<TurnLog> for UnsavedTurns {
-    fn from(TurnLog { runtime, place, occupant, conversations, .. }: TurnLog) -> Self {
-        Self { runtime, place, occupant, conversations }
+    fn from(TurnLog { runtime, location, occupant, conversations, .. }: TurnLog) -> Self {
+        Self { runtime, location, occupant, conversations }
     }
 }
 
@@ -31,7 +31,7 @@ impl UnsavedTurns {
     /// `None` while the seat's launcher runs, or if it left nothing.
     pub fn of(home: &Home, seat: &SeatRecord) -> Result<Option<Self>, SeatError> {
         let launch = seat.launch.as_ref();
-        if launch.is_some_and(|launch| launch.place.is_none()) {
+        if launch.is_some_and(|launch| launch.location.is_none()) {
             return Ok(None);
         }
         let may_be_running = |launcher: &ProcessId| presence(launcher) != Presence::Gone;
@@ -54,11 +54,11 @@ impl UnsavedTurns {
         let launch = seat.launch.as_ref()?;
         let shown = status.and_then(|status| status.token);
         let unseen_until = Some(UnixMillis(i64::MAX));
-        let evidence = Unconfirmed { unseen_until, ..Unconfirmed::default() };
+        let evidence = UnconfirmedTurns { unseen_until, ..UnconfirmedTurns::default() };
         let token = shown.clone().or(seat.occupant.clone());
         Some(Self {
             runtime: launch.runtime.clone(),
-            place: launch.place.clone()?,
+            location: launch.location.clone()?,
             occupant: shown,
             conversations: Vec::from_iter(token.map(|token| (token, evidence))),
         })
@@ -71,7 +71,7 @@ impl UnsavedTurns {
         }
         Some(Self {
             runtime: launch.runtime.clone(),
-            place: launch.place.clone()?,
+            location: launch.location.clone()?,
             occupant: Some(status.unsaved_occupant?),
             conversations: Vec::new(),
         })
@@ -81,7 +81,7 @@ impl UnsavedTurns {
     pub fn apply(
         &self,
         conversation: &Conversation,
-        baseline: &mut Baseline,
+        baseline: &mut HistoryBaseline,
     ) -> Result<(), SeatError> {
         for (token, evidence) in &self.conversations {
             if *token == conversation.token {
@@ -98,7 +98,7 @@ impl UnsavedTurns {
     /// Saves everything, and only then removes the seat's turn log. Returns whether there was
     /// anything to save.
     pub fn save(&self, home: &Home, store: &Store, address: &Address) -> Result<bool, SeatError> {
-        let add_row = |token| store.add_conversation(address, token, &self.runtime, &self.place);
+        let add_row = |token| store.add_conversation(address, token, &self.runtime, &self.location);
         if let Some(token) = &self.occupant {
             store.transaction(|| {
                 add_row(token)?;
@@ -108,7 +108,7 @@ impl UnsavedTurns {
         if let Some(agent) = rig_runtime::named(&self.runtime).and_then(|it| it.agent()) {
             for (token, evidence) in &self.conversations {
                 add_row(token)?;
-                let conversation = conversation(home, agent, token, &self.place.config_dir);
+                let conversation = conversation(home, agent, token, &self.location.config_dir);
                 update_vault(home, store, token, |baseline| {
                     let before = baseline.clone();
                     conversation.close_launch(baseline, evidence)?;

@@ -4,9 +4,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rig_history::{Baseline, Conversation, HistoryError, Recorder};
+use rig_history::{Conversation, HistoryBaseline, HistoryError, Recorder};
 use rig_home::{DiskError, Home, Lock, crash_point};
-use rig_model::{Address, Token};
+use rig_model::{Address, ConversationId};
 use rig_runtime::Agent;
 use rig_store::{EventKind, NewEvent, Store, StoreError};
 
@@ -19,7 +19,7 @@ const VAULT_LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 pub fn conversation(
     home: &Home,
     agent: &dyn Agent,
-    token: &Token,
+    token: &ConversationId,
     config_dir: &Path,
 ) -> Conversation {
     Conversation {
@@ -31,26 +31,34 @@ pub fn conversation(
 }
 
 /// Waits for any other writer of this vault, and then keeps others out.
-pub fn lock_vault(home: &Home, token: &Token) -> Result<Lock, SeatError> {
+pub fn lock_vault(home: &Home, token: &ConversationId) -> Result<Lock, SeatError> {
     Lock::acquire(&home.vault_lock(token), VAULT_LOCK_TIMEOUT)?
         .ok_or_else(|| SeatError::VaultBusy(token.clone()))
 }
 
 /// Keeps any seat from being launched on a conversation. `None` if a seat has it already.
-pub fn claim_conversation(home: &Home, token: &Token) -> Result<Option<Lock>, DiskError> {
+pub fn claim_conversation(home: &Home, token: &ConversationId) -> Result<Option<Lock>, DiskError> {
     Lock::acquire(&home.conversation_lock(token), Duration::ZERO)
 }
 
 /// Call it only once the vault has the bytes that `baseline` describes.
-pub fn save_baseline(store: &Store, token: &Token, baseline: &Baseline) -> Result<(), StoreError> {
+pub fn save_baseline(
+    store: &Store,
+    token: &ConversationId,
+    baseline: &HistoryBaseline,
+) -> Result<(), StoreError> {
     crash_point("baseline.unsaved");
     let divergence = baseline.divergence();
     let main_file = baseline.main_file();
-    store.set_baseline(token, baseline, baseline.tally(), main_file, divergence.as_deref())
+    store.set_baseline(token, baseline, baseline.totals(), main_file, divergence.as_deref())
 }
 
 /// Makes a conversation that is in the database the seat's occupant, and journals the change.
-pub fn make_occupant(store: &Store, address: &Address, token: &Token) -> Result<(), StoreError> {
+pub fn make_occupant(
+    store: &Store,
+    address: &Address,
+    token: &ConversationId,
+) -> Result<(), StoreError> {
     crash_point("occupant.unsaved");
     store.transaction(|| {
         let before = store.seat(address)?.and_then(|seat| seat.occupant);
@@ -65,11 +73,11 @@ pub fn make_occupant(store: &Store, address: &Address, token: &Token) -> Result<
 pub fn update_vault<T>(
     home: &Home,
     store: &Store,
-    token: &Token,
-    change: impl FnOnce(&mut Baseline) -> Result<T, HistoryError>,
-) -> Result<(T, Baseline), SeatError> {
+    token: &ConversationId,
+    change: impl FnOnce(&mut HistoryBaseline) -> Result<T, HistoryError>,
+) -> Result<(T, HistoryBaseline), SeatError> {
     let _lock = lock_vault(home, token)?;
-    let before: Baseline = store.baseline(token)?;
+    let before: HistoryBaseline = store.baseline(token)?;
     let mut baseline = before.clone();
     let value = change(&mut baseline)?;
     if baseline != before {
@@ -83,7 +91,7 @@ pub fn record_conversation(
     home: &Home,
     store: &Store,
     conversation: Conversation,
-) -> Result<Baseline, SeatError> {
+) -> Result<HistoryBaseline, SeatError> {
     let token = conversation.token.clone();
     let mut recorder = Recorder::new(conversation);
     let (_, baseline) = update_vault(home, store, &token, |baseline| recorder.record(baseline))?;

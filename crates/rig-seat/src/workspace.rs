@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rig_host::process;
 use rig_model::Env;
-use rig_store::{FileMark, GitState};
+use rig_store::{FileState, GitState};
 
 /// A larger file is compared by its size and times alone.
 const LARGEST_HASHED: u64 = 64 << 20;
@@ -17,17 +17,17 @@ const LARGEST_HASHED: u64 = 64 << 20;
 pub const GIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// `None` if the file cannot be read. It is hashed only if it may differ from `known`.
-pub fn hash_file(path: &Path, known: Option<&FileMark>) -> Option<FileMark> {
+pub fn hash_file(path: &Path, known: Option<&FileState>) -> Option<FileState> {
     let metadata = match fs::metadata(path) {
         Err(error) if [ErrorKind::NotFound, ErrorKind::NotADirectory].contains(&error.kind()) => {
-            return Some(FileMark::Absent);
+            return Some(FileState::Absent);
         }
         read => read.ok()?,
     };
     let changed_at = format!("{}.{}", metadata.ctime(), metadata.ctime_nsec());
     let stamp = format!("{}:{}:{changed_at}", metadata.ino(), metadata.len());
     let hash = match known {
-        Some(FileMark::Present { stamp: known, hash }) if *known == stamp => hash.clone(),
+        Some(FileState::Present { stamp: known, hash }) if *known == stamp => hash.clone(),
         _ if !metadata.is_file() || metadata.len() > LARGEST_HASHED => stamp.clone(),
         _ => blake3::Hasher::new()
             .update_reader(fs::File::open(path).ok()?)
@@ -35,7 +35,7 @@ pub fn hash_file(path: &Path, known: Option<&FileMark>) -> Option<FileMark> {
             .finalize()
             .to_string(),
     };
-    Some(FileMark::Present { stamp, hash })
+    Some(FileState::Present { stamp, hash })
 }
 
 /// The top of the working tree that holds `folder`.
@@ -91,12 +91,12 @@ mod tests {
         let path = folder.path().join("file");
         let hash_of = |text: &str| {
             fs::write(&path, text).unwrap();
-            let Some(FileMark::Present { hash, .. }) = hash_file(&path, None) else {
+            let Some(FileState::Present { hash, .. }) = hash_file(&path, None) else {
                 panic!("no hash")
             };
             hash
         };
-        assert_eq!(hash_file(&path, None), Some(FileMark::Absent));
+        assert_eq!(hash_file(&path, None), Some(FileState::Absent));
         assert_eq!(hash_of("one"), hash_of("one"));
         assert_ne!(hash_of("one"), hash_of("two"));
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use rig_model::spec::Problem;
-use rig_model::{Explain, counted, nearest};
+use rig_model::{Explain, closest_name, counted};
 
 use crate::limits;
 
@@ -159,7 +159,7 @@ impl Report {
         }
         let known: Vec<&str> = known.into_iter().collect();
         let name: String = typed.chars().take(2 * rig_model::MAX_NAME_LENGTH + 1).collect();
-        let meant = nearest(&name, known.iter().copied());
+        let meant = closest_name(&name, known.iter().copied());
         let help = match meant {
             Some(meant) => format!("; did you mean `{meant}`?"),
             None if (1..=MOST_LISTED).contains(&known.len()) => {

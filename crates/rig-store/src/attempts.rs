@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use rig_model::{
-    AttemptId, ConversationId, ProcessId, RigName, RigResult, SeatId, SnapshotId, Status,
+    AttemptId, ConversationId, OutcomeReason, ProcessId, RigName, RigResult, SeatId, SnapshotId,
+    Status,
 };
 use rusqlite::{Row, params};
 
@@ -26,7 +27,7 @@ pub struct AttemptRecord {
 pub struct ReceiptRecord {
     pub seat: SeatId,
     pub status: Status,
-    pub reason: Option<String>,
+    pub reason: Option<OutcomeReason>,
     pub token: Option<ConversationId>,
     /// The hash of `receipt.json`, by which an edit is detected.
     pub digest: String,
@@ -76,7 +77,7 @@ impl Store {
                         id.0,
                         Text(seat),
                         Text(status),
-                        reason,
+                        reason.as_ref().map(Text),
                         token.as_ref().map(Text),
                         digest
                     ],
@@ -113,7 +114,7 @@ impl Store {
                 Ok(ReceiptRecord {
                     seat: row.text(0)?,
                     status: row.text(1)?,
-                    reason: row.get(2)?,
+                    reason: row.get::<_, Option<String>>(2)?.map(OutcomeReason::from),
                     token: row.maybe_text(3)?,
                     digest: row.get(4)?,
                 })

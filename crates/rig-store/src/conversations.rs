@@ -17,8 +17,8 @@ use crate::store::Store;
 pub struct ConversationRecord {
     pub token: ConversationId,
     pub runtime: String,
-    pub place: ConfigLocation,
-    pub tally: ConversationTotals,
+    pub location: ConfigLocation,
+    pub totals: ConversationTotals,
     /// Relative to the config folder.
     pub main_file: Option<PathBuf>,
     /// How the live file differs from the vault's copy, if it does.
@@ -50,8 +50,8 @@ pub(crate) fn read_conversation(row: &Row) -> rusqlite::Result<ConversationRecor
     Ok(ConversationRecord {
         token: row.text(0)?,
         runtime: row.get(1)?,
-        place: row.json(2)?,
-        tally: row.json(3)?,
+        location: row.json(2)?,
+        totals: row.json(3)?,
         divergence: row.get(4)?,
         was_busy: row.get(5)?,
         recorded_at: row.time(6)?,

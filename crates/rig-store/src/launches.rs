@@ -24,7 +24,8 @@ pub struct LaunchRecord {
     pub cwd: PathBuf,
     pub purpose: LaunchPurpose,
     /// `None` for a runtime that has no conversation.
-    pub place: Option<ConfigLocation>,
+    #[serde(rename = "place")]
+    pub location: Option<ConfigLocation>,
     #[serde(rename = "isShell")]
     pub kind: LaunchKind,
     /// The conversation that this fresh start replaces.
@@ -95,7 +96,8 @@ pub struct LaunchNotes {
     pub accepted_loss: Option<Loss>,
     pub boundaries: Vec<Boundary>,
     pub in_flight: Vec<InFlight>,
-    pub unheard: Option<PendingNote>,
+    #[serde(rename = "unheard")]
+    pub pending_note: Option<PendingNote>,
     /// The packet that a fresh conversation was pointed at.
     pub handover: Option<PathBuf>,
 }
@@ -114,7 +116,7 @@ impl LaunchNotes {
             accepted_loss: None,
             boundaries: Vec::new(),
             in_flight: Vec::new(),
-            unheard: None,
+            pending_note: None,
         }
     }
 
@@ -136,7 +138,8 @@ impl LaunchNotes {
 /// a new prompt is recorded.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PendingNote {
-    pub news: Vec<String>,
+    #[serde(rename = "news")]
+    pub changes: Vec<String>,
     /// How many prompts the conversation had when the note was written.
     pub prompts: usize,
 }

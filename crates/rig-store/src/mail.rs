@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rig_model::mail::Reason;
-pub use rig_model::mail::{MessageKind, MessageStatus};
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
 use rig_model::{Address, LaunchId, RigName, shortened};
 use rusqlite::{Row, params};
 
@@ -59,7 +58,8 @@ pub struct MessageRecord {
     /// A start-up step that must never run again. Its row is never pruned.
     pub is_once: bool,
     pub status: MessageStatus,
-    pub reason: Option<String>,
+    /// Why it is held or failed. `None` also for a reason that only a later release knows.
+    pub reason: Option<Reason>,
     /// Where to look for the message in the transcript. Recorded before the runtime is given it.
     pub handover: Option<serde_json::Value>,
     pub posted_at: Timestamp,
@@ -68,11 +68,6 @@ pub struct MessageRecord {
 }
 
 impl MessageRecord {
-    /// Why it is held or failed. `None` also for a reason that only a later release knows.
-    pub fn reason(&self) -> Option<Reason> {
-        self.reason.as_deref()?.parse().ok()
-    }
-
     /// A delivered message is sent again if its transcript loses it. A delivered start-up step is
     /// not, since it belongs to one launch.
     fn may_be_sent_again(&self) -> bool {
@@ -97,7 +92,7 @@ pub(crate) fn read_message(row: &Row) -> rusqlite::Result<MessageRecord> {
         launch: row.maybe_text(7)?,
         is_once: row.get(8)?,
         status: row.text(9)?,
-        reason: row.get(10)?,
+        reason: row.get::<_, Option<String>>(10)?.and_then(|word| word.parse().ok()),
         handover: row.maybe_json(11)?,
         posted_at: row.time(12)?,
         settled_at: row.maybe_time(13)?,
@@ -225,7 +220,7 @@ impl Store {
                 params![
                     message.launch.as_ref().map(Text),
                     Text(message.status),
-                    message.reason,
+                    message.reason.map(Text),
                     message.handover.as_ref().map(Json),
                     settled_at,
                     message.number

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-pub use rig_model::queue::{ClosureReason, ItemState, Priority, Progress, Transition};
+use rig_model::queue::{ItemState, Priority, Progress, Transition};
 use rig_model::{Address, RigName};
 use rusqlite::{Row, params};
 
@@ -28,9 +28,6 @@ pub struct ItemRecord {
     pub ts_created: Timestamp,
     pub ts_updated: Timestamp,
 }
-
-#[deprecated(note = "ItemRecord")]
-pub type Item = ItemRecord;
 
 /// Each field that is given narrows a list.
 #[derive(Debug, Clone, Default)]

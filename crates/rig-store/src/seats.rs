@@ -28,7 +28,7 @@ pub struct SeatRecord {
     pub has_run: bool,
     pub occupant: Option<ConversationId>,
     pub launch: Option<LaunchRecord>,
-    pub settled: Option<OutcomeRecord>,
+    pub outcome: Option<OutcomeRecord>,
 }
 
 /// What came of the latest attempt to bring a seat up.
@@ -39,7 +39,8 @@ pub struct OutcomeRecord {
     pub attempt: AttemptId,
     /// The launch that this is the outcome of; `None` if nothing was launched.
     pub launch: Option<LaunchId>,
-    pub standing: OutcomeSummary,
+    #[serde(rename = "standing")]
+    pub summary: OutcomeSummary,
     pub token: Option<ConversationId>,
     pub is_first_launch: bool,
 }
@@ -47,8 +48,8 @@ pub struct OutcomeRecord {
 impl SeatRecord {
     /// The outcome of the current launch, once there is one.
     pub fn outcome_of_launch(&self) -> Option<&OutcomeSummary> {
-        let (launch, settled) = (self.launch.as_ref()?, self.settled.as_ref()?);
-        if settled.launch.as_ref() == Some(&launch.id) { Some(&settled.standing) } else { None }
+        let (launch, settled) = (self.launch.as_ref()?, self.outcome.as_ref()?);
+        if settled.launch.as_ref() == Some(&launch.id) { Some(&settled.summary) } else { None }
     }
 }
 
@@ -65,7 +66,7 @@ pub(crate) fn read_seat(row: &Row) -> rusqlite::Result<SeatRecord> {
         has_run: row.get(7)?,
         occupant: row.maybe_text(8)?,
         launch: row.maybe_json(9)?,
-        settled: row.maybe_json(10)?,
+        outcome: row.maybe_json(10)?,
     })
 }
 
@@ -92,7 +93,7 @@ impl Store {
         settled: &OutcomeRecord,
         checks: &Checks,
     ) -> Result<()> {
-        let came_up = !settled.standing.status.needs_a_person();
+        let came_up = !settled.summary.status.needs_a_person();
         self.execute(
             "UPDATE seats SET settled = ?, checks = ?, has_run = has_run OR ? WHERE rig = ? AND id = ?",
             params![Json(settled), Json(checks), came_up, Text(&address.rig), Text(&address.seat)],
@@ -105,7 +106,7 @@ impl Store {
         let sql = "SELECT settled, checks FROM seats WHERE rig = ? AND id = ? AND settled NOT NULL";
         let stored = self
             .row(sql, seat_key(address), |row| Ok((row.json::<OutcomeRecord>(0)?, row.json(1)?)))?;
-        Ok(stored.and_then(|(settled, checks)| Outcome::from_stored(settled.standing, checks)))
+        Ok(stored.and_then(|(settled, checks)| Outcome::from_stored(settled.summary, checks)))
     }
 
     pub fn set_parked(&self, address: &Address, is_parked: bool) -> Result<()> {

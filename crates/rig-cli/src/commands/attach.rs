@@ -7,7 +7,7 @@ use rig_api::Failure;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 use crate::output;
 
 /// Open a seat, or a whole team with one window for each seat. Ctrl-b d leaves
@@ -55,7 +55,7 @@ impl Attach {
             output::print_json(&Attachment {
                 command: words.map(|word| word.to_string_lossy().into_owned()).collect(),
             })?;
-            return Ok(Exit::Success);
+            return Ok(Finish::Success);
         }
         let error = tmux.to_command().exec();
         Err(Failure::new("tmux_error", format!("cannot run tmux: {error}"), "Run `rig doctor`."))

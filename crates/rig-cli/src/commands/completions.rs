@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::completion::Shell;
 use crate::context::{CommandResult, Context};
+use crate::output;
 use crate::output::{Page, Show};
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use rig_api::Failure;
 
 /// Print the script that lets a shell complete commands, rigs and seats
 #[derive(Debug, clap::Args)]
@@ -33,5 +35,38 @@ pub(crate) struct Script {
 impl Show for Script {
     fn show(&self, page: &mut Page) {
         page.line(&self.script);
+    }
+}
+
+/// Set by the shell's script, to the shell's name.
+pub(crate) const COMPLETE_VARIABLE: &str = "RIG_COMPLETE";
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+impl Shell {
+    pub(crate) fn script(self) -> Result<String, Failure> {
+        let (shell, ending): (&dyn EnvCompleter, _) = match self {
+            Self::Bash => (&Bash, "# Or bash splits an address at its @.\nshopt -u hostcomplete"),
+            Self::Zsh => (
+                &Zsh,
+                "# Loaded from $fpath, this file is itself the first completion.\n\
+                 if [[ ${funcstack[1]-} == _rig ]]; then _clap_dynamic_completer_rig \"$@\"; fi",
+            ),
+            Self::Fish => (&Fish, "# The candidates come from rig itself."),
+        };
+        let mut script = Vec::new();
+        output::check_write(shell.write_registration(
+            COMPLETE_VARIABLE,
+            "rig",
+            "rig",
+            "rig",
+            &mut script,
+        ))?;
+        Ok(format!("{}\n{ending}", String::from_utf8_lossy(&script).trim()))
     }
 }

@@ -1,11 +1,11 @@
 //! `daemon`.
 
 use rig_api::RequireHomeAccess;
-use rig_daemon::service::{Service, Uninstalled};
+use rig_daemon::service::{ServiceUnit, Uninstalled};
 use rig_daemon::{DaemonStatus, Job, JobKind, Loopback, Started, Stopped, Supervision, service};
 use rig_model::{Address, RigName, SeatId};
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 use crate::output::{Cell, Page, Show, Table, Tone, ago};
 
 /// Restart crashed seats, restore at boot, and send alerts
@@ -14,7 +14,7 @@ use crate::output::{Cell, Page, Show, Table, Tone, ago};
 pub(crate) enum Command {
     /// Start the daemon in the background. It restores what `rig start` would
     #[command(after_help = "Examples:\n  rig daemon start\n  rig daemon start --metrics 9464")]
-    Start(Metrics),
+    Start(MetricsFlag),
     /// Stop the daemon. Every seat keeps running
     #[command(after_help = "Examples:\n  rig daemon stop")]
     Stop,
@@ -24,7 +24,7 @@ pub(crate) enum Command {
     Status,
     /// Run the daemon in the foreground
     #[command(after_help = "Examples:\n  rig daemon run --metrics 127.0.0.1:9464")]
-    Run(Metrics),
+    Run(MetricsFlag),
     /// Start the daemon now and at every boot, through systemd or launchd
     #[command(after_help = "Examples:\n  rig daemon install\n  rig daemon install --print")]
     Install {
@@ -32,7 +32,7 @@ pub(crate) enum Command {
         #[arg(long)]
         print: bool,
         #[command(flatten)]
-        metrics: Metrics,
+        metrics: MetricsFlag,
     },
     /// Stop the service and remove it. Every seat keeps running
     #[command(after_help = "Examples:\n  rig daemon uninstall")]
@@ -43,7 +43,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Metrics {
+pub(crate) struct MetricsFlag {
     /// Serve /metrics and /healthz on this port or loopback address
     #[arg(long = "metrics", value_name = "ADDR")]
     address: Option<Loopback>,
@@ -70,7 +70,7 @@ impl Command {
             Self::Uninstall => context.reply(&service::uninstall(home, env)?),
             Self::Job { task, rig, seats } => {
                 Job { kind: task, rig, seats }.run(home)?;
-                Ok(Exit::Success)
+                Ok(Finish::Success)
             }
         }
     }
@@ -97,7 +97,7 @@ impl Show for Stopped {
     }
 }
 
-impl Show for Service {
+impl Show for ServiceUnit {
     fn show(&self, page: &mut Page) {
         if !self.installed {
             return page.line(self.text.trim_end());

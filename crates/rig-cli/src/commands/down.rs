@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use rig_api::{DownReport, Extent, Failure, ListUnfinished};
+use rig_api::{DownReport, DownScope, Failure, ListUnfinished};
 use rig_model::{RigName, SeatId, counted};
 
 use crate::args::seconds;
@@ -43,16 +43,16 @@ impl Down {
             let unfinished = context.call(ListUnfinished { rig: self.rig.clone() })?;
             confirm_loss(&unfinished.rig, &unfinished.lines)?;
         }
-        let extent = if self.delete {
-            Extent::RigAndState
+        let scope = if self.delete {
+            DownScope::RigAndState
         } else if self.seat.is_empty() {
-            Extent::Rig
+            DownScope::Rig
         } else {
-            Extent::Seats(self.seat)
+            DownScope::Seats(self.seat)
         };
         context.reply(&context.call(rig_api::Down {
             rig: self.rig,
-            extent,
+            scope,
             wait: self.wait.unwrap_or_default(),
         })?)
     }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use rig_api::{EventsStart, ListEvents};
 use rig_model::{Event, printable};
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 use crate::output::{Cell, Page, Show, Table, Tone, check_write};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -41,7 +41,7 @@ impl Events {
         loop {
             let printed = page.events.iter().try_for_each(|event| print_line(event, context.json));
             if printed.is_err() {
-                return check_write(printed).map(|()| Exit::Success);
+                return check_write(printed).map(|()| Finish::Success);
             }
             if page.events.is_empty() {
                 std::thread::sleep(POLL);

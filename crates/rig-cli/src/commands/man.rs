@@ -27,10 +27,10 @@ pub(crate) struct Pages {
 }
 
 impl Man {
-    pub(crate) fn run(self, context: &Context) -> CommandResult {
+    pub(crate) fn run(self, context: &Context, top: clap::Command) -> CommandResult {
         std::fs::create_dir_all(&self.folder).at("create", &self.folder)?;
         let mut pages = Vec::new();
-        for command in manual::every_command() {
+        for command in manual::every_command(top) {
             let name = manual::man_page_name(&command);
             let path = self.folder.join(&name);
             let written = manual::man_page(command).and_then(|page| std::fs::write(&path, page));

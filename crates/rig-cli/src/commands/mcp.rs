@@ -1,6 +1,6 @@
 //! `mcp`.
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 use crate::output;
 
 /// The tools by which agents reach their team
@@ -27,6 +27,6 @@ impl Command {
                 std::io::stdin().lock(),
             )?)?,
         }
-        Ok(Exit::Success)
+        Ok(Finish::Success)
     }
 }

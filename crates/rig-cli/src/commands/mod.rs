@@ -37,7 +37,7 @@ pub(crate) mod tui;
 pub(crate) mod up;
 pub(crate) mod whoami;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::context::{CommandResult, Context};
 
@@ -128,7 +128,7 @@ impl Command {
             Self::Init(command) => command.run(context),
             Self::Doctor(command) => command.run(context),
             Self::Completions(command) => command.run(context),
-            Self::Man(command) => command.run(context),
+            Self::Man(command) => command.run(context, Cli::command()),
             Self::Send(command) => command.run(context),
             Self::Broadcast(command) => command.run(context),
             Self::Inbox(command) => command.run(context),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rig_api::{RigOverview, RigStatus, SeatOverview, ShowStatus};
 use rig_model::SeatState;
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 use crate::output;
 use crate::output::{Cell, Page, Table, Tone};
 
@@ -34,7 +34,7 @@ impl Ps {
         } else {
             output::print_json(&rigs.iter().map(|rig| &rig.status).collect::<Vec<_>>())?;
         }
-        Ok(Exit::Success)
+        Ok(Finish::Success)
     }
 }
 

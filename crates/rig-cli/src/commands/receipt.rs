@@ -25,7 +25,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  rig receipt show dev.impl\n  rig receipt show dev.impl --attempt 3 --json"
     )]
-    Show(ItemArgs),
+    Show(ReceiptArgs),
     /// Check that receipts and packets are unedited, and that the vault still holds what they describe
     #[command(
         after_help = "Examples:\n  rig receipt verify\n  rig receipt verify dev.impl --attempt 3"
@@ -44,7 +44,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct ItemArgs {
+pub(crate) struct ReceiptArgs {
     #[command(flatten)]
     seat: SeatArg,
     /// The attempt [default: the newest]
@@ -58,7 +58,7 @@ impl Command {
             Self::List { rig, limit } => {
                 context.reply(&context.call(rig_api::ListAttempts { rig, limit })?)
             }
-            Self::Show(ItemArgs { seat, attempt }) => {
+            Self::Show(ReceiptArgs { seat, attempt }) => {
                 context.reply(&context.call(rig_api::ShowReceipt { seat: seat.into(), attempt })?)
             }
             Self::Verify { seat, rig, attempt } => {
@@ -109,8 +109,8 @@ impl Show for Vec<AttemptSummary> {
 
 pub(crate) fn checks_table(checks: &Checks) -> Table {
     let mut table = Table::new(["CHECK", "RESULT", "EVIDENCE"]);
-    for (name, check) in checks.named() {
-        table.row([name.into(), Cell::word(check.result), Cell::plain(&check.detail)]);
+    for (name, check) in checks.each() {
+        table.row([name.as_str().into(), Cell::word(check.result), Cell::plain(&check.detail)]);
     }
     table
 }

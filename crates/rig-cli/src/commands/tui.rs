@@ -2,7 +2,7 @@
 
 use rig_api::{Failure, ShowRights};
 
-use crate::context::{CommandResult, Context, Exit};
+use crate::context::{CommandResult, Context, Finish};
 
 /// Open the dashboard: every seat live, with those that need you first
 #[derive(Debug, clap::Args)]
@@ -21,6 +21,6 @@ impl Tui {
         }
         context.home()?;
         rig_tui::run(context.client.clone(), &context.caller.env)?;
-        Ok(Exit::Success)
+        Ok(Finish::Success)
     }
 }

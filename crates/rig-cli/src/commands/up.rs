@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rig_api::{Failure, Folder, Intent, Plan, PlanUp, UpReport};
+use rig_api::{Failure, Folder, Intent, Plan, PlanUp, UpReport, check_variable_name};
 use rig_model::{Env, RigName, Status, counted};
 
 use crate::args::choices::ChoiceFlags;
@@ -51,17 +51,7 @@ pub(crate) struct Up {
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    if name.is_empty()
-        || name.starts_with(|c: char| c.is_ascii_digit())
-        || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
-        return Err(
-            "a variable's name has letters, digits and `_`, and does not start with a digit",
-        );
-    }
-    if ["RIG_HOME", "RIG_NAME", "RIG_SEAT"].contains(&name) {
-        return Err("rig sets that variable itself");
-    }
+    check_variable_name(name)?;
     Ok((name.to_owned(), value.to_owned()))
 }
 

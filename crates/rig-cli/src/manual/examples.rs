@@ -1,6 +1,6 @@
 //! Holds every command's help to examples that work.
 
-use clap::{Command, Parser};
+use clap::{Command, CommandFactory, Parser};
 
 use super::every_command;
 use crate::commands::Cli;
@@ -38,6 +38,6 @@ fn faults(command: &Command) -> Vec<String> {
 
 #[test]
 fn every_command_explains_its_arguments_and_has_examples_that_parse() {
-    let faults: Vec<_> = every_command().iter().flat_map(faults).collect();
+    let faults: Vec<_> = every_command(Cli::command()).iter().flat_map(faults).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

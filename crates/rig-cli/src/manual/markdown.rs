@@ -1,8 +1,9 @@
 //! Keeps `docs/commands.md` equal to what `--help` says.
 
-use clap::{Arg, Command};
+use clap::{Arg, Command, CommandFactory};
 
 use super::{built, grouped, summary, with_descendants};
+use crate::commands::Cli;
 use crate::schemas::assert_generated;
 
 const OPENING: &str = "\
@@ -66,7 +67,7 @@ fn section(mut command: Command) -> String {
 
 #[test]
 fn the_page_of_commands_is_current() {
-    let top = built();
+    let top = built(Cli::command());
     let mut page = OPENING.to_owned();
     for (title, commands) in grouped(&top) {
         page += &format!("\n| {title} | |\n|---|---|\n");

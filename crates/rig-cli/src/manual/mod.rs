@@ -9,11 +9,9 @@ mod markdown;
 use std::fmt::Write;
 use std::io;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
-
-use crate::commands::Cli;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Start and stop", &["init", "up", "down", "start", "doctor"]),
@@ -48,8 +46,7 @@ fn summary(command: &Command) -> String {
 }
 
 /// The command line, with its list of commands in groups.
-pub(crate) fn with_grouped_help() -> Command {
-    let top = Cli::command();
+pub(crate) fn with_grouped_help(top: Command) -> Command {
     let width = visible(&top).map(|it| it.get_name().len()).max().unwrap_or_default();
     let heading = *top.get_styles().get_header();
     let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n\n");
@@ -67,8 +64,8 @@ pub(crate) fn with_grouped_help() -> Command {
     top.help_template(template)
 }
 
-fn built() -> Command {
-    let mut top = Cli::command().disable_help_subcommand(true);
+fn built(top: Command) -> Command {
+    let mut top = top.disable_help_subcommand(true);
     top.build();
     top
 }
@@ -78,8 +75,8 @@ fn with_descendants(command: &Command) -> Vec<Command> {
 }
 
 /// `rig` itself, then each visible command and subcommand.
-pub(crate) fn every_command() -> Vec<Command> {
-    with_descendants(&built())
+pub(crate) fn every_command(top: Command) -> Vec<Command> {
+    with_descendants(&built(top))
 }
 
 pub(crate) fn man_page_name(command: &Command) -> String {

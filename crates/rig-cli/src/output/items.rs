@@ -3,7 +3,8 @@
 use rig_api::{ChangedItem, Item, ShownItem};
 use rig_model::queue::{ItemState, Priority};
 
-use super::table::{Cell, Table};
+use super::cell::Cell;
+use super::table::Table;
 use super::{Page, Show, ago};
 use crate::output::Tone;
 

@@ -1,6 +1,7 @@
 //! All that `rig` prints goes through here, so that no text of a pane, a transcript or a spec can
 //! reach a terminal as an escape sequence.
 
+mod cell;
 mod items;
 pub(crate) mod mail;
 mod progress;
@@ -19,8 +20,9 @@ use serde::Serialize;
 
 use self::wrap::{width_of, wrapped};
 
+pub(crate) use self::cell::Cell;
 pub(crate) use self::progress::LiveProgress;
-pub(crate) use self::table::{Cell, Table};
+pub(crate) use self::table::Table;
 pub(crate) use self::tone::{Tone, Toned};
 
 /// One longer command does not push the comments of all the others aside.

@@ -9,7 +9,7 @@ use rig_api::SeatProgress;
 use rig_model::Address;
 
 use super::Tone;
-use super::table::Cell;
+use super::cell::Cell;
 
 const TICK: Duration = Duration::from_millis(100);
 

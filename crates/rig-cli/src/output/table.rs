@@ -1,82 +1,15 @@
 //! Tables that fit the terminal, and are plain in a pipe.
 
-use comfy_table::{Attribute, Color, ColumnConstraint, ContentArrangement, presets};
-use console::{Style, measure_text_width};
-use rig_model::printable;
+use comfy_table::{ColumnConstraint, ContentArrangement, presets};
+use console::measure_text_width;
 
 use super::Tone;
-use super::tone::Toned;
+use super::cell::Cell;
 use super::wrap::wrapped;
 
 /// With less room than this to wrap in, the last column goes under its row.
 const NARROWEST_LAST_COLUMN: usize = 32;
 const GAP: u16 = 2;
-
-/// Text that is safe to print, with its tone.
-pub(crate) struct Cell {
-    text: String,
-    tone: Tone,
-}
-
-impl Cell {
-    pub(crate) fn toned(text: impl ToString, tone: Tone) -> Self {
-        Self { text: printable(&text.to_string()).into_owned(), tone }
-    }
-
-    pub(crate) fn plain(text: impl ToString) -> Self {
-        Self::toned(text, Tone::Plain)
-    }
-
-    pub(crate) fn word(word: impl Toned) -> Self {
-        Self::toned(&word, word.tone())
-    }
-
-    /// A dash where there is none.
-    pub(crate) fn maybe(cell: Option<Self>) -> Self {
-        cell.unwrap_or_else(|| Self::toned("-", Tone::Quiet))
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn painted(&self) -> String {
-        self.paint(&self.text)
-    }
-
-    /// A part of its text, in its tone.
-    pub(super) fn paint(&self, part: &str) -> String {
-        let style = match self.tone {
-            Tone::Plain => Style::new(),
-            Tone::Strong => Style::new().bold(),
-            Tone::Quiet => Style::new().dim(),
-            Tone::Good => Style::new().green(),
-            Tone::Notable => Style::new().cyan(),
-            Tone::Warning => Style::new().yellow(),
-            Tone::Bad => Style::new().red(),
-        };
-        style.apply_to(part).to_string()
-    }
-
-    fn to_comfy(&self) -> comfy_table::Cell {
-        let cell = comfy_table::Cell::new(self.text.replace('\t', " "));
-        match self.tone {
-            Tone::Plain => cell,
-            Tone::Strong => cell.add_attribute(Attribute::Bold),
-            Tone::Quiet => cell.add_attribute(Attribute::Dim),
-            Tone::Good => cell.fg(Color::DarkGreen),
-            Tone::Notable => cell.fg(Color::DarkCyan),
-            Tone::Warning => cell.fg(Color::DarkYellow),
-            Tone::Bad => cell.fg(Color::DarkRed),
-        }
-    }
-}
-
-impl<T: Into<String>> From<T> for Cell {
-    fn from(text: T) -> Self {
-        Self::plain(text.into())
-    }
-}
 
 /// The headings, then the rows. Only the last column should hold long text.
 pub(crate) struct Table(Vec<Vec<Cell>>);
@@ -107,7 +40,8 @@ impl Table {
     }
 
     fn width_of(&self, column: usize) -> usize {
-        let lines = self.0.iter().filter_map(|row| row.get(column)).flat_map(|it| it.text.lines());
+        let lines =
+            self.0.iter().filter_map(|row| row.get(column)).flat_map(|it| it.text().lines());
         lines.map(measure_text_width).max().unwrap_or(0)
     }
 
@@ -121,8 +55,8 @@ impl Table {
         for (index, (line, row)) in leading.lines().zip(&self.0).enumerate() {
             text += &format!("{line}\n");
             let Some(cell) = row.get(last).filter(|_| index > 0) else { continue };
-            for line in cell.text.lines() {
-                let line = Cell { text: format!("  {line}"), tone: cell.tone };
+            for line in cell.text().lines() {
+                let line = Cell::toned(format!("  {line}"), cell.tone);
                 text += &(wrapped(&[line], Some(width)) + "\n");
             }
         }

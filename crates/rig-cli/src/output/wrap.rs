@@ -2,7 +2,7 @@
 
 use console::measure_text_width;
 
-use super::table::Cell;
+use super::cell::Cell;
 
 /// The width of the terminal that `stream` goes to, if it goes to one.
 pub(super) fn width_of(stream: &console::Term) -> Option<usize> {

@@ -24,7 +24,7 @@ pub(crate) fn claim(
     record: Option<&ConversationRecord>,
 ) -> Result<Option<Lock>> {
     let holder =
-        record.and_then(|it| Some(agent_of(&it.runtime)?.holder(&it.place.config_dir, token)));
+        record.and_then(|it| Some(agent_of(&it.runtime)?.holder(&it.location.config_dir, token)));
     let claim = claim_conversation(home, token)?;
     Ok(if matches!(holder, Some(Holder::Process(_))) { None } else { claim })
 }

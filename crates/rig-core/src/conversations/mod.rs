@@ -26,7 +26,7 @@ pub(crate) fn conversation(
         &session.home,
         agent_of(&record.runtime)?,
         &record.token,
-        &record.place.config_dir,
+        &record.location.config_dir,
     ))
 }
 

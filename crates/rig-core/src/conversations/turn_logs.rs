@@ -5,7 +5,7 @@ use std::time::Duration;
 use rig_history::{Conversation, HistoryBaseline};
 use rig_home::Lock;
 use rig_model::RigName;
-use rig_seat::Unsaved;
+use rig_seat::UnsavedTurns;
 
 use crate::error::{Error, Result};
 use crate::session::Session;
@@ -15,7 +15,7 @@ use crate::session::Session;
 pub(crate) fn save_turn_logs(session: &Session, rig: &RigName) -> Result<bool, Error> {
     let mut has_saved = false;
     for seat in session.store.seats(Some(rig))? {
-        if let Some(unsaved) = Unsaved::of(&session.home, &seat)? {
+        if let Some(unsaved) = UnsavedTurns::of(&session.home, &seat)? {
             has_saved |= unsaved.save(&session.home, &session.store, &seat.address)?;
         }
     }
@@ -34,10 +34,10 @@ pub(crate) fn save_turn_logs_of_others(session: &Session, own: &RigName) -> Resu
 }
 
 /// What the dead launchers of all rigs have left, for a command that may not put it on record.
-pub(crate) fn turn_logs(session: &Session) -> Result<Vec<Unsaved>, Error> {
+pub(crate) fn turn_logs(session: &Session) -> Result<Vec<UnsavedTurns>, Error> {
     let mut logs = Vec::new();
     for seat in session.store.seats(None)? {
-        logs.extend(Unsaved::of(&session.home, &seat)?);
+        logs.extend(UnsavedTurns::of(&session.home, &seat)?);
     }
     Ok(logs)
 }
@@ -45,7 +45,7 @@ pub(crate) fn turn_logs(session: &Session) -> Result<Vec<Unsaved>, Error> {
 /// The conversation's record as it would be with these logs saved.
 pub(crate) fn baseline_with(
     session: &Session,
-    turn_logs: &[Unsaved],
+    turn_logs: &[UnsavedTurns],
     conversation: &Conversation,
 ) -> Result<HistoryBaseline, Error> {
     let mut baseline = session.store.baseline(&conversation.token)?;

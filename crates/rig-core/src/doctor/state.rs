@@ -7,7 +7,7 @@ use rig_api::{DoctorFinding, DoctorResult};
 use rig_home::{At, Home, Key, SpaceLevel, SpaceLimits};
 use rig_host::process::free_space;
 use rig_model::{Team, counted};
-use rig_store::upkeep::{Health, health};
+use rig_store::upkeep::{DatabaseHealth, health};
 use rig_store::{RigRecord, Store, StoreError};
 use rustix::fs::{Access, access};
 use serde::de::IgnoredAny;
@@ -61,8 +61,8 @@ pub(super) fn stored(home: &Home) -> StoredState {
 
 fn read(home: &Home) -> Result<StoredState, StoreError> {
     let path = home.database();
-    let Some(store) = Store::open_to_look(home)? else {
-        if let Health::Broken(detail) = health(home)? {
+    let Some(store) = Store::open_read_only(home)? else {
+        if let DatabaseHealth::Broken(detail) = health(home)? {
             return Err(StoreError::Corrupt { path, detail });
         }
         let step = if path.exists() { "bring up to date" } else { "create" };

@@ -33,7 +33,7 @@ fn examine(tmux: &Tmux) -> Result<DoctorFinding, TmuxError> {
     }
     let tested = if version == TESTED { "as tested" } else { &format!("tested with {TESTED}") };
     // Asking a server that has lost its socket would make it open a new one.
-    let panes = if tmux.socket().exists() { tmux.survey()?.len() } else { 0 };
+    let panes = if tmux.socket().exists() { tmux.panes()?.len() } else { 0 };
     Ok(CHECK.ok(match panes {
         0 => format!("{version}, {tested}"),
         _ => format!("{version}, {tested}; its server has {}", counted(panes, "pane")),

@@ -5,7 +5,7 @@ use rig_home::{crash_point, remove_tree};
 use rig_mail::Sender;
 use rig_model::RigName;
 use rig_model::mail::MessageKind;
-use rig_queue::{Notice, one_line};
+use rig_queue::{Notice, headline};
 use rig_store::mail::MessageRecord;
 
 use crate::environment::program_links;
@@ -21,9 +21,9 @@ fn unfinished(session: &Session, rig: &RigName) -> Result<Vec<String>, Error> {
     session.check_reach(rig)?;
     let mut lines = Vec::new();
     for (owner, items) in session.store.open_items(Some(rig))? {
-        lines.extend(items.iter().map(|it| format!("{}'s work item {}", owner.seat, one_line(it))));
+        lines.extend(items.iter().map(|it| format!("{}'s work item {}", owner.seat, headline(it))));
     }
-    for message in session.store.unarrived_messages(Some(rig))? {
+    for message in session.store.undelivered_messages(Some(rig))? {
         // A start-up step is in the spec, and a notice is about an item that is listed above.
         if message.launch.is_none() && message.kind != MessageKind::Notice {
             let MessageRecord { id, sender, to, preview, .. } = message;
@@ -66,7 +66,7 @@ pub(crate) fn delete_rig(session: &Session, rig: &RigName) -> Result<Vec<String>
 fn notify_other_rigs(session: &Session, rig: &RigName) -> Result<(), Error> {
     for item in session.store.open_items(Some(rig))?.into_values().flatten() {
         if let Some(to) = item.source.clone().filter(|source| source.rig != *rig) {
-            let text = format!("Rig {rig} was deleted, and with it {}", one_line(&item));
+            let text = format!("Rig {rig} was deleted, and with it {}", headline(&item));
             send_notices(session, &Sender::Rig, &[Notice { to, text, is_to_owner: false }], None)?;
         }
     }

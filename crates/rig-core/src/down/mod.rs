@@ -5,15 +5,15 @@ pub(crate) mod remove;
 
 use std::time::{Duration, Instant};
 
-use rig_api::{Down, DownReport, Extent};
+use rig_api::{Down, DownReport, DownScope};
 use rig_home::crash_point;
-use rig_model::{Address, RigName, SeatId};
-use rig_store::{EventKind, NewEvent, SeatRecord, SnapshotKind};
+use rig_model::{Address, RigName, SeatId, SnapshotKind};
+use rig_store::{EventKind, NewEvent, SeatRecord};
 
 use self::delete::delete_rig;
 use crate::disk::is_out_of_room;
 use crate::error::{Error, Result};
-use crate::liveness::{Seen, survey};
+use crate::liveness::{SeatProcesses, look_up_settled};
 use crate::session::Session;
 use crate::snapshots::snapshot_locked;
 use crate::status::status;
@@ -21,7 +21,7 @@ use crate::stop::stop;
 
 const TURN_POLL: Duration = Duration::from_millis(100);
 
-/// An [`Extent`] whose seats have been found.
+/// An [`DownScope`] whose seats have been found.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum StopScope {
     Seats(Vec<SeatId>),
@@ -33,7 +33,7 @@ pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error
     let chosen = request.rig.as_deref();
     let here = session.find_rig(chosen).map(|rig| rig.name);
     let mut addresses = Vec::new();
-    if let Extent::Seats(seats) = &request.extent {
+    if let DownScope::Seats(seats) = &request.scope {
         for typed in seats {
             addresses.push(session.find_seat_near(typed, chosen, here.as_ref().ok())?.address);
         }
@@ -45,10 +45,10 @@ pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error
             "Stop one rig's seats at a time.",
         ));
     }
-    let stop = match request.extent {
-        Extent::Seats(_) => StopScope::Seats(addresses.into_iter().map(|it| it.seat).collect()),
-        Extent::Rig => StopScope::Rig,
-        Extent::RigAndState => StopScope::RigAndState,
+    let stop = match request.scope {
+        DownScope::Seats(_) => StopScope::Seats(addresses.into_iter().map(|it| it.seat).collect()),
+        DownScope::Rig => StopScope::Rig,
+        DownScope::RigAndState => StopScope::RigAndState,
     };
     stop_rig(session, &rig, &stop, request.wait)
 }
@@ -57,25 +57,27 @@ pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error
 pub(crate) fn stop_rig(
     session: &Session,
     rig: &RigName,
-    extent: &StopScope,
+    scope: &StopScope,
     wait: Duration,
 ) -> Result<DownReport, Error> {
-    let deletes = *extent == StopScope::RigAndState;
+    let deletes = *scope == StopScope::RigAndState;
     let _lock = session.lock(rig)?;
     session.existing_rig(rig)?;
     let mut seats = session.store.seats(Some(rig))?;
-    if let StopScope::Seats(chosen) = extent {
+    if let StopScope::Seats(chosen) = scope {
         seats.retain(|seat| chosen.contains(&seat.address.seat));
     }
-    let mut seen = survey(session, &seats)?;
+    let mut seen = look_up_settled(session, &seats)?;
     // If tmux cannot say what is running, nothing is killed.
-    seen.first().and_then(Seen::tmux_failure).map_or(Ok(()), |failure| Err(failure.clone()))?;
+    seen.first()
+        .and_then(SeatProcesses::tmux_failure)
+        .map_or(Ok(()), |failure| Err(failure.clone()))?;
     if deletes {
         refuse_from_inside(&seen, &format!("rig {rig} cannot be deleted"))?;
     }
 
     // A seat may be what fills the disk, so the stop goes ahead even with no room to record it.
-    let is_recorded = match record_stop(session, rig, extent) {
+    let is_recorded = match record_stop(session, rig, scope) {
         Err(error) if is_out_of_room(session, &error) => false,
         recorded => recorded.map(|()| true)?,
     };
@@ -107,7 +109,7 @@ pub(crate) fn stop_rig(
         deleted: deletes,
         warnings: Vec::new(),
     };
-    let recorded = if is_recorded { Ok(()) } else { record_stop(session, rig, extent) };
+    let recorded = if is_recorded { Ok(()) } else { record_stop(session, rig, scope) };
     if deletes {
         report.warnings = delete_rig(session, rig)?;
     } else {
@@ -127,9 +129,9 @@ pub(crate) fn stop_rig(
 }
 
 /// Records that these seats are meant to be down, so that nothing brings them back.
-fn record_stop(session: &Session, rig: &RigName, extent: &StopScope) -> Result<(), Error> {
+fn record_stop(session: &Session, rig: &RigName, scope: &StopScope) -> Result<(), Error> {
     let record = || {
-        let StopScope::Seats(seats) = extent else {
+        let StopScope::Seats(seats) = scope else {
             session.store.set_should_run(rig, false)?;
             let event = NewEvent::of_rig(EventKind::RigStopped, rig, None, "by `rig down`");
             return session.store.journal(event);
@@ -144,11 +146,11 @@ fn record_stop(session: &Session, rig: &RigName, extent: &StopScope) -> Result<(
 fn wait_for_turns(
     session: &Session,
     seats: &[SeatRecord],
-    seen: &[Seen],
+    seen: &[SeatProcesses],
     timeout: Duration,
 ) -> Result<Vec<SeatId>, Error> {
-    let has_agent = |(seat, seen): (&SeatRecord, &Seen)| {
-        seen.launcher_runs() && seat.launch.as_ref().is_some_and(|launch| launch.place.is_some())
+    let has_agent = |(seat, seen): (&SeatRecord, &SeatProcesses)| {
+        seen.launcher_runs() && seat.launch.as_ref().is_some_and(|launch| launch.location.is_some())
     };
     let Some((seat, _)) = seats.iter().zip(seen).find(|pair| has_agent(*pair)) else {
         return Ok(Vec::new());
@@ -170,8 +172,8 @@ fn wait_for_turns(
 }
 
 /// The seat that a command runs in outlives it, and its launcher would write back what was deleted.
-pub(super) fn refuse_from_inside(seats: &[Seen], problem: &str) -> Result<(), Error> {
-    if seats.iter().any(Seen::runs_this_command) {
+pub(super) fn refuse_from_inside(seats: &[SeatProcesses], problem: &str) -> Result<(), Error> {
+    if seats.iter().any(SeatProcesses::runs_this_command) {
         let problem = format!("{problem} by a command that runs inside it");
         return Err(Error::bad_choice(
             problem,

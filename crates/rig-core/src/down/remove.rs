@@ -8,7 +8,7 @@ use rig_store::{EventKind, NewEvent};
 use super::refuse_from_inside;
 use crate::conversations::turn_logs::save_turn_logs;
 use crate::error::{Error, Result};
-use crate::liveness::survey_one;
+use crate::liveness::look_up_one_settled;
 use crate::mail::bounce_mail;
 use crate::queue::restores::orphan_work;
 use crate::redaction::redact_for_caller;
@@ -24,7 +24,7 @@ pub(crate) fn remove_seat(session: &Session, address: &Address) -> Result<Remove
     if !seat.is_dropped && is_in_spec_file(session, address)? {
         return Err(Error::SeatInSpec(address.clone()));
     }
-    let seen = survey_one(session, &seat)?;
+    let seen = look_up_one_settled(session, &seat)?;
     refuse_from_inside(std::slice::from_ref(&seen), &format!("{address} cannot be removed"))?;
     stop(session, &[(&seat, &seen)])?;
     session.tmux.close(&seen.pane)?;

@@ -3,11 +3,11 @@
 use rig_history::HistoryBaseline;
 use rig_model::{Env, Redactor};
 use rig_runtime::Agent;
-use rig_seat::Unsaved;
+use rig_seat::UnsavedTurns;
 use rig_store::SeatRecord;
 
 use crate::conversations::turn_logs::baseline_with;
-use crate::environment::{place_of, seat_environment};
+use crate::environment::{config_location, seat_environment};
 use crate::error::{Error, Result};
 use crate::runtimes::agent_of;
 use crate::session::Session;
@@ -26,7 +26,7 @@ pub(super) fn plan_seat(
     session: &Session,
     seat: &SeatRecord,
     caller: &Env,
-    turn_logs: &[Unsaved],
+    turn_logs: &[UnsavedTurns],
     redactor: &Redactor,
 ) -> Result<Option<SeatDrill>> {
     let Some(token) = &seat.occupant else { return Ok(None) };
@@ -37,8 +37,11 @@ pub(super) fn plan_seat(
     // Only PATH is used, so a secret that is not set is no reason to stop.
     let env = seat_environment(session, seat, Some(caller)).unwrap_or_else(|_| caller.clone());
     let may_be_unused = record.as_ref().is_some_and(|record| !record.is_unwritten());
-    let place = record.map(|it| it.place).or_else(|| place_of(agent, &env)).ok_or(Error::NoHome)?;
-    let conversation = rig_seat::conversation(&session.home, agent, token, &place.config_dir);
+    let location = record
+        .map(|it| it.location)
+        .or_else(|| config_location(agent, &env))
+        .ok_or(Error::NoHome)?;
+    let conversation = rig_seat::conversation(&session.home, agent, token, &location.config_dir);
     Ok(Some(SeatDrill {
         agent,
         baseline: baseline_with(session, turn_logs, &conversation)?,

@@ -7,7 +7,7 @@ use rig_model::{Content, Env, Seat};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::remembered::is_login_variable;
+use super::login::is_login_variable;
 
 /// Hiding a shorter value would blank out ordinary words.
 const SHORTEST: usize = 6;
@@ -134,7 +134,7 @@ impl Credentials {
         // These name a variable or a program that holds a credential, and are none themselves.
         let pointers = ["env_key", "env_var", "env_http_headers", "Helper"];
         match value {
-            _ if pointers.iter().any(|ending| key.ends_with(ending)) => {}
+            _ if pointers.iter().any(|suffix| key.ends_with(suffix)) => {}
             Value::String(text) => self.add_if_credential(key, text),
             Value::Array(words) if key == "args" => {
                 self.add_arguments(words.iter().filter_map(Value::as_str));
@@ -159,7 +159,7 @@ fn is_setting(name: &str, value: &str) -> bool {
         .split_once("://")
         .is_some_and(|(_, rest)| !rest.trim_end_matches('/').contains(['/', '@', '?']));
     let names_credential =
-        CREDENTIAL_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending));
+        CREDENTIAL_ENDINGS.iter().any(|suffix| name.to_uppercase().ends_with(suffix));
     PLACEHOLDERS.contains(&value) || (is_word || is_bare_address) && !names_credential
 }
 

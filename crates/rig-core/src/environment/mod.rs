@@ -3,7 +3,8 @@
 mod credentials;
 mod given;
 mod key;
-mod place;
+mod location;
+mod login;
 mod programs;
 mod remembered;
 mod rig;
@@ -12,10 +13,10 @@ mod template;
 
 pub(crate) use self::credentials::Credentials;
 pub(crate) use self::key::key;
-pub(crate) use self::place::place_of;
+pub(crate) use self::location::config_location;
+pub use self::login::is_login_variable;
 pub(crate) use self::programs::program_links;
 pub(crate) use self::remembered::Shell;
-pub use self::remembered::is_login_variable;
 pub(crate) use self::rig::Environments;
 pub(crate) use self::stored::{
     credentials, environments, environments_from, fill_secrets, is_in_project, note_credentials,

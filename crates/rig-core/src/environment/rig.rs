@@ -6,7 +6,7 @@ use std::path::Path;
 use rig_home::Home;
 use rig_model::{Address, Env, Redactor, SeatId, Team};
 use rig_runtime::Agent;
-use rig_store::Place;
+use rig_store::ConfigLocation;
 
 use super::credentials::{Credentials, may_be_credential};
 use super::programs::program_links;
@@ -36,13 +36,13 @@ impl Environments {
         home: &Home,
         address: &Address,
         spec: &Env,
-        place: Option<&Place>,
+        location: Option<&ConfigLocation>,
     ) -> Result<Env, SecretMissing> {
         let mut env = self.remembered.inherited.clone();
         for (name, value) in spec.0.iter().chain(&self.remembered.overrides.0) {
             env.set(name, fill(value, &self.secrets)?);
         }
-        for (name, value) in place.iter().flat_map(|place| &place.variables) {
+        for (name, value) in location.iter().flat_map(|location| &location.variables) {
             match value {
                 Some(value) => env.set(name, value),
                 None => drop(env.0.remove(name)),
@@ -80,11 +80,11 @@ impl Environments {
     }
 
     /// Whether the spec or `--env` sets a variable that moves the runtime's config folder.
-    pub(crate) fn moves(&self, place: &Place, spec: &Env) -> bool {
+    pub(crate) fn moves(&self, location: &ConfigLocation, spec: &Env) -> bool {
         let is_set = |name: &String| {
             spec.0.contains_key(name) || self.remembered.overrides.0.contains_key(name)
         };
-        place.variables.keys().any(is_set)
+        location.variables.keys().any(is_set)
     }
 
     /// Notes what a launch of this team gives, which its conversations may keep for good.
@@ -140,13 +140,13 @@ mod tests {
     fn for_seat(
         remembered: Remembered,
         spec: &Env,
-        place: Option<&Place>,
+        location: Option<&ConfigLocation>,
     ) -> Result<Env, SecretMissing> {
         let home = Home::new("/state".into(), "/config".into());
         let address = Address::new(&"shop".parse().unwrap(), &"dev.a".parse().unwrap());
         let secrets = [("DB".to_owned(), "${secret:DB}!".to_owned())].into();
         Environments { remembered, secrets, ..Environments::default() }
-            .for_seat(&home, &address, spec, place)
+            .for_seat(&home, &address, spec, location)
     }
 
     #[test]
@@ -159,10 +159,12 @@ mod tests {
             ("FLAG", "2"),
             ("CONFIG", "/new"),
         ])));
-        let place =
-            Place { config_dir: "/old".into(), variables: [("CONFIG".to_owned(), None)].into() };
+        let location = ConfigLocation {
+            config_dir: "/old".into(),
+            variables: [("CONFIG".to_owned(), None)].into(),
+        };
 
-        let given = for_seat(remembered, &Env::default(), Some(&place)).unwrap();
+        let given = for_seat(remembered, &Env::default(), Some(&location)).unwrap();
         let values = ["OLD", "BOTH", "FLAG", "CONFIG", "TMUX"].map(|name| given.get(name));
         assert_eq!(values, [Some("1"), Some("2"), Some("1"), None, None]);
     }

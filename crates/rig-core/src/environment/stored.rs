@@ -126,7 +126,7 @@ fn update_remembered(
                 let mut remembered = remembered(session, &rig.name, Some(key))?;
                 update(&mut remembered);
                 remember(session, &rig.name, key, &remembered)?;
-                session.store.keep_roster(&rig.name)?;
+                session.store.write_roster(&rig.name)?;
             }
         }
         Ok(())
@@ -183,8 +183,8 @@ pub(crate) fn seat_environment(
 ) -> Result<Env, Error> {
     let seat = session.store.definition(&record.definition)?;
     let environments = environments(session, &record.address.rig, caller)?;
-    let place = record.launch.as_ref().and_then(|launch| launch.place.as_ref());
-    Ok(environments.for_seat(&session.home, &record.address, &seat.env, place)?)
+    let location = record.launch.as_ref().and_then(|launch| launch.location.as_ref());
+    Ok(environments.for_seat(&session.home, &record.address, &seat.env, location)?)
 }
 
 /// Works it out from the stored seats and their last launches, for a rig that has no such record.

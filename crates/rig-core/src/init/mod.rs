@@ -88,7 +88,7 @@ pub(crate) fn init(folder: &Path, template: Template, env: &Env) -> Result<Creat
 
 /// State that cannot be read is no reason to refuse: `up` will say what is wrong with it.
 fn names_of_other_rigs(spec: &Path, env: &Env) -> Vec<String> {
-    let read = || Store::open_to_look(&Home::locate(env).ok()?).ok()??.rigs().ok();
+    let read = || Store::open_read_only(&Home::locate(env).ok()?).ok()??.rigs().ok();
     let others = read().into_iter().flatten().filter(|rig| !rig.belongs_to(spec));
     others.map(|rig| rig.name.to_string()).collect()
 }

@@ -25,9 +25,9 @@ impl Availability {
                 (MessageStatus::Held, Some(why))
             }
             (Self::TakesMail, MessageStatus::Held) => {
-                (MessageStatus::Held, message.reason().or(Some(Reason::Sending)))
+                (MessageStatus::Held, message.reason.or(Some(Reason::Sending)))
             }
-            (_, status) => (status, message.reason()),
+            (_, status) => (status, message.reason),
         }
     }
 }
@@ -35,20 +35,20 @@ impl Availability {
 pub(super) fn availability(session: &Session, seat: &SeatRecord) -> Result<Availability, Error> {
     let status = RunDir::of(&session.home, &seat.address).status();
     let is_running = status.as_ref().is_some_and(|status| {
-        status.ending.is_none() && presence(&status.launcher) != Presence::Gone
+        status.launch_end.is_none() && presence(&status.launcher) != Presence::Gone
     });
     let is_shell = seat.launch.as_ref().is_some_and(|launch| launch.is_repair_shell());
-    let standing = seat.standing_of_launch();
+    let outcome = seat.outcome_of_launch();
     let shown = status.as_ref().and_then(|status| status.token.as_ref());
     let takes_mail = |it| seat.launch.as_ref().is_some_and(|launch| launch.takes_mail(it, shown));
     let is_wanted = || {
         let should_run = session.existing_rig(&seat.address.rig)?.should_run;
         Ok::<_, Error>(should_run && !seat.is_parked && !seat.is_dropped)
     };
-    Ok(Availability::Unavailable(match standing {
+    Ok(Availability::Unavailable(match outcome {
         Some(it) if is_running && takes_mail(it) => return Ok(Availability::TakesMail),
         Some(it) if is_running && it.is_dialog() && shown.is_none() => Reason::Dialog,
-        _ if is_running && (is_shell || standing.is_some()) => Reason::NeedsAttention,
+        _ if is_running && (is_shell || outcome.is_some()) => Reason::NeedsAttention,
         _ if is_running => Reason::Starting,
         _ if !is_wanted()? => Reason::Stopped,
         // A command is launching it, and its launcher has not written a status yet.

@@ -77,7 +77,7 @@ fn resend_message(session: &Session, seats: &[SeatRecord], id: &str) -> Result<I
     session.store.transaction(|| {
         each_own_message(session, seats, id, |seat, message| {
             rig_mail::resend(&session.store, &message)?;
-            RunDir::of(&session.home, &seat.address).nudge();
+            RunDir::of(&session.home, &seat.address).wake_courier();
             let waiting = session.store.message(&seat.address, id)?.unwrap_or(message);
             Ok(inbox_message(availability(session, seat)?, waiting))
         })
@@ -130,7 +130,7 @@ fn cancel_message(session: &Session, seats: &[SeatRecord], id: &str) -> Result<I
                     _ if is_handed_over => Some(Reason::Interrupted),
                     _ => None,
                 };
-                message.reason = doubt.map(|it| it.to_string());
+                message.reason = doubt;
                 message.settled_at = Some(Timestamp::now());
                 session.store.update_message(&message)?;
             }

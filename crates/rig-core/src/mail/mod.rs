@@ -5,7 +5,7 @@ pub(crate) mod inbox;
 pub(crate) mod send;
 pub(crate) mod warnings;
 
-use rig_mail::{Letter, Posted};
+use rig_mail::{OutgoingMessage, Posted};
 use rig_model::mail::MessageKind;
 use rig_model::{Address, Seat};
 use rig_seat::RunDir;
@@ -17,17 +17,22 @@ use crate::redaction::callers_redactor;
 use crate::session::Session;
 
 /// Stores a message, as part of the caller's transaction if there is one, and wakes its recipient.
-pub(crate) fn post(session: &Session, to: &Address, letter: Letter<'_>) -> Result<Posted, Error> {
+pub(crate) fn post(
+    session: &Session,
+    to: &Address,
+    outgoing: OutgoingMessage<'_>,
+) -> Result<Posted, Error> {
     // Whoever asked for an item hears of it, also from a rig that does not reach theirs.
-    if letter.kind != MessageKind::Notice {
+    if outgoing.kind != MessageKind::Notice {
         session.check_reach(&to.rig)?;
     }
     let redactor = callers_redactor(session)?;
     session.store.transaction(|| {
-        let posted = rig_mail::post(&session.store, &session.existing_seat(to)?, letter, redactor)?;
+        let posted =
+            rig_mail::post(&session.store, &session.existing_seat(to)?, outgoing, redactor)?;
         // Wake the launcher before the commit, which it waits for. A sender that is killed just
         // after the commit then cannot leave a message unnoticed.
-        RunDir::of(&session.home, to).nudge();
+        RunDir::of(&session.home, to).wake_courier();
         Ok(posted)
     })
 }
@@ -40,7 +45,7 @@ pub(crate) fn bounce_mail(session: &Session, to: &Address) -> Result<Vec<String>
     for message in waiting {
         let message = MessageRecord { reason: None, ..message };
         if let Some(sender) = rig_mail::bounce(&session.store, &message, "the seat was removed")? {
-            RunDir::of(&session.home, &sender).nudge();
+            RunDir::of(&session.home, &sender).wake_courier();
         }
         let MessageRecord { id, sender, preview, .. } = message;
         warnings.push(format!("message {id} from {sender} was not delivered: {preview}"));
@@ -57,7 +62,7 @@ pub(crate) fn post_startup(
 ) -> Result<(), Error> {
     rig_mail::post_startup(&session.store, address, &seat.startup, launch)?;
     if !session.store.waiting_messages(address)?.is_empty() {
-        RunDir::of(&session.home, address).nudge();
+        RunDir::of(&session.home, address).wake_courier();
     }
     Ok(())
 }

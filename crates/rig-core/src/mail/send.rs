@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use rig_api::{Broadcast, BroadcastReport, Outgoing, SendMessage, Sent, Skipped};
 use rig_home::crash_point;
 use rig_host::Waiter;
-use rig_mail::{Letter, MailError, Posted, Sender};
+use rig_mail::{MailError, OutgoingMessage, Posted, Sender};
 use rig_model::Address;
 use rig_model::mail::MessageKind;
 
@@ -23,15 +23,15 @@ pub(crate) fn send(session: &Session, request: SendMessage) -> Result<Sent, Erro
     let (to, from) = (session.seat(&request.to)?.address, &session.sender());
     let Outgoing { text, id, wait } = &request.message;
     let kind = if request.raw { MessageKind::Raw } else { MessageKind::Message };
-    let letter = Letter { from, text, id: id.as_deref(), kind };
-    Ok(send_all(session, &[to], letter, *wait)?.swap_remove(0))
+    let outgoing = OutgoingMessage { from, text, id: id.as_deref(), kind };
+    Ok(send_all(session, &[to], outgoing, *wait)?.swap_remove(0))
 }
 
 /// Sends to every agent seat of a rig or pod but the sender: to all of them, or to none.
 pub(crate) fn broadcast(session: &Session, request: Broadcast) -> Result<BroadcastReport, Error> {
     let (rig, from) = (&session.find_rig_or_own(request.rig.as_deref())?, &session.sender());
     let (pod, Outgoing { text, id, wait }) = (request.pod.as_deref(), request.message);
-    let letter = Letter { id: id.as_deref(), ..Letter::new(from, &text) };
+    let outgoing = OutgoingMessage { id: id.as_deref(), ..OutgoingMessage::new(from, &text) };
     let (mut recipients, mut skipped) = (Vec::new(), Vec::new());
     for seat in session.store.seats(Some(rig))? {
         let skip =
@@ -40,7 +40,7 @@ pub(crate) fn broadcast(session: &Session, request: Broadcast) -> Result<Broadca
             continue;
         } else if agent_of(&seat.runtime).is_none() {
             skipped.push(skip("terminal"));
-        } else if matches!(letter.from, Sender::Seat(from) if *from == seat.address) {
+        } else if matches!(outgoing.from, Sender::Seat(from) if *from == seat.address) {
             skipped.push(skip("sender"));
         } else {
             recipients.push(seat.address);
@@ -50,7 +50,7 @@ pub(crate) fn broadcast(session: &Session, request: Broadcast) -> Result<Broadca
         let pod = pod.map(|pod| format!("pod {pod:?} of ")).unwrap_or_default();
         return Err(MailError::NoRecipient(format!("{pod}rig {rig}")).into());
     }
-    let results = send_all(session, &recipients, letter, wait)?;
+    let results = send_all(session, &recipients, outgoing, wait)?;
     Ok(BroadcastReport { rig_name: rig.clone(), results, skipped })
 }
 
@@ -58,11 +58,12 @@ pub(crate) fn broadcast(session: &Session, request: Broadcast) -> Result<Broadca
 fn send_all(
     session: &Session,
     recipients: &[Address],
-    letter: Letter<'_>,
+    outgoing: OutgoingMessage<'_>,
     wait: Option<Duration>,
 ) -> Result<Vec<Sent>, Error> {
-    let id = letter.id.map_or_else(rig_mail::new_id, str::to_owned);
-    let post_all = || recipients.iter().map(|to| post(session, to, letter.with_id(&id))).collect();
+    let id = outgoing.id.map_or_else(rig_mail::new_id, str::to_owned);
+    let post_all =
+        || recipients.iter().map(|to| post(session, to, outgoing.with_id(&id))).collect();
     let posted: Vec<Posted> = session.store.transaction::<_, Error>(post_all)?;
     crash_point("mail.posted");
 

@@ -14,7 +14,7 @@ pub(crate) fn mail_warnings(
     rig: Option<&RigName>,
 ) -> Result<BTreeMap<Address, Vec<String>>, Error> {
     let mut by_seat = BTreeMap::<_, Vec<_>>::new();
-    for message in session.store.unarrived_messages(rig)? {
+    for message in session.store.undelivered_messages(rig)? {
         by_seat.entry(message.to.clone()).or_default().push(message);
     }
     let mut warnings = BTreeMap::<_, Vec<_>>::new();

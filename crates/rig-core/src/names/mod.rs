@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::session::Session;
 
 pub(crate) fn list_names(home: &Home, caller: &Caller) -> Result<Names, Error> {
-    let Some(store) = Store::open_to_look(home)? else { return Ok(Names::default()) };
+    let Some(store) = Store::open_read_only(home)? else { return Ok(Names::default()) };
     let session = Session::for_caller(home, store, caller)?;
     let secrets = match session.check_reach_of_home() {
         Ok(()) => session.store.secrets()?.into_iter().map(|(name, ..)| name).collect(),

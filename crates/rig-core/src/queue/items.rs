@@ -4,10 +4,10 @@ use std::cell::LazyCell;
 
 use rig_api::{ChangeItem, ChangedItem, CreateItem, ItemChange, Notified};
 use rig_home::crash_point;
-use rig_mail::{Letter, Sender};
+use rig_mail::{OutgoingMessage, Sender};
 use rig_model::Address;
 use rig_model::mail::MessageKind;
-use rig_queue::{Change, Move, NewItem, Notice, Queue};
+use rig_queue::{AppliedChange, ItemOperation, NewItem, Notice, Queue};
 
 use super::read::{item_for_caller, rigs_of};
 use crate::environment::redactor_or_shapes_only;
@@ -42,19 +42,19 @@ pub(crate) fn create_item(session: &Session, request: CreateItem) -> Result<Chan
 pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<ChangedItem, Error> {
     let (actor, id, note) = (&session.sender(), &request.id, request.note);
     let step = match request.change {
-        ItemChange::Claim => Move::Claim,
-        ItemChange::Unclaim => Move::Unclaim,
+        ItemChange::Claim => ItemOperation::Claim,
+        ItemChange::Unclaim => ItemOperation::Unclaim,
         ItemChange::Update(update) => update.try_into()?,
-        ItemChange::Block { on } => Move::Block { on },
-        ItemChange::Handoff { to } => Move::Handoff { to: session.seat(&to)?.address },
+        ItemChange::Block { on } => ItemOperation::Block { on },
+        ItemChange::Handoff { to } => ItemOperation::Handoff { to: session.seat(&to)?.address },
     };
     let redactor = callers_redactor(session)?;
-    let new_owner = if let Move::Handoff { to } = &step { Some(to) } else { None };
+    let new_owner = if let ItemOperation::Handoff { to } = &step { Some(to) } else { None };
     change_queue(session, actor, new_owner, |queue| {
         let owner = queue.item(id)?.owner;
         session.refuse_unless(session.reaches(&owner.rig), &format!("work item {id}"))?;
         let mut change = queue.apply(id, &step, note.as_deref(), redactor)?;
-        if let Move::Close { .. } = step {
+        if let ItemOperation::Close { .. } = step {
             drop_notices_out_of_reach(session, &mut change)?;
         }
         Ok(change)
@@ -62,7 +62,7 @@ pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<Chan
 }
 
 /// A seat may say that it is blocked on any id, which gives it no right to hear of that item.
-fn drop_notices_out_of_reach(session: &Session, change: &mut Change) -> Result<(), Error> {
+fn drop_notices_out_of_reach(session: &Session, change: &mut AppliedChange) -> Result<(), Error> {
     for notice in std::mem::take(&mut change.notices) {
         let Some(seat) = session.store.seat(&notice.to)? else { continue };
         let others = session.other_rigs_of(&seat)?;
@@ -77,24 +77,24 @@ fn change_queue(
     session: &Session,
     actor: &Sender,
     new_owner: Option<&Address>,
-    make: impl FnOnce(Queue<'_>) -> Result<Change, Error>,
+    make: impl FnOnce(Queue<'_>) -> Result<AppliedChange, Error>,
 ) -> Result<ChangedItem, Error> {
     new_owner.iter().try_for_each(|owner| session.check_reach(&owner.rig))?;
     let changed = session.store.transaction(|| {
         // Under the write lock, so that no item can go to a seat that is just being removed.
         let new_owner = new_owner.map(|owner| session.existing_seat(owner)).transpose()?;
-        let Change { item, is_repeat, notices } = make(queue(session, actor))?;
+        let AppliedChange { item, is_repeat, notices } = make(queue(session, actor))?;
         let item = item_for_caller(session, item)?;
         crash_point("queue.changed");
         let told = send_notices(session, actor, &notices, None)?;
         crash_point("queue.posted");
         let warnings = new_owner.into_iter().filter_map(|seat| {
-            let trouble = match agent_of(&seat.runtime) {
+            let problem = match agent_of(&seat.runtime) {
                 None => "is a terminal, so it was sent no message",
                 Some(_) if seat.is_dropped => "is no longer in its spec",
                 Some(_) => return None,
             };
-            Some(format!("{} {trouble}", seat.address))
+            Some(format!("{} {problem}", seat.address))
         });
         Ok::<_, Error>(ChangedItem {
             item,
@@ -119,7 +119,8 @@ pub(crate) fn send_notices(
     for Notice { to, text, is_to_owner } in notices {
         if session.store.seat(to)?.is_some_and(|seat| agent_of(&seat.runtime).is_some()) {
             let text = &if *is_to_owner { text.into() } else { redactor.redact_mail(text) };
-            let posted = post(session, to, Letter { from, text, id, kind: MessageKind::Notice })?;
+            let posted =
+                post(session, to, OutgoingMessage { from, text, id, kind: MessageKind::Notice })?;
             told.push(Notified { to: to.to_string(), message_id: posted.id });
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rig_api::{Item, ListItems, SeatRef, ShowItem, ShownItem};
 use rig_model::{Address, RigName};
 use rig_queue::Queue;
-use rig_store::queue::{Item as ItemRecord, ItemFilter, actor_name};
+use rig_store::queue::{ItemFilter, ItemRecord, actor_name};
 
 use crate::error::{Error, Result};
 use crate::redaction::redact_for_caller;

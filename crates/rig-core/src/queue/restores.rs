@@ -6,7 +6,7 @@ use rig_mail::Sender;
 use rig_model::{
     Address, EdgeKind, FreshReason, OutcomeReason, OutcomeSummary, RigName, SeatId, Status,
 };
-use rig_queue::{forgot, one_line};
+use rig_queue::{fresh_start_notice, headline};
 
 use super::items::{queue, send_notices};
 use crate::error::{Error, Result};
@@ -18,18 +18,18 @@ pub(crate) fn open_work(
     rig: &RigName,
 ) -> Result<BTreeMap<SeatId, Vec<String>>, Error> {
     let by_owner = session.store.open_items(Some(rig))?.into_iter();
-    Ok(by_owner.map(|(owner, items)| (owner.seat, items.iter().map(one_line).collect())).collect())
+    Ok(by_owner.map(|(owner, items)| (owner.seat, items.iter().map(headline).collect())).collect())
 }
 
 /// Called in the transaction that records a seat's new outcome, from an attempt or a reconciliation.
 pub(crate) fn announce_outcome(
     session: &Session,
     address: &Address,
-    standing: &OutcomeSummary,
+    outcome: &OutcomeSummary,
 ) -> Result<(), Error> {
-    let has_forgotten = standing.status == Status::Fresh
+    let has_forgotten = outcome.status == Status::Fresh
         && matches!(
-            standing.reason,
+            outcome.reason,
             Some(OutcomeReason::Fresh(FreshReason::Policy | FreshReason::Requested))
         );
     if !has_forgotten || !was_ever_prompted(session, address)? {
@@ -43,7 +43,8 @@ pub(crate) fn announce_outcome(
         .chain(items.iter().filter_map(|item| item.source.clone()))
         .filter(|delegator| delegator != address)
         .collect();
-    let notices: Vec<_> = delegators.iter().map(|to| forgot(address, &items, to)).collect();
+    let notices: Vec<_> =
+        delegators.iter().map(|to| fresh_start_notice(address, &items, to)).collect();
     // The id is the launch's, so that judging the same launch again sends no second notice.
     let id = session.existing_seat(address)?.launch.map(|launch| format!("fresh-{}", launch.id));
     send_notices(session, &Sender::Rig, &notices, id.as_deref()).map(drop)
@@ -52,7 +53,7 @@ pub(crate) fn announce_outcome(
 fn was_ever_prompted(session: &Session, address: &Address) -> Result<bool, Error> {
     for candidate in session.store.candidates(address)? {
         let conversation = session.store.conversation(&candidate.token)?;
-        if conversation.is_some_and(|it| it.was_busy || it.tally.prompts > 0) {
+        if conversation.is_some_and(|it| it.was_busy || it.totals.prompts > 0) {
             return Ok(true);
         }
     }
@@ -62,7 +63,7 @@ fn was_ever_prompted(session: &Session, address: &Address) -> Result<bool, Error
 /// Called in the transaction that removes a seat. Gives a warning for each of its open items.
 pub(crate) fn orphan_work(session: &Session, address: &Address) -> Result<Vec<String>, Error> {
     let mut warnings = Vec::new();
-    for change in queue(session, &Sender::Person).orphan(address)? {
+    for change in queue(session, &Sender::Person).block_items_of_removed_seat(address)? {
         send_notices(session, &Sender::Rig, &change.notices, None)?;
         let (id, summary) = (change.item.id, change.item.summary);
         warnings.push(format!(

@@ -65,7 +65,7 @@ fn summarise_attempt(session: &Session, attempt: AttemptRecord) -> Result<Attemp
     })
 }
 
-/// The seat's receipt from one attempt, or else of its standing outcome.
+/// The seat's receipt from one attempt, or else of its current outcome.
 pub(crate) fn receipt(session: &Session, request: ShowReceipt) -> Result<ShownReceipt, Error> {
     let folder = receipt_folder(session, &session.seat(&request.seat)?, request.attempt)?;
     let mut receipt = rig_receipt::read_receipt(&folder)?;
@@ -77,13 +77,13 @@ pub(crate) fn receipt(session: &Session, request: ShowReceipt) -> Result<ShownRe
     Ok(ShownReceipt { receipt, reconciliations })
 }
 
-/// The folder of the seat's receipt and packet from one attempt, or else of its standing outcome.
+/// The folder of the seat's receipt and packet from one attempt, or else of its current outcome.
 fn receipt_folder(
     session: &Session,
     seat: &SeatRecord,
     attempt: Option<AttemptId>,
 ) -> Result<PathBuf, Error> {
-    let chosen = attempt.or(seat.settled.as_ref().map(|settled| settled.attempt));
+    let chosen = attempt.or(seat.outcome.as_ref().map(|settled| settled.attempt));
     let folder = chosen
         .map(|attempt| session.home.seat_attempt(&seat.address, attempt))
         .filter(|folder| folder.exists());

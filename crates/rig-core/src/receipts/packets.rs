@@ -4,7 +4,7 @@ use rig_api::{PacketNotes, PacketSource, WritePacket};
 use rig_history::StandaloneTranscript;
 use rig_model::packet::Summary;
 use rig_model::{Redactor, TranscriptMessage};
-use rig_receipt::{Packet, Source};
+use rig_receipt::{Packet, PacketOrigin};
 
 use crate::conversations::history;
 use crate::environment::redactor;
@@ -41,7 +41,8 @@ pub(crate) fn write_packet(session: &Session, request: WritePacket) -> Result<Su
             let (conversation, baseline) = history(session, &seat)?;
             let finding = conversation.check(&baseline)?;
             let cwd = seat.launch.map_or(seat.cwd, |launch| launch.cwd);
-            let mut packet = Packet::new(Source::seat(address, &seat.runtime, cwd), finding.digest);
+            let mut packet =
+                Packet::new(PacketOrigin::seat(address, &seat.runtime, cwd), finding.digest);
             (packet.token, packet.summary.caveats) = (seat.occupant, finding.caveats);
             packet.summary.durable_pointers.queue_pointers =
                 open_work(session, &address.rig)?.remove(&address.seat).unwrap_or_default();
@@ -56,7 +57,7 @@ pub(crate) fn write_packet(session: &Session, request: WritePacket) -> Result<Su
                 file.token.as_ref().map_or_else(|| path.display().to_string(), ToString::to_string);
             let cwd = file.cwd.clone().unwrap_or_else(|| "/".into());
             let mut packet = Packet::new(
-                Source {
+                PacketOrigin {
                     session: source_session,
                     rig: "none".into(),
                     runtime: file.runtime.into(),

@@ -46,7 +46,7 @@ pub(crate) fn verify_receipts(
                     .home
                     .seat_attempt(&Address::new(&attempt.rig, &receipt.seat), attempt.id);
                 let problems = problems_of(session, &folder, &receipt.digest, &mut answers)?;
-                let is_marked = |it: rig_receipt::Receipt| it.caveats == [FORGOTTEN];
+                let is_marked = |it: rig_model::receipt::Receipt| it.caveats == [FORGOTTEN];
                 receipts.push(VerifiedReceipt {
                     forgotten: problems.is_empty()
                         && rig_receipt::read_receipt(&folder).is_ok_and(is_marked),

@@ -9,9 +9,9 @@ use rig_probe::{ProbeResult, ProbeTarget, probe_agent, probe_terminal};
 use rig_seat::RunDir;
 use rig_store::{LaunchKind, LaunchPurpose, LaunchRecord, SeatRecord};
 
-use super::failed_check::FailedCheck;
+use super::failed_check::failed_live_check;
 use crate::error::Result;
-use crate::liveness::{Life, survey_one};
+use crate::liveness::{Liveness, look_up_one_settled};
 use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::loss_of;
@@ -20,7 +20,7 @@ const POLL: Duration = Duration::from_millis(100);
 
 /// Whether checks 2 to 5 hold at this moment.
 pub(crate) fn looks_reconcilable(session: &Session, seat: &SeatRecord) -> Result<bool> {
-    Ok(FailedCheck::of(&probe_until_settled(session, seat, Duration::ZERO)?).is_none())
+    Ok(failed_live_check(&probe_until_settled(session, seat, Duration::ZERO)?).is_none())
 }
 
 /// Checks 2 to 5, once they hold or `timeout` has passed.
@@ -31,10 +31,10 @@ pub(super) fn probe_until_settled(
 ) -> Result<ProbeResult> {
     let (began, run_dir) = (Instant::now(), RunDir::of(&session.home, &seat.address));
     loop {
-        let seen = survey_one(session, seat)?;
+        let seen = look_up_one_settled(session, seat)?;
         let target = match (&seat.launch, &seen.status, seen.live_pane()) {
             (Some(launch), Some(status), Some(pane))
-                if launch.id == status.launch && seen.life() == Life::Alive =>
+                if launch.id == status.launch && seen.liveness() == Liveness::Alive =>
             {
                 ProbeTarget::new(launch, status, &run_dir, pane.into())
             }
@@ -51,7 +51,7 @@ pub(super) fn probe_until_settled(
         let is_hopeless =
             !probe.process.is_passed() || (probe.token.is_some() && !probe.identity.is_passed());
         let allowed = if is_hopeless || probe.dialog.is_some() { timeout / 10 } else { timeout };
-        if FailedCheck::of(&probe).is_none() || began.elapsed() >= allowed {
+        if failed_live_check(&probe).is_none() || began.elapsed() >= allowed {
             return Ok(probe);
         }
         std::thread::sleep(POLL);
@@ -75,7 +75,7 @@ fn probe_terminal_seat(kind: LaunchKind, target: &ProbeTarget<'_>) -> ProbeResul
 pub(super) fn check_history(session: &Session, seat: &SeatRecord) -> Result<(Check, Option<Loss>)> {
     let Some(LaunchRecord {
         purpose: LaunchPurpose::Resume { token },
-        place: Some(place),
+        location: Some(location),
         runtime,
         ..
     }) = &seat.launch
@@ -85,7 +85,7 @@ pub(super) fn check_history(session: &Session, seat: &SeatRecord) -> Result<(Che
     let Some(agent) = agent_of(runtime) else {
         return Ok((Check::unknown("its runtime is not known"), None));
     };
-    let report = rig_seat::conversation(&session.home, agent, token, &place.config_dir)
+    let report = rig_seat::conversation(&session.home, agent, token, &location.config_dir)
         .check(&session.store.baseline(token)?)?;
     let notes = session.store.launch_notes(&seat.address)?;
     if let Some(notes) = &notes

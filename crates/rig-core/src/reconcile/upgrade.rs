@@ -6,12 +6,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rig_api::{Reconcile, ReconcileReport};
 use rig_model::receipt::Reconciliation;
-use rig_model::{Address, Checks, Loss, Outcome, Status};
+use rig_model::{Address, Checks, FailedCheck, Loss, Outcome, OutcomeReason, Status};
 use rig_seat::RunDir;
 use rig_store::{EventKind, LaunchPurpose, LaunchRecord, NewEvent, OutcomeRecord};
 
 use super::evidence::{check_history, probe_until_settled};
-use super::failed_check::FailedCheck;
+use super::failed_check::failed_live_check;
 use crate::environment::redactor_or_shapes_only;
 use crate::error::{Error, Result};
 use crate::queue::restores::announce_outcome;
@@ -35,15 +35,15 @@ pub(crate) fn reconcile(
 ) -> Result<ReconcileReport> {
     let _lock = session.lock(&address.rig)?;
     let seat = session.existing_seat(address)?;
-    let last = seat.settled.clone().ok_or_else(|| Error::NoAttempt(address.clone()))?;
-    let status = last.standing.status;
+    let last = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(address.clone()))?;
+    let status = last.summary.status;
     if !matches!(status, Status::Failed | Status::AttentionRequired) {
         return Err(Error::NotUpgradable { address: address.clone(), status });
     }
     let probe = probe_until_settled(session, &seat, timeout)?;
     let (history, loss) = check_history(session, &seat)?;
     let checks = probe.checks(history);
-    let failed = FailedCheck::of(&probe);
+    let failed = failed_live_check(&probe);
     let upgraded = match (&seat.launch, failed) {
         (Some(launch), None) => upgraded_outcome(launch, loss, checks.clone()).zip(Some(launch)),
         _ => None,
@@ -52,9 +52,11 @@ pub(crate) fn reconcile(
     let (status, reason, loss) = match &upgraded {
         Some((outcome, _)) => {
             let summary = outcome.summary().clone();
-            (summary.status, summary.reason.map(String::from), summary.loss)
+            (summary.status, summary.reason, summary.loss)
         }
-        None => (status, Some(failed.unwrap_or(FailedCheck::History).reason().to_owned()), None),
+        None => {
+            (status, Some(OutcomeReason::NotUpgraded(failed.unwrap_or(FailedCheck::History))), None)
+        }
     };
     let entry = Reconciliation {
         at: Timestamp::now(),
@@ -74,7 +76,7 @@ pub(crate) fn reconcile(
     if let Some((outcome, launch)) = &upgraded {
         let record = OutcomeRecord {
             launch: Some(launch.id.clone()),
-            standing: outcome.summary().clone(),
+            summary: outcome.summary().clone(),
             token: probe.token.or(last.token),
             ..last
         };
@@ -113,7 +115,7 @@ fn record_upgrade(
     record: &OutcomeRecord,
     checks: &Checks,
 ) -> Result<()> {
-    let summary = &record.standing;
+    let summary = &record.summary;
     session.store.transaction(|| {
         session.store.set_outcome(address, record, checks)?;
         announce_outcome(session, address, summary)?;

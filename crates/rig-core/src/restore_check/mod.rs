@@ -228,10 +228,11 @@ fn recording_checks(session: &Session, seat: &SeatFacts) -> Vec<ForecastCheck> {
     let (Some(conversation), true) = (&seat.conversation, seat.status.state.is_running()) else {
         return checks;
     };
-    let trouble =
-        RunDir::of(&session.home, seat.address()).status().and_then(|status| status.trouble);
-    checks.extend(trouble.map(|trouble| {
-        let evidence = format!("its turns are not reaching the vault: {trouble}");
+    let recording_error = RunDir::of(&session.home, seat.address())
+        .status()
+        .and_then(|status| status.recording_error);
+    checks.extend(recording_error.map(|recording_error| {
+        let evidence = format!("its turns are not reaching the vault: {recording_error}");
         warns(ForecastTopic::Recording, evidence, "Mend that; the copying then goes on by itself.")
     }));
     checks.extend(conversation.divergence.as_ref().map(|divergence| {
@@ -283,7 +284,7 @@ fn unattended_checks(
 }
 
 fn disk_check(home: &Path, seat: &SeatFacts) -> Option<ForecastCheck> {
-    let config_dir = seat.conversation.as_ref().map(|it| it.place.config_dir.as_path());
+    let config_dir = seat.conversation.as_ref().map(|it| it.location.config_dir.as_path());
     let measure = |folder| Some((free_space(folder).ok()?, folder));
     let (free, folder) = config_dir.into_iter().chain([home]).filter_map(measure).min()?;
     Some(space_check(free, folder))

@@ -19,7 +19,7 @@ const MOST_PER_COMMAND: u32 = 8;
 /// Called with the rig locked, after each attempt and each snapshot. A failure here is only a warning.
 pub(crate) fn apply_retention(session: &Session, rig: &RigName) -> Vec<String> {
     let warning = |what: &str, error: &dyn Explain| format!("{what}: {error}. {}", error.hint());
-    let roster = session.store.keep_roster(rig).err();
+    let roster = session.store.write_roster(rig).err();
     let roster = roster.map(|it| warning("the roster for a recovery was not written", &it));
     let prune = || {
         let (bounds, pruned) = (retention_bounds(&session.home)?, &mut Pruned::default());

@@ -1,8 +1,8 @@
 //! Growth stays within the stated bounds, and what must stay does.
 
 use rig_home::Home;
-use rig_model::{Address, ConversationId, Seat, Team};
-use rig_store::{Place, RigOptions, SnapshotKind};
+use rig_model::{Address, ConversationId, Seat, SnapshotKind, Team};
+use rig_store::{ConfigLocation, RigOptions};
 
 use super::prune;
 use crate::session::Session;
@@ -44,8 +44,9 @@ impl Shop {
 
     fn occupy(&self, token: &str) -> ConversationId {
         let (token, home) = (token.parse().unwrap(), &self.session.home);
-        let place = Place { config_dir: home.root().join("nowhere"), variables: [].into() };
-        self.session.store.add_conversation(&self.address, &token, "pi", &place).unwrap();
+        let location =
+            ConfigLocation { config_dir: home.root().join("nowhere"), variables: [].into() };
+        self.session.store.add_conversation(&self.address, &token, "pi", &location).unwrap();
         self.session.store.set_occupant(&self.address, &token).unwrap();
         std::fs::create_dir_all(home.vault_aside(&token)).unwrap();
         token

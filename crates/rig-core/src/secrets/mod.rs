@@ -5,7 +5,7 @@ mod error;
 use jiff::Timestamp;
 use rig_api::{ChangedSecret, Secret, SecretValue, SecretsReset, SetSecret};
 use rig_home::{At, Key, crash_point};
-use rig_model::{Explain, closest_name};
+use rig_model::{ErrorCode, Explain, closest_name};
 
 use self::error::{LONGEST_NAME, SecretError};
 use crate::environment::{key, retire_secret};
@@ -48,7 +48,7 @@ pub(crate) fn remove_secret(session: &Session, name: &str) -> Result<ChangedSecr
     let existed = session.store.transaction(|| {
         match session.store.any_sealed()?.map(|_| key(session)) {
             Some(Ok(key)) => retire_secret(session, name, &key)?,
-            Some(Err(error)) if error.code() != "key_lost" => return Err(error),
+            Some(Err(error)) if !error.has_code(ErrorCode::KeyLost) => return Err(error),
             // Without its key the value cannot be read, and so cannot be kept to be hidden.
             _ => {}
         }
@@ -69,7 +69,7 @@ pub(crate) fn reset_secrets(session: &Session, is_forced: bool) -> Result<Secret
     let has_sealed = session.store.any_sealed()?.is_some();
     match has_sealed.then(|| key(session)) {
         Some(Ok(_)) if !is_forced => return Err(SecretError::KeyWorks.into()),
-        Some(Err(error)) if error.code() != "key_lost" => return Err(error),
+        Some(Err(error)) if !error.has_code(ErrorCode::KeyLost) => return Err(error),
         _ => session.store.delete_sealed()?,
     }
     crash_point("secret.reset");

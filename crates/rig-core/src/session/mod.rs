@@ -68,7 +68,7 @@ impl Session {
         let mut session = Self { env: caller.env.clone(), ..Self::for_operator(home, store) };
         let CallerRole::Seat(written) = &caller.role else { return Ok(session) };
         // An agent that has outlived its seat must not pass for the operator.
-        let seat = session.store.seat_written(written)?;
+        let seat = session.store.seat_by_text(written)?;
         let seat = seat.ok_or_else(|| Error::SeatGone(written.clone()))?;
         // A seat may have a HOME of its own, which does not hold the key.
         if let Some(launch) = RunDir::of(home, &seat.address).launch()
@@ -86,7 +86,7 @@ impl Session {
         // A launcher becomes the newer binary when it next opens the database, so wake the idle ones.
         if store.has_migrated() {
             for seat in store.seats(None).unwrap_or_default() {
-                RunDir::of(home, &seat.address).nudge();
+                RunDir::of(home, &seat.address).wake_courier();
             }
         }
         Self {

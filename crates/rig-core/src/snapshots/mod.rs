@@ -3,8 +3,8 @@
 use rig_api::{ListSnapshots, SnapshotReport, SnapshotSummary, TakeSnapshot};
 use rig_history::HistoryBaseline;
 use rig_home::crash_point;
-use rig_model::{RigName, SnapshotId};
-use rig_store::{EventKind, NewEvent, SavedSeat, SeatRecord, Snapshot, SnapshotKind};
+use rig_model::{RigName, SnapshotId, SnapshotKind};
+use rig_store::{EventKind, NewEvent, SavedSeat, SeatRecord, Snapshot};
 
 use crate::conversations::turn_logs::save_turn_logs;
 use crate::conversations::{conversation, occupant_record};
@@ -42,7 +42,8 @@ pub(crate) fn snapshot_locked(
     for seat in session.store.seats(Some(rig))? {
         if let Some(record) = occupant_record(session, &seat)?
             && let Some(conversation) = conversation(session, &record)
-            && let Err(error) = rig_seat::record(&session.home, &session.store, conversation)
+            && let Err(error) =
+                rig_seat::record_conversation(&session.home, &session.store, conversation)
         {
             warnings
                 .push(format!("{}: its newest turns were not copied: {error}", seat.address.seat));
@@ -50,7 +51,7 @@ pub(crate) fn snapshot_locked(
     }
     let snapshot_id = save_snapshot(session, rig, kind)?;
     crash_point("snapshot.saved");
-    if let Err(error) = session.store.back_up().and_then(|_| session.store.mend_spare()) {
+    if let Err(error) = session.store.back_up().and_then(|_| session.store.repair_spare()) {
         warnings.push(format!("the database was not backed up: {error}"));
     }
     warnings.extend(apply_retention(session, rig));

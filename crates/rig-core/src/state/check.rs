@@ -4,7 +4,7 @@ use rig_api::{StateCheck, StateFinding};
 use rig_history::HistoryBaseline;
 use rig_home::Home;
 use rig_model::{ConversationId, Explain};
-use rig_store::upkeep::{Health, Occupancy, Roster, health};
+use rig_store::upkeep::{DatabaseHealth, Occupancy, Roster, health};
 use rig_store::{ConversationRecord, RigRecord, Store, StoreError};
 
 use super::names_in;
@@ -20,13 +20,13 @@ pub(crate) fn check_state(home: &Home) -> Result<StateCheck> {
     let mut report = StateCheck::default();
     report.findings.extend(retention_bounds(home).err().map(|error| finding_of(&error)));
     match health(home)? {
-        Health::Unused => {}
-        Health::Broken(detail) => {
+        DatabaseHealth::Unused => {}
+        DatabaseHealth::Broken(detail) => {
             report
                 .findings
                 .push(finding_of(&StoreError::Corrupt { path: home.database(), detail }));
         }
-        Health::Sound => {
+        DatabaseHealth::Sound => {
             check_home(&mut report, &Session::for_operator(home, Store::open_or_empty(home)?))?
         }
     }

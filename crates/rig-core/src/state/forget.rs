@@ -57,7 +57,7 @@ pub(crate) fn forget(session: &Session, token: &ConversationId) -> Result<Forgot
             && matches!(seat.status.state, SeatState::Exited | SeatState::Stopped)
         {
             // A dead pane still shows the conversation.
-            let panes = session.tmux.survey()?;
+            let panes = session.tmux.panes()?;
             session.tmux.close(
                 panes
                     .iter()
@@ -69,7 +69,7 @@ pub(crate) fn forget(session: &Session, token: &ConversationId) -> Result<Forgot
     crash_point("forget.receipts_scrubbed");
     store.delete_conversation(token)?;
     for rig in store.rigs()? {
-        store.mend_roster(&rig.name)?;
+        store.repair_roster(&rig.name)?;
     }
     store.replace_backups()?;
     crash_point("forget.backups_replaced");
@@ -121,11 +121,11 @@ fn scrub(session: &Session, folder: &Path) -> Result<()> {
 
 /// A fork's vault has its own copy of the file that the fork continues.
 fn fork_warnings(session: &Session, token: &ConversationId) -> Result<Vec<String>> {
-    let (mut warnings, ending) = (Vec::new(), format!("-{token}.pack"));
+    let (mut warnings, suffix) = (Vec::new(), format!("-{token}.pack"));
     for other in names_in::<ConversationId>(&session.home.vaults())? {
         if names_in::<String>(&session.home.vault(&other))?
             .iter()
-            .any(|name| name.ends_with(&ending))
+            .any(|name| name.ends_with(&suffix))
         {
             warnings.push(format!(
                 "conversation {other} is a fork of it, and its copy holds what they share"

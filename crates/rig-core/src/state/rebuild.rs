@@ -5,7 +5,7 @@ use std::time::Duration;
 use rig_api::Rebuilt;
 use rig_history::{HistoryBaseline, HistoryCondition};
 use rig_home::{Home, Lock};
-use rig_store::upkeep::{Health, health};
+use rig_store::upkeep::{DatabaseHealth, health};
 use rig_store::{ConversationRecord, Store};
 
 use super::check::check_state;
@@ -19,25 +19,25 @@ use crate::session::Session;
 const REBUILD_LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) fn rebuild(home: &Home) -> Result<Rebuilt> {
-    if health(home)? == Health::Unused {
+    if health(home)? == DatabaseHealth::Unused {
         return Ok(Rebuilt::default());
     }
     let _lock = Lock::acquire(&home.lock("rebuild"), REBUILD_LOCK_TIMEOUT)?
         .ok_or_else(|| Error::Busy("rebuilding the state".to_owned()))?;
     // Asked again, since another command may have recovered it meanwhile.
     let recovery = match health(home)? {
-        Health::Broken(cause) => Some(recover(home, cause)?),
-        Health::Sound | Health::Unused => None,
+        DatabaseHealth::Broken(cause) => Some(recover(home, cause)?),
+        DatabaseHealth::Sound | DatabaseHealth::Unused => None,
     };
     let session = Session::for_operator(home, Store::open(home)?);
-    session.store.mend_spare()?;
+    session.store.repair_spare()?;
     let mut conversation_count = 0;
     for record in session.store.conversations()? {
         conversation_count += usize::from(reindex(&session, &record)?);
     }
     for rig in session.store.rigs()? {
         let _lock = session.lock(&rig.name)?;
-        session.store.mend_roster(&rig.name)?;
+        session.store.repair_roster(&rig.name)?;
     }
     if recovery.is_some() {
         session.store.back_up()?;

@@ -13,8 +13,8 @@ use rig_model::{
     SnapshotId, counted,
 };
 use rig_seat::RunDir;
-use rig_store::upkeep::{Contents, Draft, Occupancy, Roster};
-use rig_store::{LaunchNotes, LaunchRecord, Purpose, SeatRecord, Settled};
+use rig_store::upkeep::{DataKind, Occupancy, Roster, StagedDatabase};
+use rig_store::{LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
 
 use super::names_in;
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ use crate::retention::numbered_entries;
 use crate::runtimes::agent_of;
 
 pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
-    let mut rebuilt = Draft::begin(home)?;
+    let mut rebuilt = StagedDatabase::begin(home)?;
     let incomplete = rebuilt.incomplete();
     let mut missing = Vec::from_iter(listed(&incomplete).map(|what| match rebuilt.backup {
         Some(taken) => format!("{what}: what could not be read is as it was at {taken:.0}"),
@@ -40,7 +40,7 @@ pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
             restore_launch(home, &rebuilt, &seat)?;
             missing.extend(restore_occupant(home, &rebuilt, &seat, last_attempt)?);
             missing.extend(lost_outcome(&rebuilt, &seat)?);
-            if incomplete.contains(&Contents::Mail) {
+            if incomplete.contains(&DataKind::Mail) {
                 rig_mail::settle_by_transcripts(&rebuilt.store, &seat.address)?;
             }
         }
@@ -57,13 +57,13 @@ pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
 }
 
 /// `None` if there are none.
-fn listed(contents: &BTreeSet<Contents>) -> Option<String> {
+fn listed(contents: &BTreeSet<DataKind>) -> Option<String> {
     let names: Vec<_> = contents.iter().map(|it| it.as_str()).collect();
     (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// Keeps new attempts and snapshots clear of the numbers in receipts. Gives the last attempt's.
-fn renumber(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Result<AttemptId> {
+fn renumber(home: &Home, rebuilt: &StagedDatabase, missing: &mut Vec<String>) -> Result<AttemptId> {
     let (mut attempt, mut snapshot, mut unlisted) = (AttemptId(0), SnapshotId(0), 0);
     for rig in entries(&home.receipts())? {
         for (number, folder) in numbered_entries(&rig)? {
@@ -88,7 +88,7 @@ fn renumber(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Result<A
     Ok(attempt)
 }
 
-fn restore_rigs(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Result<()> {
+fn restore_rigs(home: &Home, rebuilt: &StagedDatabase, missing: &mut Vec<String>) -> Result<()> {
     let mut names = names_in::<RigName>(&home.rosters())?;
     names.extend(rebuilt.store.rigs()?.into_iter().map(|rig| rig.name));
     names.sort();
@@ -105,7 +105,7 @@ fn restore_rigs(home: &Home, rebuilt: &Draft, missing: &mut Vec<String>) -> Resu
     Ok(())
 }
 
-fn restore_launch(home: &Home, rebuilt: &Draft, seat: &SeatRecord) -> Result<()> {
+fn restore_launch(home: &Home, rebuilt: &StagedDatabase, seat: &SeatRecord) -> Result<()> {
     let launch = RunDir::of(home, &seat.address).launch().map(|file| file.record);
     if launch != seat.launch {
         rebuilt.clear_launch(&seat.address)?;
@@ -118,9 +118,9 @@ fn restore_launch(home: &Home, rebuilt: &Draft, seat: &SeatRecord) -> Result<()>
 }
 
 /// A launcher delivers nothing to a launch that has no outcome, so a person must hear of that.
-fn lost_outcome(rebuilt: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
+fn lost_outcome(rebuilt: &StagedDatabase, seat: &SeatRecord) -> Result<Option<String>> {
     let now = rebuilt.store.seat(&seat.address)?;
-    let is_lost = now.is_some_and(|it| it.launch.is_some() && it.standing_of_launch().is_none());
+    let is_lost = now.is_some_and(|it| it.launch.is_some() && it.outcome_of_launch().is_none());
     Ok(is_lost.then(|| {
         format!("{}: the outcome of its launch; its messages wait for `rig start`", seat.address)
     }))
@@ -129,14 +129,14 @@ fn lost_outcome(rebuilt: &Draft, seat: &SeatRecord) -> Result<Option<String>> {
 /// Gives what is missing, if the occupant cannot be told.
 fn restore_occupant(
     home: &Home,
-    rebuilt: &Draft,
+    rebuilt: &StagedDatabase,
     seat: &SeatRecord,
     attempt: AttemptId,
 ) -> Result<Option<String>> {
     let (store, address) = (&rebuilt.store, &seat.address);
     let occupancy = Occupancy::read(home, address);
     for past in occupancy.iter().flat_map(|it| &it.conversations) {
-        store.add_conversation(address, &past.token, &past.runtime, &past.place)?;
+        store.add_conversation(address, &past.token, &past.runtime, &past.location)?;
     }
     let mut noted = occupancy.map(|it| it.occupant);
     // A launcher cannot note a new occupant while the database is broken, but shows it here.
@@ -146,10 +146,10 @@ fn restore_occupant(
     if is_live
         && let (None, Some(token), Some(launch)) =
             (&noted, &shown, RunDir::of(home, address).launch())
-        && let LaunchRecord { purpose, runtime, place: Some(place), .. } = launch.record
-        && (matches!(purpose, Purpose::Fresh { .. }) || purpose.token() == Some(token))
+        && let LaunchRecord { purpose, runtime, location: Some(location), .. } = launch.record
+        && (matches!(purpose, LaunchPurpose::Fresh { .. }) || purpose.token() == Some(token))
     {
-        store.add_conversation(address, token, &runtime, &place)?;
+        store.add_conversation(address, token, &runtime, &location)?;
         noted = Some(token.clone());
     }
     let may_have_had_one = seat.occupant.is_some()
@@ -173,14 +173,14 @@ fn restore_occupant(
     let checks = Checks::not_launched(Check::unknown("no conversation was examined"));
     let outcome =
         Outcome::awaiting_decision(DecisionReason::OccupantAmbiguous, &detail, None, checks);
-    let settled = Settled {
+    let settled = OutcomeRecord {
         attempt,
         launch: None,
-        standing: outcome.summary().clone(),
+        summary: outcome.summary().clone(),
         token: None,
         is_first_launch: false,
     };
-    store.set_settled(address, &settled, outcome.checks())?;
+    store.set_outcome(address, &settled, outcome.checks())?;
     Ok(Some(format!(
         "{address}: {detail}. Choose with `rig up {} --resume {}=TOKEN`",
         address.rig, address.seat

@@ -2,7 +2,7 @@
 
 use rig_api::{RigStatus, SeatStatus};
 use rig_model::{Address, SeatState, TurnError};
-use rig_seat::Ending;
+use rig_seat::LaunchEnd;
 use rig_store::{ConversationRecord, RigRecord, SeatRecord};
 
 /// A rig's status, with the records that it was made from.
@@ -20,17 +20,15 @@ pub struct SeatFacts {
     pub record: SeatRecord,
     pub conversation: Option<ConversationRecord>,
     /// How its last launch ended, if its launcher recorded that.
-    pub ending: Option<Ending>,
+    pub launch_end: Option<LaunchEnd>,
 }
 
 impl SeatFacts {
     /// What its last attempt or launch ran into, if anything.
     pub fn problem(&self) -> Option<String> {
-        match (&self.ending, self.record.settled.as_ref().map(|settled| &settled.standing)) {
-            (_, Some(standing)) if standing.status.needs_a_person() => {
-                Some(standing.detail.clone())
-            }
-            (Some(Ending::Exited(exit)), _) => Some(format!("it {exit}")),
+        match (&self.launch_end, self.record.outcome.as_ref().map(|settled| &settled.summary)) {
+            (_, Some(outcome)) if outcome.status.needs_a_person() => Some(outcome.detail.clone()),
+            (Some(LaunchEnd::Exited(exit)), _) => Some(format!("it {exit}")),
             _ => None,
         }
     }
@@ -41,13 +39,13 @@ impl SeatFacts {
 
     /// Whether a stop would cut a turn off. Where the state does not say, the transcript does.
     pub fn is_in_turn(&self) -> bool {
-        let is_open = self.conversation.as_ref().is_some_and(|it| it.tally.turn_is_open);
+        let is_open = self.conversation.as_ref().is_some_and(|it| it.totals.turn_is_open);
         self.status.state == SeatState::Busy
             || is_open && matches!(self.status.state, SeatState::NeedsInput | SeatState::Unknown)
     }
 
     /// How its newest turn failed, if it did.
     pub fn last_error(&self) -> Option<TurnError> {
-        self.conversation.as_ref()?.tally.last_error
+        self.conversation.as_ref()?.totals.last_error
     }
 }

@@ -15,7 +15,7 @@ use rig_store::{RigRecord, SeatRecord};
 use self::warnings::seat_warnings;
 use crate::disk::full_disk_warning;
 use crate::error::{Error, Result};
-use crate::liveness::{Life, PaneQuery, Seen, glance_after};
+use crate::liveness::{Liveness, PaneQuery, SeatProcesses, look_up_with};
 use crate::mail::warnings::mail_warnings;
 use crate::redaction::callers_redactor;
 use crate::runtimes::agent_of;
@@ -35,7 +35,7 @@ pub(crate) fn status_after(
     only: Option<&RigName>,
 ) -> Result<Vec<RigFacts>, Error> {
     let records = session.seats(only)?;
-    let seen = glance_after(session, asked, &records);
+    let seen = look_up_with(session, asked, &records);
     let mut seats = records.into_iter().zip(seen).peekable();
     let (mut rigs, mut mail) = (Vec::new(), mail_warnings(session, only)?);
     for rig in session.rigs()?.into_iter().filter(|rig| only.is_none_or(|only| *only == rig.name)) {
@@ -45,8 +45,10 @@ pub(crate) fn status_after(
         let mut own = own
             .map(|(seat, seen)| seat_status(session, &rig, seat, seen))
             .collect::<Result<Vec<_>, _>>()?;
-        let places = own.iter().filter_map(|seat| seat.record.launch.as_ref()?.place.as_ref());
-        let full_disk = full_disk_warning(session, places.map(|place| place.config_dir.as_path()));
+        let locations =
+            own.iter().filter_map(|seat| seat.record.launch.as_ref()?.location.as_ref());
+        let full_disk =
+            full_disk_warning(session, locations.map(|location| location.config_dir.as_path()));
         for seat in &mut own {
             seat.status.warnings.extend(mail.remove(&seat.record.address).unwrap_or_default());
             seat.status.warnings.extend(full_disk.clone());
@@ -60,12 +62,11 @@ fn seat_status(
     session: &Session,
     rig: &RigRecord,
     mut record: SeatRecord,
-    seen: Seen,
+    seen: SeatProcesses,
 ) -> Result<SeatFacts, Error> {
     // It may quote a value that became a secret only after it was written.
-    if let Some(settled) = record.settled.as_mut().filter(|it| it.standing.status.needs_a_person())
-    {
-        callers_redactor(session)?.redact_each([&mut settled.standing.detail]);
+    if let Some(settled) = record.outcome.as_mut().filter(|it| it.summary.status.needs_a_person()) {
+        callers_redactor(session)?.redact_each([&mut settled.summary.detail]);
     }
     let live = live_facts(session, &record, &seen, rig.should_run);
     let token = live.token.or_else(|| record.occupant.clone());
@@ -76,14 +77,14 @@ fn seat_status(
     let agent = agent_of(conversation.as_ref().map_or(&runtime, |it| &it.runtime));
     // The outcome of an earlier launch says nothing of one that has yet to be checked.
     let is_unchecked =
-        launch.is_some_and(|it| !it.is_repair_shell()) && record.standing_of_launch().is_none();
-    let settled = record.settled.as_ref().filter(|_| !is_unchecked);
-    let restore_outcome = settled.map(|settled| settled.standing.status);
+        launch.is_some_and(|it| !it.is_repair_shell()) && record.outcome_of_launch().is_none();
+    let settled = record.outcome.as_ref().filter(|_| !is_unchecked);
+    let restore_outcome = settled.map(|settled| settled.summary.status);
     let warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
     let is_meant_to_run = live.state != SeatState::Stopped;
     let is_stalled = conversation
         .as_ref()
-        .and_then(|it| it.tally.last_error)
+        .and_then(|it| it.totals.last_error)
         .is_some_and(|it| it != TurnError::Other);
     let status = SeatStatus {
         rig_name: rig.name.clone(),
@@ -99,11 +100,11 @@ fn seat_status(
         resume_token: token,
         transcript_path: conversation
             .as_ref()
-            .and_then(|it| Some(it.place.config_dir.join(it.main_file.as_ref()?))),
+            .and_then(|it| Some(it.location.config_dir.join(it.main_file.as_ref()?))),
         pid: live.pid,
         tmux_socket: session.tmux.socket().to_owned(),
         pane_id: seen.pane.as_ref().map(|pane| pane.id.to_string()),
-        recorded_messages: conversation.as_ref().map_or(0, |it| it.tally.messages),
+        recorded_messages: conversation.as_ref().map_or(0, |it| it.totals.messages),
         needs_attention: is_meant_to_run
             && (matches!(
                 live.state,
@@ -116,29 +117,34 @@ fn seat_status(
         status,
         record,
         conversation,
-        ending: seen.status.and_then(|status| status.ending),
+        launch_end: seen.status.and_then(|status| status.launch_end),
     })
 }
 
-fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_run: bool) -> Live {
+fn live_facts(
+    session: &Session,
+    record: &SeatRecord,
+    seen: &SeatProcesses,
+    rig_should_run: bool,
+) -> Live {
     let without_process = |state| Live { state, pid: None, token: None };
     let is_over = seen.tmux_failure().is_none() && seen.child_is_gone;
     let is_wanted = rig_should_run && !record.is_parked && !record.is_dropped;
     let ended = if is_wanted { SeatState::Exited } else { SeatState::Stopped };
-    let status = match (seen.life(), &seen.status) {
-        (Life::Alive, Some(status)) => status,
-        (Life::Unknown(_), None)
-            if seen.live_pane().is_some() && record.standing_of_launch().is_none() =>
+    let status = match (seen.liveness(), &seen.status) {
+        (Liveness::Alive, Some(status)) => status,
+        (Liveness::Unknown(_), None)
+            if seen.live_pane().is_some() && record.outcome_of_launch().is_none() =>
         {
             return without_process(SeatState::Starting);
         }
         // tmux may not have noticed yet that the launcher has gone.
-        (Life::Unknown(_), Some(status))
-            if seen.tmux_failure().is_none() && status.ending.is_some() =>
+        (Liveness::Unknown(_), Some(status))
+            if seen.tmux_failure().is_none() && status.launch_end.is_some() =>
         {
             return without_process(ended);
         }
-        (Life::Unknown(_), _) if !is_over => return without_process(SeatState::Unknown),
+        (Liveness::Unknown(_), _) if !is_over => return without_process(SeatState::Unknown),
         _ => return without_process(ended),
     };
     let launch = record.launch.as_ref();
@@ -151,16 +157,14 @@ fn live_facts(session: &Session, record: &SeatRecord, seen: &Seen, rig_should_ru
             token: None,
         };
     };
-    let standing = record.standing_of_launch();
-    let state = match (observed.report.activity, standing) {
+    let outcome = record.outcome_of_launch();
+    let state = match (observed.report.activity, outcome) {
         _ if observed.report.process.is_none()
             && launch.is_some_and(|launch| launch.is_repair_shell()) =>
         {
             SeatState::Exited
         }
-        (Activity::Unreported, Some(standing))
-            if standing.is_dialog() && status.token.is_none() =>
-        {
+        (Activity::Unreported, Some(outcome)) if outcome.is_dialog() && status.token.is_none() => {
             SeatState::NeedsInput
         }
         (Activity::Unreported, Some(_)) => SeatState::Unknown,
@@ -182,16 +186,14 @@ pub(crate) fn resume_command(agent: &dyn Agent, token: &ConversationId) -> Strin
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
 }
 
-/// The rig's result by its seats' standing outcomes, reconciliations included.
-pub(crate) fn standing_result<'a>(
-    seats: impl Iterator<Item = &'a SeatRecord>,
-) -> Option<RigResult> {
+/// The rig's result by its seats' current outcomes, reconciliations included.
+pub(crate) fn current_result<'a>(seats: impl Iterator<Item = &'a SeatRecord>) -> Option<RigResult> {
     let result = |seat: &SeatRecord| {
-        let settled = seat.settled.as_ref()?;
+        let settled = seat.outcome.as_ref()?;
         Some(SeatResult {
-            status: settled.standing.status,
+            status: settled.summary.status,
             is_agent: agent_of(&seat.runtime).is_some(),
-            has_loss: settled.standing.loss.is_some(),
+            has_loss: settled.summary.loss.is_some(),
             is_first_launch: settled.is_first_launch,
         })
     };
@@ -215,11 +217,11 @@ fn summarise(record: RigRecord, seats: Vec<SeatFacts>, warnings: Vec<String>) ->
         _ => RigState::Partial,
     };
     let is_checked =
-        count(|it| it.status.restore_outcome.is_none() && it.record.settled.is_some()) == 0;
+        count(|it| it.status.restore_outcome.is_none() && it.record.outcome.is_some()) == 0;
     let status = RigStatus {
         rig_name: record.name.clone(),
         status,
-        rig_result: standing_result(seats.iter().map(|seat| &seat.record)).filter(|_| is_checked),
+        rig_result: current_result(seats.iter().map(|seat| &seat.record)).filter(|_| is_checked),
         node_count: seats.len(),
         running_count,
         attention_count: count(|seat| seat.status.needs_attention),

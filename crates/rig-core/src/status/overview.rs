@@ -35,7 +35,7 @@ pub(crate) fn show_status(
 fn overview_of(seat: SeatFacts) -> SeatOverview {
     let problem = seat.problem();
     let SeatFacts { status, record, conversation, .. } = seat;
-    let tally = conversation.map(|it| it.tally).unwrap_or_default();
+    let totals = conversation.map(|it| it.totals).unwrap_or_default();
     let pane = status.pane_id.clone().zip(record.launch);
     SeatOverview {
         address: record.address,
@@ -45,9 +45,9 @@ fn overview_of(seat: SeatFacts) -> SeatOverview {
             .then(|| Offer::for_seat(status.state, status.restore_outcome)),
         pane: pane.map(|(id, launch)| PaneHandle { id, launch: launch.id }),
         model_tokens: ModelTokens {
-            total: tally.total_tokens,
-            in_context: tally.context_tokens,
-            context_window: tally.context_window,
+            total: totals.total_tokens,
+            in_context: totals.context_tokens,
+            context_window: totals.context_window,
         },
         open_items: Vec::new(),
         waiting_mail: Vec::new(),
@@ -57,7 +57,7 @@ fn overview_of(seat: SeatFacts) -> SeatOverview {
 
 fn add_work(session: &Session, rig: &RigName, seats: &mut [SeatOverview]) -> Result<(), Error> {
     let mut items = open_items(session, rig)?;
-    let waiting = session.store.unarrived_messages(Some(rig))?;
+    let waiting = session.store.undelivered_messages(Some(rig))?;
     let recipients: BTreeSet<_> = waiting.into_iter().map(|message| message.to).collect();
     for seat in seats {
         seat.open_items = items.remove(&seat.address).unwrap_or_default();

@@ -3,16 +3,16 @@
 use rig_model::{Address, SeatState, TurnError};
 use rig_store::{ConversationRecord, SeatRecord};
 
-use crate::liveness::{Life, Seen};
+use crate::liveness::{Liveness, SeatProcesses};
 
 pub(super) fn seat_warnings(
     record: &SeatRecord,
-    seen: &Seen,
+    seen: &SeatProcesses,
     conversation: Option<&ConversationRecord>,
     state: SeatState,
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    if let (SeatState::Unknown, Life::Unknown(why)) = (state, seen.life()) {
+    if let (SeatState::Unknown, Liveness::Unknown(why)) = (state, seen.liveness()) {
         warnings.push(why);
     }
     if record.is_dropped {
@@ -31,8 +31,10 @@ pub(super) fn seat_warnings(
         warnings
             .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
     }
-    if let Some(trouble) = seen.status.as_ref().and_then(|status| status.trouble.as_ref()) {
-        warnings.push(format!("its turns are not reaching the vault: {trouble}"));
+    if let Some(recording_error) =
+        seen.status.as_ref().and_then(|status| status.recording_error.as_ref())
+    {
+        warnings.push(format!("its turns are not reaching the vault: {recording_error}"));
     }
     let Some(conversation) = conversation else { return warnings };
     if let Some(divergence) = &conversation.divergence {
@@ -42,7 +44,7 @@ pub(super) fn seat_warnings(
             "its turns are not reaching disk: it has worked, and has no transcript".to_owned(),
         );
     }
-    match conversation.tally.last_error {
+    match conversation.totals.last_error {
         Some(TurnError::LoginLost) => {
             warnings.push("its last turn failed for want of a login".to_owned())
         }

@@ -88,14 +88,14 @@ pub(super) fn unpack(path: &Path, vaults: &Path) -> Result<Manifest> {
     for entry in entries {
         let mut entry = entry.map_err(damaged)?;
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        let place = name.strip_prefix("vault/").filter(|it| is_pack(it, &manifest));
-        let Some(place) = place.filter(|_| entry.header().entry_type().is_file()) else {
+        let target = name.strip_prefix("vault/").filter(|it| is_pack(it, &manifest));
+        let Some(target) = target.filter(|_| entry.header().entry_type().is_file()) else {
             return Err(TransferError::ArchiveEscapes(name).into());
         };
-        let place = vaults.join(place);
-        create_private_dir(place.parent().unwrap_or(vaults))?;
-        let file = File::options().write(true).create_new(true).mode(0o600).open(&place);
-        file.and_then(|mut file| io::copy(&mut entry, &mut file)).at("write", &place)?;
+        let target = vaults.join(target);
+        create_private_dir(target.parent().unwrap_or(vaults))?;
+        let file = File::options().write(true).create_new(true).mode(0o600).open(&target);
+        file.and_then(|mut file| io::copy(&mut entry, &mut file)).at("write", &target)?;
     }
     Ok(manifest)
 }

@@ -6,7 +6,7 @@ use std::fs::File;
 use rig_api::{Export, Exported};
 use rig_history::{HistoryBaseline, HistoryError};
 use rig_home::{At, StagedFile, crash_point, entries};
-use rig_model::{ConversationId, Explain, Seat};
+use rig_model::{ConversationId, ErrorCode, Explain, Seat};
 use rig_store::RigRecord;
 
 use super::container::{SIDE, Writer};
@@ -38,7 +38,7 @@ pub(crate) fn export(session: &Session, request: Export) -> Result<Exported> {
     let search = match credentials(session) {
         Ok(credentials) => SecretSearch::new(&credentials),
         // Conversations are not sealed, so a lost key must not keep a person from taking them away.
-        Err(error) if with_secrets && error.code() == "key_lost" => {
+        Err(error) if with_secrets && error.has_code(ErrorCode::KeyLost) => {
             warnings.push(format!("its conversations were not searched for secrets: {error}"));
             SecretSearch::new(&Credentials::default())
         }
@@ -131,13 +131,13 @@ fn packed(session: &Session, token: &ConversationId) -> Result<ArchivedConversat
     conversation(session, &record).ok_or_else(missing)?.verify_vault(&baseline)?;
     Ok(ArchivedConversation {
         is_moved: record
-            .place
+            .location
             .variables
             .iter()
             .any(|(name, value)| name != "HOME" && value.is_some()),
         token: record.token,
         runtime: record.runtime,
-        config_dir: record.place.config_dir,
+        config_dir: record.location.config_dir,
         was_busy: record.was_busy,
         fingerprints: baseline.fingerprints(),
     })

@@ -8,9 +8,9 @@ use rig_history::{Conversation, HistoryBaseline, HistoryError, Recorder};
 use rig_home::{
     At, Home, copy_and_sync, crash_point, create_private_dir, entries, remove_tree, sync_dir,
 };
-use rig_model::{Address, SnapshotId};
+use rig_model::{Address, SnapshotId, SnapshotKind};
 use rig_runtime::{Agent, Holder};
-use rig_store::{Place, RigOptions, SnapshotKind};
+use rig_store::{ConfigLocation, RigOptions};
 
 use super::container::unpack;
 use super::error::TransferError;
@@ -29,7 +29,7 @@ use crate::worktree::worktree_cwd;
 struct IncomingConversation<'a> {
     packed: &'a ArchivedConversation,
     agent: &'static dyn Agent,
-    place: Place,
+    location: ConfigLocation,
     /// The scratch copy of its vault, with a config folder that is empty.
     staged: Conversation,
 }
@@ -59,7 +59,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
         let incoming = IncomingConversation {
             packed,
             agent,
-            place: relocation.place(agent, packed, &caller.env)?,
+            location: relocation.location(agent, packed, &caller.env)?,
             staged,
         };
         incoming.verify()?;
@@ -84,7 +84,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
     crash_point("import.files_written");
     let snapshot_id =
         session.store.transaction(|| record(&session, &manifest, &all_incoming, &baselines))?;
-    session.store.keep_roster(&manifest.team.name)?;
+    session.store.write_roster(&manifest.team.name)?;
     report(&session, &manifest, &all_incoming, snapshot_id)
 }
 
@@ -107,7 +107,7 @@ impl IncomingConversation<'_> {
     }
 
     fn local(&self, home: &Home) -> Conversation {
-        rig_seat::conversation(home, self.agent, &self.packed.token, &self.place.config_dir)
+        rig_seat::conversation(home, self.agent, &self.packed.token, &self.location.config_dir)
     }
 
     fn refuse_clash(&self, session: &Session) -> Result<()> {
@@ -124,7 +124,8 @@ impl IncomingConversation<'_> {
         {
             return Err(TransferError::ConversationDiffers(token.clone()).into());
         }
-        if is_new && matches!(self.agent.holder(&self.place.config_dir, token), Holder::Process(_))
+        if is_new
+            && matches!(self.agent.holder(&self.location.config_dir, token), Holder::Process(_))
         {
             return Err(Error::ConversationOpen(token.clone()));
         }
@@ -137,7 +138,7 @@ impl IncomingConversation<'_> {
                 continue;
             };
             let scratch = scratch_folder("rig-import-")?;
-            let (config_dir, vault) = (self.place.config_dir.clone(), scratch.path().to_owned());
+            let (config_dir, vault) = (self.location.config_dir.clone(), scratch.path().to_owned());
             let other = Conversation { format, token: base.token, config_dir, vault };
             let is_here = Recorder::new(other.clone()).record(&mut HistoryBaseline::default())?;
             if is_here && !other.vault_holds(std::slice::from_ref(fingerprint))? {
@@ -210,11 +211,11 @@ fn message_digest(
 fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     create_private_dir(to)?;
     for entry in entries(from)? {
-        let place = to.join(entry.file_name().unwrap_or_default());
+        let location = to.join(entry.file_name().unwrap_or_default());
         if entry.is_dir() {
-            copy_tree(&entry, &place)?;
+            copy_tree(&entry, &location)?;
         } else {
-            copy_and_sync(&entry, &place)?;
+            copy_and_sync(&entry, &location)?;
         }
     }
     Ok(sync_dir(to)?)
@@ -236,10 +237,10 @@ fn record(
     store.save_team(&manifest.team, &options)?;
     for held in &manifest.snapshot {
         let address = Address::new(rig, &held.seat);
-        for IncomingConversation { packed, place, .. } in
+        for IncomingConversation { packed, location, .. } in
             all_incoming.iter().filter(|it| held.conversations.contains(&it.packed.token))
         {
-            store.add_conversation(&address, &packed.token, &packed.runtime, place)?;
+            store.add_conversation(&address, &packed.token, &packed.runtime, location)?;
         }
         held.occupant.iter().try_for_each(|token| store.set_occupant(&address, token))?;
     }
@@ -267,7 +268,7 @@ fn report(
         }
         nodes.push(ImportedSeat {
             message_count: occupant_record(session, &seat)?
-                .map_or(0, |record| record.tally.messages),
+                .map_or(0, |record| record.totals.messages),
             logical_id: seat.address.seat,
             runtime: seat.runtime,
             cwd: seat.cwd,
@@ -276,13 +277,13 @@ fn report(
     }
     let was_moved_to_default = |it: &&IncomingConversation<'_>| {
         it.packed.is_moved
-            && it.place.variables.iter().all(|(name, value)| name == "HOME" || value.is_none())
+            && it.location.variables.iter().all(|(name, value)| name == "HOME" || value.is_none())
     };
     warnings.extend(all_incoming.iter().filter(was_moved_to_default).map(|it| {
         format!(
             "what was in {} is now in {}",
             it.packed.config_dir.display(),
-            it.place.config_dir.display()
+            it.location.config_dir.display()
         )
     }));
     warnings.sort();

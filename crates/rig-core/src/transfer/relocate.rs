@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use rig_api::Mapping;
 use rig_model::Env;
 use rig_runtime::Agent;
-use rig_store::Place;
+use rig_store::ConfigLocation;
 
 use super::error::TransferError;
 use super::manifest::{ArchivedConversation, Manifest};
-use crate::environment::place_of;
+use crate::environment::config_location;
 use crate::error::{Error, Result};
 
 /// A rig belongs to the real path of its spec, which need not exist yet.
@@ -57,13 +57,13 @@ impl<'a> Relocation<'a> {
 
     /// The importer's own config folder, unless a mapping names another. The archive does not
     /// choose, or it could have transcripts written anywhere.
-    pub(super) fn place(
+    pub(super) fn location(
         &mut self,
         agent: &dyn Agent,
         packed: &ArchivedConversation,
         caller: &Env,
-    ) -> Result<Place> {
-        let usual = place_of(agent, caller).ok_or(Error::NoHome)?;
+    ) -> Result<ConfigLocation> {
+        let usual = config_location(agent, caller).ok_or(Error::NoHome)?;
         let is_named = self.mappings.iter().any(|it| it.old == packed.config_dir);
         let mapped = self
             .map(&packed.config_dir)
@@ -74,7 +74,7 @@ impl<'a> Relocation<'a> {
         };
         let mut env = caller.clone();
         env.set(variable, folder.to_string_lossy());
-        place_of(agent, &env).ok_or(Error::NoHome)
+        config_location(agent, &env).ok_or(Error::NoHome)
     }
 
     /// A mapping that moved nothing is a typing mistake, and would leave the rig bound to its old folder.

@@ -91,7 +91,7 @@ impl Conclusion {
         probe: ProbeResult,
     ) -> Self {
         let checks = probe.checks(notes.history.clone());
-        let is_up = if record.place.is_some() {
+        let is_up = if record.location.is_some() {
             checks.live_checks_passed()
         } else {
             checks.process.is_passed()

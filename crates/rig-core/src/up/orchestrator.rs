@@ -21,7 +21,7 @@ use crate::conversations::turn_logs::{save_turn_logs, save_turn_logs_of_others};
 use crate::disk::keep_reserve;
 use crate::environment::key;
 use crate::error::Result;
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 use crate::session::Session;
 use crate::stop::{end, orphans};
 
@@ -96,7 +96,7 @@ fn clear_up_after_crash(
     attempt: &Attempt<'_>,
     planned: &[Planned],
 ) -> Result<()> {
-    let dead = planned.iter().filter(|it| it.seat.seen.life() == Life::Dead);
+    let dead = planned.iter().filter(|it| it.seat.seen.liveness() == Liveness::Dead);
     if let Err(error) = end(&orphans(session, dead.filter_map(|it| it.seat.record.as_ref()))) {
         // If such a process holds a conversation, `examine` finds it.
         tracing::warn!(%error, "a dead seat's processes remain");

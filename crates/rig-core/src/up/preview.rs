@@ -8,7 +8,7 @@ use super::check::{Checked, examine, suppose_repair};
 use super::conclude::fresh_detail;
 use super::goal::{environments_for, find_goal};
 use super::plan::{SeatAttempt, Step, plan_seats};
-use super::prepare::{Refusal, build_command, check_folder};
+use super::prepare::{LaunchFailure, build_command, check_folder};
 use super::publish::warnings;
 use super::request::UpRequest;
 use crate::error::Result;
@@ -72,7 +72,11 @@ pub(super) fn preview(session: &Session, request: &UpRequest) -> Result<Preview>
     Ok(Preview { plan: Plan { rig_name: goal.team.name, warnings, nodes }, seats })
 }
 
-fn describe(checked: &Checked, restored: Option<String>, refusal: Option<Refusal>) -> PlannedSeat {
+fn describe(
+    checked: &Checked,
+    restored: Option<String>,
+    refusal: Option<LaunchFailure>,
+) -> PlannedSeat {
     let seat = &checked.seat;
     let (intent, reason, detail) = match (refusal, checked.step()) {
         (Some((reason, detail)), _) => (Intent::Fail, Some(OutcomeReason::Failure(reason)), detail),

@@ -11,9 +11,9 @@ use super::plan::{Planned, plan_seats};
 use super::prepare::{SeatCommand, build_command, write_launch};
 use super::request::UpRequest;
 use crate::conversations::turn_logs::save_turn_logs;
-use crate::environment::{environments, key, place_of};
+use crate::environment::{config_location, environments, key};
 use crate::error::{Error, Result};
-use crate::liveness::{Life, survey_one};
+use crate::liveness::{Liveness, look_up_one_settled};
 use crate::runtimes::agent_of;
 use crate::session::Session;
 
@@ -24,11 +24,11 @@ pub(crate) fn open_shell(
     caller: Env,
 ) -> Result<rig_host::Pane> {
     let _lock = session.lock(&address.rig)?;
-    let seen = survey_one(session, &session.existing_seat(address)?)?;
+    let seen = look_up_one_settled(session, &session.existing_seat(address)?)?;
     save_turn_logs(session, &address.rig)?;
     let record = session.existing_seat(address)?;
-    match (seen.life(), seen.live_pane()) {
-        (Life::Dead, _) => {}
+    match (seen.liveness(), seen.live_pane()) {
+        (Liveness::Dead, _) => {}
         (_, Some(pane)) if record.launch.as_ref().is_some_and(LaunchRecord::is_repair_shell) => {
             return Ok(pane.clone());
         }
@@ -53,10 +53,10 @@ pub(crate) fn open_shell(
         .map(|token| session.store.conversation(token))
         .transpose()?
         .flatten()
-        .map(|it| it.place);
+        .map(|it| it.location);
     let environments = environments(session, &address.rig, Some(&caller))?;
     let env = environments.for_seat(&session.home, address, &seat.spec.env, pinned.as_ref())?;
-    let place = pinned.or_else(|| place_of(agent_of(&seat.spec.runtime)?, &env));
+    let location = pinned.or_else(|| config_location(agent_of(&seat.spec.runtime)?, &env));
 
     let shell_runtime = rig_runtime::all()
         .iter()
@@ -86,7 +86,7 @@ pub(crate) fn open_shell(
         .unwrap_or_default();
 
     session.home.link_program()?;
-    let command = SeatCommand { launch, env, purpose, place, replaces: None };
+    let command = SeatCommand { launch, env, purpose, location, replaces: None };
     let launch = write_launch(session, &key(session)?, &seat, command, LaunchKind::RepairShell)?;
     record_shell(session, &record, &launch)?;
     let (argv, replaces) =
@@ -100,7 +100,7 @@ pub(crate) fn open_shell(
 
 /// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
 fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<()> {
-    let settled = seat.settled.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
+    let settled = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
     let history = Check::unknown("a person starts its runtime by hand");
     let failure = session.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
     let outcome = failure.unwrap_or_else(|| {
@@ -108,7 +108,7 @@ fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> 
     });
     let settled = OutcomeRecord {
         launch: Some(launch.id.clone()),
-        standing: outcome.summary().clone(),
+        summary: outcome.summary().clone(),
         ..settled
     };
     Ok(session.store.transaction(|| {

@@ -6,7 +6,7 @@ use super::plan::Planned;
 use super::preview::first_blocked_seat;
 use super::request::UpRequest;
 use crate::error::{Error, Result};
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 use crate::session::Session;
 use crate::stop::stop;
 
@@ -17,7 +17,7 @@ pub(super) fn ensure_restart_would_launch(
 ) -> Result<()> {
     let restarting: Vec<_> = planned
         .iter()
-        .filter(|it| it.seat.choice.restart.is_some() && it.seat.seen.life() == Life::Alive)
+        .filter(|it| it.seat.choice.restart.is_some() && it.seat.seen.liveness() == Liveness::Alive)
         .map(|it| &it.seat.address.seat)
         .collect();
     if restarting.is_empty() {
@@ -34,7 +34,7 @@ pub(super) fn ensure_restart_would_launch(
 /// Also finishes a stop that a killed command began. Returns whether any seat was stopped.
 pub(super) fn stop_for_restart(session: &Session, planned: &[Planned]) -> Result<bool> {
     let restarting = planned.iter().map(|it| &it.seat).filter(|seat| {
-        seat.seen.life() == Life::Alive
+        seat.seen.liveness() == Liveness::Alive
             && (seat.choice.restart.is_some()
                 || RunDir::of(&session.home, &seat.address).is_stopping())
     });

@@ -16,7 +16,7 @@ const GIT_DEADLINE: Duration = Duration::from_secs(300);
 
 /// Gives what git printed, or else why it failed.
 fn git(folder: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String> {
-    let mut command = rig_seat::git(folder);
+    let mut command = rig_seat::git_command(folder);
     command.args(arguments);
     let output = run_with_deadline(command, &[], GIT_DEADLINE)
         .map_err(|error| format!("cannot run git: {error}"))?;

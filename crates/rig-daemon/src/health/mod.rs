@@ -18,7 +18,7 @@ pub use self::result::Health;
 use crate::alerts::{Alert, Subject, TopicState};
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::seat_watcher::nudge_main_loop;
+use crate::seat_watcher::wake_main_loop;
 
 const INTERVAL: Duration = Duration::from_secs(60);
 
@@ -57,7 +57,7 @@ pub(crate) fn start(
                 for failed in found.iter().filter(|health| health.has_failed()) {
                     tracing::warn!("the {} check failed: {}", failed.name, failed.check.detail);
                 }
-                nudge_main_loop();
+                wake_main_loop();
             }
             // This fails if the database does. The log and the heartbeat still show the failure.
             let _ = raise_alerts(&home, &found);
@@ -84,7 +84,7 @@ fn raise_alerts(home: &Home, found: &[Health]) -> Result<(), Error> {
         Subject::Home.report(&core, &TopicState { topic: name, alert })?;
     }
     if core.store().unrouted_alerts()? > 0 {
-        nudge_main_loop();
+        wake_main_loop();
     }
     Ok(())
 }

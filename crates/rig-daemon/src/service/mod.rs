@@ -20,7 +20,8 @@ const MANAGER: &dyn ServiceManager =
     if cfg!(target_os = "macos") { &launchd::Launchd } else { &systemd::Systemd };
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Service {
+#[schemars(rename = "Service")]
+pub struct ServiceUnit {
     pub path: PathBuf,
     /// The systemd unit or the launchd agent.
     pub text: String,
@@ -58,15 +59,15 @@ pub(crate) fn installed_path(home: &Home, caller: &Env) -> Option<PathBuf> {
 }
 
 /// What [`install`] would write. It changes nothing.
-pub fn describe(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Service {
+pub fn describe(home: &Home, caller: &Env, metrics: Option<Loopback>) -> ServiceUnit {
     let mut argv = vec![home.program().to_string_lossy().into_owned()];
     argv.extend(environment::arguments("run", metrics));
     let text = MANAGER.text(&name(home), &argv, &environment::essentials(home, caller));
-    Service { path: path(home, caller), text, installed: false, warnings: Vec::new() }
+    ServiceUnit { path: path(home, caller), text, installed: false, warnings: Vec::new() }
 }
 
 /// Safe to repeat. A running daemon is stopped, and the service takes its place.
-pub fn install(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Service, Error> {
+pub fn install(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<ServiceUnit, Error> {
     control::prepare(home)?;
     let service = describe(home, caller, metrics);
     let (path, is_new) = (&service.path, !service.path.exists());
@@ -82,7 +83,7 @@ pub fn install(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<S
     control::stop(home)?;
     MANAGER.start(path)?;
     control::wait_until_running(home, None)?;
-    Ok(Service { installed: true, warnings: Vec::from_iter(MANAGER.boot_warning()), ..service })
+    Ok(ServiceUnit { installed: true, warnings: Vec::from_iter(MANAGER.boot_warning()), ..service })
 }
 
 pub fn uninstall(home: &Home, caller: &Env) -> Result<Uninstalled, Error> {

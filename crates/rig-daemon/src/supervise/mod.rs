@@ -16,7 +16,7 @@ use rig_store::Store;
 use rig_store::supervision::RestartStreak;
 
 use self::observe::observe;
-use self::restart::{ExitKind, RestartTracker, SeatObservation, Step, restart_delay};
+use self::restart::{ExitKind, RestartStep, RestartTracker, SeatCondition, restart_delay};
 pub(crate) use self::streak::describe_streak;
 use self::streak::record_step;
 use crate::alerts::Subject;
@@ -117,20 +117,21 @@ impl Supervisor {
     ) -> Result<bool, Error> {
         let (core, address) = (round.core, seat.address());
         let tracker = self.trackers.entry(address.clone()).or_default();
-        let (mut observation, ending) = observe(core, seat)?;
+        let (mut condition, launch_end) = observe(core, seat)?;
         let subject = Subject::Seat(address);
         let mut topics = Vec::new();
-        match &observation {
-            SeatObservation::Running => topics.extend(
+        match &condition {
+            SeatCondition::Running => topics.extend(
                 seat_alerts::for_outcome(seat)
                     .into_iter()
                     .chain(seat_alerts::for_running_seat(seat)),
             ),
-            SeatObservation::Dead(dead) => {
-                let died_by_itself = dead.has_pane && matches!(ending, Some(LaunchEnd::Exited(_)));
+            SeatCondition::Dead(dead) => {
+                let died_by_itself =
+                    dead.has_pane && matches!(launch_end, Some(LaunchEnd::Exited(_)));
                 if dead.exit == ExitKind::Crashed
                     && (holds_lock || died_by_itself)
-                    && let Some(crash) = seat_alerts::for_crash(seat, ending.as_ref())
+                    && let Some(crash) = seat_alerts::for_crash(seat, launch_end.as_ref())
                 {
                     if tracker.predates_daemon && !dead.has_pane {
                         // It went down with the machine, so only its restore can be worth an alert.
@@ -142,22 +143,22 @@ impl Supervisor {
                 if holds_lock {
                     topics.extend(seat_alerts::for_outcome(seat));
                 } else {
-                    observation = SeatObservation::Unclear;
+                    condition = SeatCondition::Unclear;
                 }
             }
-            SeatObservation::Stopped | SeatObservation::Unclear => {}
+            SeatCondition::Stopped | SeatCondition::Unclear => {}
         }
         topics.iter().try_for_each(|topic| subject.report(core, topic))?;
 
-        let step = tracker.step(&observation, streak, round.now);
+        let step = tracker.step(&condition, streak, round.now);
         record_step(core.store(), address, &step)?;
         match step {
-            Step::Wait(until) => round.next_round_by(until),
-            Step::Schedule(_, streak) => {
+            RestartStep::Wait(until) => round.next_round_by(until),
+            RestartStep::Schedule(_, streak) => {
                 round.next_round_by(round.now + restart_delay(streak.restarts))
             }
-            Step::Restart(..) => return Ok(true),
-            Step::DoNothing | Step::ClearStreak | Step::Withhold(..) => {}
+            RestartStep::Restart(..) => return Ok(true),
+            RestartStep::DoNothing | RestartStep::ClearStreak | RestartStep::Withhold(..) => {}
         }
         Ok(false)
     }

@@ -6,7 +6,7 @@ use rig_model::{Exit, Presence, RestorePolicy, Seat, SeatState, Status};
 use rig_seat::{LaunchEnd, RunDir};
 use rig_store::supervision::SeatDeath;
 
-use super::restart::{DeadSeat, ExitKind, SeatObservation};
+use super::restart::{DeadSeat, ExitKind, SeatCondition};
 use crate::error::Error;
 
 /// Ctrl-C, as a program and as a shell report it.
@@ -16,29 +16,29 @@ const INTERRUPTED: [Exit; 2] = [Exit::Signal(2), Exit::Code(130)];
 pub(super) fn observe(
     core: &DaemonCore,
     seat: &SeatFacts,
-) -> Result<(SeatObservation, Option<LaunchEnd>), Error> {
+) -> Result<(SeatCondition, Option<LaunchEnd>), Error> {
     match seat.status.state {
         SeatState::Exited => {}
-        SeatState::Stopped => return Ok((SeatObservation::Stopped, None)),
-        SeatState::Unknown => return Ok((SeatObservation::Unclear, None)),
-        _ => return Ok((SeatObservation::Running, None)),
+        SeatState::Stopped => return Ok((SeatCondition::Stopped, None)),
+        SeatState::Unknown => return Ok((SeatCondition::Unclear, None)),
+        _ => return Ok((SeatCondition::Running, None)),
     }
     // A launcher records how its seat ended only after cleaning up, so wait until it has gone.
     let folder = RunDir::of(core.home(), seat.address());
     if folder.status().is_some_and(|it| process::presence(&it.launcher) != Presence::Gone) {
-        return Ok((SeatObservation::Unclear, None));
+        return Ok((SeatCondition::Unclear, None));
     }
     let launch = seat.record.launch.as_ref().map(|launch| launch.id.clone());
     let status = folder.status().filter(|status| Some(&status.launch) == launch.as_ref());
-    let ending = status.and_then(|status| status.ending);
+    let launch_end = status.and_then(|status| status.launch_end);
 
     let spec = core.store().definition(&seat.record.definition)?;
-    let attempt = seat.record.settled.as_ref().map(|settled| settled.attempt);
+    let attempt = seat.record.outcome.as_ref().map(|settled| settled.attempt);
     let has_history = seat.record.has_run
-        && seat.conversation.as_ref().is_none_or(|it| it.tally.prompts > 0 || it.was_busy);
+        && seat.conversation.as_ref().is_none_or(|it| it.totals.prompts > 0 || it.was_busy);
     let dead = DeadSeat {
         death: SeatDeath { boot: process::current().boot, launch, attempt },
-        exit: exit_kind(seat, &spec, ending.as_ref()),
+        exit: exit_kind(seat, &spec, launch_end.as_ref()),
         policy: spec.restart,
         has_pane: seat.status.pane_id.is_some(),
         awaits_decision: seat.status.restore_outcome == Some(Status::AwaitingDecision),
@@ -46,10 +46,10 @@ pub(super) fn observe(
             && spec.restore_policy != RestorePolicy::ResumeIfPossible
             && has_history,
     };
-    Ok((SeatObservation::Dead(dead), ending))
+    Ok((SeatCondition::Dead(dead), launch_end))
 }
 
-fn exit_kind(seat: &SeatFacts, spec: &Seat, ending: Option<&LaunchEnd>) -> ExitKind {
+fn exit_kind(seat: &SeatFacts, spec: &Seat, launch_end: Option<&LaunchEnd>) -> ExitKind {
     // A program that loses its terminal, as when tmux dies, may well exit with status 0.
     if seat.status.pane_id.is_none() {
         return ExitKind::Crashed;
@@ -57,7 +57,7 @@ fn exit_kind(seat: &SeatFacts, spec: &Seat, ending: Option<&LaunchEnd>) -> ExitK
     if seat.record.launch.as_ref().is_some_and(|launch| launch.is_repair_shell()) {
         return ExitKind::Shell;
     }
-    let Some(LaunchEnd::Exited(exit)) = ending else { return ExitKind::Crashed };
+    let Some(LaunchEnd::Exited(exit)) = launch_end else { return ExitKind::Crashed };
     let outcome = seat.record.outcome_of_launch();
     let came_up = outcome.is_some_and(|it| it.status != Status::Failed);
     // A shell exits with the status of its last command, and a refused dialog with any.

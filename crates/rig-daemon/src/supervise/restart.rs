@@ -16,7 +16,7 @@ const MAX_RESTARTS: u32 = 8;
 const BATCH_WINDOW: Duration = Duration::from_millis(150);
 
 #[derive(Debug, Clone)]
-pub(super) enum SeatObservation {
+pub(super) enum SeatCondition {
     Running,
     /// It was stopped on purpose.
     Stopped,
@@ -48,7 +48,7 @@ pub(super) enum ExitKind {
 
 /// What to do about a seat, and the streak to store for it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum RestartStep {
     DoNothing,
     /// Nothing is to be done before this time.
     Wait(Duration),
@@ -79,26 +79,27 @@ impl RestartTracker {
 
     pub(super) fn step(
         &mut self,
-        observation: &SeatObservation,
+        condition: &SeatCondition,
         streak: Option<&RestartStreak>,
         now: Duration,
-    ) -> Step {
-        let next = match (observation, streak) {
-            (SeatObservation::Unclear, _) => return Step::DoNothing,
-            (SeatObservation::Dead(dead), _) => self.step_for_dead(dead, streak, now),
-            (_, None) => Step::DoNothing,
+    ) -> RestartStep {
+        let next = match (condition, streak) {
+            (SeatCondition::Unclear, _) => return RestartStep::DoNothing,
+            (SeatCondition::Dead(dead), _) => self.step_for_dead(dead, streak, now),
+            (_, None) => RestartStep::DoNothing,
             (
-                SeatObservation::Running,
+                SeatCondition::Running,
                 Some(RestartStreak { phase: RestartPhase::Restarted, restarts: 1.., .. }),
             ) => {
                 let stable = *self.running_since.get_or_insert(now) + STABLE_AFTER;
-                if now < stable { Step::Wait(stable) } else { Step::ClearStreak }
+                if now < stable { RestartStep::Wait(stable) } else { RestartStep::ClearStreak }
             }
-            (_, Some(_)) => Step::ClearStreak,
+            (_, Some(_)) => RestartStep::ClearStreak,
         };
         self.predates_daemon = false;
-        if !matches!(next, Step::DoNothing | Step::Wait(_)) {
-            self.waiting_since = if matches!(next, Step::Schedule(..)) { Some(now) } else { None };
+        if !matches!(next, RestartStep::DoNothing | RestartStep::Wait(_)) {
+            self.waiting_since =
+                if matches!(next, RestartStep::Schedule(..)) { Some(now) } else { None };
             self.running_since = None;
         }
         next
@@ -109,10 +110,13 @@ impl RestartTracker {
         dead: &DeadSeat,
         streak: Option<&RestartStreak>,
         now: Duration,
-    ) -> Step {
+    ) -> RestartStep {
         let streak = streak.filter(|streak| streak.death.boot == dead.death.boot);
         if self.predates_daemon && is_restored_at_start(dead, streak) {
-            return Step::Restart(RestartCause::Start, dead.streak(0, RestartPhase::Restarted));
+            return RestartStep::Restart(
+                RestartCause::Start,
+                dead.streak(0, RestartPhase::Restarted),
+            );
         }
         match streak {
             Some(RestartStreak { phase: RestartPhase::Restarted, restarts, .. }) => {
@@ -123,11 +127,11 @@ impl RestartTracker {
             {
                 let due = *self.waiting_since.get_or_insert(now) + restart_delay(*restarts);
                 if now + BATCH_WINDOW < due {
-                    return Step::Wait(due);
+                    return RestartStep::Wait(due);
                 }
-                Step::Restart(*cause, dead.streak(*restarts, RestartPhase::Restarted))
+                RestartStep::Restart(*cause, dead.streak(*restarts, RestartPhase::Restarted))
             }
-            Some(streak) if streak.death == dead.death => Step::DoNothing,
+            Some(streak) if streak.death == dead.death => RestartStep::DoNothing,
             // This is a new death: a person has launched the seat since.
             _ => step_after_death(dead, 0),
         }
@@ -151,10 +155,11 @@ fn is_restored_at_start(dead: &DeadSeat, streak: Option<&RestartStreak>) -> bool
     !is_in_backoff && !stays_down
 }
 
-fn step_after_death(dead: &DeadSeat, restarts: u32) -> Step {
-    let withhold = |why| Step::Withhold(why, dead.streak(restarts, RestartPhase::Left(why)));
-    let schedule =
-        |cause, restart| Step::Schedule(cause, dead.streak(restart, RestartPhase::Waiting(cause)));
+fn step_after_death(dead: &DeadSeat, restarts: u32) -> RestartStep {
+    let withhold = |why| RestartStep::Withhold(why, dead.streak(restarts, RestartPhase::Left(why)));
+    let schedule = |cause, restart| {
+        RestartStep::Schedule(cause, dead.streak(restart, RestartPhase::Waiting(cause)))
+    };
     match (dead.exit, dead.policy) {
         (ExitKind::Shell, _) => withhold(NoRestartReason::Shell),
         // A command that keeps exiting with status 0 is slowed down, and never given up on.
@@ -185,15 +190,15 @@ mod tests {
     }
 
     impl Simulation {
-        fn observe(&mut self, observation: &SeatObservation) -> Step {
-            let next = self.tracker.step(observation, self.streak.as_ref(), self.now);
+        fn observe(&mut self, condition: &SeatCondition) -> RestartStep {
+            let next = self.tracker.step(condition, self.streak.as_ref(), self.now);
             match next.clone() {
-                Step::Schedule(_, it) | Step::Withhold(_, it) | Step::Restart(_, it) => {
-                    self.streak = Some(it)
-                }
-                Step::ClearStreak => self.streak = None,
-                Step::Wait(until) => self.now = until,
-                Step::DoNothing => {}
+                RestartStep::Schedule(_, it)
+                | RestartStep::Withhold(_, it)
+                | RestartStep::Restart(_, it) => self.streak = Some(it),
+                RestartStep::ClearStreak => self.streak = None,
+                RestartStep::Wait(until) => self.now = until,
+                RestartStep::DoNothing => {}
             }
             next
         }
@@ -202,9 +207,9 @@ mod tests {
         fn after(&mut self, dead: &DeadSeat) -> Result<u64, NoRestartReason> {
             let died = self.now;
             loop {
-                match self.observe(&SeatObservation::Dead(dead.clone())) {
-                    Step::Restart(..) => return Ok((self.now - died).as_secs()),
-                    Step::Schedule(..) | Step::Wait(_) => {}
+                match self.observe(&SeatCondition::Dead(dead.clone())) {
+                    RestartStep::Restart(..) => return Ok((self.now - died).as_secs()),
+                    RestartStep::Schedule(..) | RestartStep::Wait(_) => {}
                     _ => match self.streak.as_ref().unwrap().phase {
                         RestartPhase::Left(why) => return Err(why),
                         phase => panic!("stuck in {phase:?}"),
@@ -256,12 +261,12 @@ mod tests {
         assert_eq!(sim.after(&crashed()), Ok(4));
 
         let back = sim.now;
-        assert_eq!(sim.observe(&SeatObservation::Running), Step::Wait(back + STABLE_AFTER));
+        assert_eq!(sim.observe(&SeatCondition::Running), RestartStep::Wait(back + STABLE_AFTER));
         sim.now = back + STABLE_AFTER / 2;
         assert_eq!(sim.after(&crashed()), Ok(8));
 
-        sim.observe(&SeatObservation::Running);
-        assert_eq!(sim.observe(&SeatObservation::Running), Step::ClearStreak);
+        sim.observe(&SeatCondition::Running);
+        assert_eq!(sim.observe(&SeatCondition::Running), RestartStep::ClearStreak);
         assert_eq!(sim.after(&crashed()), Ok(1));
         sim.restart_daemon();
         assert_eq!(sim.after(&rebooted(crashed())), Ok(0));
@@ -270,10 +275,10 @@ mod tests {
     #[test]
     fn a_due_restart_waits_while_the_seat_is_unknown_and_is_dropped_by_down() {
         let mut sim = Simulation::default();
-        sim.observe(&SeatObservation::Dead(crashed()));
+        sim.observe(&SeatCondition::Dead(crashed()));
         sim.now += LONGEST_DELAY;
-        assert_eq!(sim.observe(&SeatObservation::Unclear), Step::DoNothing);
-        assert_eq!(sim.observe(&SeatObservation::Stopped), Step::ClearStreak);
+        assert_eq!(sim.observe(&SeatCondition::Unclear), RestartStep::DoNothing);
+        assert_eq!(sim.observe(&SeatCondition::Stopped), RestartStep::ClearStreak);
     }
 
     #[test]
@@ -301,7 +306,7 @@ mod tests {
         ] {
             let mut sim = Simulation::default();
             assert_eq!(sim.after(&dead), Err(why));
-            assert_eq!(sim.observe(&SeatObservation::Dead(dead.clone())), Step::DoNothing);
+            assert_eq!(sim.observe(&SeatCondition::Dead(dead.clone())), RestartStep::DoNothing);
             sim.restart_daemon();
             assert_eq!(sim.after(&dead), if outlasts_the_daemon { Err(why) } else { Ok(0) });
             sim.restart_daemon();

@@ -34,10 +34,10 @@ pub(super) fn for_running_seat(seat: &SeatFacts) -> Vec<TopicState<'static>> {
 }
 
 pub(super) fn for_outcome(seat: &SeatFacts) -> Option<TopicState<'static>> {
-    let settled = seat.record.settled.as_ref()?;
-    let OutcomeSummary { status, reason, detail, loss } = &settled.standing;
-    let lost_history = settled.standing.reason == Some(OutcomeReason::Fresh(FreshReason::Policy))
-        || loss.is_some();
+    let settled = seat.record.outcome.as_ref()?;
+    let OutcomeSummary { status, reason, detail, loss } = &settled.summary;
+    let lost_history =
+        settled.summary.reason == Some(OutcomeReason::Fresh(FreshReason::Policy)) || loss.is_some();
     if !status.needs_a_person() && !lost_history {
         return Some(TopicState { topic: "outcome", alert: None });
     }
@@ -61,12 +61,12 @@ pub(super) fn for_outcome(seat: &SeatFacts) -> Option<TopicState<'static>> {
 /// `None` for a launch that never came up, which [`for_outcome`] reports.
 pub(super) fn for_crash(
     seat: &SeatFacts,
-    ending: Option<&LaunchEnd>,
+    launch_end: Option<&LaunchEnd>,
 ) -> Option<TopicState<'static>> {
     if seat.record.outcome_of_launch()?.status == Status::Failed {
         return None;
     }
-    let detail = match ending {
+    let detail = match launch_end {
         Some(LaunchEnd::Exited(exit)) => format!("it {exit}."),
         _ if seat.status.pane_id.is_none() => "it lost its pane, or the tmux server.".to_owned(),
         _ => "its launcher was killed.".to_owned(),

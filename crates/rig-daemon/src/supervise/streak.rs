@@ -5,19 +5,25 @@ use rig_model::{Address, counted};
 use rig_store::supervision::{NoRestartReason, RestartCause, RestartPhase, RestartStreak};
 use rig_store::{EventKind, NewEvent, Store};
 
-use super::restart::{Step, restart_delay};
+use super::restart::{RestartStep, restart_delay};
 use crate::error::Error;
 
-pub(super) fn record_step(store: &Store, address: &Address, step: &Step) -> Result<(), Error> {
+pub(super) fn record_step(
+    store: &Store,
+    address: &Address,
+    step: &RestartStep,
+) -> Result<(), Error> {
     let (kind, reason, streak) = match step {
-        Step::DoNothing | Step::Wait(_) => return Ok(()),
-        Step::ClearStreak => return Ok(store.set_restart_streak(address, None)?),
-        Step::Schedule(cause, streak) => (EventKind::RestartScheduled, cause.as_str(), streak),
-        Step::Restart(cause, streak) => (EventKind::RestartBegun, cause.as_str(), streak),
-        Step::Withhold(why, streak) => (EventKind::RestartWithheld, why.as_str(), streak),
+        RestartStep::DoNothing | RestartStep::Wait(_) => return Ok(()),
+        RestartStep::ClearStreak => return Ok(store.set_restart_streak(address, None)?),
+        RestartStep::Schedule(cause, streak) => {
+            (EventKind::RestartScheduled, cause.as_str(), streak)
+        }
+        RestartStep::Restart(cause, streak) => (EventKind::RestartBegun, cause.as_str(), streak),
+        RestartStep::Withhold(why, streak) => (EventKind::RestartWithheld, why.as_str(), streak),
     };
     let detail = match step {
-        Step::Restart(RestartCause::Start, _) => {
+        RestartStep::Restart(RestartCause::Start, _) => {
             "it was not running when the daemon started".to_owned()
         }
         _ => describe_streak(address, streak),
@@ -26,9 +32,10 @@ pub(super) fn record_step(store: &Store, address: &Address, step: &Step) -> Resu
     store.transaction(|| {
         store.set_restart_streak(address, Some(streak))?;
         match step {
-            Step::Withhold(NoRestartReason::CrashLoop | NoRestartReason::WouldStartFresh, _) => {
-                store.journal_alert(event)
-            }
+            RestartStep::Withhold(
+                NoRestartReason::CrashLoop | NoRestartReason::WouldStartFresh,
+                _,
+            ) => store.journal_alert(event),
             _ => store.journal(event),
         }
     })?;

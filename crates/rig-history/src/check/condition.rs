@@ -2,7 +2,7 @@
 
 use rig_model::{Check, ConversationTotals, Loss, counted};
 
-use crate::check::inspection::Inspection;
+use crate::check::inspection::FilesRead;
 use crate::conversation::Part;
 use crate::merge::compare::Comparison;
 use crate::scan::chain::ChainFault;
@@ -21,7 +21,7 @@ pub enum HistoryCondition {
     UnknownFormat,
 }
 
-impl Inspection {
+impl FilesRead {
     pub(crate) fn needs_putting_back(&self) -> bool {
         let is_damaged = self.comparison.as_ref().is_some_and(|comparison| {
             !comparison.is_whole

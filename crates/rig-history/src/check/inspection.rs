@@ -29,7 +29,7 @@ pub(crate) struct PartStatus {
 }
 
 /// All that was read. Judging it needs no I/O.
-pub(crate) struct Inspection {
+pub(crate) struct FilesRead {
     pub(crate) index: VaultIndex,
     pub(crate) statuses: Vec<PartStatus>,
     /// Reads the conversation as it should be.
@@ -42,7 +42,7 @@ pub(crate) struct Inspection {
 }
 
 impl Conversation {
-    pub(crate) fn inspect(&self, baseline: &HistoryBaseline) -> Result<Inspection> {
+    pub(crate) fn inspect(&self, baseline: &HistoryBaseline) -> Result<FilesRead> {
         let index = self.index(baseline)?;
         let parts = self.parts(&index)?;
         let mut best = TranscriptView::on_disk(self.format, &parts);
@@ -115,7 +115,7 @@ impl Conversation {
         }
         let is_another_conversation = self.format.grammar().has_header
             && on_disk.conversation_id.as_ref() != Some(&self.token);
-        Ok(Inspection {
+        Ok(FilesRead {
             index,
             statuses,
             best,
@@ -166,7 +166,7 @@ pub(crate) fn is_as_recorded(part: &Part, editions: &[IndexEntry]) -> Result<boo
     }
 }
 
-impl Inspection {
+impl FilesRead {
     pub(crate) fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
         self.best.sources.iter().map(|source| &source.part)
     }
@@ -201,7 +201,7 @@ impl Inspection {
 
     /// The first fault that a repair may mend. A repair never chooses between two processes'
     /// branches.
-    pub(crate) fn mendable_fault(&self) -> Option<ChainFault> {
+    pub(crate) fn repairable_fault(&self) -> Option<ChainFault> {
         let expected = self.expected();
         let may_mend = !self.is_split() && !expected.has_unknown_records() && self.may_be_written();
         self.new_faults(expected).find(|it| may_mend && expected.can_mend(*it))

@@ -57,12 +57,12 @@ impl Conversation {
         let overview = inspection.best.overview(inspection.expected())?;
         let is_vault_damaged =
             inspection.statuses.iter().any(|it| it.is_as_recorded && !it.is_vault_intact);
-        let is_mendable = inspection.mendable_fault().is_some();
+        let has_repairable_fault = inspection.repairable_fault().is_some();
         Ok(HistoryReport {
             check: inspection.check(&condition, &caveats),
             is_repairable: condition != HistoryCondition::NeverUsed
                 && (inspection.needs_putting_back()
-                    || is_mendable
+                    || has_repairable_fault
                     || is_vault_damaged
                     || lost_side_files > 0),
             is_restorable: condition == HistoryCondition::Intact

@@ -44,9 +44,9 @@ impl Conversation {
         }
         repairs.extend(self.put_back_side_files(parts.last())?);
         if inspection.unrecoverable_part().is_none()
-            && let Some(fault) = inspection.mendable_fault()
+            && let Some(fault) = inspection.repairable_fault()
         {
-            repairs.extend(self.mend(fault, &mut inspection.index, &mut parts)?);
+            repairs.extend(self.repair_chain(fault, &mut inspection.index, &mut parts)?);
         }
         if std::mem::take(&mut inspection.index.observed.is_deleted) {
             inspection.index.store_observations()?;
@@ -97,7 +97,7 @@ impl Conversation {
     }
 
     /// Mends a fault that the runtime itself left when it was killed.
-    fn mend(
+    fn repair_chain(
         &self,
         fault: ChainFault,
         index: &mut VaultIndex,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use rig_model::{ConversationId, ConversationOverview, ConversationTotals, TranscriptMessage};
-use rig_runtime::{Fact, Place, Record, Transcripts};
+use rig_runtime::{Fact, Record, RecordPosition, Transcripts};
 
 use crate::file::lines::parse_line;
 use crate::scan::calls::{CallTracker, LONGEST_TEXT};
@@ -100,11 +100,11 @@ impl Scanner {
         add_to_totals(&mut self.found.totals, &record);
         record.facts.iter().for_each(|fact| self.observe(number, fact));
         self.count_written();
-        match record.place {
-            Place::Chain(_) => self.found.ends_in_corruption = false,
-            Place::Unknown => self.found.has_unknown_types = true,
-            Place::Foreign => self.found.foreign_records += 1,
-            Place::Aside => {}
+        match record.position {
+            RecordPosition::Chain(_) => self.found.ends_in_corruption = false,
+            RecordPosition::Unknown => self.found.has_unknown_types = true,
+            RecordPosition::Foreign => self.found.foreign_records += 1,
+            RecordPosition::Aside => {}
         }
         record.link().map(|_| record)
     }

@@ -60,7 +60,8 @@ fn every_damage_is_found_and_put_right_byte_for_byte() {
     for is_seen_by_recorder in [false, true] {
         each_damage(&[EVIDENT, SILENT], |mut fixture, damage| {
             fixture.record();
-            let (messages, tally) = (fixture.messages_on_disk(), fixture.baseline.totals().clone());
+            let (messages, totals) =
+                (fixture.messages_on_disk(), fixture.baseline.totals().clone());
             damage(&fixture);
             let damaged = fs::read(&fixture.file).ok().filter(|bytes| !bytes.is_empty());
             if is_seen_by_recorder {
@@ -77,7 +78,7 @@ fn every_damage_is_found_and_put_right_byte_for_byte() {
             assert_eq!(repair.set_aside.map(|aside| fs::read(aside).unwrap()), damaged);
             assert_eq!(
                 (fixture.text(), fixture.baseline.totals()),
-                (fixture.lines.concat(), &tally)
+                (fixture.lines.concat(), &totals)
             );
         });
     }
@@ -259,10 +260,10 @@ fn a_lost_side_file_is_a_caveat_and_is_put_back() {
 #[test]
 fn a_side_file_that_was_only_there_to_be_renamed_is_not_missed() {
     let mut fixture = Fixture::recorded(CLAUDE);
-    let draft = fixture.file.with_extension("").join("agent-1.meta.json.tmp.9f");
-    fs::write(&draft, "{}\n").unwrap();
+    let staged = fixture.file.with_extension("").join("agent-1.meta.json.tmp.9f");
+    fs::write(&staged, "{}\n").unwrap();
     fixture.record();
-    fs::rename(&draft, draft.with_file_name("agent-1.meta.json")).unwrap();
+    fs::rename(&staged, staged.with_file_name("agent-1.meta.json")).unwrap();
     fixture.record();
     assert!(!fixture.check().is_repairable);
 }

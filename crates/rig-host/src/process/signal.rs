@@ -20,7 +20,7 @@ pub enum Signal {
     Interrupt,
     Quit,
     /// `SIGUSR1`, which asks a process to check for new work.
-    Nudge,
+    Wake,
     Kill,
     Stop,
     Continue,
@@ -34,7 +34,7 @@ impl Signal {
             Self::Hangup => Raw::HUP,
             Self::Interrupt => Raw::INT,
             Self::Quit => Raw::QUIT,
-            Self::Nudge => Raw::USR1,
+            Self::Wake => Raw::USR1,
             Self::Kill => Raw::KILL,
             Self::Stop => Raw::STOP,
             Self::Continue => Raw::CONT,

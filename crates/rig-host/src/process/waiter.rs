@@ -24,7 +24,7 @@ const CAUGHT: [Signal; 6] = [
     Signal::Hangup,
     Signal::Interrupt,
     Signal::Quit,
-    Signal::Nudge,
+    Signal::Wake,
 ];
 
 /// Why a wait ended. With no signal and no change, its time ran out.

@@ -78,7 +78,7 @@ impl Socket {
         self.create_folder()?;
         // A server that was only just starting has its socket by now.
         if !self.path.exists() {
-            process::signal(&server, Signal::Nudge).map_err(|error| self.unusable(error))?;
+            process::signal(&server, Signal::Wake).map_err(|error| self.unusable(error))?;
         }
         let started_at = Instant::now();
         while !self.path.exists() {

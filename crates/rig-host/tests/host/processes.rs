@@ -117,8 +117,8 @@ fn a_launcher_gives_away_its_terminal_and_collects_what_is_left() {
     }
     let mut waiter = Waiter::with_signals().unwrap();
     process::become_subreaper().unwrap();
-    process::signal(&process::current(), Signal::Nudge).unwrap();
-    assert_eq!(waiter.wait(Some(TIMEOUT)).unwrap().signals, [Signal::Nudge]);
+    process::signal(&process::current(), Signal::Wake).unwrap();
+    assert_eq!(waiter.wait(Some(TIMEOUT)).unwrap().signals, [Signal::Wake]);
 
     let pid = process::spawn_foreground(sh("sleep 100 & kill -STOP $$; exit 7")).unwrap();
     assert!(process::is_foreground(&process::identify(pid).unwrap()).unwrap());

@@ -1,10 +1,10 @@
 //! Decides whether a message has arrived. Only the transcript can prove that.
 
-use rig_history::Delivery;
+use rig_history::PromptStatus;
 use rig_mail::{Dispatch, MailError, with_status};
-use rig_model::mail::Reason;
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
 use rig_seat::LaunchFile;
-use rig_store::mail::{MessageKind, MessageRecord, MessageStatus};
+use rig_store::mail::MessageRecord;
 
 use super::message::{failed, unsent_again};
 use super::readiness::Readiness;
@@ -38,9 +38,9 @@ pub(super) fn check_arrival(
     let is_file_taken = seat.is_busy && typist.is_prompt_file_taken();
     let current = seat.conversation.as_ref();
     let (delivery, found_at) = dispatch.search(&launch.home, message, current)?;
-    Ok(if delivery == Delivery::Sent {
+    Ok(if delivery == PromptStatus::Sent {
         found_at.attach_to(with_status(message, MessageStatus::Delivered, None))
-    } else if is_this_launch && (delivery == Delivery::Queued || is_file_taken) {
+    } else if is_this_launch && (delivery == PromptStatus::Queued || is_file_taken) {
         with_status(message, MessageStatus::Queued, None)
     } else if is_this_launch {
         message.clone()

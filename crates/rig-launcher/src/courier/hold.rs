@@ -1,9 +1,9 @@
 //! Why mail has to wait.
 
-use rig_model::Token;
-use rig_model::mail::Reason;
+use rig_model::ConversationId;
+use rig_model::mail::{MessageStatus, Reason};
 use rig_seat::LaunchFile;
-use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_store::mail::MessageRecord;
 use rig_store::{Store, StoreError};
 
 use super::message::is_unsent;
@@ -15,7 +15,7 @@ use super::typist::Typist;
 pub(super) fn blocked_reason(
     store: &Store,
     launch: &LaunchFile,
-    shown: Option<&Token>,
+    shown: Option<&ConversationId>,
 ) -> Result<Option<Reason>, StoreError> {
     let LaunchFile { address, record, .. } = launch;
     let seat = store.seat(address)?;
@@ -26,10 +26,10 @@ pub(super) fn blocked_reason(
     // A seat that is finishing its turn for `down --wait` must not be given another.
     let should_run = store.rig(&address.rig)?.is_some_and(|rig| rig.should_run);
     let is_terminal = rig_runtime::named(&record.runtime).and_then(|it| it.agent()).is_none();
-    Ok(match seat.standing_of_launch() {
+    Ok(match seat.outcome_of_launch() {
         None if record.is_repair_shell() => Some(Reason::NeedsAttention),
         None => Some(Reason::Starting),
-        Some(standing) if !record.takes_mail(standing, shown) => Some(Reason::NeedsAttention),
+        Some(outcome) if !record.takes_mail(outcome, shown) => Some(Reason::NeedsAttention),
         Some(_) if seat.is_parked || !should_run => Some(Reason::Stopped),
         // In a repair shell an agent can be recognised by its process, but a terminal's command cannot.
         Some(_) if record.is_repair_shell() && is_terminal => Some(Reason::NeedsAttention),
@@ -46,7 +46,7 @@ pub(super) fn hold_reason(
     let next = messages.iter().find(|message| is_unsent(message))?;
     let mut ahead = messages.iter().filter(|it| !it.status.is_settled() && it.handover.is_some());
     if let Some(held) = ahead.clone().find(|it| it.status == MessageStatus::Held) {
-        return match held.reason() {
+        return match held.reason {
             Some(Reason::Unsubmitted) => Some(Reason::Draft),
             reason => reason,
         };

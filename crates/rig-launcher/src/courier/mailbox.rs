@@ -4,9 +4,9 @@
 use std::time::{Duration, Instant};
 
 use rig_mail::{MailError, bounce, drop_vaulted_texts};
-use rig_model::mail::Reason;
+use rig_model::mail::{MessageStatus, Reason};
 use rig_seat::{LaunchFile, RunDir};
-use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_store::mail::MessageRecord;
 use rig_store::{Store, StoreError};
 
 use super::error::CourierError;
@@ -93,7 +93,7 @@ impl<'a> Mailbox<'a> {
             let mut bounced_to = Vec::new();
             for message in &changed {
                 if store.update_message(message)? && message.status == MessageStatus::Failed {
-                    let why = message.reason().map_or("", Reason::meaning);
+                    let why = message.reason.map_or("", Reason::meaning);
                     bounced_to.extend(bounce(store, message, why)?);
                 }
             }

@@ -1,8 +1,8 @@
 //! The changes that the courier makes to a message's record. Stores nothing.
 
 use rig_mail::with_status;
-use rig_model::mail::Reason;
-use rig_store::mail::{MessageRecord, MessageStatus};
+use rig_model::mail::{MessageStatus, Reason};
+use rig_store::mail::MessageRecord;
 
 pub(super) fn is_unsent(message: &MessageRecord) -> bool {
     message.handover.is_none() && !message.status.is_settled()

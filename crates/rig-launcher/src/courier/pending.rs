@@ -58,7 +58,7 @@ enum Shown {
 
 /// What the courier is to do next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum DeliveryStep {
     Wait,
     Enter,
     Erase,
@@ -112,7 +112,12 @@ impl PendingPrompt {
         }
     }
 
-    pub(super) fn next_step(&mut self, sending: &Sending, seat: &Readiness, now: Instant) -> Step {
+    pub(super) fn next_step(
+        &mut self,
+        sending: &Sending,
+        seat: &Readiness,
+        now: Instant,
+    ) -> DeliveryStep {
         let shown = self.read_pane(sending, seat);
         self.advance(shown, now)
     }
@@ -165,18 +170,18 @@ impl PendingPrompt {
         }
     }
 
-    fn advance(&mut self, shown: Shown, now: Instant) -> Step {
+    fn advance(&mut self, shown: Shown, now: Instant) -> DeliveryStep {
         if self.shown != shown {
             self.shown = shown;
             self.unchanged_since = now;
         }
         let lasted = now - self.unchanged_since;
-        let rejected = Step::Fail(Reason::Rejected);
+        let rejected = DeliveryStep::Fail(Reason::Rejected);
         let (stage, step) = match (self.stage, shown) {
-            (Stage::Unsent, _) => return Step::Retry,
-            (Stage::Pasted, Shown::Ours { .. }) => (Stage::Entered, Step::Enter),
+            (Stage::Unsent, _) => return DeliveryStep::Retry,
+            (Stage::Pasted, Shown::Ours { .. }) => (Stage::Entered, DeliveryStep::Enter),
             (Stage::Pasted, Shown::Draft { .. }) if lasted > REDRAW_TIME => {
-                (Stage::Unsubmitted, Step::Wait)
+                (Stage::Unsubmitted, DeliveryStep::Wait)
             }
             (Stage::Pasted, Shown::EmptyAndIdle) if lasted > VANISHED_AFTER => {
                 return self.after_text_was_cleared();
@@ -185,39 +190,47 @@ impl PendingPrompt {
                 return self.after_text_was_cleared();
             }
             (Stage::Entered, Shown::Refused { is_still_there: true }) => {
-                (Stage::Erased, Step::Erase)
+                (Stage::Erased, DeliveryStep::Erase)
             }
             (Stage::Entered | Stage::Taken, Shown::Refused { .. }) => {
                 // A notice of an earlier try may be on the screen until this one is drawn.
-                return if self.is_command || lasted > REDRAW_TIME { rejected } else { Step::Wait };
+                return if self.is_command || lasted > REDRAW_TIME {
+                    rejected
+                } else {
+                    DeliveryStep::Wait
+                };
             }
             (Stage::Taken, Shown::Ours { is_busy: false }) if lasted > REDRAW_TIME => {
-                (Stage::Erased, Step::Erase)
+                (Stage::Erased, DeliveryStep::Erase)
             }
             (Stage::Entered, Shown::Ours { is_busy: false }) if lasted > STUCK_AFTER => {
-                (Stage::Erased, Step::Erase)
+                (Stage::Erased, DeliveryStep::Erase)
             }
-            (Stage::Entered, Shown::Ours { .. }) => return Step::Wait,
+            (Stage::Entered, Shown::Ours { .. }) => return DeliveryStep::Wait,
             (Stage::Entered, _) if self.is_command => {
-                return if lasted > COMMAND_TIME { Step::MarkTyped } else { Step::Wait };
+                return if lasted > COMMAND_TIME {
+                    DeliveryStep::MarkTyped
+                } else {
+                    DeliveryStep::Wait
+                };
             }
             // The Enter may have gone to the dialog, leaving our text behind it.
-            (Stage::Entered, Shown::Dialog) => (Stage::Pasted, Step::Wait),
+            (Stage::Entered, Shown::Dialog) => (Stage::Pasted, DeliveryStep::Wait),
             (Stage::Entered, Shown::EmptyAndIdle | Shown::EmptyAndBusy) => {
-                (Stage::Taken, Step::Wait)
+                (Stage::Taken, DeliveryStep::Wait)
             }
             // Esc puts a queued prompt back in the input area.
             (Stage::Entered | Stage::Taken, Shown::Draft { is_busy: false })
                 if lasted > STUCK_AFTER =>
             {
-                (Stage::Unsubmitted, Step::Wait)
+                (Stage::Unsubmitted, DeliveryStep::Wait)
             }
             (Stage::Taken, Shown::EmptyAndIdle) if lasted > VANISHED_AFTER => {
-                return Step::Fail(Reason::NotRecorded);
+                return DeliveryStep::Fail(Reason::NotRecorded);
             }
             (Stage::Erased, Shown::Refused { is_still_there: false }) => return rejected,
             (Stage::Erased, _) if lasted > CLEARED_AFTER => return rejected,
-            _ => return Step::Wait,
+            _ => return DeliveryStep::Wait,
         };
         self.stage = stage;
         self.unchanged_since = now;
@@ -226,8 +239,8 @@ impl PendingPrompt {
 
     /// A person may have entered it. A prompt would then be in the transcript, but a slash command
     /// leaves no trace, and so is not safe to send again.
-    fn after_text_was_cleared(&self) -> Step {
-        if self.is_command { Step::Fail(Reason::Interrupted) } else { Step::Retry }
+    fn after_text_was_cleared(&self) -> DeliveryStep {
+        if self.is_command { DeliveryStep::Fail(Reason::Interrupted) } else { DeliveryStep::Retry }
     }
 }
 
@@ -239,7 +252,7 @@ mod tests {
     const DRAFT: Shown = Shown::Draft { is_busy: false };
 
     /// The steps, but for waits, when the pane shows each of these for so many seconds.
-    fn steps(is_command: bool, screens: &[(Shown, u64)]) -> Vec<Step> {
+    fn steps(is_command: bool, screens: &[(Shown, u64)]) -> Vec<DeliveryStep> {
         let mut now = Instant::now();
         let mut pending = PendingPrompt::pasted(String::new(), is_command, now);
         let mut steps = Vec::new();
@@ -247,7 +260,7 @@ mod tests {
             now += Duration::from_secs(1);
             steps.push(pending.advance(shown, now));
         }
-        steps.retain(|step| *step != Step::Wait);
+        steps.retain(|step| *step != DeliveryStep::Wait);
         steps.dedup();
         steps
     }
@@ -256,9 +269,9 @@ mod tests {
     fn text_that_a_person_has_touched_is_never_entered_and_goes_again_once_cleared() {
         assert_eq!(
             steps(false, &[(DRAFT, 5), (OURS, 60), (Shown::EmptyAndIdle, 5)]),
-            [Step::Retry]
+            [DeliveryStep::Retry]
         );
-        let unsure = Step::Fail(Reason::Interrupted);
+        let unsure = DeliveryStep::Fail(Reason::Interrupted);
         assert_eq!(steps(true, &[(DRAFT, 5), (Shown::EmptyAndIdle, 5)]), [unsure]);
     }
 
@@ -266,19 +279,22 @@ mod tests {
     fn what_was_entered_is_never_sent_again_while_the_runtime_may_have_it() {
         assert_eq!(
             steps(false, &[(OURS, 1), (Shown::Other, 600), (Shown::EmptyAndIdle, 15)]),
-            [Step::Enter]
+            [DeliveryStep::Enter]
         );
-        let lost = Step::Fail(Reason::NotRecorded);
-        assert_eq!(steps(false, &[(OURS, 1), (Shown::EmptyAndIdle, 30)]), [Step::Enter, lost]);
+        let lost = DeliveryStep::Fail(Reason::NotRecorded);
+        assert_eq!(
+            steps(false, &[(OURS, 1), (Shown::EmptyAndIdle, 30)]),
+            [DeliveryStep::Enter, lost]
+        );
     }
 
     #[test]
     fn text_that_a_hook_hands_back_is_removed_once_the_runtime_is_idle() {
         let blocked = [(OURS, 1), (Shown::EmptyAndBusy, 1), (Shown::Ours { is_busy: true }, 60)];
-        assert_eq!(steps(false, &blocked), [Step::Enter]);
+        assert_eq!(steps(false, &blocked), [DeliveryStep::Enter]);
         assert_eq!(
             steps(false, &[&blocked[..], &[(OURS, 4), (Shown::EmptyAndIdle, 5)]].concat()),
-            [Step::Enter, Step::Erase, Step::Fail(Reason::Rejected)]
+            [DeliveryStep::Enter, DeliveryStep::Erase, DeliveryStep::Fail(Reason::Rejected)]
         );
     }
 
@@ -302,15 +318,15 @@ mod tests {
     fn text_that_a_dialog_covered_is_entered_once_the_dialog_has_gone() {
         let mut pending = PendingPrompt::pasted(String::new(), false, Instant::now());
         let steps = [OURS, Shown::Dialog, OURS].map(|shown| pending.advance(shown, Instant::now()));
-        assert_eq!(steps, [Step::Enter, Step::Wait, Step::Enter]);
+        assert_eq!(steps, [DeliveryStep::Enter, DeliveryStep::Wait, DeliveryStep::Enter]);
     }
 
     #[test]
     fn text_that_the_runtime_will_not_take_is_removed_and_reported() {
-        let refused = Step::Fail(Reason::Rejected);
+        let refused = DeliveryStep::Fail(Reason::Rejected);
         assert_eq!(
             steps(false, &[(OURS, 13), (Shown::EmptyAndIdle, 5)]),
-            [Step::Enter, Step::Erase, refused]
+            [DeliveryStep::Enter, DeliveryStep::Erase, refused]
         );
     }
 }

@@ -3,10 +3,9 @@ use std::time::{Duration, Instant};
 
 use rig_mail::{OutgoingMessage, Sender};
 use rig_model::Redactor;
-use rig_model::mail::Reason;
+use rig_model::mail::MessageStatus::{self, Delivered, Failed, Held, Queued, Typed};
+use rig_model::mail::{MessageKind, Reason};
 use rig_seat::RunDir;
-use rig_store::mail::MessageKind;
-use rig_store::mail::MessageStatus::{self, Delivered, Failed, Held, Queued, Typed};
 
 use super::Courier;
 use crate::test_seat::{FIRST, TestSeat, id};
@@ -50,7 +49,7 @@ fn post(seat: &TestSeat, text: &str) {
 
 fn status(seat: &TestSeat, id: &str) -> (MessageStatus, Option<Reason>) {
     let message = seat.store.message(&seat.launch.address, id).unwrap().unwrap();
-    (message.status, message.reason())
+    (message.status, message.reason)
 }
 
 /// The messages of each prompt that was entered, without their envelopes.
@@ -284,14 +283,14 @@ fn a_delivered_text_is_kept_until_the_vault_has_it() {
     run(&mut courier, &seat, 2);
     seat.write_turn(FIRST, 1, &last_prompt(&seat));
     assert!(run(&mut courier, &seat, 5).is_some());
-    assert_eq!(seat.store.unvaulted_messages(address).unwrap().len(), 1);
+    assert_eq!(seat.store.delivered_messages_with_text(address).unwrap().len(), 1);
 
-    let (agent, place) = seat.launch.agent().unwrap();
-    seat.store.add_conversation(address, &id(FIRST), "claude-code", place).unwrap();
-    let conversation = rig_seat::conversation(home, agent, &id(FIRST), &place.config_dir);
+    let (agent, location) = seat.launch.agent().unwrap();
+    seat.store.add_conversation(address, &id(FIRST), "claude-code", location).unwrap();
+    let conversation = rig_seat::conversation(home, agent, &id(FIRST), &location.config_dir);
     rig_seat::record_conversation(home, &seat.store, conversation).unwrap();
     assert_eq!(run(&mut courier, &seat, 5), None);
-    assert_eq!(seat.store.unvaulted_messages(address).unwrap(), []);
+    assert_eq!(seat.store.delivered_messages_with_text(address).unwrap(), []);
 }
 
 #[test]

@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 use rig_home::{crash_point, write_atomic};
 use rig_host::TmuxError;
 use rig_mail::{Dispatch, MailError, Prompt, claim_prompt, with_status};
-use rig_model::mail::Reason;
+use rig_model::mail::{MessageKind, MessageStatus, Reason};
 use rig_runtime::Sending;
 use rig_seat::{LaunchFile, RunDir};
 use rig_store::Store;
-use rig_store::mail::{MessageKind, MessageRecord, MessageStatus};
+use rig_store::mail::MessageRecord;
 
 use super::error::CourierError;
 use super::keys::{erase, press_enter, typed_nothing};
 use super::mailbox::Mailbox;
 use super::message::{failed, held, unsent_again};
-use super::pending::{PendingPrompt, Stage, Step};
+use super::pending::{DeliveryStep, PendingPrompt, Stage};
 use super::readiness::Readiness;
 use crate::pane::SeatPane;
 
@@ -115,21 +115,21 @@ impl<'a> Typist<'a> {
             pending.note_queued();
         }
         let mut step = pending.next_step(sending, seat, clock());
-        if let (Step::Fail(Reason::NotRecorded), Some(file)) = (step, &self.prompt_file) {
+        if let (DeliveryStep::Fail(Reason::NotRecorded), Some(file)) = (step, &self.prompt_file) {
             if fs::remove_file(file).is_ok() {
                 // The runtime never read it.
-                step = Step::Retry;
+                step = DeliveryStep::Retry;
             } else if !pending.has_been_busy {
                 // It read it and began no turn, as when an extension of the user's swallows it.
-                step = Step::Fail(Reason::Rejected);
+                step = DeliveryStep::Fail(Reason::Rejected);
             }
         }
-        if step == Step::Fail(Reason::Rejected) && sent.len() > 1 {
-            step = Step::Retry;
+        if step == DeliveryStep::Fail(Reason::Rejected) && sent.len() > 1 {
+            step = DeliveryStep::Retry;
             self.sends_singly = true;
         }
         match step {
-            Step::Enter => {
+            DeliveryStep::Enter => {
                 let pressed = press_enter(self.pane);
                 if pressed.as_ref().is_err_and(typed_nothing) {
                     pending.stage = Stage::Pasted;
@@ -137,9 +137,11 @@ impl<'a> Typist<'a> {
                 pressed?;
                 mailbox.note_progress();
             }
-            Step::Erase => erase(self.pane, &pending.text)?,
-            Step::Retry | Step::Fail(_) => drop(self.prompt_file.as_ref().map(fs::remove_file)),
-            Step::Wait | Step::MarkTyped => {}
+            DeliveryStep::Erase => erase(self.pane, &pending.text)?,
+            DeliveryStep::Retry | DeliveryStep::Fail(_) => {
+                drop(self.prompt_file.as_ref().map(fs::remove_file))
+            }
+            DeliveryStep::Wait | DeliveryStep::MarkTyped => {}
         }
         let reason = pending.hold_reason(seat, clock());
         // An idle runtime has no queue, so what it once queued is back in the input area too.
@@ -149,14 +151,14 @@ impl<'a> Typist<'a> {
             *message = match step {
                 // It was sent before the prompt that could not be.
                 _ if is_in_queue && pending.stage == Stage::Unsent => continue,
-                Step::Retry => unsent_again(message, None),
-                Step::MarkTyped => with_status(message, MessageStatus::Typed, None),
-                Step::Fail(why) => failed(message, why),
+                DeliveryStep::Retry => unsent_again(message, None),
+                DeliveryStep::MarkTyped => with_status(message, MessageStatus::Typed, None),
+                DeliveryStep::Fail(why) => failed(message, why),
                 _ if is_in_queue => continue,
                 _ => held(message, Some(reason)),
             };
         }
-        if matches!(step, Step::Retry | Step::MarkTyped | Step::Fail(_)) {
+        if matches!(step, DeliveryStep::Retry | DeliveryStep::MarkTyped | DeliveryStep::Fail(_)) {
             self.pending = None;
         }
         Ok(())

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use rig_history::{Shortfall, Unconfirmed};
-use rig_model::{Tally, Token, UnixMillis};
+use rig_history::{MissingTurns, UnconfirmedTurns};
+use rig_model::{ConversationId, ConversationTotals, UnixMillis};
 use rig_runtime::{Activity, HookEvent, TurnReport};
 
 use super::transcript::{TranscriptWrite, WRITING_GRACE};
@@ -27,8 +27,8 @@ pub(super) struct Evidence {
 
 #[derive(Debug)]
 struct ConversationEvidence {
-    token: Token,
-    seen: Unconfirmed,
+    token: ConversationId,
+    seen: UnconfirmedTurns,
     /// There was a turn, which should end in a reply.
     expects_reply: bool,
     /// The stop hook was called for the newest turn.
@@ -44,13 +44,13 @@ struct ConversationEvidence {
 /// What the runtime was seen to do and its transcript does not show.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Losses {
-    pub shortfall: Shortfall,
+    pub shortfall: MissingTurns,
     pub is_deleted: bool,
     pub is_rewound: bool,
 }
 
 impl ConversationEvidence {
-    fn new(token: Token, seen: Unconfirmed, now: Instant) -> Self {
+    fn new(token: ConversationId, seen: UnconfirmedTurns, now: Instant) -> Self {
         Self {
             token,
             expects_reply: seen.is_reply_due,
@@ -68,8 +68,8 @@ impl ConversationEvidence {
         self.write_expected_since = now;
     }
 
-    fn unconfirmed(&self) -> Unconfirmed {
-        Unconfirmed { is_reply_due: self.expects_reply && self.is_idle, ..self.seen.clone() }
+    fn unconfirmed(&self) -> UnconfirmedTurns {
+        UnconfirmedTurns { is_reply_due: self.expects_reply && self.is_idle, ..self.seen.clone() }
     }
 
     /// Esc ends a turn with no reply, or, while a hook of the user's runs, with no record at all.
@@ -92,7 +92,7 @@ fn push_newest<T>(list: &mut Vec<T>, item: T, most: usize) {
 impl Evidence {
     /// `earlier` is what this same process had logged before it became a newer binary.
     pub(super) fn new(
-        earlier: Vec<(Token, Unconfirmed)>,
+        earlier: Vec<(ConversationId, UnconfirmedTurns)>,
         is_saving_off: bool,
         now: Instant,
     ) -> Self {
@@ -103,37 +103,37 @@ impl Evidence {
         Self { entries, is_saving_off, ..Self::default() }
     }
 
-    pub(super) fn unconfirmed(&self) -> Vec<(Token, Unconfirmed)> {
+    pub(super) fn unconfirmed(&self) -> Vec<(ConversationId, UnconfirmedTurns)> {
         self.entries.iter().map(|entry| (entry.token.clone(), entry.unconfirmed())).collect()
     }
 
-    pub(super) fn conversations(&self) -> impl Iterator<Item = &Token> {
+    pub(super) fn conversations(&self) -> impl Iterator<Item = &ConversationId> {
         self.entries.iter().map(|entry| &entry.token)
     }
 
-    pub(super) fn has_turn(&self, token: &Token) -> bool {
+    pub(super) fn has_turn(&self, token: &ConversationId) -> bool {
         self.entries.iter().any(|entry| entry.token == *token && entry.expects_reply)
     }
 
-    pub(super) fn has_failed_write(&self, token: &Token) -> bool {
+    pub(super) fn has_failed_write(&self, token: &ConversationId) -> bool {
         self.entries.iter().any(|entry| entry.token == *token && entry.seen.has_failed_write)
     }
 
-    fn find(&mut self, token: &Token) -> Option<&mut ConversationEvidence> {
+    fn find(&mut self, token: &ConversationId) -> Option<&mut ConversationEvidence> {
         self.entries.iter_mut().find(|entry| entry.token == *token)
     }
 
-    fn entry(&mut self, token: &Token, now: Instant) -> &mut ConversationEvidence {
+    fn entry(&mut self, token: &ConversationId, now: Instant) -> &mut ConversationEvidence {
         let known = self.entries.iter().position(|entry| entry.token == *token);
         let index = known.unwrap_or_else(|| {
-            let entry = ConversationEvidence::new(token.clone(), Unconfirmed::default(), now);
+            let entry = ConversationEvidence::new(token.clone(), UnconfirmedTurns::default(), now);
             push_newest(&mut self.entries, entry, MOST_CONVERSATIONS);
             self.entries.len() - 1
         });
         &mut self.entries[index]
     }
 
-    pub(super) fn note_turns(&mut self, token: &Token, turns: TurnReport, now: Instant) {
+    pub(super) fn note_turns(&mut self, token: &ConversationId, turns: TurnReport, now: Instant) {
         let TurnReport::Newest(began) = turns else { return };
         if let Some(entry) = self.find(token) {
             entry.seen.unseen_until = None;
@@ -151,7 +151,7 @@ impl Evidence {
     /// The runtime had no room for its report.
     pub(super) fn note_unreadable_report(
         &mut self,
-        token: &Token,
+        token: &ConversationId,
         wall_clock: UnixMillis,
         now: Instant,
     ) {
@@ -159,7 +159,12 @@ impl Evidence {
     }
 
     /// Call it after [`Self::note_turns`], with a report that was read after the hook's call.
-    pub(super) fn note_hook(&mut self, current: Option<&Token>, event: &HookEvent, now: Instant) {
+    pub(super) fn note_hook(
+        &mut self,
+        current: Option<&ConversationId>,
+        event: &HookEvent,
+        now: Instant,
+    ) {
         self.hooks_work = true;
         // The first hook may call before the runtime has shown its conversation.
         let Some(current) = current else { return };
@@ -190,7 +195,7 @@ impl Evidence {
     /// `is_of_turn` unless the runtime is known to be between turns, when it writes only bookkeeping.
     pub(super) fn note_write(
         &mut self,
-        token: &Token,
+        token: &ConversationId,
         write: TranscriptWrite,
         is_of_turn: bool,
         now: Instant,
@@ -217,7 +222,7 @@ impl Evidence {
     /// Call it last in an update.
     pub(super) fn note_activity(
         &mut self,
-        token: &Token,
+        token: &ConversationId,
         activity: Activity,
         is_short_of_room: bool,
         now: Instant,
@@ -232,11 +237,11 @@ impl Evidence {
         }
     }
 
-    pub(super) fn note_deletion(&mut self, token: &Token, now: Instant) {
+    pub(super) fn note_deletion(&mut self, token: &ConversationId, now: Instant) {
         self.entry(token, now).seen.is_deleted = true;
     }
 
-    pub(super) fn set_rewound(&mut self, token: &Token, is_rewound: bool, now: Instant) {
+    pub(super) fn set_rewound(&mut self, token: &ConversationId, is_rewound: bool, now: Instant) {
         self.entry(token, now).seen.is_rewound = is_rewound;
     }
 
@@ -246,12 +251,12 @@ impl Evidence {
         self.entries.iter_mut().for_each(|entry| entry.allow_for_interruption(can_tell_unwritten));
     }
 
-    /// Drops the evidence that the vault's copy, which has this `tally`, confirms, and returns what
+    /// Drops the evidence that the vault's copy, which has this `totals`, confirms, and returns what
     /// is overdue. `is_former` if the runtime has gone on to another conversation.
     pub(super) fn compare_with_vault(
         &mut self,
-        token: &Token,
-        tally: &Tally,
+        token: &ConversationId,
+        totals: &ConversationTotals,
         is_former: bool,
         now: Instant,
     ) -> Losses {
@@ -261,25 +266,26 @@ impl Evidence {
         if is_late {
             entry.allow_for_interruption(can_tell_unwritten);
         }
-        entry.seen.is_rewound = entry.seen.hides_rewind(tally);
-        let shortfall = entry.unconfirmed().shortfall(tally);
-        let Unconfirmed { is_deleted, is_rewound, has_failed_write, unseen_until, .. } = entry.seen;
+        entry.seen.is_rewound = entry.seen.hides_rewind(totals);
+        let shortfall = entry.unconfirmed().missing_turns(totals);
+        let UnconfirmedTurns { is_deleted, is_rewound, has_failed_write, unseen_until, .. } =
+            entry.seen;
         let is_over = entry.is_idle || is_former;
         let is_due = is_late && (is_over || has_failed_write || unseen_until.is_some());
         if shortfall.is_none() {
-            entry.seen = Unconfirmed { is_deleted, is_rewound, ..Unconfirmed::default() };
+            entry.seen = UnconfirmedTurns { is_deleted, is_rewound, ..UnconfirmedTurns::default() };
             entry.has_worked = false;
             entry.expects_reply &= !is_over;
             if !entry.expects_reply && !is_deleted && !is_rewound {
                 self.forget(token);
             }
         }
-        let shortfall = if is_due { shortfall } else { Shortfall::default() };
+        let shortfall = if is_due { shortfall } else { MissingTurns::default() };
         Losses { shortfall, is_deleted, is_rewound }
     }
 
     /// Drops what the database now has. The runtime may yet make up for a shortfall, unless it `is_final`.
-    pub(super) fn mark_saved(&mut self, token: &Token, saved: Losses, is_final: bool) {
+    pub(super) fn mark_saved(&mut self, token: &ConversationId, saved: Losses, is_final: bool) {
         if let Some(entry) = self.find(token) {
             entry.seen.is_deleted &= !saved.is_deleted;
             entry.seen.is_rewound &= !saved.is_rewound;
@@ -294,7 +300,7 @@ impl Evidence {
         self.hooks_work && !self.is_saving_off
     }
 
-    fn forget(&mut self, token: &Token) {
+    fn forget(&mut self, token: &ConversationId) {
         self.entries.retain(|entry| entry.token != *token);
     }
 }
@@ -306,8 +312,8 @@ mod tests {
     /// A seat whose transcript is whole up to time 10.
     struct Seat {
         evidence: Evidence,
-        token: Token,
-        tally: Tally,
+        token: ConversationId,
+        totals: ConversationTotals,
         now: Instant,
     }
 
@@ -318,8 +324,11 @@ mod tests {
             if has_hooks {
                 evidence.note_hook(None, &HookEvent::Other, now);
             }
-            let tally = Tally { last_record_at: Some(UnixMillis(10)), ..Tally::default() };
-            Self { evidence, token, tally, now }
+            let totals = ConversationTotals {
+                last_record_at: Some(UnixMillis(10)),
+                ..ConversationTotals::default()
+            };
+            Self { evidence, token, totals, now }
         }
 
         fn begin(&mut self, at: i64) -> &mut Self {
@@ -344,25 +353,25 @@ mod tests {
 
         fn write(&mut self, at: i64, awaits_reply: bool) -> &mut Self {
             let last_record_at = Some(UnixMillis(at));
-            self.tally = Tally {
+            self.totals = ConversationTotals {
                 last_record_at,
                 turn_is_open: awaits_reply,
                 awaits_reply,
-                ..Tally::default()
+                ..ConversationTotals::default()
             };
-            self.evidence.compare_with_vault(&self.token, &self.tally, false, self.now);
+            self.evidence.compare_with_vault(&self.token, &self.totals, false, self.now);
             self
         }
 
-        fn lost_in_a_crash(&self) -> Shortfall {
+        fn lost_in_a_crash(&self) -> MissingTurns {
             let logged = self.evidence.unconfirmed().pop();
-            logged.map(|(_, seen)| seen.shortfall(&self.tally)).unwrap_or_default()
+            logged.map(|(_, seen)| seen.missing_turns(&self.totals)).unwrap_or_default()
         }
 
         fn overdue_turns(&mut self) -> usize {
             self.now += WRITING_GRACE;
             self.evidence
-                .compare_with_vault(&self.token, &self.tally, false, self.now)
+                .compare_with_vault(&self.token, &self.totals, false, self.now)
                 .shortfall
                 .turns
         }

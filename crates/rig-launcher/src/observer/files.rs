@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
 use rig_host::process::is_short_of_room;
-use rig_model::Token;
+use rig_model::ConversationId;
 use rig_runtime::{Activity, Agent, TurnReport};
 
 use super::evidence::Evidence;
@@ -77,7 +77,7 @@ impl<'a> WatchedFiles<'a> {
     pub(super) fn note_writes(
         &mut self,
         evidence: &mut Evidence,
-        token: &Token,
+        token: &ConversationId,
         turns: TurnReport,
         activity: Activity,
     ) {

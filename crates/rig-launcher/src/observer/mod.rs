@@ -12,13 +12,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use rig_home::DiskError;
 use rig_host::process::is_short_of_room;
-use rig_model::{Env, ProcessId, SeatState, Tally, Token, UnixMillis};
+use rig_model::{ConversationId, ConversationTotals, Env, ProcessId, SeatState, UnixMillis};
 use rig_runtime::{Activity, Agent, Holder, HookEvent, Identity, TurnReport};
 use rig_seat::{
     LaunchFile, LiveStatus, PaneContent, RunDir, SeatObservation, StoredTurnLog, TurnLog,
     TurnLogWriter,
 };
-use rig_store::{Place, Purpose};
+use rig_store::{ConfigLocation, LaunchPurpose};
 
 use self::evidence::Evidence;
 pub(crate) use self::evidence::Losses;
@@ -33,7 +33,7 @@ use crate::pane::SeatPane;
 /// What all observations so far add up to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct ObservedState {
-    /// The observer's copy. It keeps `runtime`, `token` and `state` up to date, and sets `trouble`
+    /// The observer's copy. It keeps `runtime`, `token` and `state` up to date, and sets `recording_error`
     /// while the turn log cannot be written.
     pub status: LiveStatus,
     pub version: Option<String>,
@@ -47,12 +47,12 @@ pub(crate) struct Observer<'a> {
     run_dir: &'a RunDir,
     pane: &'a dyn SeatPane,
     agent: &'static dyn Agent,
-    place: &'a Place,
+    location: &'a ConfigLocation,
     observed: ObservedState,
     /// Whether the runtime has ever shown the conversation that it was launched for.
     has_shown_launch_conversation: bool,
     /// The occupant that the database has.
-    saved_occupant: Option<Token>,
+    saved_occupant: Option<ConversationId>,
     evidence: Evidence,
     /// The newest turn that the runtime had reported when its conversation last gained a prompt.
     began_by_last_prompt: Option<UnixMillis>,
@@ -76,7 +76,7 @@ impl<'a> Observer<'a> {
         env: &Env,
         status: &LiveStatus,
     ) -> Option<Self> {
-        let (agent, place) = launch.agent()?;
+        let (agent, location) = launch.agent()?;
         let log_path = launch.home.turn_log(&launch.address);
         let (has_shown_launch_conversation, earlier) = match StoredTurnLog::read(&log_path) {
             Ok(StoredTurnLog::Log(log)) if log.launcher == status.launcher => {
@@ -92,9 +92,9 @@ impl<'a> Observer<'a> {
             run_dir,
             pane,
             agent,
-            place,
+            location,
             observed: ObservedState {
-                status: LiveStatus { trouble: None, ..status.clone() },
+                status: LiveStatus { recording_error: None, ..status.clone() },
                 version: None,
                 is_occupant: has_shown_launch_conversation && status.token.is_some(),
             },
@@ -106,7 +106,7 @@ impl<'a> Observer<'a> {
             // After an upgrade, the earlier calls are in the turn log already.
             hooks: SpoolReader::at_end(run_dir),
             rewind: RewindWatch::default(),
-            files: WatchedFiles::new(agent, &place.config_dir, launched),
+            files: WatchedFiles::new(agent, &location.config_dir, launched),
             pace: Pace::new(launched),
             state_in_status_line: None,
             needs_title: false,
@@ -128,7 +128,7 @@ impl<'a> Observer<'a> {
         TurnLog {
             launcher: status.launcher.clone(),
             runtime: self.launch.record.runtime.clone(),
-            place: self.place.clone(),
+            location: self.location.clone(),
             has_shown_launch_conversation: self.has_shown_launch_conversation,
             occupant: if is_unsaved { status.token.clone() } else { None },
             conversations: self.evidence.unconfirmed(),
@@ -139,29 +139,33 @@ impl<'a> Observer<'a> {
     /// next call makes up for it, so a caller may ignore it.
     pub(crate) fn write_log(&mut self) -> Result<(), DiskError> {
         let written = self.log.write(self.turn_log());
-        self.observed.status.trouble = written.as_ref().err().map(ToString::to_string);
+        self.observed.status.recording_error = written.as_ref().err().map(ToString::to_string);
         written
     }
 
     /// The conversations of which it has seen something that the vault does not show yet.
-    pub(crate) fn unconfirmed_conversations(&self) -> Vec<Token> {
+    pub(crate) fn unconfirmed_conversations(&self) -> Vec<ConversationId> {
         self.evidence.conversations().cloned().collect()
     }
 
     /// As [`Evidence::compare_with_vault`], but holds back a rewind that may yet prove canceled.
     pub(crate) fn compare_with_vault(
         &mut self,
-        token: &Token,
-        tally: &Tally,
+        token: &ConversationId,
+        totals: &ConversationTotals,
         is_former: bool,
     ) -> Losses {
-        let mut losses = self.evidence.compare_with_vault(token, tally, is_former, Instant::now());
+        let mut losses = self.evidence.compare_with_vault(token, totals, is_former, Instant::now());
         losses.is_rewound &= !self.rewind.is_undecided();
         losses
     }
 
     /// Whether the turn by which a conversation has just grown is one that this runtime did not take.
-    pub(crate) fn is_turn_of_another_process(&mut self, before: &Tally, after: &Tally) -> bool {
+    pub(crate) fn is_turn_of_another_process(
+        &mut self,
+        before: &ConversationTotals,
+        after: &ConversationTotals,
+    ) -> bool {
         if !self.agent.about().reports_every_turn {
             return false;
         }
@@ -174,11 +178,11 @@ impl<'a> Observer<'a> {
             && after.last_record_at > Some(UnixMillis(launched.as_millisecond()))
     }
 
-    pub(crate) fn mark_saved(&mut self, token: &Token, saved: Losses, is_final: bool) {
+    pub(crate) fn mark_saved(&mut self, token: &ConversationId, saved: Losses, is_final: bool) {
         self.evidence.mark_saved(token, saved, is_final);
     }
 
-    pub(crate) fn mark_occupant_saved(&mut self, token: &Token) {
+    pub(crate) fn mark_occupant_saved(&mut self, token: &ConversationId) {
         self.saved_occupant = Some(token.clone());
     }
 
@@ -239,7 +243,7 @@ impl<'a> Observer<'a> {
     pub(crate) fn set_recorder_paths(
         &mut self,
         folders: Vec<PathBuf>,
-        transcript: Option<(&Token, PathBuf)>,
+        transcript: Option<(&ConversationId, PathBuf)>,
     ) -> bool {
         // The runtime may have gone on to another conversation since the recorder looked.
         let current =
@@ -249,11 +253,13 @@ impl<'a> Observer<'a> {
 
     /// How long to sleep before the next update, if no file changes.
     pub(crate) fn choose_pause(&mut self) -> Duration {
-        let LiveStatus { state, trouble, .. } = &self.observed.status;
+        let LiveStatus { state, recording_error, .. } = &self.observed.status;
         let transcript = self.files.transcript.as_ref();
         let awaited = if self.needs_title && transcript.is_none() {
             Awaited::FirstTurn { is_short_of_room: self.files.is_short_of_room() }
-        } else if trouble.is_some() || transcript.is_some_and(TranscriptWatch::needs_recheck) {
+        } else if recording_error.is_some()
+            || transcript.is_some_and(TranscriptWatch::needs_recheck)
+        {
             Awaited::Write
         } else {
             Awaited::Nothing
@@ -307,7 +313,7 @@ impl<'a> Observer<'a> {
         let now = Instant::now();
         self.evidence.note_turns(&token, report.turns, now);
         // On a disk with room, a report is unreadable only for the instant in which it is written.
-        let mut report_folders = [&self.place.config_dir, self.run_dir.path()].into_iter();
+        let mut report_folders = [&self.location.config_dir, self.run_dir.path()].into_iter();
         if report.turns == TurnReport::Unreadable && report_folders.any(is_short_of_room) {
             let wall_clock = UnixMillis(jiff::Timestamp::now().as_millisecond());
             self.evidence.note_unreadable_report(&token, wall_clock, now);
@@ -323,10 +329,10 @@ impl<'a> Observer<'a> {
             || report.activity == Activity::Busy;
     }
 
-    fn note_conversation(&mut self, token: &Token) {
+    fn note_conversation(&mut self, token: &ConversationId) {
         self.has_shown_launch_conversation |= match &self.launch.record.purpose {
-            Purpose::Fresh { .. } => !self.launch.record.is_repair_shell(),
-            Purpose::Resume { token: expected } => expected == token,
+            LaunchPurpose::Fresh { .. } => !self.launch.record.is_repair_shell(),
+            LaunchPurpose::Resume { token: expected } => expected == token,
         };
         if self.observed.status.token.as_ref() != Some(token) {
             self.observed.status.token = Some(token.clone());
@@ -348,7 +354,7 @@ impl<'a> Observer<'a> {
         if let Some(token) = &self.observed.status.token
             && self.files.transcript.as_ref().is_some_and(TranscriptWatch::has_just_gone)
             && self.observed.status.runtime.is_some()
-            && self.agent.holder(&self.place.config_dir, token) == Holder::Nobody
+            && self.agent.holder(&self.location.config_dir, token) == Holder::Nobody
         {
             self.evidence.note_deletion(token, Instant::now());
         }

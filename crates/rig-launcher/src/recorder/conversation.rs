@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use rig_history::{Baseline, Recorder};
+use rig_history::{HistoryBaseline, Recorder};
 use rig_home::Lock;
-use rig_model::{Tally, Token};
+use rig_model::{ConversationId, ConversationTotals};
 use rig_runtime::Agent;
 use rig_seat::{LaunchFile, SeatError, lock_vault, save_baseline};
-use rig_store::{Place, Store};
+use rig_store::{ConfigLocation, Store};
 
 use super::lazy_store::LazyStore;
 use crate::observer::Losses;
@@ -15,12 +15,12 @@ use crate::shared_observer::SharedObserver;
 
 pub(super) struct TrackedConversation<'a> {
     launch: &'a LaunchFile,
-    place: &'a Place,
-    pub token: Token,
+    location: &'a ConfigLocation,
+    pub token: ConversationId,
     pub recorder: Recorder,
     hides_failed_writes: bool,
     /// `None` until the conversation has its row.
-    baseline: Option<Baseline>,
+    baseline: Option<HistoryBaseline>,
     is_baseline_saved: bool,
     /// Whether the database has it as the seat's occupant.
     pub is_occupant_saved: bool,
@@ -34,13 +34,13 @@ impl<'a> TrackedConversation<'a> {
     pub(super) fn new(
         launch: &'a LaunchFile,
         agent: &dyn Agent,
-        place: &'a Place,
-        token: &Token,
+        location: &'a ConfigLocation,
+        token: &ConversationId,
     ) -> Self {
-        let conversation = rig_seat::conversation(&launch.home, agent, token, &place.config_dir);
+        let conversation = rig_seat::conversation(&launch.home, agent, token, &location.config_dir);
         Self {
             launch,
-            place,
+            location,
             token: token.clone(),
             hides_failed_writes: conversation.format.grammar().hides_failed_writes,
             recorder: Recorder::new(conversation),
@@ -52,13 +52,13 @@ impl<'a> TrackedConversation<'a> {
         }
     }
 
-    pub(super) fn tally(&self) -> Option<&Tally> {
-        Some(self.baseline.as_ref()?.tally())
+    pub(super) fn totals(&self) -> Option<&ConversationTotals> {
+        Some(self.baseline.as_ref()?.totals())
     }
 
     /// The file that the runtime appends to, once it has been found.
     pub(super) fn transcript(&self) -> Option<PathBuf> {
-        Some(self.place.config_dir.join(self.baseline.as_ref()?.main_file()?))
+        Some(self.location.config_dir.join(self.baseline.as_ref()?.main_file()?))
     }
 
     /// Copies new lines into the vault, and then saves the baseline. Returns whether it grew.
@@ -66,7 +66,7 @@ impl<'a> TrackedConversation<'a> {
         let LaunchFile { home, address, record, .. } = self.launch;
         let _lock = lock_vault(home, &self.token)?;
         let add_row = |store: &Store| {
-            store.add_conversation(address, &self.token, &record.runtime, self.place)
+            store.add_conversation(address, &self.token, &record.runtime, self.location)
         };
         let baseline = match &mut self.baseline {
             Some(baseline) => baseline,
@@ -111,7 +111,7 @@ impl<'a> TrackedConversation<'a> {
         is_former: bool,
     ) -> Result<(), SeatError> {
         let Some(baseline) = &mut self.baseline else { return Ok(()) };
-        let losses = observer.lock().compare_with_vault(&self.token, baseline.tally(), is_former);
+        let losses = observer.lock().compare_with_vault(&self.token, baseline.totals(), is_former);
         if losses == Losses::default() {
             return Ok(());
         }

@@ -10,12 +10,12 @@ mod workspace;
 use std::path::PathBuf;
 
 use rig_home::remove;
-use rig_model::{Env, SeatState, Tally, Token, TurnError};
+use rig_model::{ConversationId, ConversationTotals, Env, SeatState, TurnError};
 use rig_runtime::{Agent, Holder};
 use rig_seat::{
     LaunchFile, LiveStatus, RunDir, SeatError, UnsavedTurns, claim_conversation, make_occupant,
 };
-use rig_store::Place;
+use rig_store::ConfigLocation;
 
 use self::conversation::TrackedConversation;
 use self::lazy_store::LazyStore;
@@ -26,7 +26,7 @@ use crate::shared_observer::SharedObserver;
 pub(crate) struct SeatRecorder<'a> {
     launch: &'a LaunchFile,
     agent: &'static dyn Agent,
-    place: &'a Place,
+    location: &'a ConfigLocation,
     workspace: WorkspaceTracker<'a>,
     current: Option<TrackedConversation<'a>>,
     /// Conversations that the runtime has left, until their last bytes are recorded.
@@ -43,11 +43,11 @@ impl<'a> SeatRecorder<'a> {
         env: &Env,
         status: &LiveStatus,
     ) -> Option<Self> {
-        let (agent, place) = launch.agent()?;
+        let (agent, location) = launch.agent()?;
         let mut recorder = Self {
             launch,
             agent,
-            place,
+            location,
             workspace: WorkspaceTracker::new(launch, run_dir, env),
             current: None,
             former: Vec::new(),
@@ -68,7 +68,7 @@ impl<'a> SeatRecorder<'a> {
     }
 
     pub(crate) fn last_error(&self) -> Option<TurnError> {
-        self.tally()?.last_error
+        self.totals()?.last_error
     }
 
     /// Catches up with the observer, which may have seen conversations come and go meanwhile.
@@ -98,12 +98,12 @@ impl<'a> SeatRecorder<'a> {
         observed: &ObservedState,
     ) -> Result<(), SeatError> {
         let mut store = LazyStore::new(&self.launch.home);
-        let before = self.tally().cloned();
+        let before = self.totals().cloned();
         let grew = self.record_conversations(&mut store, observer, observed)?;
         if let Some(before) = before {
             self.check_for_second_process(&mut store, observer, &observed.status, &before)?;
         }
-        let is_in_turn = self.tally().is_some_and(|tally| tally.turn_is_open);
+        let is_in_turn = self.totals().is_some_and(|totals| totals.turn_is_open);
         Ok(self.workspace.record(&mut store, &observed.status, grew, is_in_turn)?)
     }
 
@@ -142,15 +142,15 @@ impl<'a> SeatRecorder<'a> {
         Ok(self.workspace.finish(&mut store)?)
     }
 
-    fn tally(&self) -> Option<&Tally> {
-        self.current.as_ref()?.tally()
+    fn totals(&self) -> Option<&ConversationTotals> {
+        self.current.as_ref()?.totals()
     }
 
-    fn track(&self, token: &Token) -> TrackedConversation<'a> {
-        TrackedConversation::new(self.launch, self.agent, self.place, token)
+    fn track(&self, token: &ConversationId) -> TrackedConversation<'a> {
+        TrackedConversation::new(self.launch, self.agent, self.location, token)
     }
 
-    fn switch_to(&mut self, token: &Token) {
+    fn switch_to(&mut self, token: &ConversationId) {
         if let Some(mut left) = self.current.take() {
             left.claim = None;
             self.former_folders.extend(left.recorder.folders());
@@ -178,7 +178,7 @@ impl<'a> SeatRecorder<'a> {
                 store.get()?.set_was_busy(&current.token)?;
                 current.is_busy_saved = true;
             }
-            let is_used = current.tally().is_some_and(|tally| tally.prompts > 0);
+            let is_used = current.totals().is_some_and(|totals| totals.prompts > 0);
             if !current.is_occupant_saved && (observed.is_occupant || is_used) {
                 make_occupant(store.get()?, &self.launch.address, &current.token)?;
                 current.is_occupant_saved = true;
@@ -204,16 +204,16 @@ impl<'a> SeatRecorder<'a> {
         store: &mut LazyStore<'_>,
         observer: &SharedObserver<'_>,
         status: &LiveStatus,
-        before: &Tally,
+        before: &ConversationTotals,
     ) -> Result<(), SeatError> {
         let (Some(current), Some(own)) = (&mut self.current, &status.runtime) else {
             return Ok(());
         };
-        let Some(after) = current.tally().filter(|after| before.prompts < after.prompts) else {
+        let Some(after) = current.totals().filter(|after| before.prompts < after.prompts) else {
             return Ok(());
         };
         let holder =
-            self.agent.holder_except(Some(own.pid), &self.place.config_dir, &current.token);
+            self.agent.holder_except(Some(own.pid), &self.location.config_dir, &current.token);
         if holder != Holder::Nobody {
             current.record_shared(store, before.records)
         } else if observer.lock().is_turn_of_another_process(before, after) {

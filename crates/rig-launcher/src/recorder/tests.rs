@@ -44,9 +44,9 @@ fn baseline(seat: &TestSeat, conversation: &str) -> HistoryBaseline {
 
 /// Removes the transcript, and returns what the vault puts in its place.
 fn restore_from_vault(seat: &TestSeat, conversation: &str) -> String {
-    let (agent, place) = seat.launch.agent().unwrap();
+    let (agent, location) = seat.launch.agent().unwrap();
     fs::remove_file(seat.transcript(conversation)).unwrap();
-    rig_seat::conversation(&seat.launch.home, agent, &id(conversation), &place.config_dir)
+    rig_seat::conversation(&seat.launch.home, agent, &id(conversation), &location.config_dir)
         .repair(&mut baseline(seat, conversation))
         .unwrap();
     fs::read_to_string(seat.transcript(conversation)).unwrap()
@@ -203,9 +203,9 @@ fn at_the_end_an_unwritten_turn_is_saved_as_lost_and_the_log_is_removed() {
         recording.recorder.finish(&recording.observer);
 
         assert_eq!(turn_log(&seat), None);
-        let (agent, place) = seat.launch.agent().unwrap();
+        let (agent, location) = seat.launch.agent().unwrap();
         let report =
-            rig_seat::conversation(&seat.launch.home, agent, &id(FIRST), &place.config_dir)
+            rig_seat::conversation(&seat.launch.home, agent, &id(FIRST), &location.config_dir)
                 .check(&baseline(&seat, FIRST))
                 .unwrap();
         assert_eq!(report.check.is_passed(), is_written, "{report:?}");

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rig_host::process::{Entry, Table};
+use rig_host::process::{ProcessEntry, ProcessTable};
 use rig_model::{Env, ProcessId};
 use rig_runtime::HookEvent;
 use rig_seat::{GIT_TIMEOUT, LaunchFile, LiveStatus, RunDir, git_root, git_state, hash_file};
-use rig_store::{NamedProcess, Store, StoreError, Surroundings};
+use rig_store::{NamedProcess, Store, StoreError, WorkspaceState};
 
 use super::lazy_store::LazyStore;
 use crate::hook::SpoolReader;
@@ -21,9 +21,9 @@ pub(super) struct WorkspaceTracker<'a> {
     launch: &'a LaunchFile,
     env: Env,
     hooks: SpoolReader,
-    current: Surroundings,
+    current: WorkspaceState,
     /// What this launch has last written to the database.
-    saved: Surroundings,
+    saved: WorkspaceState,
     /// Files that the agent has written since hashes were last saved.
     touched: BTreeSet<PathBuf>,
     has_started: bool,
@@ -35,8 +35,8 @@ impl<'a> WorkspaceTracker<'a> {
             launch,
             env: env.clone(),
             hooks: SpoolReader::at_start(run_dir),
-            current: Surroundings::default(),
-            saved: Surroundings::default(),
+            current: WorkspaceState::default(),
+            saved: WorkspaceState::default(),
             touched: BTreeSet::new(),
             has_started: false,
         }
@@ -53,7 +53,7 @@ impl<'a> WorkspaceTracker<'a> {
     }
 
     pub(super) fn list_processes(&mut self, status: &LiveStatus) {
-        if let Ok(table) = Table::scan() {
+        if let Ok(table) = ProcessTable::scan() {
             self.current.processes =
                 background_processes(&table, &status.launcher, status.runtime.as_ref());
         }
@@ -106,7 +106,7 @@ impl<'a> WorkspaceTracker<'a> {
     }
 
     fn read_hooks(&mut self) {
-        let Surroundings { started_calls, finished_calls, .. } = &mut self.current;
+        let WorkspaceState { started_calls, finished_calls, .. } = &mut self.current;
         for event in self.hooks.new_events() {
             match event {
                 HookEvent::ToolStarting { call } => drop(started_calls.insert(call)),
@@ -121,7 +121,7 @@ impl<'a> WorkspaceTracker<'a> {
     }
 
     fn save(&mut self, store: &Store) -> Result<(), StoreError> {
-        store.set_surroundings(&self.launch.address, &self.current)?;
+        store.set_workspace_state(&self.launch.address, &self.current)?;
         self.saved = self.current.clone();
         Ok(())
     }
@@ -129,7 +129,7 @@ impl<'a> WorkspaceTracker<'a> {
     /// Hashes every seat's files, so that this seat's edit to a teammate's file is saved as well.
     fn save_file_hashes(&mut self, store: &Store) -> Result<(), StoreError> {
         let rig = &self.launch.address.rig;
-        let known = store.file_marks(rig)?;
+        let known = store.file_states(rig)?;
         // A call is recorded before it runs, so its file is hashed again along with its result.
         let changed: Vec<_> = known
             .keys()
@@ -139,7 +139,7 @@ impl<'a> WorkspaceTracker<'a> {
             .collect();
         if !changed.is_empty() {
             store.transaction(|| {
-                changed.iter().try_for_each(|(path, hash)| store.set_file_mark(rig, path, hash))
+                changed.iter().try_for_each(|(path, hash)| store.set_file_state(rig, path, hash))
             })?;
         }
         self.touched.clear();
@@ -149,24 +149,25 @@ impl<'a> WorkspaceTracker<'a> {
     fn save_git_state(&self, store: &Store, timeout: Duration) -> Result<(), StoreError> {
         let Some(root) = git_root(&self.launch.record.cwd) else { return Ok(()) };
         let Some(state) = git_state(root, &self.env, timeout) else { return Ok(()) };
-        store.set_git_mark(&self.launch.address.rig, root, &state)
+        store.set_git_state(&self.launch.address.rig, root, &state)
     }
 }
 
 /// What the agent's tools left running. Runtimes run those in sessions of their own, or orphan
 /// them, unlike the MCP servers and other programs that they start again by themselves.
 fn background_processes(
-    table: &Table,
+    table: &ProcessTable,
     launcher: &ProcessId,
     runtime: Option<&ProcessId>,
 ) -> Vec<NamedProcess> {
     let all = table.descendants(launcher);
-    let holds_runtime = |entry: &Entry| {
+    let holds_runtime = |entry: &ProcessEntry| {
         runtime.is_none_or(|runtime| {
             entry.id == *runtime || table.descendants(&entry.id).iter().any(|it| it.id == *runtime)
         })
     };
-    let is_orphan = |entry: &Entry| entry.parent_pid == launcher.pid && !holds_runtime(entry);
+    let is_orphan =
+        |entry: &ProcessEntry| entry.parent_pid == launcher.pid && !holds_runtime(entry);
     let jobs = all.iter().copied().filter(|entry| entry.leads_session || is_orphan(entry));
     let members = jobs.flat_map(|job| table.descendants(&job.id).into_iter().chain([job]));
     // The leaves do the work. A `rig` among them is a hook that is about to exit.

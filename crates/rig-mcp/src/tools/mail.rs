@@ -4,7 +4,7 @@ use rig_api::{Client, Failure, InboxTask, OpenInbox, Outgoing, SeatRef, SendMess
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::{Effect, Tool, capped_wait};
+use super::tool::{Tool, ToolKind, capped_wait};
 
 /// How many messages that have arrived are listed with those that have not.
 const MOST_ARRIVED: usize = 10;
@@ -25,7 +25,7 @@ pub(super) struct Send {
 
 impl Tool for Send {
     const NAME: &str = "send";
-    const EFFECT: Effect = Effect::Writes;
+    const EFFECT: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let message = Outgoing { text: self.text, id: self.id, wait: self.wait.map(capped_wait) };
@@ -46,7 +46,7 @@ pub(super) struct Broadcast {
 
 impl Tool for Broadcast {
     const NAME: &str = "broadcast";
-    const EFFECT: Effect = Effect::Writes;
+    const EFFECT: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let message = Outgoing { text: self.text, id: self.id, wait: None };
@@ -64,7 +64,7 @@ pub(super) struct Inbox {
 
 impl Tool for Inbox {
     const NAME: &str = "inbox";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECT: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(OpenInbox {

@@ -4,7 +4,7 @@ use rig_api::{Client, Failure, SeatDown, SeatRemove, SeatUp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::{Effect, LONGEST_WAIT, Tool, capped_wait};
+use super::tool::{LONGEST_WAIT, Tool, ToolKind, capped_wait};
 
 /// Launch a stopped or exited seat of your rig, on its own conversation.
 #[derive(Deserialize, JsonSchema)]
@@ -19,7 +19,7 @@ pub(super) struct Up {
 
 impl Tool for Up {
     const NAME: &str = "seat_up";
-    const EFFECT: Effect = Effect::ManagesSeats;
+    const EFFECT: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatUp {
@@ -42,7 +42,7 @@ pub(super) struct Down {
 
 impl Tool for Down {
     const NAME: &str = "seat_down";
-    const EFFECT: Effect = Effect::ManagesSeats;
+    const EFFECT: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatDown { seat: self.seat, wait: capped_wait(self.wait.unwrap_or(0)) })
@@ -58,7 +58,7 @@ pub(super) struct Remove {
 
 impl Tool for Remove {
     const NAME: &str = "seat_remove";
-    const EFFECT: Effect = Effect::ManagesSeats;
+    const EFFECT: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatRemove { seat: self.seat })

@@ -13,7 +13,7 @@ pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// A tool's arguments. The model reads the doc comments of the struct and of its fields.
 pub(super) trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
-    const EFFECT: Effect;
+    const EFFECT: ToolKind;
     /// A result with more JSON than this is cut.
     const MOST_RESULT_BYTES: usize = 32 * 1024;
 
@@ -22,7 +22,7 @@ pub(super) trait Tool: DeserializeOwned + JsonSchema {
 
 /// How a tool is listed. Whether a call is allowed is for the core to say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effect {
+pub(super) enum ToolKind {
     Reads,
     Writes,
     ManagesSeats,

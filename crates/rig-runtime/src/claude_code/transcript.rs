@@ -222,7 +222,7 @@ impl Line<'_> {
             ("attachment", _, Some(attachment)) => self.read_attachment(attachment, &mut record),
             ("system", None, _) => self.read_system(&mut record),
             (_, None, _) if !is_message => {}
-            _ => record.place = RecordPosition::Foreign,
+            _ => record.position = RecordPosition::Foreign,
         }
         record
     }

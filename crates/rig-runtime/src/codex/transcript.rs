@@ -118,12 +118,12 @@ fn read_unexpected(line: &str) -> Option<Record> {
     let kind = fields.get::<String>("type").unwrap_or_default();
     let timestamp = fields.get::<String>("timestamp").unwrap_or_default();
     let is_needed = is_message || matches!(&*kind, "session_meta" | "compacted" | "");
-    let place = if is_needed || !has_payload {
+    let position = if is_needed || !has_payload {
         RecordPosition::Foreign
     } else {
         position_of(line, fields.get("ordinal"), &timestamp, false)
     };
-    Some(Record { is_sent: kind == "response_item", ..Record::stamped(place, Some(&timestamp)) })
+    Some(Record { is_sent: kind == "response_item", ..Record::stamped(position, Some(&timestamp)) })
 }
 
 #[derive(Deserialize)]
@@ -203,8 +203,8 @@ impl Line<'_> {
     fn into_record(self, line: &str) -> Record {
         let Self { timestamp, ordinal, kind, payload } = self;
         let is_root = &*kind == "session_meta" && payload.history_base.is_none();
-        let place = position_of(line, ordinal, &timestamp, is_root);
-        let mut record = Record::stamped(place, Some(&timestamp));
+        let position = position_of(line, ordinal, &timestamp, is_root);
+        let mut record = Record::stamped(position, Some(&timestamp));
         record.is_sent = matches!(&*kind, "response_item" | "compacted");
         match &*kind {
             "session_meta" => payload.read_header(&mut record.facts),
@@ -217,7 +217,7 @@ impl Line<'_> {
                 let summary = payload.message.as_deref().unwrap_or_default().to_owned();
                 record.facts = vec![Fact::Compaction { kept_from: None }, Fact::Summary(summary)];
             }
-            _ if payload.role.is_some() => record.place = RecordPosition::Foreign,
+            _ if payload.role.is_some() => record.position = RecordPosition::Foreign,
             _ => {}
         }
         record
@@ -262,7 +262,7 @@ impl Payload<'_> {
 
     fn read_message(&self, timestamp: &str, record: &mut Record) {
         let Some(text) = self.content.as_ref().map(Content::text) else {
-            record.place = RecordPosition::Foreign;
+            record.position = RecordPosition::Foreign;
             return;
         };
         // Injected context has the user's role too.

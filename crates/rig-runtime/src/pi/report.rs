@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rig_host::process::{self, Table};
+use rig_host::process::{self, ProcessTable};
 use rig_model::{ConversationId, ProcessId, UnixMillis};
 use serde::Deserialize;
 
@@ -109,7 +109,7 @@ pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
 
 /// A seat's Pi reports its session. For any other Pi, only its working folder is known.
 pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId) -> Holder {
-    let table = match Table::scan() {
+    let table = match ProcessTable::scan() {
         Ok(table) => table,
         Err(error) => return Holder::Unknown(format!("cannot list processes: {error}")),
     };

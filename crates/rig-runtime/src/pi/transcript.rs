@@ -123,21 +123,21 @@ struct Usage {
 
 impl Entry<'_> {
     fn into_record(self) -> Record {
-        let place = RecordPosition::in_tree(&self.id, self.parent_id.as_deref());
-        let mut record = Record::stamped(place, self.timestamp.as_deref());
+        let position = RecordPosition::in_tree(&self.id, self.parent_id.as_deref());
+        let mut record = Record::stamped(position, self.timestamp.as_deref());
         record.is_sent = matches!(
             &*self.kind,
             "message" | "compaction" | "branch_summary" | "custom_message" | "context_edit"
         );
         match (&*self.kind, &self.message) {
             ("session", _) => {
-                record.place = RecordPosition::Aside;
+                record.position = RecordPosition::Aside;
                 record.facts.push(Fact::Header { base: None });
                 record.facts.extend(self.id.parse().ok().map(Fact::Token));
                 record.facts.extend(self.cwd.as_deref().map(|cwd| Fact::Folder(cwd.into())));
             }
             ("message", Some(body)) => body.read(self.timestamp.as_deref(), &mut record),
-            ("message", None) | (_, Some(_)) => record.place = RecordPosition::Foreign,
+            ("message", None) | (_, Some(_)) => record.position = RecordPosition::Foreign,
             ("compaction", None) => {
                 let kept_from = self.first_kept_entry_id.as_deref().map(RecordId::of);
                 record.facts.push(Fact::Compaction { kept_from });
@@ -167,7 +167,7 @@ impl Body<'_> {
                 };
                 record.facts.push(Fact::CallEnded { id: id.to_owned(), end });
             }
-            ("user" | "assistant" | "", ..) => record.place = RecordPosition::Foreign,
+            ("user" | "assistant" | "", ..) => record.position = RecordPosition::Foreign,
             _ => {}
         }
     }

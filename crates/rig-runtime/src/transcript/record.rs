@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use rig_model::{AgentText, ConversationId, Message, Role, ToolCall, TurnError, UnixMillis};
+use rig_model::{
+    AgentText, ConversationId, Role, ToolCall, TranscriptMessage, TurnError, UnixMillis,
+};
 use serde::{Deserialize, Serialize};
 
 /// A record's id, made small so that the chain of a very long conversation fits in memory.
@@ -19,7 +21,7 @@ impl RecordId {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
-    pub place: RecordPosition,
+    pub position: RecordPosition,
     /// Whether the model is sent any of it: a message, a tool's result or injected context.
     pub is_sent: bool,
     pub facts: Vec<Fact>,
@@ -62,7 +64,7 @@ pub enum Fact {
     Folder(PathBuf),
     Version(String),
     /// A user's message is a prompt that entered a turn, at its start or in its middle.
-    Message(Message),
+    Message(TranscriptMessage),
     /// A prompt that waits in the runtime, which forgets it when killed.
     Queued(String),
     TurnStarted,
@@ -112,17 +114,17 @@ pub struct BaseFile {
 }
 
 impl Record {
-    pub(crate) fn at(place: RecordPosition) -> Self {
-        Self { place, is_sent: false, facts: Vec::new(), time: None }
+    pub(crate) fn at(position: RecordPosition) -> Self {
+        Self { position, is_sent: false, facts: Vec::new(), time: None }
     }
 
-    pub(crate) fn stamped(place: RecordPosition, timestamp: Option<&str>) -> Self {
+    pub(crate) fn stamped(position: RecordPosition, timestamp: Option<&str>) -> Self {
         let time = timestamp.and_then(|text| text.parse::<jiff::Timestamp>().ok());
-        Self { time: time.map(|time| UnixMillis(time.as_millisecond())), ..Self::at(place) }
+        Self { time: time.map(|time| UnixMillis(time.as_millisecond())), ..Self::at(position) }
     }
 
     pub fn link(&self) -> Option<Link> {
-        match self.place {
+        match self.position {
             RecordPosition::Chain(link) => Some(link),
             _ => None,
         }
@@ -132,7 +134,7 @@ impl Record {
         self.facts.iter().any(|fact| matches!(fact, Fact::Header { .. }))
     }
 
-    pub fn message(&self) -> Option<&Message> {
+    pub fn message(&self) -> Option<&TranscriptMessage> {
         self.facts.iter().find_map(|fact| match fact {
             Fact::Message(message) => Some(message),
             _ => None,
@@ -148,7 +150,11 @@ impl Record {
     pub(crate) fn add_message(&mut self, role: Role, text: String, timestamp: Option<&str>) {
         if !text.trim().is_empty() {
             let timestamp = timestamp.map(str::to_owned);
-            self.facts.push(Fact::Message(Message { role, text: text.into(), timestamp }));
+            self.facts.push(Fact::Message(TranscriptMessage {
+                role,
+                text: text.into(),
+                timestamp,
+            }));
         }
     }
 }

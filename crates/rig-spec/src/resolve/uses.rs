@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rig_model::{RigName, nearest};
+use rig_model::{RigName, closest_name};
 
 use super::agent::{Agent, AgentProfile};
 use super::declared::{Category, DeclaredResource};
@@ -107,7 +107,7 @@ impl Resolver<'_> {
             .iter()
             .flat_map(|agent| category.all_declared(&agent.file.resources))
             .filter_map(DeclaredResource::name);
-        let help = nearest(id, known)
+        let help = closest_name(id, known)
             .map(|meant| format!(" (did you mean `{meant}`?)"))
             .unwrap_or_default();
         self.report.refuse(

@@ -53,7 +53,6 @@ fn a_seat_is_stored_as_the_same_bytes_and_read_back() {
     insta::assert_snapshot!(stored.join("\n"));
 }
 
-
 #[test]
 fn mistakes_in_a_members_keys_are_reported() {
     let project = project();

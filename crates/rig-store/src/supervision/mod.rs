@@ -1,9 +1,7 @@
 //! What the daemon must remember when it is itself restarted.
 
 mod alerts;
-mod renamed;
 mod restarts;
 
 pub use alerts::{AlertChannel, AlertDelivery};
-pub use renamed::*;
 pub use restarts::{NoRestartReason, RestartCause, RestartPhase, RestartStreak, SeatDeath};

@@ -51,7 +51,8 @@ pub struct Occupancy {
 pub struct PastConversation {
     pub token: ConversationId,
     pub runtime: String,
-    pub place: ConfigLocation,
+    #[serde(rename = "place")]
+    pub location: ConfigLocation,
 }
 
 /// A file is its content on one line, and on the next the format and the content's hash.
@@ -128,7 +129,7 @@ impl Store {
                 Ok(PastConversation {
                     token: row.text(0)?,
                     runtime: row.get(1)?,
-                    place: row.json(2)?,
+                    location: row.json(2)?,
                 })
             },
         )?;

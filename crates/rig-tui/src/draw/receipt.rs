@@ -2,7 +2,7 @@
 
 use ratatui::text::Line;
 use rig_api::ShownReceipt;
-use rig_model::{CheckResult, Checks, Status, Tone};
+use rig_model::{CheckResult, Checks, OutcomeReason, Status, Tone};
 
 use super::text::{Lines, ago, hang, paragraph, plain, quiet, section, toned};
 
@@ -68,13 +68,13 @@ pub(super) fn lines(
     lines
 }
 
-fn outcome(status: Status, reason: &Option<String>, about: String, width: usize) -> Lines {
+fn outcome(status: Status, reason: &Option<OutcomeReason>, about: String, width: usize) -> Lines {
     let reason = reason.as_ref().map_or_else(String::new, |reason| format!(" ({reason})"));
     paragraph(&[toned(status, status.tone()), plain(reason), quiet(format!("  {about}"))], width)
 }
 
 fn checks(checks: &Checks, width: usize) -> impl Iterator<Item = Line<'static>> {
-    checks.named().into_iter().flat_map(move |(name, check)| {
+    checks.each().into_iter().flat_map(move |(name, check)| {
         let (mark, tone) = match check.result {
             CheckResult::Passed => ("✓ ", Tone::Plain),
             CheckResult::Failed => ("✗ ", Tone::Plain),

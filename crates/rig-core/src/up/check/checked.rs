@@ -3,7 +3,7 @@
 use rig_model::{Check, Checks, Loss};
 
 use super::history::History;
-use super::rules::{Evidence, step_after_check};
+use super::rules::{HistoryFacts, step_after_check};
 use crate::up::plan::{SeatAttempt, Step};
 
 /// A seat whose conversation has been read, and not yet repaired. Its `Resume` is still a wish.
@@ -28,9 +28,9 @@ impl Examined {
         let Self { seat, step, history } = self;
         let step = match (step, &history) {
             (Step::Resume(token), Some(history)) => {
-                let evidence = Evidence {
+                let evidence = HistoryFacts {
                     report: &history.report,
-                    config_dir: &history.place.config_dir,
+                    config_dir: &history.location.config_dir,
                     may_be_unused: history.record.as_ref().is_some_and(|it| !it.is_unwritten()),
                 };
                 step_after_check(token, &seat.choice, &evidence)

@@ -13,18 +13,18 @@ use rig_store::{ConfigLocation, ConversationRecord};
 use super::checked::Examined;
 use super::history::History;
 use crate::conversations::turn_logs::{baseline_with, turn_logs};
-use crate::environment::{Environments, place_of};
+use crate::environment::{Environments, config_location};
 use crate::error::Result;
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::plan::{Planned, SeatAttempt, Step};
 
 /// A conversation that is about to be read, with all that this needs from the store.
-struct Located {
+struct ConversationToRead {
     agent: &'static dyn Agent,
     conversation: Conversation,
-    place: ConfigLocation,
+    location: ConfigLocation,
     record: Option<ConversationRecord>,
     baseline: HistoryBaseline,
 }
@@ -57,7 +57,7 @@ fn locate(
     Planned { seat, step }: &Planned,
     environments: &Environments,
     turn_logs: &[UnsavedTurns],
-) -> Result<Option<Located>> {
+) -> Result<Option<ConversationToRead>> {
     let token = match step {
         Step::TakeOver => {
             seat.last_launch().and_then(|it| it.replaces.as_ref().or(it.purpose.token()))
@@ -68,22 +68,22 @@ fn locate(
     let record = session.store.conversation(token)?;
     let runtime = record.as_ref().map_or(&seat.spec.runtime, |record| &record.runtime);
     let Some(agent) = agent_of(runtime) else { return Ok(None) };
-    let place = match &record {
-        Some(record) => Some(record.place.clone()),
+    let location = match &record {
+        Some(record) => Some(record.location.clone()),
         None => {
             // A secret that is not set fails this seat alone, when its command is built.
             let env = environments.for_seat(&session.home, &seat.address, &seat.spec.env, None);
-            place_of(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
+            config_location(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
         }
     };
-    let Some(place) = place else { return Ok(None) };
-    let conversation = rig_seat::conversation(&session.home, agent, token, &place.config_dir);
+    let Some(location) = location else { return Ok(None) };
+    let conversation = rig_seat::conversation(&session.home, agent, token, &location.config_dir);
     let baseline = baseline_with(session, turn_logs, &conversation)?;
-    Ok(Some(Located { agent, conversation, place, record, baseline }))
+    Ok(Some(ConversationToRead { agent, conversation, location, record, baseline }))
 }
 
-fn read(mut seat: SeatAttempt, mut step: Step, located: Located) -> Examined {
-    let Located { agent, conversation, place, record, baseline } = located;
+fn read(mut seat: SeatAttempt, mut step: Step, located: ConversationToRead) -> Examined {
+    let ConversationToRead { agent, conversation, location, record, baseline } = located;
     let is_resuming = matches!(step, Step::Resume(_));
     let report = match conversation.check(&baseline) {
         Ok(report) => report,
@@ -97,7 +97,7 @@ fn read(mut seat: SeatAttempt, mut step: Step, located: Located) -> Examined {
         }
     };
     if is_resuming {
-        step = ask_if_in_use(&seat, agent, &place, &conversation.token).unwrap_or(step);
+        step = ask_if_in_use(&seat, agent, &location, &conversation.token).unwrap_or(step);
         if let Some(copy) = &report.longer_copy {
             seat.warnings.push(format!(
                 "its conversation has gone further in a copy, {}, which is not the file that it resumes",
@@ -106,7 +106,7 @@ fn read(mut seat: SeatAttempt, mut step: Step, located: Located) -> Examined {
         }
     }
     let had_baseline = !baseline.is_empty();
-    let history = History { conversation, place, record, had_baseline, report };
+    let history = History { conversation, location, record, had_baseline, report };
     Examined { seat, step, history: Some(history) }
 }
 
@@ -114,16 +114,16 @@ fn read(mut seat: SeatAttempt, mut step: Step, located: Located) -> Examined {
 fn ask_if_in_use(
     seat: &SeatAttempt,
     agent: &dyn Agent,
-    place: &ConfigLocation,
+    location: &ConfigLocation,
     token: &ConversationId,
 ) -> Option<Step> {
     // A seat that is about to be restarted holds its own conversation until then.
     let shown = seat.seen.status.as_ref().and_then(|status| status.token.as_ref());
-    if seat.seen.life() == Life::Alive && shown == Some(token) {
+    if seat.seen.liveness() == Liveness::Alive && shown == Some(token) {
         return None;
     }
     let reason = DecisionReason::ConversationInUse;
-    match agent.holder(&place.config_dir, token) {
+    match agent.holder(&location.config_dir, token) {
         Holder::Nobody => None,
         // The holder is the seat's own runtime, which its launcher may not have reported yet.
         Holder::Process(Some(pid)) if identify(pid).is_some_and(|it| seat.seen.runs(&it)) => None,

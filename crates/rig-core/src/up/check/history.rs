@@ -8,7 +8,7 @@ use rig_store::{ConfigLocation, ConversationRecord};
 
 pub(crate) struct History {
     pub conversation: Conversation,
-    pub place: ConfigLocation,
+    pub location: ConfigLocation,
     /// `None` for a conversation that rig has not seen before.
     pub record: Option<ConversationRecord>,
     /// Whether there was any record of its messages to compare the files with.

@@ -8,7 +8,7 @@ use rig_model::{ConversationId, DecisionReason, FreshReason, counted};
 use super::history::can_accept_loss;
 use crate::up::plan::{Choice, Step};
 
-pub(super) struct Evidence<'a> {
+pub(super) struct HistoryFacts<'a> {
     pub report: &'a HistoryReport,
     pub config_dir: &'a Path,
     /// Whether rig's own record allows that the conversation never had a prompt. A missing
@@ -26,7 +26,7 @@ pub(super) fn wants_repair(choice: &Choice, report: &HistoryReport) -> bool {
 pub(super) fn step_after_check(
     token: ConversationId,
     choice: &Choice,
-    evidence: &Evidence<'_>,
+    evidence: &HistoryFacts<'_>,
 ) -> Step {
     let report = evidence.report;
     let is_loss_accepted =
@@ -156,7 +156,8 @@ mod tests {
         ];
         for (row, &(changes, expected)) in table.iter().enumerate() {
             let Given { report, choice, may_be_unused } = given(changes);
-            let evidence = Evidence { report: &report, config_dir: Path::new("/"), may_be_unused };
+            let evidence =
+                HistoryFacts { report: &report, config_dir: Path::new("/"), may_be_unused };
             let mut step = step_after_check(token(), &choice, &evidence);
             if let Step::Ask { detail, .. } = &mut step {
                 detail.clear();

@@ -217,7 +217,7 @@ fn snapshot_goal(session: &Session, id: SnapshotId) -> Result<Goal> {
             .transpose()?
             .flatten();
         if let Some(messages) =
-            conversation.map(|it| it.tally.messages).filter(|&now| now > saved.messages)
+            conversation.map(|it| it.totals.messages).filter(|&now| now > saved.messages)
         {
             warnings.push(format!(
                 "{}: its conversation has grown since the snapshot, from {} messages to {messages}, and is not rewound",
@@ -241,7 +241,7 @@ pub(crate) fn is_in_spec_file(session: &Session, address: &Address) -> Result<bo
 }
 
 fn looks_like_a_path(typed: &str) -> bool {
-    typed.contains('/') || [".yaml", ".yml", ".json"].iter().any(|ending| typed.ends_with(ending))
+    typed.contains('/') || [".yaml", ".yml", ".json"].iter().any(|suffix| typed.ends_with(suffix))
 }
 
 /// The folder for all seats, given the one that the rig remembers.

@@ -1,10 +1,11 @@
 //! Works out the variables that the goal's seats are to be given.
 
+use rig_api::check_variable_name;
 use rig_model::{Address, Env, Team};
 
 use super::find::Goal;
 use crate::environment::{Environments, Shell, environments_from, is_in_project, secrets_in};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::session::{Session, is_named};
 use crate::up::request::{Target, UpRequest};
 
@@ -14,6 +15,14 @@ pub(crate) fn environments_for(
     goal: &mut Goal,
     request: &UpRequest,
 ) -> Result<Environments> {
+    for name in request.overrides.0.keys() {
+        check_variable_name(name).map_err(|why| {
+            Error::bad_choice(
+                format!("{name:?} cannot be set: {why}"),
+                "Leave it out, or choose another name.",
+            )
+        })?;
+    }
     check_reach_of_secrets(session, &goal.team, &request.overrides)?;
     let Team { name: rig, spec_path, seats, .. } = &goal.team;
     let shell = request.caller.as_ref().map(|variables| {

@@ -7,14 +7,14 @@ use rig_model::{Edge, Seat, SeatId};
 /// Indexes into `seats`: the spec's order, but with each seat after those that its edges say
 /// start first.
 pub(super) fn start_order(seats: &[Seat], edges: &[Edge]) -> Vec<usize> {
-    fn place(
+    fn add_after_earlier(
         index: usize,
         earlier: &[Vec<usize>],
         seen: &mut BTreeSet<usize>,
         order: &mut Vec<usize>,
     ) {
         if seen.insert(index) {
-            earlier[index].iter().for_each(|&first| place(first, earlier, seen, order));
+            earlier[index].iter().for_each(|&first| add_after_earlier(first, earlier, seen, order));
             order.push(index);
         }
     }
@@ -27,7 +27,7 @@ pub(super) fn start_order(seats: &[Seat], edges: &[Edge]) -> Vec<usize> {
         }
     }
     let (mut seen, mut order) = (BTreeSet::new(), Vec::new());
-    (0..seats.len()).for_each(|index| place(index, &earlier, &mut seen, &mut order));
+    (0..seats.len()).for_each(|index| add_after_earlier(index, &earlier, &mut seen, &mut order));
     order
 }
 

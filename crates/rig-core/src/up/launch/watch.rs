@@ -82,7 +82,7 @@ impl Launched {
     }
 
     fn recorded_end(&self, session: &Session) -> Option<LaunchEnd> {
-        self.status(session)?.ending
+        self.status(session)?.launch_end
     }
 
     fn ended(
@@ -125,7 +125,7 @@ impl Watch {
         crowd: u32,
     ) -> Option<Conclusion> {
         let status = self.launched.status(session);
-        if let Some(end) = status.as_ref().and_then(|status| status.ending.clone()) {
+        if let Some(end) = status.as_ref().and_then(|status| status.launch_end.clone()) {
             return Some(self.launched.ended(session, attempt, Some(end)));
         }
         let is_late = self.opened_at.elapsed() >= attempt.timeout;

@@ -8,7 +8,7 @@ use rig_store::{LaunchRecord, OutcomeRecord, SeatRecord};
 use super::choice::Choice;
 use super::rules::Step;
 use crate::environment::Environments;
-use crate::liveness::Seen;
+use crate::liveness::SeatProcesses;
 use crate::runtimes::agent_of;
 
 /// One seat as the attempt found it. Later steps only add warnings.
@@ -19,7 +19,7 @@ pub(crate) struct SeatAttempt {
     pub cwd: PathBuf,
     /// `None` for a seat that is new in the spec.
     pub record: Option<SeatRecord>,
-    pub seen: Seen,
+    pub seen: SeatProcesses,
     pub choice: Choice,
     /// Whether a launch now would be its first, and so restore nothing.
     pub is_first_launch: bool,
@@ -46,7 +46,7 @@ impl SeatAttempt {
     }
 
     pub(crate) fn last_outcome(&self) -> Option<&OutcomeRecord> {
-        self.record.as_ref()?.settled.as_ref()
+        self.record.as_ref()?.outcome.as_ref()
     }
 
     /// The conversation that this step is about, as far as that is known without a launch.

@@ -7,13 +7,13 @@ use rig_model::{
 use rig_store::{LaunchKind, SeatRecord};
 
 use super::choice::{Choice, Restart};
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 
 pub(super) struct Facts<'a> {
     pub spec: &'a Seat,
     pub is_agent: bool,
     pub record: Option<&'a SeatRecord>,
-    pub life: &'a Life,
+    pub liveness: &'a Liveness,
     pub occupant: Occupant,
     /// The runtime of the conversation that would be resumed, where it is on record.
     pub conversation_runtime: Option<&'a str>,
@@ -68,7 +68,7 @@ impl Facts<'_> {
     /// Whether its agent ran without ever showing which conversation it held. Someone may have
     /// worked in that conversation, so calling the seat unused would be a guess.
     fn ran_unidentified(&self) -> bool {
-        let last = self.record.and_then(|it| it.settled.as_ref()?.standing.reason.as_ref());
+        let last = self.record.and_then(|it| it.outcome.as_ref()?.summary.reason.as_ref());
         let is_still_undecided =
             last == Some(&OutcomeReason::Decision(DecisionReason::OccupantAmbiguous));
         self.is_agent
@@ -92,10 +92,10 @@ impl Facts<'_> {
 }
 
 pub(super) fn choose_step(facts: &Facts<'_>) -> Step {
-    match facts.life {
-        Life::Unknown(why) => Step::Leave(why.clone()),
-        Life::Alive if facts.choice.restart.is_none() => for_live_seat(facts),
-        Life::Alive | Life::Dead => for_dead_seat(facts),
+    match facts.liveness {
+        Liveness::Unknown(why) => Step::Leave(why.clone()),
+        Liveness::Alive if facts.choice.restart.is_none() => for_live_seat(facts),
+        Liveness::Alive | Liveness::Dead => for_dead_seat(facts),
     }
 }
 

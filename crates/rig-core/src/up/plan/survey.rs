@@ -10,7 +10,7 @@ use super::choice::{Choice, choices_by_seat};
 use super::planned::{Planned, SeatAttempt};
 use super::rules::{Facts, Step, choose_step};
 use crate::error::{Error, Result};
-use crate::liveness::{Life, Seen, survey};
+use crate::liveness::{Liveness, SeatProcesses, look_up_settled};
 use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::goal::Goal;
@@ -26,12 +26,12 @@ pub(crate) fn plan_seats(
     let rig = &goal.team.name;
     let mut choices = choices_by_seat(&goal.team, request)?;
     let records = session.store.seats(Some(rig))?;
-    let seen = survey(session, &records)?;
+    let seen = look_up_settled(session, &records)?;
     if records.is_empty() {
         // Fails without a working tmux, before anything is recorded for a new rig.
         session.tmux.panes()?;
     }
-    if goal.snapshot.is_some() && seen.iter().any(|seen| seen.life() != Life::Dead) {
+    if goal.snapshot.is_some() && seen.iter().any(|seen| seen.liveness() != Liveness::Dead) {
         return Err(Error::RigRunning(rig.clone()));
     }
     let is_stopped = !session.store.rig(rig)?.is_some_and(|rig| rig.should_run);
@@ -48,7 +48,7 @@ pub(crate) fn plan_seats(
             goal.respects_stops && (is_stopped || record.as_ref().is_some_and(|it| it.is_parked));
         let is_wanted =
             !stays_stopped && request.only.as_ref().is_none_or(|only| only.contains(&spec.id));
-        if is_wanted || seen.life() == Life::Alive {
+        if is_wanted || seen.liveness() == Liveness::Alive {
             let choice = choices.remove(&spec.id).unwrap_or_default();
             planned.push(plan_seat(session, goal, spec, record, seen, choice)?);
         }
@@ -61,7 +61,7 @@ fn plan_seat(
     goal: &Goal,
     spec: &Seat,
     mut record: Option<SeatRecord>,
-    seen: Seen,
+    seen: SeatProcesses,
     choice: Choice,
 ) -> Result<Planned> {
     let address = Address::new(&goal.team.name, &spec.id);
@@ -84,19 +84,19 @@ fn plan_seat(
         (Some(token), _) | (None, Occupant::Is(token)) => session.store.conversation(token)?,
         (None, Occupant::None | Occupant::Ambiguous(_)) => None,
     };
-    let life = seen.life();
+    let liveness = seen.liveness();
     let facts = Facts {
         spec,
         is_agent,
         record: record.as_ref(),
-        life: &life,
+        liveness: &liveness,
         occupant,
         conversation_runtime: conversation.as_ref().map(|it| it.runtime.as_str()),
         choice: &choice,
         is_trusted: goal.options.is_trusted,
     };
     let (step, is_first_launch) = (choose_step(&facts), facts.is_first_launch());
-    tracing::debug!(%address, ?life, ?step, "planned");
+    tracing::debug!(%address, ?liveness, ?step, "planned");
 
     let mut warnings = Vec::new();
     if matches!(step, Step::Keep | Step::TakeOver) && choice != Choice::default() {
@@ -113,8 +113,12 @@ fn plan_seat(
 }
 
 /// Corrects a record, in memory only, where the seat's run folder knows better.
-fn catch_up_with_launcher(session: &Session, record: &mut SeatRecord, seen: &Seen) -> Result<()> {
-    if let (Life::Alive, Some(status)) = (seen.life(), &seen.status)
+fn catch_up_with_launcher(
+    session: &Session,
+    record: &mut SeatRecord,
+    seen: &SeatProcesses,
+) -> Result<()> {
+    if let (Liveness::Alive, Some(status)) = (seen.liveness(), &seen.status)
         && record.launch.as_ref().is_none_or(|launch| launch.id != status.launch)
     {
         // The database is older than what is running, as after its recovery from a backup.

@@ -10,14 +10,14 @@ use rig_store::{
 
 use super::choice::{Choice, Restart};
 use super::rules::{Facts, Step, choose_step};
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 
 /// The facts about one seat. Each row of a table starts from [`Given::new`] and changes some.
 struct Given {
     spec: Seat,
     is_agent: bool,
     record: Option<SeatRecord>,
-    life: Life,
+    liveness: Liveness,
     occupant: Occupant,
     conversation_runtime: Option<&'static str>,
     choice: Choice,
@@ -42,7 +42,7 @@ impl Given {
             runtime: spec.runtime.clone(),
             cwd: spec.cwd.clone(),
             purpose: LaunchPurpose::Fresh { because: FreshReason::FirstLaunch, token: None },
-            place: None,
+            location: None,
             kind: LaunchKind::Seat,
             replaces: None,
         };
@@ -56,13 +56,13 @@ impl Given {
             has_run: true,
             occupant: Some(id("old")),
             launch: Some(launch),
-            settled: None,
+            outcome: None,
         };
         let mut given = Self {
             spec,
             is_agent: true,
             record: Some(record),
-            life: Life::Dead,
+            liveness: Liveness::Dead,
             occupant: Occupant::Is(id("old")),
             conversation_runtime: Some("agent"),
             choice: Choice::default(),
@@ -81,10 +81,10 @@ impl Given {
     }
 
     fn ended_as(&mut self, outcome: Outcome) {
-        self.record().settled = Some(OutcomeRecord {
+        self.record().outcome = Some(OutcomeRecord {
             attempt: "1".parse().unwrap(),
             launch: Some(self.launch().id.clone()),
-            standing: outcome.summary().clone(),
+            summary: outcome.summary().clone(),
             token: None,
             is_first_launch: false,
         });
@@ -95,7 +95,7 @@ impl Given {
             spec: &self.spec,
             is_agent: self.is_agent,
             record: self.record.as_ref(),
-            life: &self.life,
+            liveness: &self.liveness,
             occupant: self.occupant.clone(),
             conversation_runtime: self.conversation_runtime,
             choice: &self.choice,
@@ -106,7 +106,7 @@ impl Given {
 
 type Change = fn(&mut Given);
 
-const ALIVE: Change = |it| it.life = Life::Alive;
+const ALIVE: Change = |it| it.liveness = Liveness::Alive;
 const NEW: Change = |it| it.record = None;
 const NEVER_CAME_UP: Change = |it| it.record().has_run = false;
 const NO_OCCUPANT: Change = |it| it.occupant = Occupant::None;
@@ -124,7 +124,7 @@ const AT_LOGIN: Change = |it| it.ended_as(Outcome::at_dialog(Dialog::Login, "", 
 const ASKED_WHICH: Change = |it| {
     let reason = DecisionReason::OccupantAmbiguous;
     it.ended_as(Outcome::awaiting_decision(reason, "", None, no_checks()));
-    it.record().settled.as_mut().unwrap().launch = None;
+    it.record().outcome.as_mut().unwrap().launch = None;
 };
 const CHOSE_FRESH: Change = |it| it.choice.fresh = true;
 const CHOSE_B: Change = |it| it.choice.resume = Some(id("b"));
@@ -164,7 +164,7 @@ fn ask_which(candidates: &[&str]) -> Step {
 
 #[test]
 fn no_choice_launches_a_seat_that_may_be_alive() {
-    const UNKNOWN: Change = |it| it.life = Life::Unknown("no answer".into());
+    const UNKNOWN: Change = |it| it.liveness = Liveness::Unknown("no answer".into());
     const EVERYTHING: Change = |it| {
         it.choice = Choice {
             fresh: true,
@@ -187,7 +187,7 @@ fn a_live_seat_is_kept_once_its_launch_has_an_outcome() {
         (&[ALIVE, UNVERIFIED], Step::Keep),
         (&[ALIVE, CHOSE_FRESH], Step::Keep),
         (&[ALIVE, CHOSE_B], Step::Keep),
-        (&[ALIVE, |it| it.record().settled = None], Step::TakeOver),
+        (&[ALIVE, |it| it.record().outcome = None], Step::TakeOver),
         (&[ALIVE, LAUNCHED_SINCE], Step::TakeOver),
     ]);
 }

@@ -24,7 +24,7 @@ pub(super) fn unreported_notes(
     if let Some(reported) = seat.last_outcome().filter(|it| Some(it.attempt) >= notes.attempt) {
         notes.repairs.clear();
         // An outcome carries the loss only where the seat came up.
-        if !reported.standing.status.needs_a_person() {
+        if !reported.summary.status.needs_a_person() {
             notes.accepted_loss = None;
         }
     }
@@ -76,10 +76,10 @@ pub(super) fn note_for_agent(
         let note = handover.map(|packet| briefing::fresh_note(packet, checkpoint, redactor));
         return Ok((note, None));
     };
-    let prompts = history.record.as_ref().map_or(0, |record| record.tally.prompts);
-    let mut changes = match last_notes(session, seat, token)?.and_then(|notes| notes.unheard) {
+    let prompts = history.record.as_ref().map_or(0, |record| record.totals.prompts);
+    let mut changes = match last_notes(session, seat, token)?.and_then(|notes| notes.pending_note) {
         // With no prompt since the last restore, that restore's note has not been delivered.
-        Some(earlier) if earlier.prompts == prompts => earlier.news,
+        Some(earlier) if earlier.prompts == prompts => earlier.changes,
         _ => Vec::new(),
     };
     // A value may have become a secret since then.
@@ -88,5 +88,5 @@ pub(super) fn note_for_agent(
     latest.extend(loss.map(|loss| format!("part of this conversation was lost ({loss})")));
     latest.retain(|change| !changes.contains(change));
     changes.extend(latest);
-    Ok((briefing::resume_note(&changes), Some(PendingNote { news: changes, prompts })))
+    Ok((briefing::resume_note(&changes), Some(PendingNote { changes, prompts })))
 }

@@ -9,7 +9,7 @@ use rig_seat::{LaunchFile, RunDir};
 use rig_store::{ConfigLocation, DefinitionHash, LaunchKind, LaunchPurpose, LaunchRecord};
 
 use super::briefing;
-use crate::environment::{Environments, note_credentials, place_of};
+use crate::environment::{Environments, config_location, note_credentials};
 use crate::error::Result;
 use crate::runtimes::agent_of;
 use crate::session::Session;
@@ -19,20 +19,20 @@ use crate::up::plan::{SeatAttempt, Step};
 use crate::worktree::worktree_fault;
 
 /// Why one seat cannot be launched, and the detail.
-pub(crate) type Refusal = (FailureReason, String);
+pub(crate) type LaunchFailure = (FailureReason, String);
 
 /// What to run in a seat's pane. Nothing of it has been written yet.
 pub(crate) struct SeatCommand {
     pub launch: Launch,
     pub env: Env,
     pub purpose: LaunchPurpose,
-    pub place: Option<ConfigLocation>,
+    pub location: Option<ConfigLocation>,
     /// The conversation that a fresh start replaces.
     pub replaces: Option<ConversationId>,
 }
 
 /// Changes nothing, so a worktree that is yet to be made passes.
-pub(crate) fn check_folder(session: &Session, seat: &SeatAttempt) -> Result<(), Refusal> {
+pub(crate) fn check_folder(session: &Session, seat: &SeatAttempt) -> Result<(), LaunchFailure> {
     let own = &seat.spec.cwd;
     if seat.spec.worktree && own.is_dir() {
         worktree_fault(session, &seat.address, own).map_or(Ok(()), Err)
@@ -52,7 +52,7 @@ pub(crate) fn build_command(
     step: &Step,
     history: Option<&History>,
     note: Option<&str>,
-) -> Result<SeatCommand, Refusal> {
+) -> Result<SeatCommand, LaunchFailure> {
     let SeatAttempt { address, spec, cwd, .. } = seat;
     let refused = |why: String| (FailureReason::LaunchRefused, why);
     let runtime = rig_runtime::named(&spec.runtime)
@@ -69,15 +69,15 @@ pub(crate) fn build_command(
     // A conversation stays where it is kept. A new one goes where the seat's last one did, unless
     // the seat's variables now say otherwise.
     let last = seat.last_launch().filter(|it| it.runtime == spec.runtime);
-    let usual = last.and_then(|it| it.place.as_ref());
-    let usual = usual.filter(|place| !environments.moves(place, &spec.env));
-    let pinned = resumed.map(|history| &history.place).or(usual);
+    let usual = last.and_then(|it| it.location.as_ref());
+    let usual = usual.filter(|location| !environments.moves(location, &spec.env));
+    let pinned = resumed.map(|history| &history.location).or(usual);
     let mut env = environments
         .for_seat(&session.home, address, &spec.env, pinned)
         .map_err(|missing| refused(format!("{missing}. {}", missing.hint())))?;
     let path_warning = agent.and_then(|agent| environments.lend_path(agent, &mut env, cwd));
-    let place = pinned.cloned().or_else(|| place_of(agent?, &env));
-    if agent.is_some() && place.is_none() {
+    let location = pinned.cloned().or_else(|| config_location(agent?, &env));
+    if agent.is_some() && location.is_none() {
         return Err(refused(
             "HOME is not set, so its runtime has nowhere to keep a conversation".to_owned(),
         ));
@@ -111,7 +111,7 @@ pub(crate) fn build_command(
     })?;
     launch.warnings.extend(path_warning);
     env.overlay(&launch.env);
-    Ok(SeatCommand { launch, env, purpose, place, replaces })
+    Ok(SeatCommand { launch, env, purpose, location, replaces })
 }
 
 /// Writes the seat's run folder, and returns what to record of the launch.
@@ -122,9 +122,9 @@ pub(crate) fn write_launch(
     command: SeatCommand,
     kind: LaunchKind,
 ) -> Result<LaunchRecord> {
-    let SeatCommand { launch, env, purpose, place, replaces } = command;
+    let SeatCommand { launch, env, purpose, location, replaces } = command;
     let is_interactive_shell = match kind {
-        LaunchKind::Seat => place.is_none() && seat.spec.command.is_none(),
+        LaunchKind::Seat => location.is_none() && seat.spec.command.is_none(),
         LaunchKind::RepairShell => {
             note_credentials(session, key, &env)?;
             true
@@ -140,7 +140,7 @@ pub(crate) fn write_launch(
             runtime: seat.spec.runtime.clone(),
             cwd: seat.cwd.clone(),
             purpose,
-            place,
+            location,
             kind,
             replaces,
         },

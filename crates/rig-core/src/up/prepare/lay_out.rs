@@ -5,11 +5,11 @@ use rig_model::{Check, FailureReason, FreshReason, Outcome};
 use rig_store::{LaunchKind, LaunchNotes, LaunchPurpose};
 
 use super::carry_over::{handover, note_for_agent, unreported_notes};
-use super::command::{Refusal, build_command, check_folder, write_launch};
+use super::command::{LaunchFailure, build_command, check_folder, write_launch};
 use super::prepared::{Findings, Launch, Next, Prepared};
 use super::workspace::Workspaces;
 use crate::error::Result;
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 use crate::mail::post_startup;
 use crate::session::Session;
 use crate::up::attempt::Attempt;
@@ -51,7 +51,7 @@ fn carry_out_step(
             Some(launch) => return Ok(Next::Watch(Box::new(launch))),
             None => keep(session, checked, findings)?,
         },
-        Step::Leave(why) if checked.seat.seen.life() == Life::Dead => {
+        Step::Leave(why) if checked.seat.seen.liveness() == Liveness::Dead => {
             Outcome::failed(FailureReason::LaunchError, why, checks)
         }
         Step::Leave(why) => Outcome::unverified(why, checks),
@@ -103,7 +103,7 @@ fn lay_out(
     attempt: &Attempt<'_>,
     checked: &mut Checked,
     findings: &mut Findings,
-) -> Result<Result<Launch, Refusal>> {
+) -> Result<Result<Launch, LaunchFailure>> {
     let (seat, step) = (&checked.seat, checked.step());
     if seat.spec.worktree
         && seat.spec.cwd.is_dir()
@@ -138,7 +138,7 @@ fn lay_out(
         boundaries: findings.boundaries.clone(),
         in_flight: findings.in_flight.clone(),
         accepted_loss: loss,
-        unheard: pending_note,
+        pending_note,
         handover,
         attempt: Some(attempt.id),
         history: checked.history_check(),
@@ -156,8 +156,8 @@ fn record_launch(session: &Session, Prepared { checked, next, .. }: &Prepared) -
         post_startup(session, address, &checked.seat.spec, record)?;
     }
     // A new conversation becomes the occupant only once its runtime has shown it.
-    if let (Step::Resume(token), Some(place)) = (checked.step(), &record.place) {
-        session.store.add_conversation(address, token, &record.runtime, place)?;
+    if let (Step::Resume(token), Some(location)) = (checked.step(), &record.location) {
+        session.store.add_conversation(address, token, &record.runtime, location)?;
         session.store.set_occupant(address, token)?;
     }
     Ok(())

@@ -11,6 +11,6 @@ mod workspace;
 
 pub(super) use boundaries::{conversation_boundary, runtime_boundary};
 pub(super) use briefing::changes;
-pub(super) use command::{Refusal, SeatCommand, build_command, check_folder, write_launch};
+pub(super) use command::{LaunchFailure, SeatCommand, build_command, check_folder, write_launch};
 pub(super) use lay_out::prepare;
 pub(super) use prepared::{Findings, Launch, Next, Prepared};

@@ -3,7 +3,7 @@
 use rig_model::receipt::{
     Action, Ancestor, BaselineKind, PaneEvidence, Receipt, SnapshotUsed, Timings,
 };
-use rig_receipt::{Packet, PacketSource};
+use rig_receipt::{Packet, PacketOrigin};
 
 use crate::session::Session;
 use crate::up::attempt::Attempt;
@@ -54,7 +54,7 @@ pub(super) fn packet(attempt: &Attempt<'_>, concluded: &Concluded) -> Packet {
     let Concluded { checked, findings, conclusion, .. } = concluded;
     let (seat, history) = (&checked.seat, checked.history.as_ref());
     let overview = history.map(|it| it.report.digest.clone()).unwrap_or_default();
-    let source = PacketSource::seat(&seat.address, &seat.spec.runtime, &seat.cwd);
+    let source = PacketOrigin::seat(&seat.address, &seat.spec.runtime, &seat.cwd);
     let mut packet = Packet::new(source, overview);
     packet.token = history.map(|it| it.conversation.token.clone());
     packet.outcome = Some(conclusion.outcome.summary().clone());

@@ -9,7 +9,7 @@ use rig_store::{EventKind, LaunchPurpose, NewEvent, OutcomeRecord, ReceiptRecord
 use super::receipts::{packet, receipt};
 use super::report::{rig_result, seat_report, warnings};
 use crate::error::{Error, Result};
-use crate::liveness::Life;
+use crate::liveness::Liveness;
 use crate::queue::restores::{announce_outcome, open_work};
 use crate::retention::apply_retention;
 use crate::session::Session;
@@ -47,7 +47,7 @@ pub(crate) fn publish(
             receipts.push(ReceiptRecord {
                 seat: seat.checked.seat.address.seat.clone(),
                 status: summary.status,
-                reason: summary.reason.clone().map(String::from),
+                reason: summary.reason.clone(),
                 token: seat.token().cloned(),
                 digest,
             });
@@ -85,7 +85,7 @@ pub(crate) fn publish(
 
 /// Such a seat keeps the outcome that is on record: a failed survey must not overwrite it.
 fn may_be_running_unseen(seat: &Concluded) -> bool {
-    matches!(seat.checked.seat.seen.life(), Life::Unknown(_))
+    matches!(seat.checked.seat.seen.liveness(), Liveness::Unknown(_))
 }
 
 /// Seats that this attempt left out count by their outcomes on record.
@@ -97,8 +97,8 @@ fn result_of_attempt(
     let mut records = session.store.seats(Some(rig))?;
     for unseen in seats.iter().filter(|seat| may_be_running_unseen(seat)) {
         let record = records.iter_mut().find(|it| it.address == unseen.checked.seat.address);
-        if let Some(recorded) = record.and_then(|it| it.settled.as_mut()) {
-            recorded.standing = unseen.conclusion.outcome.summary().clone();
+        if let Some(recorded) = record.and_then(|it| it.outcome.as_mut()) {
+            recorded.summary = unseen.conclusion.outcome.summary().clone();
         }
     }
     Ok(rig_result(session, &records))
@@ -115,7 +115,7 @@ fn record_outcome(session: &Session, attempt: AttemptId, concluded: &Concluded) 
             None if is_kept => checked.seat.last_outcome().and_then(|it| it.launch.clone()),
             None => None,
         },
-        standing: summary.clone(),
+        summary: summary.clone(),
         token: concluded.token().cloned(),
         is_first_launch: findings.is_first_launch,
     };
@@ -124,12 +124,12 @@ fn record_outcome(session: &Session, attempt: AttemptId, concluded: &Concluded) 
     // The launcher does this too, but the conversation must be on record before it is reported.
     if let (Status::Fresh, Some(Launch { record: launch, .. }), Some(token)) =
         (summary.status, launch, &record.token)
-        && let (LaunchPurpose::Fresh { .. }, Some(place)) = (&launch.purpose, &launch.place)
+        && let (LaunchPurpose::Fresh { .. }, Some(location)) = (&launch.purpose, &launch.location)
         && RunDir::of(&session.home, address)
             .status()
             .is_none_or(|it| it.token.is_none_or(|shown| shown == *token))
     {
-        session.store.add_conversation(address, token, &launch.runtime, place)?;
+        session.store.add_conversation(address, token, &launch.runtime, location)?;
         session.store.set_occupant(address, token)?;
     }
     if !is_kept {

@@ -9,7 +9,7 @@ use rig_store::{DefinitionHash, SeatRecord};
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::status::standing_result;
+use crate::status::current_result;
 use crate::up::conclude::Concluded;
 use crate::up::goal::Goal;
 use crate::up::obstacle::Situation;
@@ -27,7 +27,7 @@ pub(crate) fn repeat_last_result(
     let kept = |it: &Planned| {
         let last = it.seat.last_outcome()?;
         let situation = Situation::new(&it.seat, &it.step, None);
-        Some(basic_report(session, last.attempt, &situation, &last.standing, last.token.as_ref()))
+        Some(basic_report(session, last.attempt, &situation, &last.summary, last.token.as_ref()))
     };
     Ok(UpReport {
         rig_name: rig.clone(),
@@ -90,12 +90,12 @@ pub(super) fn rig_result(session: &Session, seats: &[SeatRecord]) -> Option<RigR
         let status = RunDir::of(&session.home, &seat.address).status();
         !seat.is_dropped
             && !seat.is_parked
-            && (seat.settled.is_none()
+            && (seat.outcome.is_none()
                 || status.is_some_and(|it| {
-                    it.ending.is_some() || presence(&it.launcher) == Presence::Gone
+                    it.launch_end.is_some() || presence(&it.launcher) == Presence::Gone
                 }))
     };
-    match standing_result(seats.iter()) {
+    match current_result(seats.iter()) {
         Some(RigResult::FullyRestored) if seats.iter().any(is_down) => {
             Some(RigResult::PartiallyRestored)
         }
@@ -127,7 +127,7 @@ pub(crate) fn warnings<'a>(
 fn warning_for_kept(kept: &SeatAttempt) -> Option<String> {
     let (Address { rig, seat }, launch) = (&kept.address, kept.last_launch()?);
     let has_no_runtime = kept.seen.status.as_ref().is_some_and(|it| it.runtime.is_none());
-    if launch.is_repair_shell() && (launch.place.is_none() || has_no_runtime) {
+    if launch.is_repair_shell() && (launch.location.is_none() || has_no_runtime) {
         Some(format!(
             "a shell is open in its pane; exit that, or run `rig up {rig} --restart {seat}`"
         ))

@@ -1,8 +1,0 @@
-//! Former names, kept until their callers have moved.
-
-impl crate::Tmux {
-    #[deprecated(note = "panes")]
-    pub fn survey(&self) -> Result<Vec<crate::Pane>, crate::TmuxError> {
-        self.panes()
-    }
-}
