@@ -47,3 +47,19 @@ fn each_link_leads_to_a_file_and_its_heading() {
         }
     }
 }
+
+#[test]
+fn each_path_in_the_architecture_exists() {
+    let page = fs::read_to_string(checkout().join("docs/architecture.md")).unwrap();
+    let quoted = page.split('`').skip(1).step_by(2).filter(|text| !text.contains("NAME"));
+    let paths: Vec<_> = quoted
+        .filter_map(|text| match text.split_once('/')? {
+            (name, rest) if name.starts_with("rig-") => Some(format!("crates/{name}/src/{rest}")),
+            ("crates" | "tests" | "xtask", _) => Some(text.to_owned()),
+            _ => None,
+        })
+        .collect();
+    assert!(!paths.is_empty());
+    let missing: Vec<_> = paths.iter().filter(|path| !checkout().join(path).exists()).collect();
+    assert!(missing.is_empty(), "there is no {missing:?}");
+}
