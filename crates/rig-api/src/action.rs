@@ -2,7 +2,7 @@
 //! commands, and the dashboard offers it as keys.
 
 use rig_model::mail::Reason;
-use rig_model::{Address, ConversationId, SeatState, Status};
+use rig_model::{Address, ConversationId, OutcomeKind, SeatState};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -146,13 +146,13 @@ impl Offer {
     }
 
     /// The first thing to do for a seat that needs attention, from its state now and its outcome.
-    pub fn for_seat(state: SeatState, outcome: Option<Status>) -> Self {
+    pub fn for_seat(state: SeatState, outcome: Option<OutcomeKind>) -> Self {
         match (state, outcome) {
             (SeatState::Exited, _) => {
                 offer(Action::Up(UpChoice::Plain), "bring back what has exited")
             }
             (SeatState::NeedsInput, _) => offer(Action::Attach, "answer it"),
-            (_, Some(Status::AttentionRequired | Status::Failed)) => {
+            (_, Some(OutcomeKind::AttentionRequired | OutcomeKind::Failed)) => {
                 offer(Action::Reconcile, "check it again")
             }
             _ => offer(Action::Attach, "see what it is waiting for"),
@@ -230,10 +230,13 @@ mod tests {
 
     #[test]
     fn reconciling_is_offered_only_where_it_would_not_be_refused() {
-        for &outcome in Status::ALL {
+        for &outcome in OutcomeKind::ALL {
             let is_offered =
                 Offer::for_seat(SeatState::Unknown, Some(outcome)).action == Action::Reconcile;
-            assert_eq!(is_offered, matches!(outcome, Status::AttentionRequired | Status::Failed));
+            assert_eq!(
+                is_offered,
+                matches!(outcome, OutcomeKind::AttentionRequired | OutcomeKind::Failed)
+            );
         }
     }
 

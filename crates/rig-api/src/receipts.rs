@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rig_model::packet::PacketRuntime;
 use rig_model::receipt::{Receipt, Reconciliation};
 use rig_model::{
-    AttemptId, ConversationId, OutcomeReason, RigName, RigResult, SeatId, SnapshotId, Status,
+    AttemptId, ConversationId, OutcomeKind, OutcomeReason, RigName, RigResult, SeatId, SnapshotId,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,7 +100,7 @@ pub struct AttemptSummary {
 #[serde(rename_all = "camelCase")]
 pub struct ReceiptSummary {
     pub logical_id: SeatId,
-    pub status: Status,
+    pub status: OutcomeKind,
     pub reason: Option<OutcomeReason>,
     pub resume_token: Option<ConversationId>,
     pub receipt_path: PathBuf,

@@ -1,6 +1,6 @@
 //! Checking a seat again after a person has acted in its pane.
 
-use rig_model::{Checks, Loss, OutcomeReason, RigName, SeatId, Status};
+use rig_model::{Checks, Loss, OutcomeKind, OutcomeReason, RigName, SeatId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub struct ReconcileReport {
     pub logical_id: SeatId,
     pub upgraded: bool,
     /// The seat's outcome now.
-    pub status: Status,
+    pub status: OutcomeKind,
     /// Why it was not upgraded, or else why it is `fresh`.
     pub reason: Option<OutcomeReason>,
     pub checks: Checks,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rig_model::{Address, CheckName, Status};
+use rig_model::{Address, CheckName, OutcomeKind};
 use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
@@ -42,7 +42,7 @@ pub enum SeatProgress {
     Launching,
     /// It is launched, and this check has yet to pass.
     Awaiting(CheckName),
-    Settled(Status),
+    Settled(OutcomeKind),
 }
 
 /// A front end's handle on a service. It always calls as the same caller.

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use rig_model::{Address, ConversationId, Edge, RigName, RigResult, SeatId, SeatState, Status};
+use rig_model::{
+    Address, ConversationId, Edge, OutcomeKind, RigName, RigResult, SeatId, SeatState,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +88,7 @@ pub struct SeatStatus {
     /// What is true now.
     pub state: SeatState,
     /// What the last attempt found.
-    pub restore_outcome: Option<Status>,
+    pub restore_outcome: Option<OutcomeKind>,
     pub resume_token: Option<ConversationId>,
     pub resume_command: Option<String>,
     pub transcript_path: Option<PathBuf>,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rig_model::{
-    Address, AttemptId, ConversationId, Env, OutcomeReason, RigName, RigResult, SeatId, SnapshotId,
-    Status,
+    Address, AttemptId, ConversationId, Env, OutcomeKind, OutcomeReason, RigName, RigResult,
+    SeatId, SnapshotId,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -127,7 +127,7 @@ pub struct UpReport {
 pub struct SeatReport {
     pub logical_id: SeatId,
     pub runtime: String,
-    pub status: Status,
+    pub status: OutcomeKind,
     pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub action: rig_model::receipt::Action,

@@ -1,6 +1,6 @@
 //! A seat as it sees itself.
 
-use rig_model::{EdgeKind, RigName, SeatId, Status};
+use rig_model::{EdgeKind, OutcomeKind, RigName, SeatId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub struct Whoami {
 pub struct SeatIdentity {
     pub identity: Member,
     /// What the last attempt found.
-    pub restore_outcome: Option<Status>,
+    pub restore_outcome: Option<OutcomeKind>,
     /// Whether its MCP tools may stop, launch and remove seats.
     pub manages_seats: bool,
     /// The rigs that it may reach besides its own.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rig_model::{
-    Address, AttemptId, ConversationId, Explain, RigName, SnapshotId, Status, closest_name,
+    Address, AttemptId, ConversationId, Explain, OutcomeKind, RigName, SnapshotId, closest_name,
 };
 use rig_store::RigRecord;
 
@@ -38,7 +38,7 @@ pub enum Error {
     #[error(
         "{address} is {status}, and only a failed or attention_required seat can be reconciled"
     )]
-    NotUpgradable { address: Address, status: Status },
+    NotUpgradable { address: Address, status: OutcomeKind },
     #[error("there is no receipt for {address}{}", attempt.map(|id| format!(" in attempt {id}")).unwrap_or_default())]
     NoReceipt { address: Address, attempt: Option<AttemptId> },
     #[error("{0} has no conversation")]
@@ -176,7 +176,7 @@ impl Explain for Error {
             Self::NoAttempt(address) | Self::NoPane(address) => {
                 format!("Start it with `rig up {}`.", address.rig)
             }
-            Self::NotUpgradable { address, status: Status::AwaitingDecision } => {
+            Self::NotUpgradable { address, status: OutcomeKind::AwaitingDecision } => {
                 format!("`rig up {}` prints its choices.", address.rig)
             }
             Self::NotUpgradable { address, .. } => format!(

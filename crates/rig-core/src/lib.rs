@@ -1,5 +1,6 @@
 //! All that `rig` does on request. [`Core`] is the one entry, and the daemon alone has a second,
-//! [`DaemonCore`]. A folder here is a feature, and a file is something that features share.
+//! [`DaemonCore`]. Each feature has a folder. What features share is in the files beside those, and in
+//! `config`, `conversations`, `environment`, `session` and `worktree`.
 
 mod access;
 mod attach;

@@ -8,7 +8,7 @@ use rig_runtime::{BaseFile, RecordId};
 use serde::{Deserialize, Serialize};
 
 use crate::file::extent::Extent;
-use crate::observations::{LiveObservations, MissingTurns};
+use crate::seen_live::{MissingTurns, SeenLive};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -19,7 +19,7 @@ pub struct HistoryBaseline {
     pub(crate) main: Option<ConversationId>,
     pub(crate) divergence: Option<String>,
     #[serde(rename = "witnessed")]
-    pub(crate) observed: LiveObservations,
+    pub(crate) observed: SeenLive,
 }
 
 /// The copy of one file, for as long as the file only grew. When the file is cut or rewritten, a
@@ -42,8 +42,8 @@ pub(crate) struct Edition {
     pub(crate) totals: ConversationTotals,
     pub(crate) accepted: Option<AcceptedLoss>,
     /// Only the value in the vault's latest edition is read.
-    #[serde(rename = "witnessed", default, skip_serializing_if = "LiveObservations::is_empty")]
-    pub(crate) observed: LiveObservations,
+    #[serde(rename = "witnessed", default, skip_serializing_if = "SeenLive::is_empty")]
+    pub(crate) observed: SeenLive,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::baseline::HistoryBaseline;
 use crate::conversation::Conversation;
 use crate::error::{HistoryError, Result};
-use crate::observations::MissingTurns;
+use crate::seen_live::MissingTurns;
 
 /// The evidence of one conversation's newest turns. It is stored in a seat's turn log.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

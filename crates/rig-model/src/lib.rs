@@ -41,7 +41,7 @@ pub use ids::{
 };
 pub use message_text::{MAX_MESSAGE_BYTES, MessageTextError, read_message_text};
 pub use occupant::{Occupant, OccupantCandidate, choose_occupant};
-pub use outcome::{Outcome, OutcomeSummary, Status};
+pub use outcome::{Outcome, OutcomeKind, OutcomeSummary};
 pub use process::{Exit, Presence, ProcessId};
 pub use reason::{DecisionReason, Dialog, FailedCheck, FailureReason, FreshReason, OutcomeReason};
 pub use redact::{REDACTED, Redactor};

@@ -9,7 +9,8 @@ use crate::{
 
 crate::words! {
     /// The word for an outcome.
-    pub enum Status {
+    #[schemars(rename = "Status")]
+    pub enum OutcomeKind {
         Resumed = "resumed",
         Fresh = "fresh",
         AwaitingDecision = "awaiting-decision",
@@ -19,7 +20,7 @@ crate::words! {
     }
 }
 
-impl Status {
+impl OutcomeKind {
     pub fn needs_a_person(self) -> bool {
         matches!(self, Self::AwaitingDecision | Self::AttentionRequired | Self::Failed)
     }
@@ -36,7 +37,7 @@ pub struct Outcome {
 /// An outcome without its checks, as it is stored and shown.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct OutcomeSummary {
-    pub status: Status,
+    pub status: OutcomeKind,
     /// An open set of words; null for `resumed`.
     pub reason: Option<OutcomeReason>,
     pub detail: String,
@@ -51,7 +52,7 @@ impl OutcomeSummary {
 
 impl Outcome {
     fn new(
-        status: Status,
+        status: OutcomeKind,
         reason: Option<OutcomeReason>,
         detail: impl Into<String>,
         checks: Checks,
@@ -61,11 +62,11 @@ impl Outcome {
     }
 
     pub fn resumed(proof: Proof, detail: impl Into<String>) -> Self {
-        Self::new(Status::Resumed, None, detail, proof.into())
+        Self::new(OutcomeKind::Resumed, None, detail, proof.into())
     }
 
     pub fn fresh(reason: FreshReason, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::Fresh, Some(OutcomeReason::Fresh(reason)), detail, checks)
+        Self::new(OutcomeKind::Fresh, Some(OutcomeReason::Fresh(reason)), detail, checks)
     }
 
     pub fn awaiting_decision(
@@ -74,20 +75,30 @@ impl Outcome {
         loss: Option<Loss>,
         checks: Checks,
     ) -> Self {
-        Self::new(Status::AwaitingDecision, Some(OutcomeReason::Decision(reason)), detail, checks)
-            .with_loss(loss)
+        Self::new(
+            OutcomeKind::AwaitingDecision,
+            Some(OutcomeReason::Decision(reason)),
+            detail,
+            checks,
+        )
+        .with_loss(loss)
     }
 
     pub fn at_dialog(dialog: Dialog, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::AttentionRequired, Some(OutcomeReason::Dialog(dialog)), detail, checks)
+        Self::new(
+            OutcomeKind::AttentionRequired,
+            Some(OutcomeReason::Dialog(dialog)),
+            detail,
+            checks,
+        )
     }
 
     pub fn unverified(detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::AttentionRequired, Some(OutcomeReason::Unverified), detail, checks)
+        Self::new(OutcomeKind::AttentionRequired, Some(OutcomeReason::Unverified), detail, checks)
     }
 
     pub fn failed(reason: FailureReason, detail: impl Into<String>, checks: Checks) -> Self {
-        Self::new(Status::Failed, Some(OutcomeReason::Failure(reason)), detail, checks)
+        Self::new(OutcomeKind::Failed, Some(OutcomeReason::Failure(reason)), detail, checks)
     }
 
     /// `None` unless checks 2 to 5 passed, and either check 1 did or the loss is stated.
@@ -100,14 +111,14 @@ impl Outcome {
         if !checks.live_checks_passed() || !is_history_accounted_for {
             return None;
         }
-        Some(Self::new(Status::OperatorRecovered, None, detail, checks).with_loss(loss))
+        Some(Self::new(OutcomeKind::OperatorRecovered, None, detail, checks).with_loss(loss))
     }
 
     /// Rebuilds a stored outcome. `None` if its checks do not support its status.
     pub fn from_stored(summary: OutcomeSummary, checks: Checks) -> Option<Self> {
         match summary.status {
-            Status::Resumed => Some(Self::resumed(checks.prove().ok()?, summary.detail)),
-            Status::OperatorRecovered => {
+            OutcomeKind::Resumed => Some(Self::resumed(checks.prove().ok()?, summary.detail)),
+            OutcomeKind::OperatorRecovered => {
                 Self::operator_recovered(summary.detail, summary.loss, checks)
             }
             _ => Some(Self { summary, checks }),
@@ -123,7 +134,7 @@ impl Outcome {
         self.summary.detail += more;
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> OutcomeKind {
         self.summary.status
     }
 
@@ -161,7 +172,7 @@ mod tests {
 
         #[test]
         fn a_stored_word_is_not_taken_on_trust(checks in any_checks()) {
-            let claim = OutcomeSummary { status: Status::Resumed, reason: None, detail: String::new(), loss: None };
+            let claim = OutcomeSummary { status: OutcomeKind::Resumed, reason: None, detail: String::new(), loss: None };
             prop_assert_eq!(Outcome::from_stored(claim, checks.clone()).is_some(), checks.prove().is_ok());
         }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::reason::OutcomeReason;
 use crate::{
     Address, AttemptId, Boundary, Checks, ConversationId, Exit, Fingerprint, InFlight, Loss,
-    Outcome, ProcessId, Redactor, Repair, RigName, SeatId, SnapshotId, Status,
+    Outcome, OutcomeKind, ProcessId, Redactor, Repair, RigName, SeatId, SnapshotId,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -49,7 +49,7 @@ pub struct Receipt {
     pub rig_name: RigName,
     pub logical_id: SeatId,
     pub address: String,
-    pub outcome: Status,
+    pub outcome: OutcomeKind,
     /// An open set of words; null for `resumed`.
     pub reason: Option<OutcomeReason>,
     pub detail: String,
@@ -174,7 +174,7 @@ pub struct Reconciliation {
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,
     pub upgraded: bool,
-    pub status: Status,
+    pub status: OutcomeKind,
     pub reason: Option<OutcomeReason>,
     pub checks: Checks,
     pub loss: Option<Loss>,

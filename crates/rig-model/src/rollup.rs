@@ -1,6 +1,6 @@
 //! One word for a whole rig, from its seats' outcomes.
 
-use crate::Status;
+use crate::OutcomeKind;
 
 crate::words! {
     pub enum RigResult {
@@ -13,7 +13,7 @@ crate::words! {
 /// What the rollup needs to know of a seat.
 #[derive(Debug, Clone, Copy)]
 pub struct SeatResult {
-    pub status: Status,
+    pub status: OutcomeKind,
     pub is_agent: bool,
     pub has_loss: bool,
     /// A first launch restores nothing, so it only has to come up.
@@ -23,15 +23,17 @@ pub struct SeatResult {
 impl SeatResult {
     /// A seat that needs attention is left running, or is not known to be dead.
     fn is_alive(&self) -> bool {
-        !matches!(self.status, Status::Failed | Status::AwaitingDecision)
+        !matches!(self.status, OutcomeKind::Failed | OutcomeKind::AwaitingDecision)
     }
 
     fn is_fully_restored(&self) -> bool {
         match self.status {
-            Status::Resumed => true,
-            Status::OperatorRecovered => !self.has_loss,
-            Status::Fresh => !self.is_agent || self.is_first_launch,
-            Status::AwaitingDecision | Status::AttentionRequired | Status::Failed => false,
+            OutcomeKind::Resumed => true,
+            OutcomeKind::OperatorRecovered => !self.has_loss,
+            OutcomeKind::Fresh => !self.is_agent || self.is_first_launch,
+            OutcomeKind::AwaitingDecision
+            | OutcomeKind::AttentionRequired
+            | OutcomeKind::Failed => false,
         }
     }
 }
@@ -60,7 +62,7 @@ mod tests {
     use super::*;
 
     fn any_seat() -> impl Strategy<Value = SeatResult> {
-        (prop::sample::select(Status::ALL), any::<bool>(), any::<bool>()).prop_map(
+        (prop::sample::select(OutcomeKind::ALL), any::<bool>(), any::<bool>()).prop_map(
             |(status, is_agent, has_loss)| SeatResult {
                 status,
                 is_agent,
@@ -78,16 +80,16 @@ mod tests {
         #[test]
         fn fully_restored_means_that_no_agent_forgot_anything(seats in any_rig()) {
             let all_back = seats.iter().all(|seat| {
-                seat.status == Status::Resumed
-                    || (seat.status == Status::OperatorRecovered && !seat.has_loss)
-                    || (seat.status == Status::Fresh && !seat.is_agent)
+                seat.status == OutcomeKind::Resumed
+                    || (seat.status == OutcomeKind::OperatorRecovered && !seat.has_loss)
+                    || (seat.status == OutcomeKind::Fresh && !seat.is_agent)
             });
             prop_assert_eq!(rollup(&seats) == Some(RigResult::FullyRestored), all_back);
         }
 
         #[test]
         fn failed_means_that_nothing_or_no_agent_is_alive(seats in any_rig()) {
-            let dead = |seat: &SeatResult| [Status::Failed, Status::AwaitingDecision].contains(&seat.status);
+            let dead = |seat: &SeatResult| [OutcomeKind::Failed, OutcomeKind::AwaitingDecision].contains(&seat.status);
             let agents: Vec<_> = seats.iter().copied().filter(|seat| seat.is_agent).collect();
             let expected = seats.iter().all(dead) || (!agents.is_empty() && agents.iter().all(dead));
             prop_assert_eq!(rollup(&seats) == Some(RigResult::Failed), expected);
@@ -101,7 +103,7 @@ mod tests {
 
         #[test]
         fn a_healthy_first_launch_neither_spoils_a_restore_nor_completes_one(seats in any_rig()) {
-            let added = SeatResult { status: Status::Fresh, is_agent: true, has_loss: false, is_first_launch: true };
+            let added = SeatResult { status: OutcomeKind::Fresh, is_agent: true, has_loss: false, is_first_launch: true };
             let grown: Vec<_> = seats.iter().rev().copied().chain([added]).collect();
             let expected = rollup(&seats).map(|result| match result {
                 RigResult::Failed => RigResult::PartiallyRestored,

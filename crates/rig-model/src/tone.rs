@@ -1,6 +1,6 @@
 //! One colour for each kind of news, the same in every command and in the dashboard.
 
-use crate::{BoundaryState, CheckResult, RigResult, SeatState, Status};
+use crate::{BoundaryState, CheckResult, OutcomeKind, RigResult, SeatState};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -13,7 +13,7 @@ pub enum Tone {
     Bad,
 }
 
-impl Status {
+impl OutcomeKind {
     pub fn tone(self) -> Tone {
         match self {
             Self::Resumed | Self::OperatorRecovered => Tone::Good,

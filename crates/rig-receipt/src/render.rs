@@ -2,7 +2,9 @@
 //! for instructions from `rig`.
 
 use rig_model::packet::Summary;
-use rig_model::{ConversationOverview, InFlight, Redactor, Status, TranscriptMessage, counted};
+use rig_model::{
+    ConversationOverview, InFlight, OutcomeKind, Redactor, TranscriptMessage, counted,
+};
 
 use crate::layout::{LATEST, TOUCHED, TRANSCRIPT};
 use crate::packet::{Packet, most_touched_first};
@@ -25,7 +27,7 @@ fn section(title: &str, items: impl IntoIterator<Item = String>, redactor: &Reda
 
 pub(crate) fn instructions(packet: &Packet, summary: &Summary, redactor: &Redactor) -> String {
     let memory = match packet.outcome.as_ref().map(|outcome| outcome.status) {
-        Some(Status::Resumed) => {
+        Some(OutcomeKind::Resumed) => {
             "The seat's conversation was resumed. This packet is a record of it."
         }
         _ if packet.overview.message_count == 0 => "No earlier message is on record for this seat.",

@@ -47,7 +47,7 @@ fn describe(error: &ValidationError) -> Vec<Violation> {
 mod tests {
     use rig_model::packet::Summary;
     use rig_model::receipt::Receipt;
-    use rig_model::{Check, CheckResult, Checks, Status};
+    use rig_model::{Check, CheckResult, Checks, OutcomeKind};
     use schemars::generate::SchemaSettings;
     use serde_json::json;
 
@@ -59,7 +59,7 @@ mod tests {
     }
 
     /// A rule that `status` needs every check but the first `skipped` to have passed.
-    fn needs_passes(status: Status, skipped: usize) -> Value {
+    fn needs_passes(status: OutcomeKind, skipped: usize) -> Value {
         let passed = json!({"properties": {"result": {"const": CheckResult::Passed}}});
         let names = Checks::not_launched(Check::unknown("")).each().map(|(name, _)| name.as_str());
         let checks: Value = names[skipped..].iter().map(|name| (*name, passed.clone())).collect();
@@ -82,8 +82,10 @@ mod tests {
     #[test]
     fn the_receipt_schema_is_current() {
         let mut schema = schema_of::<Receipt>();
-        schema["allOf"] =
-            json!([needs_passes(Status::Resumed, 0), needs_passes(Status::OperatorRecovered, 1)]);
+        schema["allOf"] = json!([
+            needs_passes(OutcomeKind::Resumed, 0),
+            needs_passes(OutcomeKind::OperatorRecovered, 1)
+        ]);
         assert_current("receipt.json", schema);
     }
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rig_model::receipt::{Receipt, Reconciliation, Timings};
 use rig_model::{
-    Address, AttemptId, Check, Checks, ConversationOverview, InFlight, Outcome, Redactor, Role,
-    Status, ToolCall, TranscriptMessage,
+    Address, AttemptId, Check, Checks, ConversationOverview, InFlight, Outcome, OutcomeKind,
+    Redactor, Role, ToolCall, TranscriptMessage,
 };
 use rig_receipt::{
     FullTranscript, Packet, PacketError, PacketOrigin, append_reconciliation, packet_path, publish,
@@ -103,7 +103,7 @@ fn each_change_is_found_and_reconciliations_are_none() {
     let checked = [false, true].map(|upgraded| Reconciliation {
         at: Timestamp::now(),
         upgraded,
-        status: Status::Failed,
+        status: OutcomeKind::Failed,
         reason: None,
         checks: Checks::not_launched(Check::unknown("")),
         loss: None,

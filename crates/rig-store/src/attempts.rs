@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use rig_model::{
-    AttemptId, ConversationId, OutcomeReason, ProcessId, RigName, RigResult, SeatId, SnapshotId,
-    Status,
+    AttemptId, ConversationId, OutcomeKind, OutcomeReason, ProcessId, RigName, RigResult, SeatId,
+    SnapshotId,
 };
 use rusqlite::{Row, params};
 
@@ -26,7 +26,7 @@ pub struct AttemptRecord {
 #[derive(Debug, Clone)]
 pub struct ReceiptRecord {
     pub seat: SeatId,
-    pub status: Status,
+    pub status: OutcomeKind,
     pub reason: Option<OutcomeReason>,
     pub token: Option<ConversationId>,
     /// The hash of `receipt.json`, by which an edit is detected.

@@ -23,6 +23,7 @@ pub struct SeatRecord {
     pub definition: DefinitionHash,
     /// Whether the seat is no longer in the stored spec.
     pub is_dropped: bool,
+    /// Whether it was stopped with `down --seat`. Only the next `rig up` brings it back.
     pub is_parked: bool,
     /// Whether any launch of it has ever come up.
     pub has_run: bool,

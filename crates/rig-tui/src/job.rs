@@ -4,7 +4,7 @@ use rig_api::{
     ChoiceReport, Choices, Client, Failure, ListChoices, Outgoing, Reconcile, SeatRef, SendMessage,
     TakeChoice, UpChoice,
 };
-use rig_model::{Address, Status, Tone};
+use rig_model::{Address, OutcomeKind, Tone};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Job {
@@ -63,7 +63,7 @@ impl Job {
 
 fn outcome_notice(
     lead: &str,
-    status: Status,
+    status: OutcomeKind,
     reason: Option<impl std::fmt::Display>,
     notes: impl IntoIterator<Item = String>,
 ) -> JobOutput {

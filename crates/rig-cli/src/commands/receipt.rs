@@ -1,7 +1,7 @@
 //! `receipt list`, `show` and `verify`.
 
 use rig_api::{AttemptState, AttemptSummary, ShownReceipt, Verification};
-use rig_model::{AttemptId, CheckResult, Checks, Status};
+use rig_model::{AttemptId, CheckResult, Checks, OutcomeKind};
 
 use crate::args::SeatArg;
 use crate::context::{CommandResult, Context};
@@ -79,7 +79,7 @@ impl Show for Vec<AttemptSummary> {
                 }
                 (state, _) => Cell::toned(state, Tone::Warning),
             };
-            let counts = Status::ALL.iter().map(|&status| {
+            let counts = OutcomeKind::ALL.iter().map(|&status| {
                 (attempt.nodes.iter().filter(|it| it.status == status).count(), status)
             });
             let seats: Vec<_> = counts

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rig_api::{Failure, Folder, Intent, Plan, PlanUp, UpReport, check_variable_name};
-use rig_model::{Env, RigName, Status, counted};
+use rig_model::{Env, OutcomeKind, RigName, counted};
 
 use crate::args::choices::ChoiceFlags;
 use crate::context::{CommandResult, Context};
@@ -104,7 +104,7 @@ impl Show for UpReport {
             let reason = node
                 .reason
                 .as_ref()
-                .filter(|_| node.status != Status::Fresh)
+                .filter(|_| node.status != OutcomeKind::Fresh)
                 .map(|reason| format!("{reason}: "));
             let kept =
                 (node.action == rig_model::receipt::Action::Kept).then_some(" (already running)");

@@ -1,7 +1,7 @@
 //! Words that are printed in a colour of their own.
 
 pub(crate) use rig_model::Tone;
-use rig_model::{BoundaryState, CheckResult, RigResult, SeatState, Status};
+use rig_model::{BoundaryState, CheckResult, OutcomeKind, RigResult, SeatState};
 
 pub(crate) trait Toned: std::fmt::Display {
     fn tone(&self) -> Tone;
@@ -17,4 +17,4 @@ macro_rules! toned_by_the_model {
     };
 }
 
-toned_by_the_model!(BoundaryState, CheckResult, RigResult, SeatState, Status);
+toned_by_the_model!(BoundaryState, CheckResult, RigResult, SeatState, OutcomeKind);

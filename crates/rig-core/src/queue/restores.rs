@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rig_mail::Sender;
 use rig_model::{
-    Address, EdgeKind, FreshReason, OutcomeReason, OutcomeSummary, RigName, SeatId, Status,
+    Address, EdgeKind, FreshReason, OutcomeKind, OutcomeReason, OutcomeSummary, RigName, SeatId,
 };
 use rig_queue::{fresh_start_notice, headline};
 
@@ -27,7 +27,7 @@ pub(crate) fn announce_outcome(
     address: &Address,
     outcome: &OutcomeSummary,
 ) -> Result<(), Error> {
-    let has_forgotten = outcome.status == Status::Fresh
+    let has_forgotten = outcome.status == OutcomeKind::Fresh
         && matches!(
             outcome.reason,
             Some(OutcomeReason::Fresh(FreshReason::Policy | FreshReason::Requested))

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rig_api::{Reconcile, ReconcileReport};
 use rig_model::receipt::Reconciliation;
-use rig_model::{Address, Checks, FailedCheck, Loss, Outcome, OutcomeReason, Status};
+use rig_model::{Address, Checks, FailedCheck, Loss, Outcome, OutcomeKind, OutcomeReason};
 use rig_seat::RunDir;
 use rig_store::{EventKind, LaunchPurpose, LaunchRecord, NewEvent, OutcomeRecord};
 
@@ -37,7 +37,7 @@ pub(crate) fn reconcile(
     let seat = session.existing_seat(address)?;
     let last = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(address.clone()))?;
     let status = last.summary.status;
-    if !matches!(status, Status::Failed | Status::AttentionRequired) {
+    if !matches!(status, OutcomeKind::Failed | OutcomeKind::AttentionRequired) {
         return Err(Error::NotUpgradable { address: address.clone(), status });
     }
     let probe = probe_until_settled(session, &seat, timeout)?;

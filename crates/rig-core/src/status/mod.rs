@@ -6,7 +6,7 @@ mod warnings;
 
 use rig_api::{RigState, RigStatus, SeatStatus};
 use rig_model::{
-    ConversationId, RigName, RigResult, SeatResult, SeatState, Status, TurnError, rollup,
+    ConversationId, OutcomeKind, RigName, RigResult, SeatResult, SeatState, TurnError, rollup,
 };
 use rig_runtime::{Activity, Agent};
 use rig_seat::{PaneContent, RunDir, observe};
@@ -109,7 +109,7 @@ fn seat_status(
             && (matches!(
                 live.state,
                 SeatState::Exited | SeatState::NeedsInput | SeatState::Unknown
-            ) || restore_outcome.is_some_and(Status::needs_a_person)
+            ) || restore_outcome.is_some_and(OutcomeKind::needs_a_person)
                 || is_stalled),
         warnings,
     };

@@ -4,7 +4,7 @@ use rig_api::{
     Action, ChoiceReport, Choices, Intent, ListChoices, Monitor, Offer, PlannedSeat, SeatRef,
     TakeChoice, UpChoice,
 };
-use rig_model::{Address, DecisionReason, Env, OutcomeReason, Status};
+use rig_model::{Address, DecisionReason, Env, OutcomeKind, OutcomeReason};
 
 use super::check::Checked;
 use super::obstacle::Situation;
@@ -23,11 +23,11 @@ pub(crate) fn list_choices(session: &Session, request: ListChoices) -> Result<Ch
     let choices = match (plan.intent, record.outcome_of_launch()) {
         (Intent::Fresh, _) => vec![UpChoice::Plain],
         (Intent::Resume, _) => vec![UpChoice::Plain, UpChoice::Fresh],
-        (Intent::Keep, Some(last)) if last.status == Status::AttentionRequired => {
+        (Intent::Keep, Some(last)) if last.status == OutcomeKind::AttentionRequired => {
             up_choices(situation.offers(last.status, last.reason.as_ref()))
         }
         (Intent::Ask, _) => {
-            let offers = situation.offers(Status::AwaitingDecision, plan.reason.as_ref());
+            let offers = situation.offers(OutcomeKind::AwaitingDecision, plan.reason.as_ref());
             those_that_work(session, &plan, &checked, up_choices(offers))?
         }
         // Only trying again is offered, and the plan has just shown that it would not help.

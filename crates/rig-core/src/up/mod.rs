@@ -1,19 +1,5 @@
-//! Making seats run. [`orchestrator`] takes an attempt through these steps, and each step turns
-//! the type of the one before into its own:
-//!
-//! | Step | Does | A seat is then |
-//! |---|---|---|
-//! | [`goal`] | Finds the team that should run, and its variables | |
-//! | [`plan`] | Surveys the rig, and chooses a step for each seat | `Planned` |
-//! | [`restart`] | Stops the live seats that are to be launched again | |
-//! | [`intent`] | Records the snapshot, the team and the attempt | |
-//! | [`check`] | Runs check 1, and repairs from the vault | `Examined`, then `Checked` |
-//! | [`prepare`] | Writes each launch's files, and records the launch | `Prepared` |
-//! | [`launch`] | Opens the panes, and probes them | `Launched` |
-//! | [`conclude`] | Turns the evidence into an outcome | `Concluded` |
-//! | [`publish`] | Writes receipts and packets, and records the outcomes | |
-//!
-//! [`preview`] runs the same steps as far as they change nothing, for `--plan`.
+//! Making seats run. [`orchestrator`] takes an attempt through its steps, which `docs/architecture.md`
+//! lists in order. [`preview`] runs the same steps as far as they change nothing, for `--plan`.
 
 mod attempt;
 mod check;

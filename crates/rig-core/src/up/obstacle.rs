@@ -2,7 +2,7 @@
 //! [`Offer::for_obstacle`], for the CLI's commands and the dashboard's choices alike.
 
 use rig_api::{Obstacle, Offer};
-use rig_model::{DecisionReason, Dialog, OutcomeReason, Status};
+use rig_model::{DecisionReason, Dialog, OutcomeKind, OutcomeReason};
 
 use super::check::History;
 use super::conclude::Concluded;
@@ -33,11 +33,13 @@ impl<'a> Situation<'a> {
     }
 
     /// What a person can do if the seat has this outcome.
-    pub(super) fn offers(&self, status: Status, reason: Option<&OutcomeReason>) -> Vec<Offer> {
+    pub(super) fn offers(&self, status: OutcomeKind, reason: Option<&OutcomeReason>) -> Vec<Offer> {
         let asked_for = self.seat.choice.resume.as_ref();
         let obstacle = match status {
-            Status::Resumed | Status::Fresh | Status::OperatorRecovered => return Vec::new(),
-            Status::AwaitingDecision => Obstacle::Decision {
+            OutcomeKind::Resumed | OutcomeKind::Fresh | OutcomeKind::OperatorRecovered => {
+                return Vec::new();
+            }
+            OutcomeKind::AwaitingDecision => Obstacle::Decision {
                 is_in_use: reason
                     == Some(&OutcomeReason::Decision(DecisionReason::ConversationInUse)),
                 has_another: asked_for
@@ -50,14 +52,14 @@ impl<'a> Situation<'a> {
                 is_deleted: self.history.is_some_and(|it| it.report.is_deleted),
                 can_accept_loss: self.history.is_some_and(History::can_accept_loss),
             },
-            Status::AttentionRequired if matches!(self.step, Step::Leave(_)) => {
+            OutcomeKind::AttentionRequired if matches!(self.step, Step::Leave(_)) => {
                 Obstacle::StateUnknown
             }
-            Status::AttentionRequired => Obstacle::Unverified {
+            OutcomeKind::AttentionRequired => Obstacle::Unverified {
                 asks_for_trust: reason == Some(&OutcomeReason::Dialog(Dialog::Trust)),
                 must_reload: self.must_reload,
             },
-            Status::Failed => Obstacle::Failed { has_screen: self.has_screen },
+            OutcomeKind::Failed => Obstacle::Failed { has_screen: self.has_screen },
         };
         Offer::for_obstacle(&obstacle, asked_for)
     }

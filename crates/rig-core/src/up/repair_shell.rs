@@ -1,7 +1,7 @@
 //! A shell in a dead seat's pane, with the seat's folder and environment, for repairing it by hand.
 
 use rig_host::NewPane;
-use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, Seat, Status};
+use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, OutcomeKind, Seat};
 use rig_runtime::{Conversation, LaunchRequest};
 use rig_seat::launcher_argv;
 use rig_store::{LaunchKind, LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
@@ -102,7 +102,8 @@ pub(crate) fn open_shell(
 fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<()> {
     let settled = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
     let history = Check::unknown("a person starts its runtime by hand");
-    let failure = session.store.outcome(&seat.address)?.filter(|it| it.status() == Status::Failed);
+    let failure =
+        session.store.outcome(&seat.address)?.filter(|it| it.status() == OutcomeKind::Failed);
     let outcome = failure.unwrap_or_else(|| {
         Outcome::unverified("a shell is open in its pane", Checks::not_launched(history.clone()))
     });

@@ -9,7 +9,7 @@ use prometheus::{
     Histogram, HistogramOpts, IntCounterVec, IntGaugeVec, Opts, Registry, TextEncoder,
 };
 use rig_core::RigFacts;
-use rig_model::{Event, SeatState, Status};
+use rig_model::{Event, OutcomeKind, SeatState};
 use rig_store::supervision::{AlertChannel, NoRestartReason, RestartCause, RestartPhase};
 use rig_store::{EventKind, Store, StoreError};
 
@@ -107,7 +107,7 @@ impl Metrics {
         for cause in RestartCause::ALL {
             metrics.restarts.with_label_values(&[cause.as_str()]).reset();
         }
-        for status in Status::ALL {
+        for status in OutcomeKind::ALL {
             metrics.outcomes.with_label_values(&[status.as_str()]).reset();
         }
         for channel in AlertChannel::ALL {
@@ -126,7 +126,7 @@ impl Metrics {
         let counter = match event.kind.parse() {
             Ok(EventKind::RestartBegun) if reason.parse::<RestartCause>().is_ok() => &self.restarts,
             Ok(EventKind::SeatSettled | EventKind::SeatReconciled)
-                if reason.parse::<Status>().is_ok() =>
+                if reason.parse::<OutcomeKind>().is_ok() =>
             {
                 &self.outcomes
             }
@@ -229,7 +229,7 @@ mod tests {
             samples(&metrics, "rig_restart_total"),
             [r#"{type="crash"} 0"#, r#"{type="finished"} 0"#, r#"{type="start"} 0"#]
         );
-        assert_eq!(samples(&metrics, "rig_outcome_total").len(), Status::ALL.len());
+        assert_eq!(samples(&metrics, "rig_outcome_total").len(), OutcomeKind::ALL.len());
         assert_eq!(samples(&metrics, "rig_heartbeat_timestamp_seconds ").len(), 0);
         metrics.record_heartbeat();
         assert_eq!(samples(&metrics, "rig_heartbeat_timestamp_seconds ").len(), 1);

@@ -1,6 +1,6 @@
 //! One round of supervision: observes every seat, raises its alerts, and starts the jobs that are due.
 
-mod observe;
+mod condition;
 mod restart;
 mod seat_alerts;
 mod streak;
@@ -15,7 +15,7 @@ use rig_seat::LaunchEnd;
 use rig_store::Store;
 use rig_store::supervision::RestartStreak;
 
-use self::observe::observe;
+use self::condition::condition_of;
 use self::restart::{ExitKind, RestartStep, RestartTracker, SeatCondition, restart_delay};
 pub(crate) use self::streak::describe_streak;
 use self::streak::record_step;
@@ -117,7 +117,7 @@ impl Supervisor {
     ) -> Result<bool, Error> {
         let (core, address) = (round.core, seat.address());
         let tracker = self.trackers.entry(address.clone()).or_default();
-        let (mut condition, launch_end) = observe(core, seat)?;
+        let (mut condition, launch_end) = condition_of(core, seat)?;
         let subject = Subject::Seat(address);
         let mut topics = Vec::new();
         match &condition {

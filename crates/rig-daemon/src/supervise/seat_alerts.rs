@@ -1,7 +1,7 @@
 //! Which alerts a seat's state calls for. A topic that is not returned keeps its stored state.
 
 use rig_core::SeatFacts;
-use rig_model::{FreshReason, OutcomeReason, OutcomeSummary, SeatState, Status, TurnError};
+use rig_model::{FreshReason, OutcomeKind, OutcomeReason, OutcomeSummary, SeatState, TurnError};
 use rig_seat::LaunchEnd;
 use rig_store::EventKind;
 
@@ -63,7 +63,7 @@ pub(super) fn for_crash(
     seat: &SeatFacts,
     launch_end: Option<&LaunchEnd>,
 ) -> Option<TopicState<'static>> {
-    if seat.record.outcome_of_launch()?.status == Status::Failed {
+    if seat.record.outcome_of_launch()?.status == OutcomeKind::Failed {
         return None;
     }
     let detail = match launch_end {

@@ -10,8 +10,8 @@ use crate::conversation::{Conversation, Part};
 use crate::error::{HistoryError, Result};
 use crate::file::lines::parse_line;
 use crate::file::live::uncompressed_path;
-use crate::observations::LiveObservations;
 use crate::repair::rewrite::{repair_of, replace_file};
+use crate::seen_live::SeenLive;
 
 impl Conversation {
     /// Bridges the gaps in what survives and makes it the baseline, so that later checks pass with
@@ -36,7 +36,7 @@ impl Conversation {
             Some(main) if !surviving.bridges.is_empty() => self.bridge(main, &surviving.bridges)?,
             _ => None,
         };
-        inspection.index.observed = LiveObservations::default();
+        inspection.index.observed = SeenLive::default();
         // The main part goes first: a kill must not leave a loss in the baseline without its caveat.
         for end in (0..parts.len()).rev() {
             let status = inspection.statuses[end];

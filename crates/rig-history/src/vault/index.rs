@@ -12,7 +12,7 @@ use crate::baseline::{Edition, HistoryBaseline};
 use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::file::extent::Extent;
-use crate::observations::LiveObservations;
+use crate::seen_live::SeenLive;
 use crate::vault::pack::{Label, Pack, PackWriter};
 
 /// The baseline and the vault together. Either may be ahead: the vault after a crash before the
@@ -23,7 +23,7 @@ pub(crate) struct VaultIndex {
     pub(crate) parts: BTreeMap<ConversationId, Vec<IndexEntry>>,
     /// A pack that is in use, of which neither the vault nor the baseline can say what it held.
     pub(crate) unreadable: Option<PathBuf>,
-    pub(crate) observed: LiveObservations,
+    pub(crate) observed: SeenLive,
     last_number: u32,
 }
 

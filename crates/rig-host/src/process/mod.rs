@@ -17,7 +17,6 @@ pub use inspect::{
     variable, with_variable, with_variable_among, working_directory,
 };
 pub use os::{become_subreaper, sync_files};
-pub use rig_home::{free_space, is_short_of_room};
 pub use signal::{Signal, signal, signal_all, wait_until_gone};
 pub use table::ProcessTable;
 pub use waiter::{Waiter, Wake};

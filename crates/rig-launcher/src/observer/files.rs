@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use rig_host::process::is_short_of_room;
+use rig_home::is_short_of_room;
 use rig_model::ConversationId;
 use rig_runtime::{Activity, Agent, TurnReport};
 

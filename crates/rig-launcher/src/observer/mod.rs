@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use rig_home::DiskError;
-use rig_host::process::is_short_of_room;
+use rig_home::is_short_of_room;
 use rig_model::{ConversationId, ConversationTotals, Env, ProcessId, SeatState, UnixMillis};
 use rig_runtime::{Activity, Agent, Holder, HookEvent, Identity, TurnReport};
 use rig_seat::{

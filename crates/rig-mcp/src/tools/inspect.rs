@@ -16,7 +16,7 @@ pub(super) struct Whoami {}
 
 impl Tool for Whoami {
     const NAME: &str = "whoami";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(rig_api::Whoami { seat: SeatRef::Own })
@@ -34,7 +34,7 @@ pub(super) struct Ps {
 
 impl Tool for Ps {
     const NAME: &str = "ps";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let rig = client.call(FindRig { rig: self.rig })?;
@@ -54,7 +54,7 @@ pub(super) struct Capture {
 
 impl Tool for Capture {
     const NAME: &str = "capture";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(CaptureScreen {
@@ -77,7 +77,7 @@ pub(super) struct Transcript {
 
 impl Tool for Transcript {
     const NAME: &str = "transcript";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(ReadTranscript {
@@ -101,7 +101,7 @@ pub(super) struct Receipt {
 
 impl Tool for Receipt {
     const NAME: &str = "receipt";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(ShowReceipt {

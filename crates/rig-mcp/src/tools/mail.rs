@@ -25,7 +25,7 @@ pub(super) struct Send {
 
 impl Tool for Send {
     const NAME: &str = "send";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let message = Outgoing { text: self.text, id: self.id, wait: self.wait.map(capped_wait) };
@@ -46,7 +46,7 @@ pub(super) struct Broadcast {
 
 impl Tool for Broadcast {
     const NAME: &str = "broadcast";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let message = Outgoing { text: self.text, id: self.id, wait: None };
@@ -64,7 +64,7 @@ pub(super) struct Inbox {
 
 impl Tool for Inbox {
     const NAME: &str = "inbox";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(OpenInbox {

@@ -29,7 +29,7 @@ pub(crate) struct Entry {
 }
 
 const fn entry<T: Tool>() -> Entry {
-    Entry { name: T::NAME, effect: T::EFFECT, schema: input_schema::<T>, run: run::<T> }
+    Entry { name: T::NAME, effect: T::KIND, schema: input_schema::<T>, run: run::<T> }
 }
 
 const TOOLS: &[Entry] = &[

@@ -26,7 +26,7 @@ pub(super) struct Create {
 
 impl Tool for Create {
     const NAME: &str = "queue_create";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(CreateItem {
@@ -60,7 +60,7 @@ pub(super) struct List {
 
 impl Tool for List {
     const NAME: &str = "queue_list";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(ListItems {
@@ -84,7 +84,7 @@ pub(super) struct Show {
 
 impl Tool for Show {
     const NAME: &str = "queue_show";
-    const EFFECT: ToolKind = ToolKind::Reads;
+    const KIND: ToolKind = ToolKind::Reads;
     /// Enough for the largest body.
     const MOST_RESULT_BYTES: usize = 80 * 1024;
 
@@ -102,7 +102,7 @@ pub(super) struct Claim {
 
 impl Tool for Claim {
     const NAME: &str = "queue_claim";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(ChangeItem { id: self.id, change: ItemChange::Claim, note: None })
@@ -127,7 +127,7 @@ pub(super) struct Update {
 
 impl Tool for Update {
     const NAME: &str = "queue_update";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let Self { id, state, closure_reason, closure_target, blocked_on, note } = self;
@@ -149,7 +149,7 @@ pub(super) struct Handoff {
 
 impl Tool for Handoff {
     const NAME: &str = "queue_handoff";
-    const EFFECT: ToolKind = ToolKind::Writes;
+    const KIND: ToolKind = ToolKind::Writes;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let change = ItemChange::Handoff { to: SeatRef::typed(self.to) };

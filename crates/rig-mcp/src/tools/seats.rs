@@ -19,7 +19,7 @@ pub(super) struct Up {
 
 impl Tool for Up {
     const NAME: &str = "seat_up";
-    const EFFECT: ToolKind = ToolKind::ManagesSeats;
+    const KIND: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatUp {
@@ -42,7 +42,7 @@ pub(super) struct Down {
 
 impl Tool for Down {
     const NAME: &str = "seat_down";
-    const EFFECT: ToolKind = ToolKind::ManagesSeats;
+    const KIND: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatDown { seat: self.seat, wait: capped_wait(self.wait.unwrap_or(0)) })
@@ -58,7 +58,7 @@ pub(super) struct Remove {
 
 impl Tool for Remove {
     const NAME: &str = "seat_remove";
-    const EFFECT: ToolKind = ToolKind::ManagesSeats;
+    const KIND: ToolKind = ToolKind::ManagesSeats;
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         client.call(SeatRemove { seat: self.seat })

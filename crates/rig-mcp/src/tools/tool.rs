@@ -13,7 +13,7 @@ pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(45);
 /// A tool's arguments. The model reads the doc comments of the struct and of its fields.
 pub(super) trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
-    const EFFECT: ToolKind;
+    const KIND: ToolKind;
     /// A result with more JSON than this is cut.
     const MOST_RESULT_BYTES: usize = 32 * 1024;
 

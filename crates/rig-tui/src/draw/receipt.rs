@@ -2,7 +2,7 @@
 
 use ratatui::text::Line;
 use rig_api::ShownReceipt;
-use rig_model::{CheckResult, Checks, OutcomeReason, Status, Tone};
+use rig_model::{CheckResult, Checks, OutcomeKind, OutcomeReason, Tone};
 
 use super::text::{Lines, ago, hang, paragraph, plain, quiet, section, toned};
 
@@ -68,7 +68,12 @@ pub(super) fn lines(
     lines
 }
 
-fn outcome(status: Status, reason: &Option<OutcomeReason>, about: String, width: usize) -> Lines {
+fn outcome(
+    status: OutcomeKind,
+    reason: &Option<OutcomeReason>,
+    about: String,
+    width: usize,
+) -> Lines {
     let reason = reason.as_ref().map_or_else(String::new, |reason| format!(" ({reason})"));
     paragraph(&[toned(status, status.tone()), plain(reason), quiet(format!("  {about}"))], width)
 }

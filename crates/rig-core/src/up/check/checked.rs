@@ -1,4 +1,4 @@
-//! A seat before and after check 1 has had its say.
+//! The two phases of a seat in check 1: its conversation has been read, and then judged.
 
 use rig_model::{Check, Checks, Loss};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rig_model::BoundaryState::{Changed, NotRestored, Restored, Unchanged, Unknown};
 use rig_model::{
-    Answer, Boundary, BoundaryState, InFlight, Outcome, Owner, Redactor, Status, ToolCall, counted,
+    Answer, Boundary, BoundaryState, InFlight, Outcome, OutcomeKind, Owner, Redactor, ToolCall,
+    counted,
 };
 use rig_store::{FileState, GitState, NamedProcess, WorkspaceState};
 
@@ -165,10 +166,10 @@ impl Comparison<'_> {
 pub(crate) fn conversation_boundary(outcome: &Outcome) -> Boundary {
     let summary = outcome.summary();
     let state = match summary.status {
-        Status::OperatorRecovered if summary.loss.is_some() => Changed,
-        Status::Resumed | Status::OperatorRecovered => Restored,
-        Status::AttentionRequired => Unknown,
-        Status::Fresh | Status::AwaitingDecision | Status::Failed => NotRestored,
+        OutcomeKind::OperatorRecovered if summary.loss.is_some() => Changed,
+        OutcomeKind::Resumed | OutcomeKind::OperatorRecovered => Restored,
+        OutcomeKind::AttentionRequired => Unknown,
+        OutcomeKind::Fresh | OutcomeKind::AwaitingDecision | OutcomeKind::Failed => NotRestored,
     };
     boundary(Owner::Conversation, (state, summary.detail.clone()))
 }

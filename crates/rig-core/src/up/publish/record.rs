@@ -2,7 +2,7 @@
 
 use rig_api::UpReport;
 use rig_home::crash_point;
-use rig_model::{AttemptId, RigName, RigResult, Status};
+use rig_model::{AttemptId, OutcomeKind, RigName, RigResult};
 use rig_seat::RunDir;
 use rig_store::{EventKind, LaunchPurpose, NewEvent, OutcomeRecord, ReceiptRecord};
 
@@ -122,7 +122,7 @@ fn record_outcome(session: &Session, attempt: AttemptId, concluded: &Concluded) 
     session.store.set_outcome(address, &record, conclusion.outcome.checks())?;
 
     // The launcher does this too, but the conversation must be on record before it is reported.
-    if let (Status::Fresh, Some(Launch { record: launch, .. }), Some(token)) =
+    if let (OutcomeKind::Fresh, Some(Launch { record: launch, .. }), Some(token)) =
         (summary.status, launch, &record.token)
         && let (LaunchPurpose::Fresh { .. }, Some(location)) = (&launch.purpose, &launch.location)
         && RunDir::of(&session.home, address)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// Facts that the launcher saw while the seat ran, and that no transcript file shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(crate) struct LiveObservations {
+pub(crate) struct SeenLive {
     /// Turns that a running process had not written, while the chain had `unwritten_after` records.
     pub(crate) unwritten_turns: usize,
     pub(crate) unwritten_after: usize,
@@ -22,7 +22,7 @@ pub(crate) struct LiveObservations {
     pub(crate) rewound_at: Option<usize>,
 }
 
-impl LiveObservations {
+impl SeenLive {
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -1,8 +1,8 @@
-//! Observes a seat for the supervisor: whether it runs, and if not, how it ended.
+//! What the supervisor needs to know of a seat: whether it runs, and if not, how it ended.
 
 use rig_core::{DaemonCore, SeatFacts, agent_of};
 use rig_host::process;
-use rig_model::{Exit, Presence, RestorePolicy, Seat, SeatState, Status};
+use rig_model::{Exit, OutcomeKind, Presence, RestorePolicy, Seat, SeatState};
 use rig_seat::{LaunchEnd, RunDir};
 use rig_store::supervision::SeatDeath;
 
@@ -13,7 +13,7 @@ use crate::error::Error;
 const INTERRUPTED: [Exit; 2] = [Exit::Signal(2), Exit::Code(130)];
 
 /// Also returns how a dead seat ended, if its launcher recorded that.
-pub(super) fn observe(
+pub(super) fn condition_of(
     core: &DaemonCore,
     seat: &SeatFacts,
 ) -> Result<(SeatCondition, Option<LaunchEnd>), Error> {
@@ -41,7 +41,7 @@ pub(super) fn observe(
         exit: exit_kind(seat, &spec, launch_end.as_ref()),
         policy: spec.restart,
         has_pane: seat.status.pane_id.is_some(),
-        awaits_decision: seat.status.restore_outcome == Some(Status::AwaitingDecision),
+        awaits_decision: seat.status.restore_outcome == Some(OutcomeKind::AwaitingDecision),
         would_start_fresh: agent_of(&spec.runtime).is_some()
             && spec.restore_policy != RestorePolicy::ResumeIfPossible
             && has_history,
@@ -59,7 +59,7 @@ fn exit_kind(seat: &SeatFacts, spec: &Seat, launch_end: Option<&LaunchEnd>) -> E
     }
     let Some(LaunchEnd::Exited(exit)) = launch_end else { return ExitKind::Crashed };
     let outcome = seat.record.outcome_of_launch();
-    let came_up = outcome.is_some_and(|it| it.status != Status::Failed);
+    let came_up = outcome.is_some_and(|it| it.status != OutcomeKind::Failed);
     // A shell exits with the status of its last command, and a refused dialog with any.
     let any_status_is_deliberate = outcome.is_some_and(|it| it.is_dialog())
         || (spec.command.is_none() && agent_of(&spec.runtime).is_none());
