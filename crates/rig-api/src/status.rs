@@ -17,8 +17,8 @@ use crate::screen::PaneHandle;
 pub struct ShowStatus {
     /// Without one, every rig within the caller's reach.
     pub rig: Option<String>,
-    /// Whether to fill in each seat's open items and waiting mail.
-    pub with_work: bool,
+    /// The dashboard polls, and also gets each seat's open items and waiting mail.
+    pub for_dashboard: bool,
 }
 
 /// A rig's row of `rig ps --json`, and what else the table and the dashboard show.

@@ -58,7 +58,7 @@ impl Service for Core {
             ListUnfinished(request) => down::delete::list_unfinished(&open(WriteOnReserve)?, request)?,
             Remove(request) => down::remove::remove_on_request(&open(Write)?, request)?,
             SeatUp(request) => teammates::seat_up(&open(Write)?, request, monitor)?,
-            SeatDown(request) => teammates::seat_down(&open(WriteOnReserve)?, request)?,
+            SeatDown(request) => teammates::seat_down(&open(Write)?, request)?,
             SeatRemove(request) => teammates::seat_remove(&open(Write)?, request)?,
             ShowStatus(request) => status::overview::show_status(home()?, caller, request)?,
             Attach(request) => attach::attach(&open(Write)?, request)?,

@@ -37,11 +37,13 @@ pub(crate) struct Down {
 }
 
 impl Down {
-    pub(crate) fn run(self, context: &Context) -> CommandResult {
+    pub(crate) fn run(mut self, context: &Context) -> CommandResult {
         let is_interactive = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if self.delete && !self.yes && is_interactive {
             let unfinished = context.call(ListUnfinished { rig: self.rig.clone() })?;
             confirm_loss(&unfinished.rig, &unfinished.lines)?;
+            // The answer is about this rig, whatever `./rig.yaml` has come to mean meanwhile.
+            self.rig = Some(unfinished.rig.to_string());
         }
         let scope = if self.delete {
             DownScope::RigAndState

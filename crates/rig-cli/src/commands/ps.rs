@@ -23,7 +23,7 @@ pub(crate) struct Ps {
 
 impl Ps {
     pub(crate) fn run(self, context: &Context) -> CommandResult {
-        let rigs = context.call(ShowStatus { rig: self.rig, with_work: false })?;
+        let rigs = context.call(ShowStatus { rig: self.rig, for_dashboard: false })?;
         if !context.json {
             let mut page = Page::default();
             show(&rigs, &mut page);

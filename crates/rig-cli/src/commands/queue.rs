@@ -197,9 +197,12 @@ impl Create {
         let Self { to, body, body_file, summary, priority, tags, id, source, rig } = self;
         let body = match body_file {
             Some(file) => {
-                context.call(FindSeat {
-                    seat: SeatRef::Typed { seat: to.clone(), rig: rig.clone() },
-                })?;
+                // Nobody should type a body for a seat that is unknown.
+                for seat in [&to].into_iter().chain(&source) {
+                    context.call(FindSeat {
+                        seat: SeatRef::Typed { seat: seat.clone(), rig: rig.clone() },
+                    })?;
+                }
                 read_body(&file)?
             }
             None => body.unwrap_or_default(),

@@ -35,7 +35,7 @@ pub(crate) fn view_pane(
     let pane = PaneRef::new(handle.id.parse().map_err(|_| no_pane())?, &handle.launch);
     let mut screen = Tmux::new(home).screen(&pane)?;
     if caller.is_seat() {
-        let session = &Session::open(home, caller, OpenMode::Read)?;
+        let session = &Session::open(home, caller, OpenMode::Write)?;
         // Otherwise a seat could name a seat within its reach, and the pane of one that is not.
         let seat = session.seat(&SeatRef::Exact(request.seat.clone()))?;
         if seat.launch.is_none_or(|launch| launch.id != handle.launch) {

@@ -18,13 +18,19 @@ pub(crate) fn show_status(
     caller: &Caller,
     request: ShowStatus,
 ) -> Result<Vec<RigOverview>, Error> {
-    let asked = PaneQuery::start(home);
-    let session = &Session::open(home, caller, OpenMode::Read)?;
+    // The dashboard asks again and again. It must not spend a full disk's reserve, or start tmux
+    // for a home with no seats.
+    let (asked, mode) = if request.for_dashboard {
+        (None, OpenMode::Write)
+    } else {
+        (Some(PaneQuery::start(home)), OpenMode::Read)
+    };
+    let session = &Session::open(home, caller, mode)?;
     let only = session.chosen_rig(request.rig.as_deref())?;
     let mut rigs = Vec::new();
-    for RigFacts { status, record, seats } in status_after(session, Some(asked), only.as_ref())? {
+    for RigFacts { status, record, seats } in status_after(session, asked, only.as_ref())? {
         let mut seats: Vec<_> = seats.into_iter().map(overview_of).collect();
-        if request.with_work {
+        if request.for_dashboard {
             add_work(session, &record.name, &mut seats)?;
         }
         rigs.push(RigOverview { status, edges: record.edges, seats });

@@ -69,19 +69,18 @@ fn those_that_work(
         Ok(plan_of(session, &checked.seat.address, choice)?.0.intent == Intent::Resume)
     };
     let is_in_use = plan.reason == Some(OutcomeReason::Decision(DecisionReason::ConversationInUse));
-    let is_deleted = checked.history.as_ref().is_some_and(|it| it.report.is_deleted);
+    let has_occupant = checked.seat.occupant().is_some();
     let mut choices = Vec::new();
     for choice in offered {
-        match choice {
-            UpChoice::Fresh => choices.push(choice),
-            // `--resume` vouches that nobody else has it open, which is too much for one key.
-            _ if is_in_use => {}
-            _ if resumes(&choice)? => choices.push(choice),
-            // The vault has only a part of the conversation that was deleted.
-            UpChoice::Resume(_) if is_deleted && resumes(&UpChoice::AcceptLoss(None))? => {
-                choices.push(UpChoice::AcceptLoss(None));
-            }
-            _ => {}
+        // `--resume` overrules a deletion or a doubt about the seat's own conversation, and vouches
+        // that nobody else has it open. That is too much for one key with no confirmation.
+        let choice = match choice {
+            UpChoice::Resume(_) if has_occupant => UpChoice::AcceptLoss(None),
+            choice => choice,
+        };
+        let works = choice == UpChoice::Fresh || !is_in_use && resumes(&choice)?;
+        if works && !choices.contains(&choice) {
+            choices.push(choice);
         }
     }
     Ok(choices)

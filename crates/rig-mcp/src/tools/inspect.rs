@@ -38,7 +38,7 @@ impl Tool for Ps {
 
     fn run(self, client: &Client) -> Result<impl Serialize, Failure> {
         let rig = client.call(FindRig { rig: self.rig })?;
-        let rigs = client.call(ShowStatus { rig: Some(rig.to_string()), with_work: false })?;
+        let rigs = client.call(ShowStatus { rig: Some(rig.to_string()), for_dashboard: false })?;
         Ok(rigs.into_iter().flat_map(|rig| rig.seats).map(|seat| seat.status).collect::<Vec<_>>())
     }
 }

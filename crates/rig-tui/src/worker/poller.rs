@@ -98,7 +98,7 @@ impl Poller {
 
     fn read_status(&mut self) {
         let began = Instant::now();
-        let status = self.client.call(ShowStatus { rig: None, with_work: true });
+        let status = self.client.call(ShowStatus { rig: None, for_dashboard: true });
         if let Ok(rigs) = &status {
             let seats = rigs.iter().flat_map(|rig| &rig.seats);
             self.panes =
