@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rig_model::{
-    Address, AttemptId, ConversationId, Env, OutcomeKind, OutcomeReason, RigName, RigResult,
-    SeatId, SnapshotId,
+    Address, AttemptId, ConversationId, Env, OutcomeKind, OutcomeReason, RESERVED_VARIABLES,
+    RigName, RigResult, SeatId, SnapshotId, is_variable_name,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -210,15 +210,12 @@ pub struct PlannedSeat {
 
 /// Whether [`Up::env`] may set a variable of this name.
 pub fn check_variable_name(name: &str) -> Result<(), &'static str> {
-    if name.is_empty()
-        || name.starts_with(|c: char| c.is_ascii_digit())
-        || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
+    if !is_variable_name(name) {
         return Err(
             "a variable's name has letters, digits and `_`, and does not start with a digit",
         );
     }
-    if ["RIG_HOME", "RIG_NAME", "RIG_SEAT"].contains(&name) {
+    if RESERVED_VARIABLES.contains(&name) {
         return Err("rig sets that variable itself");
     }
     Ok(())

@@ -26,6 +26,7 @@ mod time;
 mod tone;
 mod transcript;
 mod validation;
+mod variables;
 mod words;
 
 pub use agent_text::AgentText;
@@ -62,4 +63,5 @@ pub use transcript::{
     TurnError,
 };
 pub use validation::{Severity, Validation, Violation};
+pub use variables::{RESERVED_VARIABLES, is_variable_character, is_variable_name};
 pub use words::UnknownWord;

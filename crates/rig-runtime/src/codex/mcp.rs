@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use rig_model::is_variable_name;
 use serde::Deserialize;
 use toml::Value;
 
@@ -208,13 +209,9 @@ fn pieces(mut rest: &str) -> Vec<Piece<'_>> {
         let reference = after
             .split_once('}')
             .map(|(inner, tail)| (inner.split_once(":-").unwrap_or((inner, "")), tail));
-        let is_name = |name: &str| {
-            name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
         pieces.push(Piece { variable: None, text: before });
         let (piece, tail) = match reference {
-            Some(((name, text), tail)) if is_name(name) => {
+            Some(((name, text), tail)) if is_variable_name(name) => {
                 (Piece { variable: Some(name), text }, tail)
             }
             _ => (Piece { variable: None, text: "${" }, after),

@@ -1,11 +1,9 @@
 //! Environment variables: the `env` key, and `$NAME` in a path.
 
-use rig_model::Env;
+use rig_model::{Env, RESERVED_VARIABLES, is_variable_character, is_variable_name};
 
 use super::resolver::Resolver;
 use crate::format::{Map, Text};
-
-const RESERVED_VARIABLES: [&str; 3] = ["RIG_HOME", "RIG_NAME", "RIG_SEAT"];
 
 impl Resolver<'_> {
     pub(super) fn env(&mut self, written: &Map<Text>) -> Env {
@@ -27,14 +25,6 @@ impl Resolver<'_> {
         }
         env
     }
-}
-
-fn is_variable_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_variable_character)
-}
-
-fn is_variable_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// Fills in `$NAME` and `${NAME}`, or gives the name that is not set. Any other `$` is text.
