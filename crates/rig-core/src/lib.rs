@@ -49,6 +49,6 @@ pub use entry::Core;
 pub use environment::is_login_variable;
 pub use error::{Cause, Error};
 pub use events::read_events;
-pub use runtimes::agent_of;
+pub use rig_runtime::agent_of;
 pub use status::{RigFacts, SeatFacts};
 pub use supervision::{DaemonCore, NeededRuntime};

@@ -1,11 +1,6 @@
 //! The runtimes that have conversations.
 
-use rig_runtime::{Agent, Runtime};
-
-/// The adapter of a runtime that has conversations.
-pub fn agent_of(runtime: &str) -> Option<&'static dyn Agent> {
-    rig_runtime::named(runtime).and_then(Runtime::agent)
-}
+use rig_runtime::Agent;
 
 /// Each runtime that has conversations, with its word in a spec.
 pub(crate) fn agents() -> impl Iterator<Item = (&'static str, &'static dyn Agent)> {

@@ -13,7 +13,7 @@ pub fn take_hook(mut input: impl Read) -> Option<String> {
     let mut payload = Vec::new();
     input.read_to_end(&mut payload).ok()?;
     let run_dir = RunDir::at(Path::new(&std::env::var_os(RUN_DIR_VARIABLE)?));
-    let agent = rig_runtime::named(&run_dir.launch()?.record.runtime)?.agent()?;
+    let agent = rig_runtime::agent_of(&run_dir.launch()?.record.runtime)?;
     let event = agent.read_hook(&payload)?;
     // Hooks only add detail, so an event that cannot be written is dropped.
     let _ = append_to_spool(&run_dir, &event);

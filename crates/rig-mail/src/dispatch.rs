@@ -44,7 +44,7 @@ impl Destination {
     }
 
     fn conversation(&self, home: &Home) -> Option<Conversation> {
-        let agent = rig_runtime::named(&self.runtime)?.agent()?;
+        let agent = rig_runtime::agent_of(&self.runtime)?;
         Some(rig_seat::conversation(home, agent, &self.token, &self.config_dir))
     }
 }

@@ -46,7 +46,7 @@ pub fn post(
     redactor: &Redactor,
 ) -> Result<Posted, MailError> {
     let to = &seat.address;
-    let is_agent = rig_runtime::named(&seat.runtime).is_some_and(|it| it.agent().is_some());
+    let is_agent = rig_runtime::agent_of(&seat.runtime).is_some();
     match (is_agent, message.kind == MessageKind::Raw) {
         (true, true) => return Err(MailError::NotTerminal(to.clone())),
         (false, false) => return Err(MailError::NeedsRaw(to.clone())),

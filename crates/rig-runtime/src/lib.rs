@@ -57,6 +57,11 @@ pub fn named(name: &str) -> Option<&'static dyn Runtime> {
     RUNTIMES.iter().copied().find(|runtime| runtime.name() == name)
 }
 
+/// The resume adapter of a runtime that has conversations.
+pub fn agent_of(runtime: &str) -> Option<&'static dyn Agent> {
+    named(runtime)?.agent()
+}
+
 /// The runtime of a seat whose spec names none.
 pub fn default_runtime() -> &'static dyn Runtime {
     RUNTIMES[0]

@@ -6,7 +6,7 @@ use rig_model::{ConversationId, SeatState};
 use rig_runtime::{Activity, Identity, Input, Observation, RunningPane};
 use rig_store::LaunchRecord;
 
-use crate::launch::agent_of;
+use crate::launch::agent_of_launch;
 use crate::run_dir::RunDir;
 use crate::status::LiveStatus;
 
@@ -35,7 +35,7 @@ pub fn observe(
     run_dir: &RunDir,
     pane: PaneContent<'_>,
 ) -> Option<SeatObservation> {
-    let (agent, location) = agent_of(launch)?;
+    let (agent, location) = agent_of_launch(launch)?;
     let (title, input) = match pane {
         PaneContent::Unread => (None, Input::Unrecognised),
         PaneContent::Title(title) => (Some(title), Input::Unrecognised),

@@ -105,7 +105,7 @@ impl UnsavedTurns {
                 make_occupant(store, address, token)
             })?;
         }
-        if let Some(agent) = rig_runtime::named(&self.runtime).and_then(|it| it.agent()) {
+        if let Some(agent) = rig_runtime::agent_of(&self.runtime) {
             for (token, evidence) in &self.conversations {
                 add_row(token)?;
                 let conversation = conversation(home, agent, token, &self.location.config_dir);

@@ -5,10 +5,10 @@ use std::process::Command;
 use rig_api::{Attach, AttachCommand, SeatRef};
 use rig_host::Pane;
 use rig_model::{RigName, SeatState};
+use rig_runtime::agent_of;
 
 use crate::error::{Error, Result};
 use crate::liveness::{pane, panes};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::status::status;
 use crate::up::open_shell;

@@ -2,12 +2,11 @@
 
 use rig_home::{Home, Lock};
 use rig_model::ConversationId;
-use rig_runtime::Holder;
+use rig_runtime::{Holder, agent_of};
 use rig_seat::{SeatError, claim_conversation};
 use rig_store::ConversationRecord;
 
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 
 /// Reports a vault that stays locked as it would any other command that is still at work.
 pub(crate) fn lock_vault(home: &Home, token: &ConversationId) -> Result<Lock> {

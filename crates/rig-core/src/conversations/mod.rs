@@ -4,10 +4,10 @@ pub(crate) mod locks;
 pub(crate) mod turn_logs;
 
 use rig_history::{Conversation, HistoryBaseline};
+use rig_runtime::agent_of;
 use rig_store::{ConversationRecord, SeatRecord};
 
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 pub(crate) fn occupant_record(

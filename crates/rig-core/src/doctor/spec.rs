@@ -5,13 +5,14 @@ use std::path::Path;
 
 use rig_api::{DoctorFinding, DoctorResult};
 use rig_model::{Env, Team, counted};
+use rig_runtime::agent_of;
 use rig_store::RigRecord;
 
 use super::CheckName;
 use super::state::StoredState;
 use crate::environment::secrets_in;
 use crate::error::Error;
-use crate::runtimes::{agent_of, agents};
+use crate::runtimes::agents;
 use crate::session::DEFAULT_SPEC;
 use crate::spec::{SPEC_FILES, with_spec_options};
 

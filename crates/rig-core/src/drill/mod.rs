@@ -12,13 +12,13 @@ use rig_api::{Drill, DrillReport, DrilledSeat, Monitor};
 use rig_history::HistoryCondition;
 use rig_home::{cpu_count, in_parallel};
 use rig_model::{counted, shortened};
+use rig_runtime::agent_of;
 
 use self::plan::{SeatDrill, plan_seat};
 use self::scratch::Scratch;
 use crate::conversations::turn_logs::turn_logs;
 use crate::environment::redactor_or_shapes_only;
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 /// How long one runtime has to send its request.

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use rig_api::{CreatedSeat, CreatedSpec, Template};
 use rig_home::{At, DiskError, Home};
 use rig_model::{Env, Explain, MAX_NAME_LENGTH};
+use rig_runtime::agent_of;
 use rig_store::Store;
 
 use crate::error::Result;
-use crate::runtimes::{agent_of, agents, how_to_install_any};
+use crate::runtimes::{agents, how_to_install_any};
 use crate::session::DEFAULT_SPEC;
 use crate::spec::{SPEC_FILES, with_spec_options};
 

@@ -8,11 +8,11 @@ use rig_host::Waiter;
 use rig_mail::{MailError, OutgoingMessage, Posted, Sender};
 use rig_model::Address;
 use rig_model::mail::MessageKind;
+use rig_runtime::agent_of;
 
 use super::availability::availability;
 use super::post;
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(5);

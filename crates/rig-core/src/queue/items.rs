@@ -8,13 +8,13 @@ use rig_mail::{OutgoingMessage, Sender};
 use rig_model::Address;
 use rig_model::mail::MessageKind;
 use rig_queue::{AppliedChange, ItemOperation, NewItem, Notice, Queue};
+use rig_runtime::agent_of;
 
 use super::read::{item_for_caller, rigs_of};
 use crate::environment::redactor_or_shapes_only;
 use crate::error::{Error, Result};
 use crate::mail::post;
 use crate::redaction::callers_redactor;
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 pub(super) fn seat_of(sender: &Sender) -> Option<&Address> {

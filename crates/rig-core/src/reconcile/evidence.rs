@@ -6,13 +6,13 @@ use rig_history::HistoryCondition;
 use rig_host::process::ProcessTable;
 use rig_model::{Check, Loss};
 use rig_probe::{ProbeResult, ProbeTarget, probe_agent, probe_terminal};
+use rig_runtime::agent_of;
 use rig_seat::RunDir;
 use rig_store::{LaunchKind, LaunchPurpose, LaunchRecord, SeatRecord};
 
 use super::failed_check::failed_live_check;
 use crate::error::Result;
 use crate::liveness::{Liveness, look_up_one_settled};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::loss_of;
 

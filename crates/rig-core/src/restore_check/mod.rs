@@ -11,12 +11,12 @@ use rig_history::HistoryBaseline;
 use rig_home::free_space;
 use rig_home::{SpaceLevel, SpaceLimits};
 use rig_model::{Address, DecisionReason, Env, Explain, FailureReason, FreshReason, OutcomeReason};
+use rig_runtime::agent_of;
 use rig_seat::RunDir;
 
 use crate::conversations::conversation;
 use crate::environment::seat_environment;
 use crate::error::Result;
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::status::{RigFacts, SeatFacts, status};
 use crate::up::{Target, UpPurpose, UpRequest, plan_attempt};

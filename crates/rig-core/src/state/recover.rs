@@ -12,6 +12,7 @@ use rig_model::{
     AttemptId, Check, Checks, ConversationId, DecisionReason, Outcome, Presence, RigName,
     SnapshotId, counted,
 };
+use rig_runtime::agent_of;
 use rig_seat::RunDir;
 use rig_store::upkeep::{DataKind, Occupancy, Roster, StagedDatabase};
 use rig_store::{LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
@@ -19,7 +20,6 @@ use rig_store::{LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRec
 use super::names_in;
 use crate::error::{Error, Result};
 use crate::retention::numbered_entries;
-use crate::runtimes::agent_of;
 
 pub(super) fn recover(home: &Home, cause: String) -> Result<Recovery> {
     let mut rebuilt = StagedDatabase::begin(home)?;

@@ -8,7 +8,7 @@ use rig_api::{RigState, RigStatus, SeatStatus};
 use rig_model::{
     ConversationId, OutcomeKind, RigName, RigResult, SeatResult, SeatState, TurnError, rollup,
 };
-use rig_runtime::{Activity, Agent};
+use rig_runtime::{Activity, Agent, agent_of};
 use rig_seat::{PaneContent, RunDir, observe};
 use rig_store::{RigRecord, SeatRecord};
 
@@ -18,7 +18,6 @@ use crate::error::{Error, Result};
 use crate::liveness::{Liveness, PaneQuery, SeatProcesses, look_up_with};
 use crate::mail::warnings::mail_warnings;
 use crate::redaction::callers_redactor;
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 pub use self::facts::{RigFacts, SeatFacts};

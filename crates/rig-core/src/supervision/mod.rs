@@ -7,7 +7,7 @@ use std::time::Duration;
 use rig_api::Monitor;
 use rig_home::Home;
 use rig_model::{Address, Env, RigName, SeatId};
-use rig_runtime::About;
+use rig_runtime::{About, agent_of};
 use rig_store::supervision::AlertChannel;
 use rig_store::{Store, StoreError};
 
@@ -17,7 +17,6 @@ use crate::environment::{
 };
 use crate::error::Error;
 use crate::reconcile::{looks_reconcilable, reconcile};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::snapshots::snapshot_if_changed;
 use crate::status::{RigFacts, status};

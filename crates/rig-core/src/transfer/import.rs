@@ -9,7 +9,7 @@ use rig_home::{
     At, Home, copy_and_sync, crash_point, create_private_dir, entries, remove_tree, sync_dir,
 };
 use rig_model::{Address, SnapshotId, SnapshotKind};
-use rig_runtime::{Agent, Holder};
+use rig_runtime::{Agent, Holder, agent_of};
 use rig_store::{ConfigLocation, RigOptions};
 
 use super::container::unpack;
@@ -19,7 +19,6 @@ use super::relocate::Relocation;
 use crate::conversations::locks::lock_vault;
 use crate::conversations::{conversation, occupant_record};
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 use crate::scratch::scratch_folder;
 use crate::session::{OpenMode, Session};
 use crate::snapshots::save_snapshot;

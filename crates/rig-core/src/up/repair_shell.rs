@@ -2,7 +2,7 @@
 
 use rig_host::NewPane;
 use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, OutcomeKind, Seat};
-use rig_runtime::{Conversation, LaunchRequest};
+use rig_runtime::{Conversation, LaunchRequest, agent_of};
 use rig_seat::launcher_argv;
 use rig_store::{LaunchKind, LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
 
@@ -14,7 +14,6 @@ use crate::conversations::turn_logs::save_turn_logs;
 use crate::environment::{config_location, environments, key};
 use crate::error::{Error, Result};
 use crate::liveness::{Liveness, look_up_one_settled};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 
 /// The shell runs under a launcher, so a runtime that is started in it is recorded like any other.

@@ -25,7 +25,7 @@ pub(super) fn blocked_reason(
     };
     // A seat that is finishing its turn for `down --wait` must not be given another.
     let should_run = store.rig(&address.rig)?.is_some_and(|rig| rig.should_run);
-    let is_terminal = rig_runtime::named(&record.runtime).and_then(|it| it.agent()).is_none();
+    let is_terminal = rig_runtime::agent_of(&record.runtime).is_none();
     Ok(match seat.outcome_of_launch() {
         None if record.is_repair_shell() => Some(Reason::NeedsAttention),
         None => Some(Reason::Starting),

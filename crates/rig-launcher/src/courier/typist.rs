@@ -46,7 +46,7 @@ impl<'a> Typist<'a> {
         pane: &'a dyn SeatPane,
         clock: &'a dyn Fn() -> Instant,
     ) -> Self {
-        let agent = rig_runtime::named(&launch.record.runtime).and_then(|it| it.agent());
+        let agent = rig_runtime::agent_of(&launch.record.runtime);
         let sending = agent.map(|agent| agent.sending());
         Self {
             launch,

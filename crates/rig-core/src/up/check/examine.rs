@@ -6,7 +6,7 @@ use rig_history::{Conversation, HistoryBaseline};
 use rig_home::{cpu_count, in_parallel};
 use rig_host::process::identify;
 use rig_model::{ConversationId, DecisionReason, SeatId};
-use rig_runtime::{Agent, Holder};
+use rig_runtime::{Agent, Holder, agent_of};
 use rig_seat::UnsavedTurns;
 use rig_store::{ConfigLocation, ConversationRecord};
 
@@ -16,7 +16,6 @@ use crate::conversations::turn_logs::{baseline_with, turn_logs};
 use crate::environment::{Environments, config_location};
 use crate::error::Result;
 use crate::liveness::Liveness;
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::plan::{Planned, SeatAttempt, Step};
 

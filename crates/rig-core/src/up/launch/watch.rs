@@ -9,11 +9,10 @@ use rig_model::{CheckResult, ConversationId, Dialog, Presence, SeatState};
 use rig_probe::{
     LiveCheck, ProbeResult, ProbeTarget, probe_agent, probe_pane_only, probe_terminal,
 };
-use rig_runtime::Agent;
+use rig_runtime::{Agent, agent_of};
 use rig_seat::{LaunchEnd, LiveStatus, RunDir};
 
 use super::recheck::recheck_history;
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::attempt::Attempt;
 use crate::up::check::Checked;

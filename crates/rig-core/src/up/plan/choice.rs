@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use rig_model::{Address, ConversationId, SeatId, Team};
+use rig_runtime::agent_of;
 
 use crate::error::{Error, Result};
-use crate::runtimes::agent_of;
 use crate::session::pick_seat;
 use crate::up::request::{UpPurpose, UpRequest};
 

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use rig_model::{Address, ConversationId, Seat};
+use rig_runtime::agent_of;
 use rig_store::{LaunchRecord, OutcomeRecord, SeatRecord};
 
 use super::choice::Choice;
 use super::rules::Step;
 use crate::environment::Environments;
 use crate::liveness::SeatProcesses;
-use crate::runtimes::agent_of;
 
 /// One seat as the attempt found it. Later steps only add warnings.
 pub(crate) struct SeatAttempt {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rig_model::{Address, Occupant, Seat, choose_occupant};
+use rig_runtime::agent_of;
 use rig_seat::{RunDir, UnsavedTurns};
 use rig_store::SeatRecord;
 
@@ -11,7 +12,6 @@ use super::planned::{Planned, SeatAttempt};
 use super::rules::{Facts, Step, choose_step};
 use crate::error::{Error, Result};
 use crate::liveness::{Liveness, SeatProcesses, look_up_settled};
-use crate::runtimes::agent_of;
 use crate::session::Session;
 use crate::up::goal::Goal;
 use crate::up::request::UpRequest;
