@@ -17,8 +17,8 @@ pub(crate) enum Finish {
 }
 
 impl From<Finish> for ExitCode {
-    fn from(exit: Finish) -> Self {
-        Self::from(u8::from(exit == Finish::NeedsAPerson))
+    fn from(finish: Finish) -> Self {
+        Self::from(u8::from(finish == Finish::NeedsAPerson))
     }
 }
 

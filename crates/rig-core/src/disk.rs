@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use rig_home::{RESERVE_BYTES, may_be_disk_full};
-use rig_home::{free_space, is_short_of_room};
+use rig_home::{RESERVE_BYTES, free_space, is_short_of_room, may_be_disk_full};
 
 use crate::error::Error;
 use crate::session::Session;

@@ -182,14 +182,14 @@ impl TestSeat {
     pub(crate) fn verify_launch(&self) {
         let [history, pane, process, identity, ready] = [""; 5].map(Check::passed);
         let checks = Checks { history, pane, process, identity, ready };
-        let settled = OutcomeRecord {
+        let recorded = OutcomeRecord {
             attempt: "1".parse().unwrap(),
             launch: Some(self.launch.record.id.clone()),
             summary: Outcome::fresh(FreshReason::FirstLaunch, "", checks.clone()).summary().clone(),
             token: None,
             is_first_launch: true,
         };
-        self.store.set_outcome(&self.launch.address, &settled, &checks).unwrap();
+        self.store.set_outcome(&self.launch.address, &recorded, &checks).unwrap();
     }
 
     /// Writes the runtime's report. `prompted_at` is when its newest turn began, in seconds.

@@ -20,7 +20,6 @@ pub use error::MailError;
 pub use post::{OutgoingMessage, Posted, new_id, post, resend};
 pub use prompt::{Prompt, claim_prompt};
 pub use recovery::{drop_vaulted_texts, settle_by_transcripts};
-pub use rig_model::mail::Reason;
 pub use sender::Sender;
 pub use startup::post_startup;
 pub use status::with_status;

@@ -49,8 +49,8 @@ pub struct OutcomeRecord {
 impl SeatRecord {
     /// The outcome of the current launch, once there is one.
     pub fn outcome_of_launch(&self) -> Option<&OutcomeSummary> {
-        let (launch, settled) = (self.launch.as_ref()?, self.outcome.as_ref()?);
-        if settled.launch.as_ref() == Some(&launch.id) { Some(&settled.summary) } else { None }
+        let (launch, recorded) = (self.launch.as_ref()?, self.outcome.as_ref()?);
+        if recorded.launch.as_ref() == Some(&launch.id) { Some(&recorded.summary) } else { None }
     }
 }
 
@@ -91,13 +91,13 @@ impl Store {
     pub fn set_outcome(
         &self,
         address: &Address,
-        settled: &OutcomeRecord,
+        recorded: &OutcomeRecord,
         checks: &Checks,
     ) -> Result<()> {
-        let came_up = !settled.summary.status.needs_a_person();
+        let came_up = !recorded.summary.status.needs_a_person();
         self.execute(
             "UPDATE seats SET settled = ?, checks = ?, has_run = has_run OR ? WHERE rig = ? AND id = ?",
-            params![Json(settled), Json(checks), came_up, Text(&address.rig), Text(&address.seat)],
+            params![Json(recorded), Json(checks), came_up, Text(&address.rig), Text(&address.seat)],
         )
         .map(drop)
     }
@@ -107,7 +107,7 @@ impl Store {
         let sql = "SELECT settled, checks FROM seats WHERE rig = ? AND id = ? AND settled NOT NULL";
         let stored = self
             .row(sql, seat_key(address), |row| Ok((row.json::<OutcomeRecord>(0)?, row.json(1)?)))?;
-        Ok(stored.and_then(|(settled, checks)| Outcome::from_stored(settled.summary, checks)))
+        Ok(stored.and_then(|(recorded, checks)| Outcome::from_stored(recorded.summary, checks)))
     }
 
     pub fn set_parked(&self, address: &Address, is_parked: bool) -> Result<()> {

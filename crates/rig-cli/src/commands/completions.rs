@@ -1,13 +1,12 @@
 //! `completions`.
 
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use rig_api::Failure;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::context::{CommandResult, Context};
-use crate::output;
-use crate::output::{Page, Show};
-use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
-use rig_api::Failure;
+use crate::output::{self, Page, Show};
 
 /// Print the script that lets a shell complete commands, rigs and seats
 #[derive(Debug, clap::Args)]

@@ -4,8 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use rig_api::{DoctorFinding, DoctorResult};
-use rig_home::free_space;
-use rig_home::{At, Home, Key, SpaceLevel, SpaceLimits};
+use rig_home::{At, Home, Key, SpaceLevel, SpaceLimits, free_space};
 use rig_model::{Team, counted};
 use rig_store::upkeep::{DatabaseHealth, health};
 use rig_store::{RigRecord, Store, StoreError};

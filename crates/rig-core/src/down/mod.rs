@@ -21,7 +21,7 @@ use crate::stop::stop;
 
 const TURN_POLL: Duration = Duration::from_millis(100);
 
-/// An [`DownScope`] whose seats have been found.
+/// A [`DownScope`] whose seats have been found.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum StopScope {
     Seats(Vec<SeatId>),

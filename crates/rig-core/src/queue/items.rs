@@ -41,7 +41,7 @@ pub(crate) fn create_item(session: &Session, request: CreateItem) -> Result<Chan
 
 pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<ChangedItem, Error> {
     let (actor, id, note) = (&session.sender(), &request.id, request.note);
-    let step = match request.change {
+    let operation = match request.change {
         ItemChange::Claim => ItemOperation::Claim,
         ItemChange::Unclaim => ItemOperation::Unclaim,
         ItemChange::Update(update) => update.try_into()?,
@@ -49,12 +49,12 @@ pub(crate) fn change_item(session: &Session, request: ChangeItem) -> Result<Chan
         ItemChange::Handoff { to } => ItemOperation::Handoff { to: session.seat(&to)?.address },
     };
     let redactor = callers_redactor(session)?;
-    let new_owner = if let ItemOperation::Handoff { to } = &step { Some(to) } else { None };
+    let new_owner = if let ItemOperation::Handoff { to } = &operation { Some(to) } else { None };
     change_queue(session, actor, new_owner, |queue| {
         let owner = queue.item(id)?.owner;
         session.refuse_unless(session.reaches(&owner.rig), &format!("work item {id}"))?;
-        let mut change = queue.apply(id, &step, note.as_deref(), redactor)?;
-        if let ItemOperation::Close { .. } = step {
+        let mut change = queue.apply(id, &operation, note.as_deref(), redactor)?;
+        if let ItemOperation::Close { .. } = operation {
             drop_notices_out_of_reach(session, &mut change)?;
         }
         Ok(change)

@@ -83,7 +83,7 @@ fn receipt_folder(
     seat: &SeatRecord,
     attempt: Option<AttemptId>,
 ) -> Result<PathBuf, Error> {
-    let chosen = attempt.or(seat.outcome.as_ref().map(|settled| settled.attempt));
+    let chosen = attempt.or(seat.outcome.as_ref().map(|recorded| recorded.attempt));
     let folder = chosen
         .map(|attempt| session.home.seat_attempt(&seat.address, attempt))
         .filter(|folder| folder.exists());

@@ -8,8 +8,7 @@ use rig_api::{
     SeatForecast, byte_size,
 };
 use rig_history::HistoryBaseline;
-use rig_home::free_space;
-use rig_home::{SpaceLevel, SpaceLimits};
+use rig_home::{SpaceLevel, SpaceLimits, free_space};
 use rig_model::{Address, DecisionReason, Env, Explain, FailureReason, FreshReason, OutcomeReason};
 use rig_runtime::agent_of;
 use rig_seat::RunDir;

@@ -173,14 +173,14 @@ fn restore_occupant(
     let checks = Checks::not_launched(Check::unknown("no conversation was examined"));
     let outcome =
         Outcome::awaiting_decision(DecisionReason::OccupantAmbiguous, &detail, None, checks);
-    let settled = OutcomeRecord {
+    let recorded = OutcomeRecord {
         attempt,
         launch: None,
         summary: outcome.summary().clone(),
         token: None,
         is_first_launch: false,
     };
-    store.set_outcome(address, &settled, outcome.checks())?;
+    store.set_outcome(address, &recorded, outcome.checks())?;
     Ok(Some(format!(
         "{address}: {detail}. Choose with `rig up {} --resume {}=TOKEN`",
         address.rig, address.seat

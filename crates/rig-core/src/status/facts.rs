@@ -26,7 +26,7 @@ pub struct SeatFacts {
 impl SeatFacts {
     /// What its last attempt or launch ran into, if anything.
     pub fn problem(&self) -> Option<String> {
-        match (&self.launch_end, self.record.outcome.as_ref().map(|settled| &settled.summary)) {
+        match (&self.launch_end, self.record.outcome.as_ref().map(|recorded| &recorded.summary)) {
             (_, Some(outcome)) if outcome.status.needs_a_person() => Some(outcome.detail.clone()),
             (Some(LaunchEnd::Exited(exit)), _) => Some(format!("it {exit}")),
             _ => None,

@@ -64,8 +64,9 @@ fn seat_status(
     seen: SeatProcesses,
 ) -> Result<SeatFacts, Error> {
     // It may quote a value that became a secret only after it was written.
-    if let Some(settled) = record.outcome.as_mut().filter(|it| it.summary.status.needs_a_person()) {
-        callers_redactor(session)?.redact_each([&mut settled.summary.detail]);
+    if let Some(recorded) = record.outcome.as_mut().filter(|it| it.summary.status.needs_a_person())
+    {
+        callers_redactor(session)?.redact_each([&mut recorded.summary.detail]);
     }
     let live = live_facts(session, &record, &seen, rig.should_run);
     let token = live.token.or_else(|| record.occupant.clone());
@@ -77,8 +78,8 @@ fn seat_status(
     // The outcome of an earlier launch says nothing of one that has yet to be checked.
     let is_unchecked =
         launch.is_some_and(|it| !it.is_repair_shell()) && record.outcome_of_launch().is_none();
-    let settled = record.outcome.as_ref().filter(|_| !is_unchecked);
-    let restore_outcome = settled.map(|settled| settled.summary.status);
+    let recorded = record.outcome.as_ref().filter(|_| !is_unchecked);
+    let restore_outcome = recorded.map(|recorded| recorded.summary.status);
     let warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
     let is_meant_to_run = live.state != SeatState::Stopped;
     let is_stalled = conversation
@@ -188,12 +189,12 @@ pub(crate) fn resume_command(agent: &dyn Agent, token: &ConversationId) -> Strin
 /// The rig's result by its seats' current outcomes, reconciliations included.
 pub(crate) fn current_result<'a>(seats: impl Iterator<Item = &'a SeatRecord>) -> Option<RigResult> {
     let result = |seat: &SeatRecord| {
-        let settled = seat.outcome.as_ref()?;
+        let recorded = seat.outcome.as_ref()?;
         Some(SeatResult {
-            status: settled.summary.status,
+            status: recorded.summary.status,
             is_agent: agent_of(&seat.runtime).is_some(),
-            has_loss: settled.summary.loss.is_some(),
-            is_first_launch: settled.is_first_launch,
+            has_loss: recorded.summary.loss.is_some(),
+            is_first_launch: recorded.is_first_launch,
         })
     };
     rollup(

@@ -19,7 +19,7 @@ pub(crate) fn show_status(
     request: ShowStatus,
 ) -> Result<Vec<RigOverview>, Error> {
     // The dashboard asks again and again. It must not spend a full disk's reserve, or start tmux
-    // for a home with no seats.
+    // for a home with no seats. It writes nothing, but `Read` may draw on that reserve.
     let (asked, mode) = if request.for_dashboard {
         (None, OpenMode::Write)
     } else {

@@ -210,11 +210,11 @@ fn message_digest(
 fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     create_private_dir(to)?;
     for entry in entries(from)? {
-        let location = to.join(entry.file_name().unwrap_or_default());
+        let target = to.join(entry.file_name().unwrap_or_default());
         if entry.is_dir() {
-            copy_tree(&entry, &location)?;
+            copy_tree(&entry, &target)?;
         } else {
-            copy_and_sync(&entry, &location)?;
+            copy_and_sync(&entry, &target)?;
         }
     }
     Ok(sync_dir(to)?)

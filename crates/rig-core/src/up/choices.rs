@@ -78,7 +78,7 @@ fn those_that_work(
             UpChoice::Resume(_) if has_occupant => UpChoice::AcceptLoss(None),
             choice => choice,
         };
-        let works = choice == UpChoice::Fresh || !is_in_use && resumes(&choice)?;
+        let works = choice == UpChoice::Fresh || (!is_in_use && resumes(&choice)?);
         if works && !choices.contains(&choice) {
             choices.push(choice);
         }

@@ -99,20 +99,20 @@ pub(crate) fn open_shell(
 
 /// The pane is about to be alive, and no earlier `resumed` may be taken to speak of it.
 fn record_shell(session: &Session, seat: &SeatRecord, launch: &LaunchRecord) -> Result<()> {
-    let settled = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
+    let recorded = seat.outcome.clone().ok_or_else(|| Error::NoAttempt(seat.address.clone()))?;
     let history = Check::unknown("a person starts its runtime by hand");
     let failure =
         session.store.outcome(&seat.address)?.filter(|it| it.status() == OutcomeKind::Failed);
     let outcome = failure.unwrap_or_else(|| {
         Outcome::unverified("a shell is open in its pane", Checks::not_launched(history.clone()))
     });
-    let settled = OutcomeRecord {
+    let recorded = OutcomeRecord {
         launch: Some(launch.id.clone()),
         summary: outcome.summary().clone(),
-        ..settled
+        ..recorded
     };
     Ok(session.store.transaction(|| {
         session.store.set_launch(&seat.address, launch, &LaunchNotes::new(history))?;
-        session.store.set_outcome(&seat.address, &settled, outcome.checks())
+        session.store.set_outcome(&seat.address, &recorded, outcome.checks())
     })?)
 }

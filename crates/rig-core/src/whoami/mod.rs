@@ -28,7 +28,7 @@ pub(crate) fn whoami(session: &Session, request: Whoami) -> Result<SeatIdentity,
         items_for_caller(session, queue(session, &Sender::Person).open_items(&seat.address)?)?;
     Ok(SeatIdentity {
         identity,
-        restore_outcome: seat.outcome.as_ref().map(|settled| settled.summary.status),
+        restore_outcome: seat.outcome.as_ref().map(|recorded| recorded.summary.status),
         manages_seats: manages_seats(session, seat)?,
         reaches: session.other_rigs_of(seat)?,
         peers: peers.map(|peer| member(rig, peer)).collect(),

@@ -33,7 +33,7 @@ pub(super) fn condition_of(
     let launch_end = status.and_then(|status| status.launch_end);
 
     let spec = core.store().definition(&seat.record.definition)?;
-    let attempt = seat.record.outcome.as_ref().map(|settled| settled.attempt);
+    let attempt = seat.record.outcome.as_ref().map(|recorded| recorded.attempt);
     let has_history = seat.record.has_run
         && seat.conversation.as_ref().is_none_or(|it| it.totals.prompts > 0 || it.was_busy);
     let dead = DeadSeat {

@@ -190,7 +190,7 @@ mod tests {
     }
 
     impl Simulation {
-        fn condition_of(&mut self, condition: &SeatCondition) -> RestartStep {
+        fn step(&mut self, condition: &SeatCondition) -> RestartStep {
             let next = self.tracker.step(condition, self.streak.as_ref(), self.now);
             match next.clone() {
                 RestartStep::Schedule(_, it)
@@ -207,7 +207,7 @@ mod tests {
         fn after(&mut self, dead: &DeadSeat) -> Result<u64, NoRestartReason> {
             let died = self.now;
             loop {
-                match self.condition_of(&SeatCondition::Dead(dead.clone())) {
+                match self.step(&SeatCondition::Dead(dead.clone())) {
                     RestartStep::Restart(..) => return Ok((self.now - died).as_secs()),
                     RestartStep::Schedule(..) | RestartStep::Wait(_) => {}
                     _ => match self.streak.as_ref().unwrap().phase {
@@ -261,15 +261,12 @@ mod tests {
         assert_eq!(sim.after(&crashed()), Ok(4));
 
         let back = sim.now;
-        assert_eq!(
-            sim.condition_of(&SeatCondition::Running),
-            RestartStep::Wait(back + STABLE_AFTER)
-        );
+        assert_eq!(sim.step(&SeatCondition::Running), RestartStep::Wait(back + STABLE_AFTER));
         sim.now = back + STABLE_AFTER / 2;
         assert_eq!(sim.after(&crashed()), Ok(8));
 
-        sim.condition_of(&SeatCondition::Running);
-        assert_eq!(sim.condition_of(&SeatCondition::Running), RestartStep::ClearStreak);
+        sim.step(&SeatCondition::Running);
+        assert_eq!(sim.step(&SeatCondition::Running), RestartStep::ClearStreak);
         assert_eq!(sim.after(&crashed()), Ok(1));
         sim.restart_daemon();
         assert_eq!(sim.after(&rebooted(crashed())), Ok(0));
@@ -278,10 +275,10 @@ mod tests {
     #[test]
     fn a_due_restart_waits_while_the_seat_is_unknown_and_is_dropped_by_down() {
         let mut sim = Simulation::default();
-        sim.condition_of(&SeatCondition::Dead(crashed()));
+        sim.step(&SeatCondition::Dead(crashed()));
         sim.now += LONGEST_DELAY;
-        assert_eq!(sim.condition_of(&SeatCondition::Unclear), RestartStep::DoNothing);
-        assert_eq!(sim.condition_of(&SeatCondition::Stopped), RestartStep::ClearStreak);
+        assert_eq!(sim.step(&SeatCondition::Unclear), RestartStep::DoNothing);
+        assert_eq!(sim.step(&SeatCondition::Stopped), RestartStep::ClearStreak);
     }
 
     #[test]
@@ -309,10 +306,7 @@ mod tests {
         ] {
             let mut sim = Simulation::default();
             assert_eq!(sim.after(&dead), Err(why));
-            assert_eq!(
-                sim.condition_of(&SeatCondition::Dead(dead.clone())),
-                RestartStep::DoNothing
-            );
+            assert_eq!(sim.step(&SeatCondition::Dead(dead.clone())), RestartStep::DoNothing);
             sim.restart_daemon();
             assert_eq!(sim.after(&dead), if outlasts_the_daemon { Err(why) } else { Ok(0) });
             sim.restart_daemon();

@@ -34,15 +34,14 @@ pub(super) fn for_running_seat(seat: &SeatFacts) -> Vec<TopicState<'static>> {
 }
 
 pub(super) fn for_outcome(seat: &SeatFacts) -> Option<TopicState<'static>> {
-    let settled = seat.record.outcome.as_ref()?;
-    let OutcomeSummary { status, reason, detail, loss } = &settled.summary;
-    let lost_history =
-        settled.summary.reason == Some(OutcomeReason::Fresh(FreshReason::Policy)) || loss.is_some();
+    let recorded = seat.record.outcome.as_ref()?;
+    let OutcomeSummary { status, reason, detail, loss } = &recorded.summary;
+    let lost_history = *reason == Some(OutcomeReason::Fresh(FreshReason::Policy)) || loss.is_some();
     if !status.needs_a_person() && !lost_history {
         return Some(TopicState { topic: "outcome", alert: None });
     }
     // A failure that repeats raises one alert. Lost history raises one for each launch.
-    let launch = if status.needs_a_person() { None } else { settled.launch.as_ref() };
+    let launch = if status.needs_a_person() { None } else { recorded.launch.as_ref() };
     let state = [
         Some(status.as_str()),
         reason.as_ref().map(OutcomeReason::as_str),

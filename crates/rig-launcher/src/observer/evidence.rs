@@ -251,7 +251,7 @@ impl Evidence {
         self.entries.iter_mut().for_each(|entry| entry.allow_for_interruption(can_tell_unwritten));
     }
 
-    /// Drops the evidence that the vault's copy, which has this `totals`, confirms, and returns what
+    /// Drops the evidence that the vault's copy, which has these `totals`, confirms, and returns what
     /// is overdue. `is_former` if the runtime has gone on to another conversation.
     pub(super) fn compare_with_vault(
         &mut self,

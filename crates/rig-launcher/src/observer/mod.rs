@@ -10,8 +10,7 @@ mod transcript;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use rig_home::DiskError;
-use rig_home::is_short_of_room;
+use rig_home::{DiskError, is_short_of_room};
 use rig_model::{ConversationId, ConversationTotals, Env, ProcessId, SeatState, UnixMillis};
 use rig_runtime::{Activity, Agent, Holder, HookEvent, Identity, TurnReport};
 use rig_seat::{

@@ -23,13 +23,13 @@ use crate::size_limit::cut_to_fit;
 /// A [`Tool`] without its type, so that all fit in one list.
 pub(crate) struct Entry {
     pub name: &'static str,
-    effect: ToolKind,
+    kind: ToolKind,
     schema: fn() -> JsonObject,
     run: fn(&Client, &mut dyn Read) -> Result<Value, Failure>,
 }
 
 const fn entry<T: Tool>() -> Entry {
-    Entry { name: T::NAME, effect: T::KIND, schema: input_schema::<T>, run: run::<T> }
+    Entry { name: T::NAME, kind: T::KIND, schema: input_schema::<T>, run: run::<T> }
 }
 
 const TOOLS: &[Entry] = &[
@@ -61,7 +61,7 @@ pub(crate) fn find(name: &str) -> Result<&'static Entry, McpError> {
 /// call then says what is wrong.
 pub(crate) fn list(client: &Client) -> Vec<rmcp::model::Tool> {
     let manages_seats = client.call(ShowRights).is_ok_and(|rights| rights.manages_seats);
-    let is_listed = |tool: &&Entry| manages_seats || tool.effect != ToolKind::ManagesSeats;
+    let is_listed = |tool: &&Entry| manages_seats || tool.kind != ToolKind::ManagesSeats;
     TOOLS.iter().filter(is_listed).map(describe).collect()
 }
 
@@ -70,8 +70,8 @@ fn describe(tool: &Entry) -> rmcp::model::Tool {
     let description = schema.remove("description").unwrap_or_default();
     let description = description.as_str().unwrap_or_default().replace('\n', " ");
     let annotations = ToolAnnotations::new()
-        .read_only(tool.effect == ToolKind::Reads)
-        .destructive(tool.effect == ToolKind::ManagesSeats)
+        .read_only(tool.kind == ToolKind::Reads)
+        .destructive(tool.kind == ToolKind::ManagesSeats)
         .open_world(false);
     rmcp::model::Tool::new(tool.name, description, schema).with_annotations(annotations)
 }

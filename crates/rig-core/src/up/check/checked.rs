@@ -28,12 +28,12 @@ impl Examined {
         let Self { seat, step, history } = self;
         let step = match (step, &history) {
             (Step::Resume(token), Some(history)) => {
-                let evidence = HistoryFacts {
+                let facts = HistoryFacts {
                     report: &history.report,
                     config_dir: &history.location.config_dir,
                     may_be_unused: history.record.as_ref().is_some_and(|it| !it.is_unwritten()),
                 };
-                step_after_check(token, &seat.choice, &evidence)
+                step_after_check(token, &seat.choice, &facts)
             }
             (Step::Resume(token), None) => Step::Leave(format!(
                 "there is no telling where conversation {token} is kept: HOME is not set"

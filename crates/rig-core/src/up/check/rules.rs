@@ -26,21 +26,21 @@ pub(super) fn wants_repair(choice: &Choice, report: &HistoryReport) -> bool {
 pub(super) fn step_after_check(
     token: ConversationId,
     choice: &Choice,
-    evidence: &HistoryFacts<'_>,
+    facts: &HistoryFacts<'_>,
 ) -> Step {
-    let report = evidence.report;
+    let report = facts.report;
     let is_loss_accepted =
         (choice.accept_loss && can_accept_loss(report)) || (choice.as_is && report.can_open);
     match &report.condition {
         HistoryCondition::Intact | HistoryCondition::UnknownFormat => Step::Resume(token),
-        HistoryCondition::NeverUsed if evidence.may_be_unused && choice.resume.is_none() => {
+        HistoryCondition::NeverUsed if facts.may_be_unused && choice.resume.is_none() => {
             Step::Fresh { because: FreshReason::NeverUsed, replaces: None }
         }
         HistoryCondition::NeverUsed => Step::ask(
             DecisionReason::HistoryMissing,
             format!(
                 "there is no transcript of conversation {token} in {}",
-                evidence.config_dir.display()
+                facts.config_dir.display()
             ),
         ),
         HistoryCondition::Missing(_) | HistoryCondition::Damaged(_) if is_loss_accepted => {
@@ -156,9 +156,8 @@ mod tests {
         ];
         for (row, &(changes, expected)) in table.iter().enumerate() {
             let Given { report, choice, may_be_unused } = given(changes);
-            let evidence =
-                HistoryFacts { report: &report, config_dir: Path::new("/"), may_be_unused };
-            let mut step = step_after_check(token(), &choice, &evidence);
+            let facts = HistoryFacts { report: &report, config_dir: Path::new("/"), may_be_unused };
+            let mut step = step_after_check(token(), &choice, &facts);
             if let Step::Ask { detail, .. } = &mut step {
                 detail.clear();
             }
