@@ -176,7 +176,7 @@ fn reconcile(team: &ScriptedTeam, trial: &mut Trial<'_>) {
     fs::remove_file(gate).unwrap();
     team.type_in(A, "");
     eventually("the agent is past its dialog", || team.memory(A) != before);
-    trial.run(&["reconcile", A]);
+    trial.run_sparing_launchers(&["reconcile", A]);
     if team.seat(A)["restoreOutcome"] != "operator_recovered" {
         team.json(&["reconcile", A]).ok();
     }
@@ -203,7 +203,7 @@ fn migration(team: &ScriptedTeam, trial: &mut Trial<'_>) {
     team.recover();
     let running = AGENTS.map(|seat| team.memory(seat).unwrap().pid);
     NextRelease::install(team, "next");
-    trial.run(&["ps"]);
+    trial.run_sparing_launchers(&["ps"]);
     team.all_say();
     team.recover();
     assert_eq!(AGENTS.map(|seat| team.memory(seat).unwrap().pid), running);

@@ -19,6 +19,22 @@ impl Trial<'_> {
     /// Runs the command that is being swept.
     pub(super) fn run(&mut self, arguments: &[&str]) -> Run {
         let run = self.run_on_broken_state(arguments);
+        self.assert_sound_after(&run);
+        run
+    }
+
+    /// Only the command is killed, for an operation whose result needs the seats to run on. A launcher
+    /// that is still recording an earlier step may pass a point of its own meanwhile.
+    pub(super) fn run_sparing_launchers(&mut self, arguments: &[&str]) {
+        let trap = CrashTrap::set(self.team, None);
+        let command = self.team.command(&[arguments, &["--json"]].concat());
+        let run = command.env("RIG_CRASH_AT", self.point.unwrap_or_default()).run();
+        self.passed = trap.passed();
+        self.has_killed = run.code == 128 + 9;
+        self.assert_sound_after(&run);
+    }
+
+    fn assert_sound_after(&self, run: &Run) {
         self.team.assert_sound();
         assert!(self.has_killed || run.code == 0, "{run}");
         if self.has_passed("up.attempt_recorded") {
@@ -26,7 +42,6 @@ impl Trial<'_> {
             let state = if is_cut_short { "interrupted" } else { "finished" };
             assert_eq!(self.team.attempts()[0]["state"], state, "{run}");
         }
-        run
     }
 
     /// Runs the swept command on state that is already damaged, so soundness is not checked.
