@@ -244,8 +244,10 @@ pub struct Permissions {
 #[serde(rename_all = "camelCase")]
 pub enum Policy {
     Builtin(Builtin),
-    /// Read from a policy file.
+    /// Read from a policy file. What no rule covers needs a person's approval.
     Rules(Rules),
+    /// A policy file's `launch_posture: floor`: as `builtin:open`, without its network.
+    Floor,
 }
 
 crate::words! {
@@ -268,9 +270,24 @@ pub struct Rules {
 
 /// What commands may touch and when a person is asked, in the runtime's own words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Sandbox {
     pub mode: Option<String>,
     pub approval: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network_access: Option<bool>,
+    /// Absolute folders that commands may write in, besides the seat's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writable_roots: Option<Vec<String>>,
+    /// Whether commands are kept from writing in `$TMPDIR`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excludes_tmpdir: Option<bool>,
+    /// Whether commands are kept from writing in `/tmp`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excludes_slash_tmp: Option<bool>,
+    /// In place of `mode`: paths, each with the access that commands have to it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub filesystem: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -48,6 +48,13 @@ pub enum KeyValue {
     Name(fn(&mut Permissions, &str)),
     /// One of these words.
     OneOf(&'static [&'static str], fn(&mut Permissions, &str)),
+    /// `true` or `false`.
+    Switch(fn(&mut Permissions, bool)),
+    /// A list of absolute paths.
+    Paths(fn(&mut Permissions, Vec<String>)),
+    /// A map from paths to one of these words. The function gets each entry, and may say what is
+    /// wrong with its path.
+    WordByPath(&'static [&'static str], fn(&mut Permissions, &str, &str) -> Result<(), String>),
     /// A map of these keys. The function runs before theirs, also when the map is empty.
     Keys(&'static [MemberKey], fn(&mut Permissions)),
     /// Any value. It refuses the seat's launch, on every runtime, with this advice.

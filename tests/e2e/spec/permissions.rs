@@ -1,6 +1,7 @@
 //! A seat has the permissions that its spec gives it, and loses them with the key.
 
 use std::fs;
+use std::net::TcpListener;
 
 use rig_lab::{Lab, Runtime};
 
@@ -47,6 +48,46 @@ fn codex_loses_its_network() {
         lab.probe(A);
         codex_settings(lab).contains(r#""network_access":true"#)
     });
+}
+
+#[test]
+fn codex_permissions_decide_what_a_command_reaches_and_follow_each_edit() {
+    let lab = crate::lab();
+    let outside = lab.root().join("outside");
+    let secret = lab.write("../secret/key", "x");
+    fs::create_dir(&outside).unwrap();
+    // The user's own default must not get in the way.
+    let own = lab.home().join(".codex/config.toml");
+    lab.write(&own, format!("sandbox_mode = 'danger-full-access'\n{}", lab.read(&own)));
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    let script = format!(
+        "touch inside && printf +inside; touch ../outside/file && printf +outside
+         cat ../secret/key >/dev/null && printf +secret
+         : >/dev/tcp/127.0.0.1/{port} && printf +network; echo ."
+    );
+    lab.write("reach.sh", script);
+    let (outside, secret) = (outside.display(), secret.parent().unwrap().display());
+    for (round, (keys, reached)) in [
+        (
+            format!("network_access: true, writable_roots: ['{outside}']"),
+            "+inside+outside+secret+network",
+        ),
+        (format!("filesystem: {{'{outside}': write, '{secret}': deny}}"), "+outside"),
+        (format!("network_access: true, filesystem: {{'{outside}': read}}"), "+secret+network"),
+        ("sandbox: workspace-write".to_owned(), "+inside+secret"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        lab.spec(&[format!("id: a, runtime: codex, codex_permissions: {{{keys}}}")]);
+        lab.up();
+        let answered =
+            lab.say(A, &format!("RUN: printf round%s {round}; bash reach.sh 2>/dev/null"));
+        let (_, printed) = answered.request.body.split_once(&format!("round{round}")).unwrap();
+        assert_eq!(printed.split('.').next(), Some(reached), "{keys}");
+        lab.down();
+    }
 }
 
 #[test]

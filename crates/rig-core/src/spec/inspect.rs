@@ -62,6 +62,7 @@ fn given(seat: &Seat) -> Vec<GivenItem> {
     let policy = seat.permissions.policy.as_ref().map(|policy| match policy {
         Policy::Builtin(builtin) => format!("builtin:{builtin}"),
         Policy::Rules(_) => "rules from a policy file".to_owned(),
+        Policy::Floor => "floor, from a policy file".to_owned(),
     });
     let settings = [
         ("command", seat.command.clone()),

@@ -31,7 +31,7 @@ pub(super) fn give(
         let mode = match policy {
             Policy::Builtin(Builtin::Locked) => "dontAsk",
             Policy::Builtin(Builtin::Standard) | Policy::Rules(_) => "manual",
-            Policy::Builtin(Builtin::Open) => "acceptEdits",
+            Policy::Builtin(Builtin::Open) | Policy::Floor => "acceptEdits",
             Policy::Builtin(Builtin::Auto) => "auto",
             Policy::Builtin(Builtin::Yolo) => "bypassPermissions",
         };

@@ -14,6 +14,9 @@ use crate::error::LaunchError;
 const SHARED_KEYS: &[&str] = &[
     "approvals_reviewer",
     "model_reasoning_effort",
+    "default_permissions",
+    "permissions",
+    "sandbox_mode",
     "sandbox_workspace_write",
     "developer_instructions",
     "features",

@@ -9,6 +9,7 @@ mod mcp;
 mod permissions;
 mod resume_adapter;
 mod role;
+mod sandbox;
 mod screen;
 mod setup;
 mod spec;

@@ -6,7 +6,8 @@ use super::about::config_dir;
 use super::config::Config;
 use super::default_mode;
 use super::default_mode::{APPROVAL_FLAGS, PROFILE_FLAGS, SANDBOX_FLAGS, WHOLE_MODE_FLAGS};
-use super::spec::SANDBOXES;
+use super::sandbox;
+use super::spec::{FULL_ACCESS, READ_ONLY, WORKSPACE_WRITE};
 use crate::args::UserArgs;
 use crate::builder::LaunchBuilder;
 use crate::error::LaunchError;
@@ -48,42 +49,17 @@ pub(super) fn give(
 
     let (policy_sandbox, policy_approval) = asked.policy.as_ref().map(of_policy).unzip();
     let own = asked.sandbox.clone().unwrap_or_default();
-    let own_sandbox =
-        own.mode.map(|mode| one_of(builder, "sandbox", &mode, &SANDBOXES)).transpose()?;
-    let own_approval =
-        own.approval.map(|word| one_of(builder, "approval", &word, &APPROVALS)).transpose()?;
-    let strictest =
-        SANDBOXES.into_iter().find(|mode| [policy_sandbox, own_sandbox].contains(&Some(mode)));
-    if own_sandbox != strictest
-        && let Some(looser) = own_sandbox
-    {
-        builder.leave_out(
-            &format!("the sandbox `{looser}`"),
-            "the seat's `permission_policy` is stricter",
-        );
-    }
-
-    let approval = own_approval.or(policy_approval);
-    for (value, flags) in [(strictest, SANDBOX_FLAGS), (approval, APPROVAL_FLAGS)] {
-        if let Some(value) = value {
-            builder.args.refuse_own_permissions(flags)?;
-            builder.args.refuse_own_permissions(WHOLE_MODE_FLAGS)?;
-            builder.push([flags[0], value]);
-        }
+    let own_approval = own.approval.as_ref().map(|word| approval(builder, word)).transpose()?;
+    let policy_network = asked.policy.as_ref().map(|it| *it == Policy::Builtin(Builtin::Open));
+    sandbox::give(builder, config, &own, policy_sandbox, policy_network)?;
+    if let Some(approval) = own_approval.or(policy_approval) {
+        builder.args.refuse_own_permissions(&[APPROVAL_FLAGS, WHOLE_MODE_FLAGS].concat())?;
+        builder.push([APPROVAL_FLAGS[0], approval]);
     }
     if let Some(policy) = &asked.policy {
-        let is = |builtin| *policy == Policy::Builtin(builtin);
-        let because = "`permission_policy` sets it";
-        let reviewer = if is(Builtin::Auto) { "auto_review" } else { "user" };
-        config.force(builder, &["approvals_reviewer"], reviewer, because);
-        if strictest == Some("workspace-write") {
-            config.force(
-                builder,
-                &["sandbox_workspace_write", "network_access"],
-                is(Builtin::Open),
-                because,
-            );
-        }
+        let reviewer =
+            if *policy == Policy::Builtin(Builtin::Auto) { "auto_review" } else { "user" };
+        config.force(builder, &["approvals_reviewer"], reviewer, "`permission_policy` sets it");
     }
     if builder.request.conversation.needs_default_mode() {
         default_mode::fill_in(builder, config);
@@ -94,25 +70,20 @@ pub(super) fn give(
 /// The sandbox and the approval policy.
 fn of_policy(policy: &Policy) -> (&'static str, &'static str) {
     match policy {
-        Policy::Builtin(Builtin::Locked) => ("read-only", "never"),
-        Policy::Rules(_) => ("read-only", "on-request"),
-        Policy::Builtin(Builtin::Standard | Builtin::Open | Builtin::Auto) => {
-            ("workspace-write", "on-request")
+        Policy::Builtin(Builtin::Locked) => (READ_ONLY, "never"),
+        Policy::Rules(_) => (READ_ONLY, "on-request"),
+        Policy::Builtin(Builtin::Standard | Builtin::Open | Builtin::Auto) | Policy::Floor => {
+            (WORKSPACE_WRITE, "on-request")
         }
-        Policy::Builtin(Builtin::Yolo) => ("danger-full-access", "never"),
+        Policy::Builtin(Builtin::Yolo) => (FULL_ACCESS, "never"),
     }
 }
 
-fn one_of(
-    builder: &LaunchBuilder<'_>,
-    key: &str,
-    word: &str,
-    known: &[&'static str],
-) -> Result<&'static str, LaunchError> {
-    known.iter().copied().find(|known| *known == word).ok_or_else(|| {
+fn approval(builder: &LaunchBuilder<'_>, word: &str) -> Result<&'static str, LaunchError> {
+    APPROVALS.into_iter().find(|known| *known == word).ok_or_else(|| {
         builder.cannot_enforce(
-            &format!("the {key} `{word}`"),
-            &format!("Write one of: {}.", known.join(", ")),
+            &format!("the approval `{word}`"),
+            &format!("Write one of: {}.", APPROVALS.join(", ")),
         )
     })
 }

@@ -14,6 +14,8 @@ pub(super) fn check(builder: &LaunchBuilder<'_>) -> Result<(), LaunchError> {
         Some(Policy::Builtin(policy)) => {
             Err(builder.cannot_enforce(&format!("`builtin:{policy}`"), remedy))
         }
-        Some(Policy::Rules(_)) => Err(builder.cannot_enforce("a policy file", remedy)),
+        Some(Policy::Rules(_) | Policy::Floor) => {
+            Err(builder.cannot_enforce("a policy file", remedy))
+        }
     }
 }

@@ -81,13 +81,63 @@ fn the_stricter_sandbox_holds_and_tool_rules_are_refused() {
     assert!(values(&bench.launch(), "--sandbox").is_empty());
     bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Locked));
     bench.seat.permissions.sandbox =
-        Some(Sandbox { mode: Some("danger-full-access".to_owned()), approval: None });
+        Some(Sandbox { mode: Some("danger-full-access".to_owned()), ..Sandbox::default() });
     let launch = bench.launch();
     assert_eq!((values(&launch, "--sandbox"), launch.warnings.len()), (vec!["read-only"], 1));
 
     bench.seat.permissions.policy =
         Some(Policy::Rules(Rules { deny: vec!["Bash(rm:*)".to_owned()], ..Rules::default() }));
     assert!(bench.refusal().contains("`Bash(rm:*)`"));
+}
+
+#[test]
+fn a_seats_own_network_key_holds_wherever_its_sandbox_has_a_say() {
+    let bench = |policy: Option<Builtin>, mode: Option<&str>, network| {
+        let mut bench = Bench::new(RUNTIME);
+        bench.seat.permissions.policy = policy.map(Policy::Builtin);
+        let (mode, network_access) = (mode.map(str::to_owned), Some(network));
+        bench.seat.permissions.sandbox =
+            Some(Sandbox { mode, network_access, ..Sandbox::default() });
+        bench
+    };
+    for (policy, network) in [
+        (None, false),
+        (Some(Builtin::Standard), true),
+        (Some(Builtin::Open), false),
+        (Some(Builtin::Yolo), false),
+    ] {
+        let launch = bench(policy, None, network).launch();
+        assert_eq!(
+            (values(&launch, "--sandbox"), &launch.warnings),
+            (vec!["workspace-write"], &vec![])
+        );
+        assert_eq!(config(&launch)["sandbox_workspace_write"]["network_access"], network.into());
+    }
+    let locked = bench(Some(Builtin::Locked), None, true).launch();
+    assert_eq!(values(&locked, "--sandbox"), ["read-only"]);
+    assert!(locked.warnings[0].contains("network_access"));
+    let refusal = bench(None, Some("danger-full-access"), false).refusal();
+    assert!(refusal.contains("`network_access: false`"), "{refusal}");
+}
+
+#[test]
+fn a_filesystem_cannot_loosen_a_locked_seat() {
+    let mut bench = Bench::new(RUNTIME).with_args(&["-c", "sandbox_mode=danger-full-access"]);
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Locked));
+    let filesystem = [(":minimal", "read"), ("/a", "write"), ("/b", "deny")];
+    let filesystem = filesystem.map(|(path, access)| (path.to_owned(), access.to_owned())).into();
+    let sandbox = Sandbox { filesystem, network_access: Some(true), ..Sandbox::default() };
+    bench.seat.permissions.sandbox = Some(sandbox.clone());
+    let launch = bench.launch();
+    let expected = toml::toml! {
+        filesystem = { ":minimal" = "read", "/a" = "read", "/b" = "deny" }
+        network = { enabled = false }
+    };
+    assert_eq!(config(&launch)["permissions"]["rig_seat"], expected.into());
+    assert!(!launch.argv.concat().contains("sandbox") && launch.warnings.len() == 3, "{launch:?}");
+
+    bench.seat.permissions.sandbox = Some(Sandbox { mode: Some("read-only".into()), ..sandbox });
+    assert!(bench.refusal().contains("`filesystem` beside `sandbox`"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::block::Keys;
 use super::tool_rules::ToolRules;
-use super::values::{Anything, Name, Parse, one_of};
+use super::values::{Anything, Name, Parse, Text, entries_of, one_of};
 use crate::problem::{Location, Report};
 use crate::runtimes;
 use crate::yaml::Node;
@@ -71,6 +71,23 @@ fn apply(
         KeyValue::OneOf(words, store) => {
             store(permissions, words[one_of(words, node, key.name, report)?])
         }
+        KeyValue::Switch(store) => store(permissions, bool::parse(node, key.name, report)?),
+        KeyValue::Paths(store) => {
+            let paths = Vec::<Text>::parse(node, key.name, report)?;
+            for path in paths.iter().filter(|path| !path.starts_with('/')) {
+                report.error(&path.location, format!("`{path}` must be an absolute path"));
+            }
+            store(permissions, paths.into_iter().map(|path| path.value).collect())
+        }
+        KeyValue::WordByPath(words, store) => {
+            for (path, node) in entries_of(node, key.name, report)? {
+                if let Some(index) = one_of(words, node, path, report)
+                    && let Err(help) = store(permissions, path, words[index])
+                {
+                    report.error(&path.location, format!("`{path}` cannot be used here; {help}"));
+                }
+            }
+        }
         KeyValue::Keys(inner_keys, store) => {
             let entries = block_of(key.name, inner_keys).check(node, key.name, report)?;
             store(permissions);
@@ -90,6 +107,11 @@ fn schema_of(key: &MemberKey) -> Value {
         KeyValue::Rules(_) => ToolRules::schema(),
         KeyValue::Name(_) => Name::schema(),
         KeyValue::OneOf(words, _) => json!({"enum": words}),
+        KeyValue::Switch(_) => bool::schema(),
+        KeyValue::Paths(_) => Vec::<Text>::schema(),
+        KeyValue::WordByPath(words, _) => {
+            json!({"type": ["object"], "additionalProperties": {"enum": words}})
+        }
         KeyValue::Keys(inner_keys, _) => {
             block_of(key.name, inner_keys).schema(inner_keys.iter().map(schema_of))
         }

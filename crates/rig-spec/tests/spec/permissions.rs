@@ -34,9 +34,27 @@ fn each_runtimes_own_keys_are_passed_on() {
     let codex = project.seat(keys).permissions;
     assert_eq!(
         codex.sandbox,
-        Some(Sandbox { mode: Some("read-only".into()), approval: Some("never".into()) })
+        Some(Sandbox {
+            mode: Some("read-only".into()),
+            approval: Some("never".into()),
+            ..Sandbox::default()
+        })
     );
     assert_eq!(codex.config_profile.unwrap(), "ci");
+}
+
+#[test]
+fn a_path_that_codex_would_not_take_is_an_error() {
+    let project = Project::new(&[]);
+    for (keys, cause) in [
+        ("writable_roots: [/srv, out]", "`out` must be an absolute path"),
+        ("filesystem: {.: write}", "`:workspace_roots` for the seat's folder"),
+        ("filesystem: {/srv: rw}", "expected one of: read, write, deny"),
+        ("network_access: maybe", "`true` or `false`"),
+    ] {
+        let keys = format!("runtime: codex, codex_permissions: {{{keys}}}");
+        project.assert_refused(rig_with(&keys), cause);
+    }
 }
 
 #[test]
