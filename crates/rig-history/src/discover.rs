@@ -19,10 +19,10 @@ pub struct FoundConversation {
     pub file: PathBuf,
     pub modified: jiff::Timestamp,
     pub first_prompt: Option<rig_model::AgentText>,
-    pub cwd: PathBuf,
 }
 
-/// The conversations begun in `project`, newest first. Reads only the opening of each file.
+/// The conversations that began in `project` or were moved there, newest first. Reads only the
+/// opening of a file, unless it may have been moved there.
 pub fn discover(
     format: &dyn Transcripts,
     config_dir: &Path,
@@ -30,9 +30,9 @@ pub fn discover(
 ) -> Vec<FoundConversation> {
     let project = project.canonicalize().unwrap_or_else(|_| project.to_owned());
     let mut found = BTreeMap::<ConversationId, FoundConversation>::new();
-    for file in format.project_files(config_dir, &project) {
+    for file in format.all_files(config_dir) {
         let Some(owner) = format.owner(&file) else { continue };
-        let Some(mut this) = opening(format, owner.token, config_dir.join(file), &project) else {
+        let Some(mut this) = read(format, owner.token, config_dir.join(file), &project) else {
             continue;
         };
         if let Some(earlier) = found.remove(&this.token) {
@@ -46,34 +46,38 @@ pub fn discover(
     found
 }
 
-fn opening(
+fn read(
     format: &dyn Transcripts,
     token: ConversationId,
     file: PathBuf,
     project: &Path,
 ) -> Option<FoundConversation> {
     let mut lines = LiveFile::open(&file).ok()??.lines().ok()?;
-    let (mut cwd, mut first_prompt, mut length) = (None, None, 0);
-    while first_prompt.is_none()
-        && length < OPENING
-        && let Some(line) = lines.next().ok()?
-    {
+    let is_project =
+        |folder: &Path| folder == project || folder.canonicalize().is_ok_and(|it| it == project);
+    let may_have_moved = format.may_have_moved_to(&file, project);
+    let (mut is_here, mut first_prompt, mut length) = (false, None, 0);
+    while let Some(line) = lines.next().ok()? {
         length += line.len();
         let Some(record) = parse_line(format, line) else { continue };
-        first_prompt = record.prompt().cloned();
+        first_prompt = first_prompt.or_else(|| record.prompt().cloned());
         for fact in record.facts {
             match fact {
                 Fact::Subagent => return None,
-                Fact::Folder(folder) if cwd.is_none() => {
-                    if folder != project && folder.canonicalize().ok()? != project {
+                Fact::Folder(folder) | Fact::MovedTo(folder) if !is_here => {
+                    is_here = is_project(&folder);
+                    if !is_here && !may_have_moved {
                         return None;
                     }
-                    cwd = Some(folder);
                 }
                 _ => {}
             }
         }
+        let is_searching = may_have_moved && !is_here;
+        if !is_searching && (first_prompt.is_some() || length >= OPENING) {
+            break;
+        }
     }
     let modified = std::fs::metadata(&file).ok()?.modified().ok()?.try_into().ok()?;
-    Some(FoundConversation { token, file, modified, first_prompt, cwd: cwd? })
+    is_here.then_some(FoundConversation { token, file, modified, first_prompt })
 }

@@ -44,8 +44,16 @@ impl Conversation {
                 _ => Ok(()),
             })?;
         }
+        let mut sent_as = None;
         view.each_fact(&branch, first, |fact| match fact {
-            Fact::Message(message) => sink(message),
+            Fact::SentAs(text) => {
+                sent_as = Some(text);
+                Ok(())
+            }
+            Fact::Message(message) => {
+                let text = sent_as.take().map_or(message.text, Into::into);
+                sink(TranscriptMessage { text, ..message })
+            }
             _ => Ok(()),
         })
     }

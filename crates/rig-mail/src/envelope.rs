@@ -36,3 +36,13 @@ pub(crate) fn wrap(
 pub(crate) fn end_marker(message: &MessageRecord) -> String {
     format!("End of {}", message.stamp)
 }
+
+/// The text of the first message in a prompt that is made of messages. Any other prompt as it is.
+pub fn without_envelope(prompt: &str) -> &str {
+    let text = || {
+        let (first_line, rest) = prompt.strip_prefix("[rig message ")?.split_once("]\n")?;
+        let (_, stamp) = first_line.rsplit_once(", stamp ")?;
+        Some(rest.split_once(&format!("\n[End of {stamp}."))?.0)
+    };
+    text().unwrap_or(prompt)
+}

@@ -16,6 +16,7 @@ mod text_file;
 
 pub use bounce::bounce;
 pub use dispatch::{Destination, Dispatch};
+pub use envelope::without_envelope;
 pub use error::MailError;
 pub use post::{OutgoingMessage, Posted, new_id, post, resend};
 pub use prompt::{Prompt, claim_prompt};

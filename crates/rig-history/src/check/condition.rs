@@ -72,6 +72,15 @@ impl FilesRead {
             && !expected.has_unknown_records()
     }
 
+    /// Whether a new baseline would hide no loss in the files. A loss that the launcher observed is
+    /// carried over to it, and so does not count.
+    pub(crate) fn are_files_intact(&mut self) -> bool {
+        let observed = std::mem::take(&mut self.index.observed);
+        let is_intact = self.condition() == HistoryCondition::Intact;
+        self.index.observed = observed;
+        is_intact
+    }
+
     pub(crate) fn condition(&self) -> HistoryCondition {
         let (on_disk, expected) = (&self.on_disk, self.expected());
         let has_record = !self.index.parts.is_empty();

@@ -31,6 +31,8 @@ pub struct HistoryReport {
     /// How many messages the runtime would load after a repair. `None` if no file is to be put
     /// back, or the runtime could not open the result.
     pub messages_after_repair: Option<usize>,
+    /// The runtime would rewrite the file as it opens it, unless [`Conversation::upgrade`] has.
+    pub is_outdated: bool,
     /// A person deleted it in its runtime, so it is put back only on request.
     pub is_deleted: bool,
     /// A person rewound it, and the runtime will load the rewound turns again.
@@ -69,6 +71,7 @@ impl Conversation {
                 || inspection.would_pass_after_repair(),
             can_open: inspection.can_open(),
             messages_after_repair: inspection.messages_after_repair(),
+            is_outdated: inspection.expected().is_outdated,
             is_deleted: inspection.is_deleted(),
             undoes_rewind: inspection.undoes_rewind(),
             checked: inspection.checked.clone(),

@@ -41,8 +41,8 @@ impl RecordHashes {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Message,
-    /// A tool call or result. It is sent even if it is off the branch, since parallel calls fork
-    /// the chain.
+    /// A tool call or result. In a tree it is sent even if it is off the branch, since parallel
+    /// calls fork the chain.
     Call,
     Context,
     NotSent,
@@ -88,6 +88,7 @@ fn compare_records(expected: &TranscriptView, on_disk: &TranscriptView) -> Resul
     };
     // For each run of equal keys, how many are already matched. Stored at the run's first index.
     let mut taken = vec![0_u32; have.len()];
+    let is_tree = !on_disk.format.grammar().is_linear;
     for want in &wanted {
         let first = have.partition_point(|it| it.key() < want.key());
         let next = taken.get(first).and_then(|taken| have.get(first + *taken as usize));
@@ -97,7 +98,8 @@ fn compare_records(expected: &TranscriptView, on_disk: &TranscriptView) -> Resul
         }
         let is_message = want.is_loaded && want.kind == Kind::Message;
         found.surviving_messages += usize::from(is_message && is_kept);
-        let is_sent = want.kind == Kind::Call || want.is_loaded && want.kind != Kind::NotSent;
+        let is_sent =
+            is_tree && want.kind == Kind::Call || want.is_loaded && want.kind != Kind::NotSent;
         found.lost_records += usize::from(is_sent && !is_kept);
         // A changed field may make the runtime skip the record; only added ones are surely its own.
         let has_grown = next.is_some_and(|it| it.fields > want.fields);

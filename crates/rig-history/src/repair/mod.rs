@@ -4,3 +4,4 @@ pub(crate) mod accept;
 pub(crate) mod put_back;
 pub(crate) mod relocate;
 pub(crate) mod rewrite;
+pub(crate) mod upgrade;

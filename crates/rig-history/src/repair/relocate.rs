@@ -4,7 +4,6 @@ use rig_model::{Repair, RepairKind};
 use std::path::{Path, PathBuf};
 
 use crate::baseline::HistoryBaseline;
-use crate::check::condition::HistoryCondition;
 use crate::conversation::Conversation;
 use crate::error::{HistoryError, Result};
 use crate::file::live::uncompressed_path;
@@ -20,13 +19,9 @@ impl Conversation {
     ) -> Result<Option<Repair>> {
         let mut inspection = self.inspect(baseline)?;
         let is_in_place = inspection.on_disk.folder.as_deref() == Some(cwd);
-        // A new baseline must never hide a loss in the files. A loss that the launcher observed is
-        // carried over, so it does not count here.
-        let observed = std::mem::take(&mut inspection.index.observed);
-        if is_in_place || inspection.condition() != HistoryCondition::Intact {
+        if is_in_place || !inspection.are_files_intact() {
             return Ok(None);
         }
-        inspection.index.observed = observed;
         let mut parts: Vec<_> = inspection.parts().cloned().collect();
         let Some(live) = parts.last().and_then(|main| main.live.clone()) else { return Ok(None) };
         let mut lines = live.lines()?;

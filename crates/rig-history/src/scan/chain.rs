@@ -11,6 +11,7 @@ const MESSAGE: u8 = 1;
 const PROMPT: u8 = 2;
 const SUMMARY: u8 = 4;
 const RESULT: u8 = 8;
+const REWOUND: u8 = 16;
 
 /// Records are numbered in the order in which they were pushed.
 #[derive(Default)]
@@ -98,6 +99,7 @@ impl Chain {
                 Fact::Summary(_) => flags |= SUMMARY,
                 Fact::CallEnded { .. } => flags |= RESULT,
                 Fact::Compaction { kept_from } => self.compactions.push((number, kept_from)),
+                Fact::Rewound { prompts } => (0..prompts).for_each(|_| self.rewind_turn()),
                 Fact::Leaf { id, is_pinned } => {
                     self.pointer = Some(Pointer { id, is_pinned, records_before: number });
                 }
@@ -114,6 +116,16 @@ impl Chain {
         }
         self.ids.push(id);
         self.flags.push(flags);
+    }
+
+    /// Takes back the last prompt, with the context that was added for it and all that followed.
+    fn rewind_turn(&mut self) {
+        let is_live = |flags: u8, kinds: u8| flags & kinds != 0 && flags & REWOUND == 0;
+        let Some(prompt) = self.flags.iter().rposition(|it| is_live(*it, PROMPT)) else { return };
+        let before = &self.flags[..prompt];
+        let kept = before.iter().rposition(|it| is_live(*it, MESSAGE | SUMMARY | RESULT));
+        // With no turn before it, only the header stays.
+        self.flags[kept.unwrap_or(0) + 1..].iter_mut().for_each(|flags| *flags |= REWOUND);
     }
 
     pub(crate) fn push_corrupt_line(&mut self) {
@@ -168,6 +180,10 @@ impl Chain {
         // call.
         let mut bridge_end = leaf;
         while let Some(record) = next.filter(|record| !branch.holds[*record]) {
+            if self.flags[record] & REWOUND != 0 {
+                next = record.checked_sub(1);
+                continue;
+            }
             branch.holds[record] = true;
             branch.message_count += usize::from(self.flags[record] & MESSAGE != 0);
             has_summary |= self.flags[record] & SUMMARY != 0;

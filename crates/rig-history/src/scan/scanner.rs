@@ -40,7 +40,9 @@ pub(crate) struct Scan {
     /// Whether it was joined from copies that hold the same messages as different records.
     pub(crate) repeats_messages: bool,
     pub(crate) lacks_header: bool,
-    /// Named by the last header, or else by the last prompt.
+    /// Whether the runtime would rewrite it in a newer form.
+    pub(crate) is_outdated: bool,
+    /// Named by the last file's header, or else by the last prompt.
     pub(crate) conversation_id: Option<ConversationId>,
     /// The last working folder that a header or a turn names.
     pub(crate) folder: Option<PathBuf>,
@@ -88,13 +90,18 @@ impl Scanner {
     /// Gives the record back if it is in the chain.
     pub(crate) fn push(&mut self, line: &[u8]) -> Option<Record> {
         let record = parse_line(self.format, line);
-        if !std::mem::replace(&mut self.has_begun_file, true) && self.format.grammar().has_header {
+        let is_first = !std::mem::replace(&mut self.has_begun_file, true);
+        if is_first && self.format.grammar().has_header {
             self.found.lacks_header |= !record.as_ref().is_some_and(Record::is_header);
         }
-        let Some(record) = record else {
+        let Some(mut record) = record else {
             self.push_unreadable(line);
             return None;
         };
+        // A fork may begin with a copy of its source, header and all.
+        if !is_first && record.is_header() && !self.found.lacks_header {
+            record.facts.clear();
+        }
         let number = self.chain.len();
         self.chain.push(&record);
         add_to_totals(&mut self.found.totals, &record);
@@ -156,6 +163,7 @@ impl Scanner {
             Fact::Token(conversation_id) => {
                 self.found.conversation_id = Some(conversation_id.clone())
             }
+            Fact::Outdated => self.found.is_outdated = true,
             Fact::Folder(folder) => self.found.folder = Some(folder.clone()),
             _ => {}
         }

@@ -4,6 +4,7 @@
 
 mod damage;
 mod fixture;
+mod forms;
 mod joins;
 mod lookups;
 mod normal_use;

@@ -1,17 +1,22 @@
 //! Pi's sessions: `sessions/--FOLDER--/TIME_TOKEN.jsonl`, a header and then a tree of entries.
+//! In version 1 the entries have no ids, and follow each other.
 
 use std::path::{Path, PathBuf};
 
 use rig_model::{ConversationId, Role};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::files::header;
-use crate::transcript::folders::{children, stem_in_project, with_projects};
+use crate::transcript::folders::{in_projects, stem_in_project, with_projects};
 use crate::transcript::format::{FileOwner, Grammar, Transcripts};
 use crate::transcript::json::{self, Content, Fields, Text};
 use crate::transcript::record::{CallEnd, Fact, Record, RecordId, RecordPosition};
 
 const SESSIONS: &str = "sessions";
+const VERSION: u64 = 3;
+/// The types of entry that version 1 has.
+const FIRST_TYPES: &[&str] = &["message", "compaction", "model_change", "thinking_level_change"];
 const WRITERS: &[&str] = &["write", "edit"];
 
 pub(super) struct Format;
@@ -41,13 +46,12 @@ impl Transcripts for Format {
     }
 
     fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf> {
-        let projects = children(config_dir, SESSIONS).into_iter();
-        let files = projects.flat_map(|project| children(config_dir, project));
+        let files = self.all_files(config_dir).into_iter();
         files.filter(|file| self.owner(file).is_some_and(|owner| owner.token == *id)).collect()
     }
 
-    fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf> {
-        children(config_dir, session_folder(project))
+    fn all_files(&self, config_dir: &Path) -> Vec<PathBuf> {
+        in_projects(config_dir, SESSIONS)
     }
 
     fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf> {
@@ -55,11 +59,35 @@ impl Transcripts for Format {
     }
 
     fn read(&self, line: &str) -> Option<Record> {
-        json::object(line).map(Entry::into_record).or_else(|| read_unexpected(line))
+        json::object::<Entry<'_>>(line)
+            .map(|it| it.into_record(line))
+            .or_else(|| read_unexpected(line))
     }
 
     fn relink(&self, line: &str, after: &str) -> Option<String> {
         json::with_field(line, "parentId", &Fields::of(after)?.get::<String>("id")?)
+    }
+
+    fn upgrade(&self, line: &str, number: usize) -> Option<String> {
+        let Some(previous) = number.checked_sub(1) else {
+            return json::with_new_field(line, "version", &VERSION);
+        };
+        let (fields, mut line) = (Fields::of(line)?, line.to_owned());
+        let id = |number: usize| (number > 0).then(|| format!("{number:08x}"));
+        if fields.get::<&RawValue>("id").is_none() {
+            line = json::with_new_field(&line, "id", &id(number))?;
+            line = json::with_new_field(&line, "parentId", &id(previous))?;
+        }
+        if let Some(kept) = fields.get("firstKeptEntryIndex").and_then(id) {
+            line = json::with_new_field(&line, "firstKeptEntryId", &kept)?;
+        }
+        if let Some(message) = fields.get::<&RawValue>("message").map(RawValue::get)
+            && Fields::of(message)?.get::<&str>("role") == Some("hookMessage")
+        {
+            let renamed = RawValue::from_string(json::with_field(message, "role", &"custom")?);
+            line = json::with_field(&line, "message", &renamed.ok()?)?;
+        }
+        Some(line)
     }
 
     fn rebind(&self, header: &str, cwd: &Path) -> Option<String> {
@@ -94,8 +122,10 @@ fn read_unexpected(line: &str) -> Option<Record> {
 struct Entry<'a> {
     #[serde(rename = "type")]
     kind: Text<'a>,
-    id: Text<'a>,
-    parent_id: Option<Text<'a>>,
+    version: Option<u64>,
+    id: Option<Text<'a>>,
+    #[serde(default, deserialize_with = "json::present")]
+    parent_id: Option<Option<Text<'a>>>,
     timestamp: Option<Text<'a>>,
     cwd: Option<Text<'a>>,
     message: Option<Body<'a>>,
@@ -122,8 +152,14 @@ struct Usage {
 }
 
 impl Entry<'_> {
-    fn into_record(self) -> Record {
-        let position = RecordPosition::in_tree(&self.id, self.parent_id.as_deref());
+    fn into_record(self, line: &str) -> Record {
+        let position = match (&self.id, &self.parent_id) {
+            (Some(id), parent) => {
+                RecordPosition::in_tree(id, parent.as_ref().and_then(Option::as_deref))
+            }
+            (None, None) if FIRST_TYPES.contains(&&*self.kind) => RecordPosition::unnumbered(line),
+            (None, _) => return Record::at(RecordPosition::Foreign),
+        };
         let mut record = Record::stamped(position, self.timestamp.as_deref());
         record.is_sent = matches!(
             &*self.kind,
@@ -133,7 +169,10 @@ impl Entry<'_> {
             ("session", _) => {
                 record.position = RecordPosition::Aside;
                 record.facts.push(Fact::Header { base: None });
-                record.facts.extend(self.id.parse().ok().map(Fact::Token));
+                record.facts.extend(self.id.and_then(|id| id.parse().ok()).map(Fact::Token));
+                if self.version.is_none_or(|version| version < VERSION) {
+                    record.facts.push(Fact::Outdated);
+                }
                 record.facts.extend(self.cwd.as_deref().map(|cwd| Fact::Folder(cwd.into())));
             }
             ("message", Some(body)) => body.read(self.timestamp.as_deref(), &mut record),
@@ -154,7 +193,8 @@ impl Body<'_> {
         match (&*self.role, &self.content, self.tool_call_id.as_deref()) {
             ("user", Some(content), _) => {
                 record.facts.push(Fact::TurnStarted);
-                record.add_message(Role::User, content.text(), timestamp);
+                let text = content.own_text(|_| false);
+                record.add_prompt(skill_command(&text).unwrap_or(text), content.text(), timestamp);
             }
             ("assistant", Some(content), _) => self.read_reply(content, timestamp, record),
             ("toolResult", content, Some(id)) => {
@@ -191,4 +231,11 @@ impl Body<'_> {
             _ => record.facts.push(Fact::TurnEnded(None)),
         }
     }
+}
+
+/// What was typed, if Pi made this prompt of a skill.
+fn skill_command(text: &str) -> Option<String> {
+    let (name, rest) = text.strip_prefix("<skill name=\"")?.split_once("\" location=\"")?;
+    let (_skill, arguments) = rest.split_once("\n</skill>")?;
+    Some(format!("/skill:{name} {}", arguments.trim()).trim_end().to_owned())
 }

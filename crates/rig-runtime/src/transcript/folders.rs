@@ -11,6 +11,11 @@ pub(crate) fn children(config_dir: &Path, folder: impl AsRef<Path>) -> Vec<PathB
     paths
 }
 
+/// What is in the folder of each project in `root`.
+pub(crate) fn in_projects(config_dir: &Path, root: &str) -> Vec<PathBuf> {
+    children(config_dir, root).iter().flat_map(|project| children(config_dir, project)).collect()
+}
+
 /// `root` and the folder of each project in it.
 pub(crate) fn with_projects(config_dir: &Path, root: &str) -> Vec<PathBuf> {
     let mut folders = children(config_dir, root);

@@ -16,8 +16,14 @@ pub trait Transcripts: Sync {
     /// Every file whose token or part is `id`.
     fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf>;
 
-    /// The files that may be conversations held in `project`, a real path.
-    fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf>;
+    /// Every file that may be a conversation. Where a file lies does not tell where it began.
+    fn all_files(&self, config_dir: &Path) -> Vec<PathBuf>;
+
+    /// Whether `file` lies where the runtime puts a conversation that moves to `project`, a real
+    /// path.
+    fn may_have_moved_to(&self, _file: &Path, _project: &Path) -> bool {
+        false
+    }
 
     /// The folders that change when a new file is made. They need not exist.
     fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf>;
@@ -35,6 +41,12 @@ pub trait Transcripts: Sync {
 
     /// A line that makes the runtime load the branch that ends in `leaf`.
     fn point_at(&self, _leaf: &str) -> Option<String> {
+        None
+    }
+
+    /// A record of a file that is [`Fact::Outdated`](super::record::Fact::Outdated), as the runtime
+    /// would rewrite it. `number` counts the records, from 0 for the header.
+    fn upgrade(&self, _line: &str, _number: usize) -> Option<String> {
         None
     }
 

@@ -68,8 +68,19 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
 }
 
 impl Content<'_> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|block| block.text.as_deref())
+    }
+
     pub(crate) fn text(&self) -> String {
-        self.0.iter().filter_map(|block| block.text.as_deref()).collect::<Vec<_>>().join("\n")
+        self.texts().collect::<Vec<_>>().join("\n")
+    }
+
+    /// The text without the blocks that the runtime `added`. An image with no words is named.
+    pub(crate) fn own_text(&self, is_added: impl Fn(&str) -> bool) -> String {
+        let text = self.texts().filter(|text| !is_added(text)).collect::<Vec<_>>().join("\n");
+        let has_image = self.0.iter().any(|block| block.kind.ends_with("image"));
+        if has_image && text.trim().is_empty() { "[Image]".to_owned() } else { text }
     }
 
     /// The tool calls, which are the blocks of this `kind`.
@@ -121,6 +132,13 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
     if text.trim_start().starts_with('{') { serde_json::from_str(text).ok() } else { None }
 }
 
+/// Tells a key whose value is `null` from a missing key.
+pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
 /// The fields of a line whose shape is not the expected one.
 pub(crate) struct Fields<'a>(BTreeMap<String, &'a RawValue>);
 
@@ -140,6 +158,18 @@ pub(crate) fn with_field(line: &str, key: &str, value: &impl serde::Serialize) -
     let start = old.as_ptr().addr() - line.as_ptr().addr();
     let value = serde_json::to_string(value).ok()?;
     Some([&line[..start], &value, &line[start + old.len()..]].concat())
+}
+
+/// As [`with_field`], but a key that is missing is added.
+pub(crate) fn with_new_field(
+    line: &str,
+    key: &str,
+    value: &impl serde::Serialize,
+) -> Option<String> {
+    with_field(line, key, value).or_else(|| {
+        let (fields, rest) = line.rsplit_once('}')?;
+        Some(format!("{fields},\"{key}\":{}}}{rest}", serde_json::to_string(value).ok()?))
+    })
 }
 
 /// JavaScript writes half a surrogate pair when it cuts a string inside one, and reads it back.

@@ -62,9 +62,20 @@ pub enum Fact {
     /// The runtime began this conversation for an agent of its own.
     Subagent,
     Folder(PathBuf),
+    /// The runtime has filed the conversation under this folder since.
+    MovedTo(PathBuf),
+    /// The runtime rewrites the file in a newer form when it opens it.
+    Outdated,
     Version(String),
-    /// A user's message is a prompt that entered a turn, at its start or in its middle.
+    /// A user's message is a prompt that entered a turn, at its start or in its middle. It reads as
+    /// the user gave it, without the runtime's markup.
     Message(TranscriptMessage),
+    /// What the model is sent for the message that comes next, if that is another text.
+    SentAs(String),
+    /// The turns of this many prompts, the latest, were taken back.
+    Rewound {
+        prompts: usize,
+    },
     /// A prompt that waits in the runtime, which forgets it when killed.
     Queued(String),
     TurnStarted,
@@ -146,6 +157,16 @@ impl Record {
         Some(&prompt.text)
     }
 
+    pub(crate) fn add_prompt(&mut self, typed: String, sent: String, timestamp: Option<&str>) {
+        if typed.trim().is_empty() {
+            return self.add_message(Role::User, sent, timestamp);
+        }
+        if typed != sent {
+            self.facts.push(Fact::SentAs(sent));
+        }
+        self.add_message(Role::User, typed, timestamp);
+    }
+
     /// Adds a message, unless it is blank: no runtime sends blank text to its model.
     pub(crate) fn add_message(&mut self, role: Role, text: String, timestamp: Option<&str>) {
         if !text.trim().is_empty() {
@@ -160,6 +181,12 @@ impl Record {
 }
 
 impl RecordPosition {
+    /// For a line that follows whichever record comes before it.
+    pub(crate) fn unnumbered(line: &str) -> Self {
+        let id = RecordId::of(line.trim_end());
+        Self::Chain(Link { id, parent: None, identity: id, is_unnumbered: true })
+    }
+
     pub(crate) fn in_tree(id: &str, parent: Option<&str>) -> Self {
         let id = RecordId::of(id);
         Self::Chain(Link {

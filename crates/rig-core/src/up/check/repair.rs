@@ -36,11 +36,14 @@ fn repair_and_check(
     let has_moved = history.conversation.format.grammar().binds_folder
         && history.report.folder.as_ref().is_some_and(|it| !it.is_dir())
         && seat.cwd.is_dir();
-    if is_repaired || has_moved {
+    if is_repaired || has_moved || history.report.is_outdated {
         let (done, baseline) =
             rig_seat::update_vault(&session.home, &session.store, token, |it| {
                 let mut done =
                     if is_repaired { history.conversation.repair(it)? } else { Vec::new() };
+                if history.report.is_outdated {
+                    done.extend(history.conversation.upgrade(it)?);
+                }
                 if has_moved {
                     done.extend(history.conversation.change_folder(it, &seat.cwd)?);
                 }

@@ -1,6 +1,9 @@
 //! Codex's rollouts: `sessions/YYYY/MM/DD/rollout-TIME-TOKEN[_SEGMENT].jsonl`, numbered records in
 //! order. A fork or a rewind begins a file that continues a part of an earlier one. A thread from
-//! before Codex 0.153 has no numbers, until `codex migrate-rollouts` rewrites it.
+//! before Codex 0.153 has no numbers, until `codex migrate-rollouts` rewrites it. A fork of one
+//! copies its source, and a rewind is a record.
+
+mod prompt;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -58,8 +61,7 @@ impl Transcripts for Format {
     }
 
     fn files(&self, config_dir: &Path, id: &ConversationId) -> Vec<PathBuf> {
-        let mut files = dated_rollouts(config_dir);
-        files.extend(children(config_dir, ARCHIVE));
+        let mut files = self.all_files(config_dir);
         files.retain(|file| {
             file.to_string_lossy().contains(id.as_str())
                 && self.owner(file).is_some_and(|owner| owner.token == *id || owner.part == *id)
@@ -67,8 +69,10 @@ impl Transcripts for Format {
         files
     }
 
-    fn project_files(&self, config_dir: &Path, _project: &Path) -> Vec<PathBuf> {
-        dated_rollouts(config_dir)
+    fn all_files(&self, config_dir: &Path) -> Vec<PathBuf> {
+        [SESSIONS, ARCHIVE]
+            .map(|root| rollouts_in(config_dir, Path::new(root), DATE_DEPTH))
+            .concat()
     }
 
     fn new_file_folders(&self, _config_dir: &Path) -> Vec<PathBuf> {
@@ -90,17 +94,18 @@ impl Transcripts for Format {
     }
 }
 
-fn dated_rollouts(config_dir: &Path) -> Vec<PathBuf> {
-    (0..=DATE_DEPTH).fold(vec![PathBuf::from(SESSIONS)], |folders, _| {
-        folders.iter().flat_map(|folder| children(config_dir, folder)).collect()
-    })
+/// Codex also finds a rollout that is in no day's folder, as one that was copied in by hand.
+fn rollouts_in(config_dir: &Path, folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let (mut rollouts, others): (Vec<_>, Vec<_>) =
+        children(config_dir, folder).into_iter().partition(|it| it.extension().is_some());
+    if let Some(depth) = depth.checked_sub(1) {
+        rollouts.extend(others.iter().flat_map(|it| rollouts_in(config_dir, it, depth)));
+    }
+    rollouts
 }
 
 fn position_of(line: &str, ordinal: Option<u64>, timestamp: &str, is_root: bool) -> RecordPosition {
-    let Some(ordinal) = ordinal else {
-        let id = RecordId::of(line.trim_end());
-        return RecordPosition::Chain(Link { id, parent: None, identity: id, is_unnumbered: true });
-    };
+    let Some(ordinal) = ordinal else { return RecordPosition::unnumbered(line) };
     RecordPosition::Chain(Link {
         id: RecordId(ordinal),
         parent: if is_root { None } else { Some(RecordId(ordinal.wrapping_sub(1))) },
@@ -159,6 +164,12 @@ struct Payload<'a> {
     arguments: Option<Text<'a>>,
     output: Option<&'a RawValue>,
     item: Option<Item>,
+    success: Option<bool>,
+    changes: Option<BTreeMap<PathBuf, IgnoredAny>>,
+    num_turns: usize,
+    /// `null` where the model names no phase. Versions that record no turn's end write none.
+    #[serde(deserialize_with = "json::present")]
+    phase: Option<IgnoredAny>,
     error: Option<Failure<'a>>,
     info: Option<TokenInfo>,
 }
@@ -261,18 +272,22 @@ impl Payload<'_> {
     }
 
     fn read_message(&self, timestamp: &str, record: &mut Record) {
-        let Some(text) = self.content.as_ref().map(Content::text) else {
+        let Some(content) = &self.content else {
             record.position = RecordPosition::Foreign;
             return;
         };
         // Injected context has the user's role too.
         let is_prompt = match self.metadata.as_ref().and_then(|it| it.content_item_kinds.as_ref()) {
             Some(kinds) => kinds.iter().any(|kind| kind.starts_with("user.")),
-            None => !text.starts_with('<') && !text.starts_with("# AGENTS.md"),
+            None => !prompt::is_injected(content),
         };
         match self.role.as_deref() {
-            Some("user") if is_prompt => record.add_message(Role::User, text, Some(timestamp)),
-            Some("assistant") => record.add_message(Role::Assistant, text, Some(timestamp)),
+            Some("user") if is_prompt => {
+                record.add_prompt(prompt::as_typed(content), content.text(), Some(timestamp))
+            }
+            Some("assistant") => {
+                record.add_message(Role::Assistant, content.text(), Some(timestamp))
+            }
             _ => {}
         }
     }
@@ -288,6 +303,14 @@ impl Payload<'_> {
                 let applied = self.item.filter(|item| item.status.as_deref() == Some("completed"));
                 let changes = applied.and_then(|item| item.changes).unwrap_or_default();
                 facts.extend(changes.into_keys().map(Fact::Wrote));
+            }
+            // These four are in unnumbered threads only.
+            "user_message" => facts.push(Fact::TurnStarted),
+            // A call that follows opens the turn again.
+            "agent_message" if self.phase.is_none() => facts.push(Fact::TurnEnded(None)),
+            "thread_rolled_back" => facts.push(Fact::Rewound { prompts: self.num_turns }),
+            "patch_apply_end" if self.success == Some(true) => {
+                facts.extend(self.changes.unwrap_or_default().into_keys().map(Fact::Wrote));
             }
             "token_count" => {
                 let Some(info) = self.info else { return };

@@ -1,12 +1,15 @@
 //! Claude Code's transcripts: `projects/SLUG/TOKEN.jsonl`, a tree of records linked by `parentUuid`.
 
+mod prompt;
+
 use std::path::{Path, PathBuf};
 
 use rig_model::{ConversationId, Role};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::transcript::folders::{children, stem_in_project, with_projects};
+use crate::transcript::folders::{children, in_projects, stem_in_project, with_projects};
 use crate::transcript::format::{FileOwner, Grammar, Transcripts};
 use crate::transcript::json::{self, Content, Fields, Text};
 use crate::transcript::record::{CallEnd, Fact, Record, RecordId, RecordPosition};
@@ -15,8 +18,6 @@ const PROJECTS: &str = "projects";
 /// A longer slug is cut here and gets a hash.
 const SLUG_LENGTH: usize = 200;
 const WRITERS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
-/// Prefixes of the notes that Claude Code writes in the user's name.
-const NOTES: &[&str] = &["<command-", "<local-command-", "<task-notification>", "<bash-std"];
 const INTERRUPTION: &str = "[Request interrupted by user";
 /// Prefixes of the record types that a file may hold before its first message.
 const BOOKKEEPING: &[&str] = &[
@@ -30,6 +31,8 @@ const BOOKKEEPING: &[&str] = &[
     "mode",
     "permission-mode",
     "summary",
+    "tools-used",
+    "worktree-state",
 ];
 
 pub(super) struct Format;
@@ -56,14 +59,14 @@ impl Transcripts for Format {
         files.filter(|file| config_dir.join(file).exists()).collect()
     }
 
-    fn project_files(&self, config_dir: &Path, project: &Path) -> Vec<PathBuf> {
+    fn all_files(&self, config_dir: &Path) -> Vec<PathBuf> {
+        in_projects(config_dir, PROJECTS)
+    }
+
+    fn may_have_moved_to(&self, file: &Path, project: &Path) -> bool {
         let slug = slug(project);
-        let is_ours = |folder: &PathBuf| {
-            let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            name == slug || slug.len() == SLUG_LENGTH && name.starts_with(&slug)
-        };
-        let folders = children(config_dir, PROJECTS).into_iter().filter(is_ours);
-        folders.flat_map(|folder| children(config_dir, folder)).collect()
+        let name = file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        name == slug || slug.len() == SLUG_LENGTH && name.starts_with(&slug)
     }
 
     fn new_file_folders(&self, config_dir: &Path) -> Vec<PathBuf> {
@@ -119,7 +122,7 @@ struct Line<'a> {
     subtype: Option<Text<'a>>,
     uuid: Option<Text<'a>>,
     /// `null` for a root; a record without the key is in no chain.
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "json::present")]
     parent_uuid: Option<Option<Text<'a>>>,
     logical_parent_uuid: Option<Text<'a>>,
     is_sidechain: bool,
@@ -132,7 +135,11 @@ struct Line<'a> {
     version: Option<Text<'a>>,
     origin: Option<Origin<'a>>,
     message: Option<Body<'a>>,
-    api_block_index: u64,
+    /// Older versions write none.
+    api_block_index: Option<u64>,
+    /// Marks the record that the model answers. Older versions write none.
+    turn_origin: Option<IgnoredAny>,
+    relocated_cwd: Option<PathBuf>,
     error: Option<&'a RawValue>,
     tool_call_ended: Option<Text<'a>>,
     attachment: Option<Attachment<'a>>,
@@ -144,13 +151,6 @@ struct Line<'a> {
     tool_use_id: Option<Text<'a>>,
     name: Option<Text<'a>>,
     input: Option<&'a RawValue>,
-}
-
-/// Tells a key whose value is `null` from a missing key.
-fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
 }
 
 #[derive(Deserialize)]
@@ -236,8 +236,9 @@ impl Line<'_> {
             "queue-operation" if self.operation.as_deref() != Some("enqueue") => None,
             "queue-operation" => {
                 let text = self.content.as_ref().map(Content::text);
-                text.filter(|text| !is_note(text)).map(Fact::Queued)
+                text.filter(|text| !prompt::is_note(text)).map(Fact::Queued)
             }
+            "relocated" => self.relocated_cwd.clone().map(Fact::MovedTo),
             // Written before the reply that holds the call, which a kill may keep off the disk.
             "call-started" => {
                 self.tool_use_id.as_deref().zip(self.name.as_deref()).map(|(id, tool)| {
@@ -262,11 +263,14 @@ impl Line<'_> {
         }
         let text = body.content.text();
         let origin = self.origin.as_ref().and_then(|origin| origin.kind.as_deref());
+        // Older versions give the model no turn after a `!` command.
+        let is_unanswered_output =
+            text.starts_with(prompt::SHELL_OUTPUT) && self.turn_origin.is_none();
         if self.is_compact_summary {
             record.facts.push(Fact::Summary(text));
-        } else if origin.is_none() && text.starts_with(INTERRUPTION) {
+        } else if origin.is_none() && (text.starts_with(INTERRUPTION) || is_unanswered_output) {
             record.facts.push(Fact::TurnEnded(None));
-        } else if record.facts.is_empty() && !self.is_meta && !is_note(&text) {
+        } else if record.facts.is_empty() && !self.is_meta && !prompt::is_note(&text) {
             record.facts.push(Fact::TurnStarted);
             record.facts.extend(self.cwd.as_deref().map(|cwd| Fact::Folder(cwd.into())));
             record.facts.extend(self.version.as_deref().map(|it| Fact::Version(it.to_owned())));
@@ -274,7 +278,7 @@ impl Line<'_> {
                 .facts
                 .extend(self.session_id.as_deref().and_then(|id| id.parse().ok()).map(Fact::Token));
             if origin.is_none_or(|origin| origin == "human") {
-                record.add_message(Role::User, text, self.timestamp.as_deref());
+                record.add_prompt(prompt::as_typed(&body.content), text, self.timestamp.as_deref());
             }
         }
     }
@@ -299,11 +303,20 @@ impl Line<'_> {
             let tokens = counts.into_iter().flatten().fold(0, u64::saturating_add);
             record.facts.push(Fact::ContextTokens(tokens));
             // Each block of one reply is a record that repeats the reply's usage.
-            if self.api_block_index == 0 {
+            if self.api_block_index.is_none_or(|index| index == 0) {
                 record.facts.push(Fact::SpentTokens(tokens));
             }
         }
-        if matches!(body.stop_reason.as_deref(), Some("end_turn" | "stop_sequence" | "refusal")) {
+        let is_finished = match body.stop_reason.as_deref() {
+            Some(reason) => matches!(reason, "end_turn" | "stop_sequence" | "refusal"),
+            // Older versions write each block before they know why the reply stops. Words then end
+            // the turn, and a call that follows opens it again.
+            None => {
+                self.api_block_index.is_none()
+                    && body.content.0.last().is_some_and(|block| &*block.kind == "text")
+            }
+        };
+        if is_finished {
             record.facts.push(Fact::TurnEnded(None));
         }
     }
@@ -311,8 +324,8 @@ impl Line<'_> {
     fn read_attachment(&self, attachment: &Attachment<'_>, record: &mut Record) {
         let is_prompt = &*attachment.kind == "queued_command"
             && attachment.command_mode.as_deref().is_none_or(|mode| mode == "prompt");
-        if is_prompt && let Some(prompt) = &attachment.prompt {
-            record.add_message(Role::User, prompt.text(), self.timestamp.as_deref());
+        if is_prompt && let Some(content) = &attachment.prompt {
+            record.add_prompt(prompt::as_typed(content), content.text(), self.timestamp.as_deref());
         }
     }
 
@@ -328,8 +341,4 @@ impl Line<'_> {
             _ => {}
         }
     }
-}
-
-fn is_note(text: &str) -> bool {
-    NOTES.iter().any(|note| text.starts_with(note))
 }
