@@ -236,7 +236,11 @@ impl Home {
     }
 
     pub fn worktree(&self, address: &Address) -> PathBuf {
-        self.root.join("worktrees").join(address.rig.as_str()).join(address.seat.as_str())
+        self.worktrees().join(address.rig.as_str()).join(address.seat.as_str())
+    }
+
+    pub fn worktrees(&self) -> PathBuf {
+        self.root.join("worktrees")
     }
 
     /// The lock file for one job, such as `daemon`.

@@ -1,7 +1,156 @@
 //! A worktree for each seat, which nothing removes while it holds work.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use rig_lab::Lab;
+
+use crate::support::SLEEPER;
+
+/// Brings up a seat with a worktree for each id, and gives their folders.
+fn up_in_worktrees<const N: usize>(lab: &Lab, ids: [&str; N]) -> [PathBuf; N] {
+    lab.spec(&ids.map(|id| format!("id: {id}, {SLEEPER}, worktree: true")));
+    lab.up();
+    ids.map(|id| PathBuf::from(lab.seat(&format!("dev.{id}")).text("cwd")))
+}
+
+#[track_caller]
+fn sh(lab: &Lab, folder: &Path, script: &str) -> String {
+    lab.program("sh", &["-ec", script]).cwd(folder).run().ok().stdout
+}
+
+/// Gives the project the submodule `lib`, which has the submodule `inner`. Their origins are gone.
+fn add_submodules(lab: &Lab) {
+    let script = "
+        add() { git -c protocol.file.allow=always submodule -q add \"$@\"; git commit -qm Add; }
+        for name in inner lib; do
+            git init -q origins/$name
+            (cd origins/$name; echo $name >file; echo '*.log' >.gitignore; git add .; git commit -qm First)
+        done
+        (cd origins/lib; add $PWD/../inner)
+        cd project; add $PWD/../origins/lib
+        git -c protocol.file.allow=always submodule -q update --init --recursive
+        mv ../origins ../gone";
+    sh(lab, lab.root(), script);
+}
+
+#[test]
+fn a_branch_in_the_way_gives_the_seats_branch_another_name() {
+    for taken in ["rig", "rig/team", "rig/team/dev-a/old"] {
+        let lab = crate::lab();
+        lab.git(&["branch", taken]);
+        let [folder] = up_in_worktrees(&lab, ["a"]);
+        sh(&lab, &folder, "echo work >file; git add .; git commit -qm Work");
+
+        lab.git(&["branch", "--delete", taken]);
+        lab.down();
+        fs::remove_dir_all(&folder).unwrap();
+        lab.up();
+        assert_eq!(lab.read(folder.join("file")), "work\n");
+        lab.git(&["merge", "-q", "rig+team+dev-a"]);
+        lab.json(&["down", "--delete"]).ok();
+        assert_eq!(lab.git(&["branch"]), "* main\n");
+    }
+}
+
+#[test]
+fn submodules_are_filled_with_no_network_and_keep_a_worktree_only_while_they_hold_work() {
+    let lab = crate::lab();
+    add_submodules(&lab);
+    let config = lab.read(".git/config");
+    let cases = [
+        ("clean", "true"),
+        ("ignored", "touch lib/inner/only.log"),
+        ("stashed", "cd lib; echo more >>file; git stash -q"),
+        ("left", "cd lib/inner; git commit -q --allow-empty -m Work; git checkout -q HEAD~"),
+        ("unfilled", "rm -r lib; mkdir lib; touch lib/notes"),
+    ];
+    let folders = up_in_worktrees(&lab, cases.map(|(id, _)| id));
+    assert_eq!(lab.read(".git/config"), config);
+    for (folder, (_, work)) in folders.iter().zip(cases) {
+        assert_eq!(lab.read(folder.join("lib/inner/file")), "inner\n");
+        sh(&lab, folder, work);
+    }
+    let origin = |folder: &Path| sh(&lab, folder, "git -C lib remote get-url origin");
+    assert_eq!(origin(&folders[0]), origin(&lab.project()));
+
+    lab.json(&["down", "--delete"]).ok();
+    assert_eq!(folders.map(|folder| folder.exists()), [false, true, true, true, true]);
+}
+
+#[test]
+fn a_commit_in_a_submodule_outlives_its_folder_and_the_merge_of_the_seats_branch() {
+    let lab = crate::lab();
+    add_submodules(&lab);
+    let [folder] = up_in_worktrees(&lab, ["a"]);
+    sh(&lab, &folder, "echo work >lib/file; git -C lib commit -qam Work; git commit -qam Work");
+    lab.down();
+    fs::remove_dir_all(&folder).unwrap();
+    lab.up();
+    assert_eq!(lab.read(folder.join("lib/file")), "work\n");
+    assert_eq!(sh(&lab, &folder, "git status --porcelain"), "");
+
+    lab.git(&["merge", "-q", "rig/team/dev-a"]);
+    let deleted = lab.json(&["down", "--delete"]).ok();
+    assert!(deleted.stdout.contains("not pushed") && folder.exists(), "{deleted}");
+
+    lab.git(&[
+        "-C",
+        "lib",
+        "pull",
+        "-q",
+        "--no-recurse-submodules",
+        folder.join("lib").to_str().unwrap(),
+    ]);
+    up_in_worktrees(&lab, ["a"]);
+    lab.json(&["down", "--delete"]).ok();
+    assert!(!folder.exists());
+}
+
+#[test]
+fn a_submodule_that_the_users_checkout_lacks_is_fetched_or_warned_of() {
+    let lab = crate::lab();
+    add_submodules(&lab);
+    sh(
+        &lab,
+        &lab.project(),
+        "git submodule -q deinit lib; git config --global protocol.file.allow always",
+    );
+    lab.spec(&[format!("id: a, {SLEEPER}, worktree: true")]);
+    let up = lab.up();
+    assert!(up.stdout.contains("its submodule lib is not filled"), "{up}");
+
+    sh(&lab, lab.root(), "mv gone origins");
+    let [_, folder] = up_in_worktrees(&lab, ["a", "b"]);
+    assert_eq!(lab.read(folder.join("lib/inner/file")), "inner\n");
+}
+
+#[test]
+fn doctor_lists_leftover_worktrees_and_its_remedies_clear_them() {
+    let lab = crate::lab();
+    lab.keep_only(&[]);
+    let remedies = || -> Vec<String> {
+        let checks = lab.json(&["doctor"]).json()["checks"].take();
+        let leftovers = checks.as_array().unwrap().iter().filter(|it| it["check"] == "worktree");
+        leftovers
+            .map(|it| it["remedy"].as_str().unwrap().split('`').nth(1).unwrap().into())
+            .collect()
+    };
+    let follow = |command: &String| sh(&lab, lab.root(), command);
+    let [dirty, lost, unmerged] = up_in_worktrees(&lab, ["dirty", "lost", "unmerged"]);
+    lab.write(dirty.join("notes"), "");
+    lab.write(lost.join(".git"), "gitdir: /nowhere");
+    sh(&lab, &unmerged, "echo work >file; git add .; git commit -qm Work");
+    assert_eq!(remedies(), [""; 0]);
+
+    lab.json(&["down", "--delete"]).ok();
+    let printed: Vec<_> = remedies().iter().map(follow).collect();
+    assert!(printed[0].contains("notes"), "{printed:?}");
+    fs::remove_file(dirty.join("notes")).unwrap();
+    assert_eq!(remedies().iter().map(follow).collect::<Vec<_>>().len(), 2);
+    assert_eq!(remedies(), [""; 0]);
+    assert_eq!(lab.read("file"), "work\n");
+}
 
 #[test]
 fn a_worktree_is_kept_across_restores_and_while_it_holds_work() {

@@ -6,6 +6,7 @@ mod runtimes;
 mod spec;
 mod state;
 mod tmux;
+mod worktrees;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -67,6 +68,7 @@ pub(crate) fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
     let config = in_background(home, deadline, state::config);
     let disk = in_background(home, deadline, state::disk);
     let stored = in_background(home, deadline, state::stored);
+    let leftovers = in_background(home, deadline, worktrees::check);
     let queries = runtimes::ask(env, folder, deadline);
     let spec = {
         let (env, folder) = (env.clone(), folder.to_owned());
@@ -90,6 +92,7 @@ pub(crate) fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
     checks.extend(spec.findings(&stored, has_consent));
     checks.extend(stored.findings);
     checks.extend([config, disk]);
+    checks.extend(leftovers.wait().unwrap_or_else(|| vec![worktrees::CHECK.timed_out()]));
     Diagnosis {
         healthy: checks.iter().all(|finding| finding.result != DoctorResult::Problem),
         checks,

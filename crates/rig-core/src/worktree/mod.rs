@@ -1,56 +1,31 @@
 //! A seat's own git worktree and branch. Nothing here removes work that is uncommitted or unmerged.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+mod branch;
+mod git;
+mod leftovers;
+mod submodules;
+mod work;
 
-use rig_host::process::run_with_deadline;
+use std::path::{Path, PathBuf};
+
 use rig_model::{Address, FailureReason};
 use rig_seat::git_root;
 
-use crate::error::Result;
+use self::branch::branch_of;
+use self::git::{checkout_of, git, git_dir_of, repository_of};
+pub(crate) use self::leftovers::leftover_worktrees;
+use self::work::work_in;
 use crate::session::Session;
-
-/// Checking out a large repository takes a while.
-const GIT_DEADLINE: Duration = Duration::from_secs(300);
-
-/// Gives what git printed, or else why it failed.
-fn git(folder: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String> {
-    let mut command = rig_seat::git_command(folder);
-    command.args(arguments);
-    let output = run_with_deadline(command, &[], GIT_DEADLINE)
-        .map_err(|error| format!("cannot run git: {error}"))?;
-    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
-}
-
-/// The `.git` folder that all its worktrees share.
-fn repository_of(folder: &Path) -> Result<PathBuf, String> {
-    let found = folder.join(git(folder, &[&"rev-parse", &"--git-common-dir"])?);
-    found.canonicalize().map_err(|error| error.to_string())
-}
 
 /// The folder that this worktree is a copy of, as in a copy of `RIG_HOME`. Git would take the two
 /// for one, so that work in either would move the other's branch.
 fn original_of(worktree: &Path) -> Option<PathBuf> {
-    let record = worktree.join(git(worktree, &[&"rev-parse", &"--git-dir"]).ok()?);
-    let link = record.join(std::fs::read_to_string(record.join("gitdir")).ok()?.trim_end());
-    let registered = link.canonicalize().ok()?.parent()?.to_owned();
+    let registered = checkout_of(&git_dir_of(worktree).ok()?)?.canonicalize().ok()?;
     (registered != worktree.canonicalize().ok()?).then_some(registered)
 }
 
 fn no_repository(cwd: &Path) -> String {
     format!("`worktree: true` needs a git repository, and {} is in none", cwd.display())
-}
-
-fn branch_of(address: &Address) -> String {
-    // A rig's name may hold `..` or end in `.lock`, and a branch's may not.
-    format!(
-        "rig/{}/{}-{}",
-        address.rig.as_str().replace('.', ","),
-        address.seat.pod(),
-        address.seat.member()
-    )
 }
 
 /// The folder in the seat's worktree that answers to `cwd`, whether or not it exists yet.
@@ -100,57 +75,91 @@ pub(crate) fn worktree_fault(
             format!(
                 "its folder {} does not exist; commit it, and merge that into the branch {}",
                 inside.display(),
-                branch_of(address)
+                branch_of(&worktree, address)
             ),
         ),
     })
 }
 
-/// Makes the worktree if it is not there, on the seat's branch if that is.
+/// Makes the worktree if it is not there, and fills its submodules. Returns warnings.
 pub(crate) fn ensure_worktree(
     session: &Session,
     address: &Address,
     cwd: &Path,
-) -> Result<(), String> {
-    let (worktree, branch) = (session.home.worktree(address), branch_of(address));
-    if worktree.join(".git").exists() {
-        return Ok(());
+) -> Result<Vec<String>, String> {
+    let worktree = session.home.worktree(address);
+    let is_new = !worktree.join(".git").exists();
+    if is_new {
+        add(&worktree, git_root(cwd).ok_or_else(|| no_repository(cwd))?, address)?;
     }
-    let root = git_root(cwd).ok_or_else(|| no_repository(cwd))?;
+    // A worktree that cannot serve is reported by the caller's next step, and is not written to.
+    let has_submodules = worktree.join(".gitmodules").exists();
+    let source =
+        git_root(cwd).filter(|_| has_submodules && worktree_fault(session, address, cwd).is_none());
+    Ok(source.map(|root| submodules::fill(&worktree, root, is_new)).unwrap_or_default())
+}
+
+/// On the seat's branch, if that exists.
+fn add(worktree: &Path, root: &Path, address: &Address) -> Result<(), String> {
     git(root, &[&"rev-parse", &"--verify", &"HEAD"]).map_err(|_| {
         format!("`worktree: true` needs a commit to start from, and {} has none", root.display())
     })?;
-    let added = if git(root, &[&"rev-parse", &"--verify", &format!("refs/heads/{branch}")]).is_ok()
-    {
+    let branch = branch_of(root, address);
+    let added = if let Some(record) = record_with_submodules(worktree, root) {
+        check_out_again(worktree, &record)
+    } else if git(root, &[&"rev-parse", &"--verify", &format!("refs/heads/{branch}")]).is_ok() {
         // Git may still list the worktree that was deleted; if it does not, there is nothing to do.
         let _ = git(root, &[&"worktree", &"remove", &worktree]);
-        git(root, &[&"worktree", &"add", &worktree, &branch])
+        git(root, &[&"worktree", &"add", &worktree, &branch]).map(drop)
     } else {
-        git(root, &[&"worktree", &"add", &"-b", &branch, &worktree])
+        git(root, &[&"worktree", &"add", &"-b", &branch, &worktree]).map(drop)
     };
-    added.map(drop).map_err(|why| format!("git could not make its worktree: {why}"))
+    added.map_err(|why| format!("git could not make its worktree: {why}"))
+}
+
+/// Git's record of a worktree that was deleted, if it has the only copy of submodules' commits.
+fn record_with_submodules(worktree: &Path, root: &Path) -> Option<PathBuf> {
+    let mut records = rig_home::entries(&repository_of(root).ok()?.join("worktrees")).ok()?;
+    records.retain(|record| record.join("modules").is_dir());
+    if records.is_empty() {
+        return None;
+    }
+    // Only paths that exist can be compared whatever links they lead through.
+    rig_home::create_private_dir(worktree).ok()?;
+    let real = worktree.canonicalize().ok();
+    records.into_iter().find(|it| checkout_of(it).and_then(|it| it.canonicalize().ok()) == real)
+}
+
+/// Keeps the record, which `git worktree add` would replace. Overwrites no file.
+fn check_out_again(worktree: &Path, record: &Path) -> Result<(), String> {
+    git(
+        worktree,
+        &[&"--git-dir", &record, &"--work-tree=.", &"checkout-index", &"--all", &"--index"],
+    )?;
+    let link = format!("gitdir: {}\n", record.display());
+    rig_home::write_durable(&worktree.join(".git"), link.as_bytes()).map_err(|it| it.to_string())
+}
+
+/// Git refuses to remove a worktree that has submodules unless it is forced.
+fn force_flag(worktree: &Path) -> &'static str {
+    let has_submodules = submodules::paths(worktree).is_ok_and(|paths| !paths.is_empty())
+        || git_dir_of(worktree).is_ok_and(|record| record.join("modules").exists());
+    if has_submodules { "--force" } else { "--no-force" }
 }
 
 /// Removes the seat's worktree and branch, or says why they are kept.
 pub(crate) fn release_worktree(session: &Session, address: &Address) -> Result<(), String> {
-    let (worktree, branch) = (session.home.worktree(address), branch_of(address));
+    let worktree = session.home.worktree(address);
     if !worktree.exists() {
         return Ok(());
     }
+    let branch = branch_of(&worktree, address);
     let release = || {
-        // Ignored files count: they may be the only copy of something.
-        if !git(&worktree, &[&"status", &"--porcelain", &"--ignored", &"--untracked-files=normal"])?
-            .is_empty()
-        {
-            return Err("it holds files that are not committed".to_owned());
+        if let Some(work) = work_in(&worktree, &branch)? {
+            return Err(work.to_string());
         }
-        let (repository, head) =
-            (&repository_of(&worktree)?, git(&worktree, &[&"rev-parse", &"HEAD"])?);
-        for work in [&head, &branch] {
-            git(repository, &[&"merge-base", &"--is-ancestor", work, &"HEAD"])
-                .map_err(|_| "it holds commits that are not merged".to_owned())?;
-        }
-        git(repository, &[&"worktree", &"remove", &worktree])?;
+        let repository = &repository_of(&worktree)?;
+        git(repository, &[&"worktree", &"remove", &force_flag(&worktree), &worktree])?;
         git(repository, &[&"branch", &"--delete", &branch]).map(drop)
     };
     release().map_err(|why| {

@@ -104,13 +104,14 @@ fn lay_out(
     checked: &mut Checked,
     findings: &mut Findings,
 ) -> Result<Result<Launch, LaunchFailure>> {
-    let (seat, step) = (&checked.seat, checked.step());
-    if seat.spec.worktree
-        && seat.spec.cwd.is_dir()
-        && let Err(why) = ensure_worktree(session, &seat.address, &seat.spec.cwd)
-    {
-        return Ok(Err((FailureReason::LaunchError, why)));
+    let seat = &mut checked.seat;
+    if seat.spec.worktree && seat.spec.cwd.is_dir() {
+        match ensure_worktree(session, &seat.address, &seat.spec.cwd) {
+            Ok(warnings) => seat.warnings.extend(warnings),
+            Err(why) => return Ok(Err((FailureReason::LaunchError, why))),
+        }
     }
+    let (seat, step) = (&checked.seat, checked.step());
     if let Err(refusal) = check_folder(session, seat) {
         return Ok(Err(refusal));
     }
