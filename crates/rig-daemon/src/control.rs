@@ -70,7 +70,8 @@ fn spawn(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<Option<
     // one. So from inside a seat, tmux is asked to start the daemon.
     if caller.get(rig_seat::LAUNCH_VARIABLE).is_some() {
         let mut words = vec!["env".to_owned(), "-i".to_owned()];
-        words.extend(env.0.iter().map(|(name, value)| format!("{name}={value}")));
+        let shown = environment::sealed(home, env.clone())?;
+        words.extend(shown.0.iter().map(|(name, value)| format!("{name}={value}")));
         // `env` would take a path with `=` in it for one more variable.
         words.extend(["/bin/sh", "-c", r#"exec "$0" "$@""#].map(str::to_owned));
         words.push(home.program().to_string_lossy().into_owned());

@@ -4,7 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use rig_home::{ConfigError, DiskError};
+use rig_home::{ConfigError, DiskError, SealError};
 use rig_model::Explain;
 use rig_store::StoreError;
 
@@ -37,7 +37,7 @@ macro_rules! from_core_causes {
     )+};
 }
 
-from_core_causes!(ConfigError, DiskError, StoreError);
+from_core_causes!(ConfigError, DiskError, SealError, StoreError);
 
 impl Error {
     pub(crate) fn system(action: &'static str) -> impl FnOnce(io::Error) -> Self {

@@ -15,6 +15,7 @@ mod jobs;
 mod log;
 mod markup;
 mod metrics;
+mod network;
 mod run;
 mod seat_watcher;
 pub mod service;

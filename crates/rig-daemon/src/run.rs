@@ -33,7 +33,10 @@ pub fn run(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<(), E
     if caller.get(CLEARED_VARIABLE) != Some(&pid) {
         // Only an exec changes the variables that other processes see in this one.
         let program = std::env::current_exe().map_err(Error::system("find this program"))?;
-        let mut command = environment::command(&program, &environment::for_daemon(home, caller));
+        let mut command = environment::command(
+            &program,
+            &environment::unsealed(home, environment::for_daemon(home, caller)),
+        );
         let failure = command.args(std::env::args_os().skip(1)).env(CLEARED_VARIABLE, pid).exec();
         return Err(Error::system("start the daemon")(failure));
     }
@@ -97,7 +100,7 @@ impl<'a> Daemon<'a> {
             clock,
             watcher,
             supervisor: Supervisor::new(is_starting),
-            senders: AlertSenders::start(home, clock)?,
+            senders: AlertSenders::start(home, caller, clock)?,
             upgrader: Upgrader::new(home),
             metrics,
             health,

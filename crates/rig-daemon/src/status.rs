@@ -12,7 +12,6 @@ use rig_store::supervision::{AlertChannel, NoRestartReason, RestartPhase};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::alerts::is_given_up;
 use crate::error::Error;
 use crate::health::Health;
 use crate::heartbeat::{self, Heartbeat};
@@ -86,7 +85,9 @@ impl DaemonStatus {
     fn add_restarts_and_alerts(&mut self, store: &Store) -> Result<(), Error> {
         for (address, streak) in store.restart_streaks()? {
             let (supervision, reason) = match streak.phase {
-                RestartPhase::Restarted if streak.restarts == 0 => continue,
+                RestartPhase::Restarted if streak.restarts == 0 && streak.offline_tries == 0 => {
+                    continue;
+                }
                 RestartPhase::Restarted => (Supervision::Restarted, None),
                 RestartPhase::Waiting(cause) => (Supervision::Waiting, Some(cause.as_str())),
                 RestartPhase::Left(why @ NoRestartReason::CrashLoop) => {
@@ -107,7 +108,7 @@ impl DaemonStatus {
             });
         }
         self.unsent_alerts.extend(store.deliveries()?.into_iter().map(|delivery| UnsentAlert {
-            given_up: is_given_up(&delivery),
+            given_up: delivery.is_given_up(),
             event: delivery.event,
             channel: delivery.channel,
             tries: delivery.tries,

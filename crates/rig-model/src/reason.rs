@@ -51,6 +51,8 @@ crate::words! {
         FolderMissing = "folder_missing",
         ProgramMissing = "program_missing",
         RuntimeExited = "runtime_exited",
+        /// The runtime ended at its start because it could not reach its service.
+        Offline = "offline",
         LaunchRefused = "launch_refused",
         LaunchError = "launch_error",
     }

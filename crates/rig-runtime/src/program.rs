@@ -12,6 +12,8 @@ use crate::error::LaunchError;
 use crate::text::path_text;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(20);
+/// How far from the end of its screen a runtime gives its reason for ending.
+const LAST_LINES: usize = 15;
 
 #[derive(Debug)]
 pub struct About {
@@ -28,6 +30,8 @@ pub struct About {
     pub transcript_switches: &'static [&'static str],
     /// Whether it reports every turn. If so, a turn with no report came from another process.
     pub reports_every_turn: bool,
+    /// Whether it prints this line as it ends because it cannot reach its service.
+    pub says_offline: fn(line: &str) -> bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -62,6 +66,12 @@ impl About {
             Some(version) if output.status.success() => Ok(version.to_owned()),
             _ => Err(self.no_answer("--version", &output)),
         }
+    }
+
+    /// Whether the last screen of a runtime that has ended blames the network.
+    pub fn ended_offline(&self, screen: &str) -> bool {
+        let lines = screen.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+        lines.take(LAST_LINES).any(self.says_offline)
     }
 
     pub(crate) fn ask(&self, env: &Env, args: &[&str]) -> Result<Output, String> {

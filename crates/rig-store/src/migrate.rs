@@ -16,7 +16,11 @@ const STEPS: &[&str] = &[
         include_str!("schema/queue.sql"),
         include_str!("schema/supervision.sql"),
     ),
-    concat!(include_str!("schema/mail_texts.sql"), include_str!("schema/spare.sql")),
+    concat!(
+        include_str!("schema/mail_texts.sql"),
+        include_str!("schema/spare.sql"),
+        include_str!("schema/alert_refusals.sql")
+    ),
 ];
 
 fn steps() -> impl Iterator<Item = &'static str> {

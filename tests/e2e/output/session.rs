@@ -14,6 +14,7 @@ const VARYING: &[(&str, &str)] = &[
     (r"just now|\b\d+[sm] ago", "[AGE]"),
     (r"\b\d+\.\d [KMG]iB|\b[1-9]\d* B\b", "[SIZE]"),
     (r"\b\d+ (GiB|MiB|MB) free", "[SIZE] free"),
+    (r"(PROXY|proxy)=http://127.0.0.1:\d+", "$1=[MODEL]"),
     (r"\b(pid|process) \d+", "$1 [PID]"),
     (r#""(pid|started|elapsedMs)": \d+"#, r#""$1": [NUMBER]"#),
     (r"(\$\d+:@\d+\.)?%\d+", "[PANE]"),

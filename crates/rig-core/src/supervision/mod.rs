@@ -1,19 +1,21 @@
 //! The daemon's entry to the core. The daemon acts for no caller, so it works from stored state
 //! alone, and it reads records that no request returns.
 
+mod offline;
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rig_api::Monitor;
-use rig_home::Home;
+use rig_home::{Home, Key};
 use rig_model::{Address, Env, RigName, SeatId};
 use rig_runtime::{About, agent_of};
 use rig_store::supervision::AlertChannel;
-use rig_store::{Store, StoreError};
+use rig_store::{SeatRecord, Store, StoreError};
 
 use crate::config::alerts::AlertSettings;
 use crate::environment::{
-    fill_secrets, redactor_or_shapes_only, seat_environment, take_daemons_login,
+    fill_secrets, key, redactor_or_shapes_only, seat_environment, take_daemons_login,
 };
 use crate::error::Error;
 use crate::reconcile::{looks_reconcilable, reconcile};
@@ -57,7 +59,14 @@ impl DaemonCore {
             only: Some(seats.to_vec()),
             ..UpRequest::new(Target::Stored(rig.clone()), None)
         };
-        run_attempt(&self.0, &request, Monitor::default()).map(drop)
+        let earlier = offline::plain_tries(&self.0, rig)?;
+        run_attempt(&self.0, &request, Monitor::default())?;
+        offline::drop_repeats(&self.0, rig, &earlier)
+    }
+
+    /// Whether this dead seat never came up because its runtime could not reach its service.
+    pub fn ended_offline(&self, seat: &SeatRecord) -> bool {
+        offline::ended_offline(&self.0, seat)
     }
 
     pub fn snapshot_if_changed(&self, rig: &RigName) -> Result<(), Error> {
@@ -95,6 +104,11 @@ impl DaemonCore {
             Ok(value.clone())
         };
         settings.values_of(channel).into_iter().map(fill).collect()
+    }
+
+    /// The key, made on first use.
+    pub fn key(&self) -> Result<Key, Error> {
+        key(&self.0)
     }
 
     /// Gives every rig the variables of the login session that the daemon was started in.

@@ -10,6 +10,7 @@ use rig_model::{
     Outcome, Repair, RepairKind, counted,
 };
 use rig_probe::ProbeResult;
+use rig_runtime::agent_of;
 use rig_seat::LaunchEnd;
 use rig_store::LaunchPurpose;
 
@@ -132,6 +133,9 @@ impl Conclusion {
         let lines = last_screen.iter().flat_map(|screen| screen.lines());
         let last_line = lines.map(str::trim).rfind(|line| !line.is_empty());
         let last_words = last_line.map_or_else(String::new, |line| format!(": {line}"));
+        let is_offline = agent_of(&launch.record.runtime)
+            .zip(last_screen.as_deref())
+            .is_some_and(|(agent, screen)| agent.about().ended_offline(screen));
         let (reason, detail, exit) = match end {
             None => (FailureReason::LaunchError, "its launcher ended without a word".into(), None),
             // The detail may quote the command, with a credential in it.
@@ -140,6 +144,10 @@ impl Conclusion {
             }
             Some(LaunchEnd::Stopped) => {
                 (FailureReason::RuntimeExited, "it was stopped while it was starting".into(), None)
+            }
+            Some(LaunchEnd::Exited(exit)) if is_offline => {
+                let detail = format!("it {exit}, since it could not reach its service");
+                (FailureReason::Offline, detail, Some(exit))
             }
             Some(LaunchEnd::Exited(exit)) => {
                 (FailureReason::RuntimeExited, format!("it {exit}{last_words}"), Some(exit))

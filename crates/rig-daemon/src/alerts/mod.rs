@@ -1,8 +1,10 @@
 //! Alerts are journal events that are also sent out, on each channel of the config file.
 
 mod channels;
+mod failure;
+mod http;
 mod raise;
 mod senders;
 
 pub(crate) use self::raise::{Alert, Subject, TopicState};
-pub(crate) use self::senders::{AlertSenders, is_given_up};
+pub(crate) use self::senders::AlertSenders;

@@ -8,24 +8,27 @@ use std::time::Duration;
 
 use rig_core::{AlertSettings, DaemonCore};
 use rig_home::{Home, crash_point};
-use rig_model::{Redactor, shortened};
+use rig_model::{Env, Redactor, shortened};
 use rig_store::Store;
 use rig_store::supervision::{AlertChannel, AlertDelivery};
 
 use super::channels::send;
+use super::failure::{FailureKind, SendFailure};
 use crate::clock::Clock;
 use crate::error::Error;
 
-/// The waits before the retries. Together they outlast a network that comes up late.
-const RETRY_SECONDS: [u64; 5] = [1, 4, 16, 64, 256];
+/// The waits after each refusal of an alert.
+const AFTER_REFUSAL: [u64; AlertDelivery::MOST_REFUSALS as usize - 1] = [1, 4, 16, 64, 256];
+/// The waits of a channel that is unavailable. The last is repeated for as long as that lasts.
+const WHILE_UNAVAILABLE: [u64; 4] = [1, 4, 16, 60];
 /// How many alerts that were given up on are kept for each channel.
 const FAILURES_KEPT: usize = 20;
 /// The wait after a try that could not be made, or not be recorded.
 const RETRY_AFTER_ERROR: Duration = Duration::from_secs(300);
 const LONGEST_PROBLEM: usize = 200;
 
-pub(crate) fn is_given_up(delivery: &AlertDelivery) -> bool {
-    delivery.tries as usize > RETRY_SECONDS.len()
+fn wait_after(failures: u32, seconds: &[u64]) -> Duration {
+    Duration::from_secs(seconds.get(failures as usize).or(seconds.last()).copied().unwrap_or(0))
 }
 
 pub(crate) struct AlertSenders {
@@ -36,13 +39,21 @@ pub(crate) struct AlertSenders {
 }
 
 impl AlertSenders {
-    pub(crate) fn start(home: &Home, clock: Clock) -> Result<Self, Error> {
+    pub(crate) fn start(home: &Home, env: &Env, clock: Clock) -> Result<Self, Error> {
         let mut senders =
             Self { home: home.clone(), wakers: BTreeMap::new(), sending: Arc::default() };
         for &channel in AlertChannel::ALL {
             let (waker, wakeups) = mpsc::sync_channel(1);
             let (home, sending) = (home.clone(), Arc::clone(&senders.sending));
-            let sender = ChannelSender { home, channel, clock, sending, due: BTreeMap::new() };
+            let sender = ChannelSender {
+                home,
+                env: env.clone(),
+                channel,
+                clock,
+                sending,
+                due: BTreeMap::new(),
+                outage: None,
+            };
             let thread = std::thread::Builder::new().spawn(move || sender.serve(&wakeups));
             thread.map_err(Error::system("start a thread"))?;
             senders.wakers.insert(channel, waker);
@@ -58,7 +69,7 @@ impl AlertSenders {
             store.route_alerts(&settings.channels())?;
             crash_point("alert.routed");
         }
-        for delivery in store.deliveries()?.iter().filter(|it| !is_given_up(it)) {
+        for delivery in store.deliveries()?.iter().filter(|it| !it.is_given_up()) {
             // If this fails, a wakeup is already waiting for that thread.
             let _ = self.wakers[&delivery.channel].try_send(());
         }
@@ -71,13 +82,22 @@ impl AlertSenders {
     }
 }
 
+/// A time in which a channel takes no alert. Only one is tried after each wait, however many there are.
+#[derive(Clone, Copy)]
+struct Outage {
+    tries: u32,
+    next_try: Duration,
+}
+
 struct ChannelSender {
     home: Home,
+    env: Env,
     channel: AlertChannel,
     clock: Clock,
     sending: Arc<RwLock<()>>,
     /// When each event may be tried again.
     due: BTreeMap<i64, Duration>,
+    outage: Option<Outage>,
 }
 
 impl ChannelSender {
@@ -96,58 +116,79 @@ impl ChannelSender {
     /// Tries every alert that is due, and returns the time of the next retry.
     fn send_due(&mut self) -> Result<Option<Duration>, Error> {
         let mut pending = self.deliveries(&Store::open_existing(&self.home)?)?;
-        pending.retain(|delivery| !is_given_up(delivery));
+        pending.retain(|delivery| !delivery.is_given_up());
+        if self.channel == AlertChannel::Command {
+            // A command may fail for one alert alone, which must not hold up the others for ever.
+            pending.sort_by_key(|delivery| delivery.tries);
+        }
         self.due.retain(|event, _| pending.iter().any(|delivery| delivery.event.id == *event));
         for delivery in &pending {
+            if let Some(outage) = self.outage.filter(|it| self.clock.now() < it.next_try) {
+                return Ok(Some(outage.next_try));
+            }
             let event = delivery.event.id;
             if self.due.get(&event).is_some_and(|due| self.clock.now() < *due) {
                 continue;
             }
-            let wait = RETRY_SECONDS.get(delivery.tries as usize).or(RETRY_SECONDS.last());
-            let wait = Duration::from_secs(wait.copied().unwrap_or_default());
-            let tried = self.try_once(delivery);
             // Wait after an error too, or an alert that was sent but not recorded would be sent
             // over and over.
-            self.due.insert(
-                event,
-                self.clock.now() + if tried.is_ok() { wait } else { RETRY_AFTER_ERROR },
-            );
-            if tried? {
-                self.due.remove(&event);
-            }
+            self.due.insert(event, self.clock.now() + RETRY_AFTER_ERROR);
+            let failure = self.try_once(delivery)?;
+            self.schedule(delivery, failure);
         }
         Ok(self.due.values().min().copied())
     }
 
-    /// Returns whether it was sent.
-    fn try_once(&self, delivery: &AlertDelivery) -> Result<bool, Error> {
+    fn schedule(&mut self, delivery: &AlertDelivery, failure: Option<FailureKind>) {
+        let (now, tries) = (self.clock.now(), self.outage.take().map_or(0, |it| it.tries));
+        let due = match failure {
+            None => {
+                self.due.remove(&delivery.event.id);
+                return;
+            }
+            Some(FailureKind::Refused) => now + wait_after(delivery.refusals, &AFTER_REFUSAL),
+            Some(FailureKind::Unavailable { retry_after }) => {
+                let wait = wait_after(tries, &WHILE_UNAVAILABLE);
+                let next_try = now + wait.max(retry_after.unwrap_or_default());
+                self.outage = Some(Outage { tries: tries.saturating_add(1), next_try });
+                next_try
+            }
+        };
+        self.due.insert(delivery.event.id, due);
+    }
+
+    /// Returns `None` if it was sent.
+    fn try_once(&self, delivery: &AlertDelivery) -> Result<Option<FailureKind>, Error> {
         let _trying = self.sending.read().unwrap_or_else(PoisonError::into_inner);
         let mut settings = AlertSettings::read(&self.home)?;
         let filled = DaemonCore::open(&self.home)?
             .fill_secrets(&mut settings, self.channel)
             .map_err(Error::from);
-        let sent = filled.map_err(|error| error.with_hint()).and_then(|values| {
-            let sent = send(&settings.0, self.channel, &delivery.event);
-            sent.map_err(|problem| Redactor::new(values).redact(&problem).into_owned())
+        let filled = filled.map_err(|error| SendFailure::unavailable(error.with_hint()));
+        let sent = filled.and_then(|values| {
+            send(&self.env, &settings.0, self.channel, &delivery.event).map_err(|failure| {
+                let problem = Redactor::new(values).redact(&failure.problem).into_owned();
+                SendFailure { problem, ..failure }
+            })
         });
         crash_point("alert.sent");
 
         let core = DaemonCore::open(&self.home)?;
-        let Err(problem) = sent else {
+        let Err(SendFailure { problem, kind }) = sent else {
             core.store().delete_delivery(delivery)?;
-            return Ok(true);
+            return Ok(None);
         };
         let problem = core.redact(delivery.event.rig_name.as_ref(), &problem);
         let problem =
             shortened(&problem.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_PROBLEM);
         let (id, tries) = (&delivery.event.replay_id, delivery.tries + 1);
         tracing::warn!("alert {id} was not sent by {} at try {tries}: {problem}", self.channel);
-        core.store().fail_delivery(delivery, &problem)?;
+        core.store().fail_delivery(delivery, &problem, kind == FailureKind::Refused)?;
         let deliveries = self.deliveries(core.store())?;
-        for old in deliveries.iter().filter(|it| is_given_up(it)).rev().skip(FAILURES_KEPT) {
+        for old in deliveries.iter().filter(|it| it.is_given_up()).rev().skip(FAILURES_KEPT) {
             core.store().delete_delivery(old)?;
         }
-        Ok(false)
+        Ok(Some(kind))
     }
 
     fn deliveries(&self, store: &Store) -> Result<Vec<AlertDelivery>, Error> {

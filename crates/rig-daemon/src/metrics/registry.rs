@@ -13,7 +13,6 @@ use rig_model::{Event, OutcomeKind, SeatState};
 use rig_store::supervision::{AlertChannel, NoRestartReason, RestartCause, RestartPhase};
 use rig_store::{EventKind, Store, StoreError};
 
-use crate::alerts::is_given_up;
 use crate::health::LatestHealth;
 use crate::heartbeat;
 
@@ -170,7 +169,7 @@ impl Metrics {
             );
         }
         for channel in AlertChannel::ALL {
-            let failed = deliveries.iter().filter(|it| it.channel == *channel && is_given_up(it));
+            let failed = deliveries.iter().filter(|it| it.channel == *channel && it.is_given_up());
             set(&self.failed_alerts, &[channel.as_str()], failed.count());
         }
         Ok(())
@@ -227,7 +226,12 @@ mod tests {
         let metrics = Metrics::new(LatestHealth::default());
         assert_eq!(
             samples(&metrics, "rig_restart_total"),
-            [r#"{type="crash"} 0"#, r#"{type="finished"} 0"#, r#"{type="start"} 0"#]
+            [
+                r#"{type="crash"} 0"#,
+                r#"{type="finished"} 0"#,
+                r#"{type="offline"} 0"#,
+                r#"{type="start"} 0"#
+            ]
         );
         assert_eq!(samples(&metrics, "rig_outcome_total").len(), OutcomeKind::ALL.len());
         assert_eq!(samples(&metrics, "rig_heartbeat_timestamp_seconds ").len(), 0);

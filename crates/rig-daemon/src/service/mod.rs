@@ -60,16 +60,22 @@ pub(crate) fn installed_path(home: &Home, caller: &Env) -> Option<PathBuf> {
 
 /// What [`install`] would write. It changes nothing.
 pub fn describe(home: &Home, caller: &Env, metrics: Option<Loopback>) -> ServiceUnit {
+    let env = environment::without_logins(environment::essentials(home, caller));
+    unit(home, caller, metrics, &env)
+}
+
+fn unit(home: &Home, caller: &Env, metrics: Option<Loopback>, env: &Env) -> ServiceUnit {
     let mut argv = vec![home.program().to_string_lossy().into_owned()];
     argv.extend(environment::arguments("run", metrics));
-    let text = MANAGER.text(&name(home), &argv, &environment::essentials(home, caller));
+    let text = MANAGER.text(&name(home), &argv, env);
     ServiceUnit { path: path(home, caller), text, installed: false, warnings: Vec::new() }
 }
 
 /// Safe to repeat. A running daemon is stopped, and the service takes its place.
 pub fn install(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<ServiceUnit, Error> {
     control::prepare(home)?;
-    let service = describe(home, caller, metrics);
+    let env = environment::sealed(home, environment::essentials(home, caller))?;
+    let service = unit(home, caller, metrics, &env);
     let (path, is_new) = (&service.path, !service.path.exists());
     create_private_dir(parent_dir(path))?;
     write_durable(path, service.text.as_bytes())?;

@@ -4,6 +4,7 @@ use rig_core::{DaemonCore, SeatFacts, agent_of};
 use rig_host::process;
 use rig_model::{Exit, OutcomeKind, Presence, RestorePolicy, Seat, SeatState};
 use rig_seat::{LaunchEnd, RunDir};
+use rig_store::LaunchPurpose;
 use rig_store::supervision::SeatDeath;
 
 use super::restart::{DeadSeat, ExitKind, SeatCondition};
@@ -39,6 +40,12 @@ pub(super) fn condition_of(
     let dead = DeadSeat {
         death: SeatDeath { boot: process::current().boot, launch, attempt },
         exit: exit_kind(seat, &spec, launch_end.as_ref()),
+        is_offline: core.ended_offline(&seat.record),
+        was_launched_fresh: seat
+            .record
+            .launch
+            .as_ref()
+            .is_some_and(|it| matches!(it.purpose, LaunchPurpose::Fresh { .. })),
         policy: spec.restart,
         has_pane: seat.status.pane_id.is_some(),
         awaits_decision: seat.status.restore_outcome == Some(OutcomeKind::AwaitingDecision),

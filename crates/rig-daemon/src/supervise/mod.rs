@@ -130,6 +130,7 @@ impl Supervisor {
                 let died_by_itself =
                     dead.has_pane && matches!(launch_end, Some(LaunchEnd::Exited(_)));
                 if dead.exit == ExitKind::Crashed
+                    && !dead.is_offline
                     && (holds_lock || died_by_itself)
                     && let Some(crash) = seat_alerts::for_crash(seat, launch_end.as_ref())
                 {
@@ -155,7 +156,7 @@ impl Supervisor {
         match step {
             RestartStep::Wait(until) => round.next_round_by(until),
             RestartStep::Schedule(_, streak) => {
-                round.next_round_by(round.now + restart_delay(streak.restarts))
+                round.next_round_by(round.now + restart_delay(&streak))
             }
             RestartStep::Restart(..) => return Ok(true),
             RestartStep::DoNothing | RestartStep::ClearStreak | RestartStep::Withhold(..) => {}

@@ -29,6 +29,9 @@ pub(super) enum SeatCondition {
 pub(super) struct DeadSeat {
     pub death: SeatDeath,
     pub exit: ExitKind,
+    /// It never came up, since its runtime could not reach its service.
+    pub is_offline: bool,
+    pub was_launched_fresh: bool,
     pub policy: Restart,
     /// A reboot leaves no pane, whatever the seat's last exit status was.
     pub has_pane: bool,
@@ -67,9 +70,10 @@ pub(super) struct RestartTracker {
     running_since: Option<Duration>,
 }
 
-/// How long to wait before the restart of this number, counted from 1.
-pub(super) fn restart_delay(restart: u32) -> Duration {
-    (FIRST_DELAY * 2u32.saturating_pow(restart.saturating_sub(1))).min(LONGEST_DELAY)
+/// How long to wait before the restart that this streak has scheduled.
+pub(super) fn restart_delay(streak: &RestartStreak) -> Duration {
+    let number = if streak.offline_tries > 0 { streak.offline_tries } else { streak.restarts };
+    (FIRST_DELAY * 2u32.saturating_pow(number.saturating_sub(1))).min(LONGEST_DELAY)
 }
 
 impl RestartTracker {
@@ -119,28 +123,34 @@ impl RestartTracker {
             );
         }
         match streak {
-            Some(RestartStreak { phase: RestartPhase::Restarted, restarts, .. }) => {
-                step_after_death(dead, *restarts)
+            Some(streak @ RestartStreak { phase: RestartPhase::Restarted, .. }) => {
+                step_after_death(dead, streak.restarts, streak.offline_tries)
             }
-            Some(RestartStreak { phase: RestartPhase::Waiting(cause), restarts, death })
+            Some(streak @ RestartStreak { phase: RestartPhase::Waiting(cause), death, .. })
                 if *death == dead.death =>
             {
-                let due = *self.waiting_since.get_or_insert(now) + restart_delay(*restarts);
+                let due = *self.waiting_since.get_or_insert(now) + restart_delay(streak);
                 if now + BATCH_WINDOW < due {
                     return RestartStep::Wait(due);
                 }
-                RestartStep::Restart(*cause, dead.streak(*restarts, RestartPhase::Restarted))
+                let phase = RestartPhase::Restarted;
+                RestartStep::Restart(*cause, RestartStreak { phase, ..streak.clone() })
             }
             Some(streak) if streak.death == dead.death => RestartStep::DoNothing,
             // This is a new death: a person has launched the seat since.
-            _ => step_after_death(dead, 0),
+            _ => step_after_death(dead, 0, 0),
         }
     }
 }
 
 impl DeadSeat {
     fn streak(&self, restarts: u32, phase: RestartPhase) -> RestartStreak {
-        RestartStreak { restarts, phase, death: self.death.clone() }
+        RestartStreak { restarts, offline_tries: 0, phase, death: self.death.clone() }
+    }
+
+    /// Another try only finishes a start that was asked for, so the seat's policies do not forbid it.
+    fn waits_for_network(&self) -> bool {
+        self.is_offline && (self.was_launched_fresh || !self.would_start_fresh)
     }
 }
 
@@ -152,16 +162,21 @@ fn is_restored_at_start(dead: &DeadSeat, streak: Option<&RestartStreak>) -> bool
     });
     let stays_down =
         dead.has_pane && (dead.exit != ExitKind::Crashed || dead.policy == Restart::Never);
-    !is_in_backoff && !stays_down
+    !is_in_backoff && (!stays_down || dead.waits_for_network())
 }
 
-fn step_after_death(dead: &DeadSeat, restarts: u32) -> RestartStep {
+fn step_after_death(dead: &DeadSeat, restarts: u32, offline_tries: u32) -> RestartStep {
     let withhold = |why| RestartStep::Withhold(why, dead.streak(restarts, RestartPhase::Left(why)));
     let schedule = |cause, restart| {
         RestartStep::Schedule(cause, dead.streak(restart, RestartPhase::Waiting(cause)))
     };
     match (dead.exit, dead.policy) {
         (ExitKind::Shell, _) => withhold(NoRestartReason::Shell),
+        _ if dead.waits_for_network() => {
+            let streak = dead.streak(restarts, RestartPhase::Waiting(RestartCause::Offline));
+            let offline_tries = offline_tries.saturating_add(1);
+            RestartStep::Schedule(RestartCause::Offline, RestartStreak { offline_tries, ..streak })
+        }
         // A command that keeps exiting with status 0 is slowed down, and never given up on.
         (ExitKind::Finished, Restart::Always) => {
             schedule(RestartCause::Finished, (restarts + 1).min(MAX_RESTARTS - 1))
@@ -228,6 +243,8 @@ mod tests {
         DeadSeat {
             death: SeatDeath { boot: "first".into(), launch: None, attempt: None },
             exit: ExitKind::Crashed,
+            is_offline: false,
+            was_launched_fresh: false,
             policy: Restart::OnFailure,
             has_pane: true,
             awaits_decision: false,
@@ -312,6 +329,29 @@ mod tests {
             sim.restart_daemon();
             assert_eq!(sim.after(&rebooted(dead)), Ok(0));
         }
+    }
+
+    #[test]
+    fn a_seat_with_no_network_is_tried_for_ever_and_keeps_its_count_of_crashes() {
+        let (mut sim, offline) =
+            (Simulation::default(), DeadSeat { is_offline: true, ..crashed() });
+        assert_eq!([(); 2].map(|()| sim.after(&crashed())), [Ok(1), Ok(2)]);
+        let waits: Vec<_> = (0..5000).map(|_| sim.after(&offline).unwrap()).collect();
+        assert_eq!(waits[..6], [1, 2, 4, 8, 16, 32]);
+        assert!(waits[6..].iter().all(|wait| *wait == 60));
+
+        let waits: Vec<_> = std::iter::from_fn(|| sim.after(&crashed()).ok()).take(20).collect();
+        assert_eq!(waits, [4, 8, 16, 32, 60, 60]);
+    }
+
+    #[test]
+    fn a_start_that_found_no_network_is_finished_unless_that_would_replace_a_conversation() {
+        let offline = DeadSeat { is_offline: true, ..crashed() };
+        let after = |dead| Simulation::default().after(&dead);
+        assert_eq!(after(DeadSeat { policy: Restart::Never, ..offline.clone() }), Ok(1));
+        let replacing = DeadSeat { would_start_fresh: true, ..offline };
+        assert_eq!(after(DeadSeat { was_launched_fresh: true, ..replacing.clone() }), Ok(1));
+        assert_eq!(after(replacing), Err(NoRestartReason::WouldStartFresh));
     }
 
     #[test]

@@ -45,13 +45,19 @@ pub(super) fn record_step(
 
 /// A sentence for the journal and for `rig daemon status`.
 pub(crate) fn describe_streak(address: &Address, streak: &RestartStreak) -> String {
-    let RestartStreak { restarts, phase, .. } = streak;
+    let RestartStreak { restarts, offline_tries, phase, .. } = streak;
     let why = match phase {
-        RestartPhase::Waiting(_) => {
+        RestartPhase::Waiting(RestartCause::Offline) => {
+            let seconds = restart_delay(streak).as_secs();
             return format!(
-                "restart {restarts} comes after {} s",
-                restart_delay(*restarts).as_secs()
+                "it waits for the network; try {offline_tries} comes after {seconds} s"
             );
+        }
+        RestartPhase::Restarted if *offline_tries > 0 => {
+            return format!("try {offline_tries} since it found no network");
+        }
+        RestartPhase::Waiting(_) => {
+            return format!("restart {restarts} comes after {} s", restart_delay(streak).as_secs());
         }
         RestartPhase::Restarted => return format!("restart {restarts}"),
         RestartPhase::Left(NoRestartReason::CleanExit) => {

@@ -37,6 +37,7 @@ pub(super) static ABOUT: About = About {
     ],
     transcript_switches: &["CLAUDE_CODE_SKIP_PROMPT_HISTORY"],
     reports_every_turn: false,
+    says_offline: |line| line == "Unable to connect to Anthropic services",
 };
 
 pub(super) fn config_dir(env: &Env) -> Option<PathBuf> {

@@ -31,7 +31,15 @@ pub(super) static ABOUT: About = About {
     ],
     transcript_switches: &[],
     reports_every_turn: false,
+    says_offline,
 };
+
+/// With a ChatGPT login it asks its backend about the account before it starts. A login that is
+/// refused fails the same call, with "unauthorized".
+fn says_offline(line: &str) -> bool {
+    line.starts_with("Error: account/read failed")
+        && ["discovery failed", "discovery timed out"].iter().any(|cause| line.contains(cause))
+}
 
 pub(super) fn config_dir(env: &Env) -> Option<PathBuf> {
     config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR)

@@ -27,6 +27,8 @@ pub(super) static ABOUT: About = About {
     ],
     transcript_switches: &[],
     reports_every_turn: true,
+    // It needs no network to start.
+    says_offline: |_| false,
 };
 
 pub(super) fn config_dir(env: &Env) -> Option<PathBuf> {

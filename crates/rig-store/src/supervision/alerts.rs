@@ -25,8 +25,18 @@ pub struct AlertDelivery {
     pub event: Event,
     pub channel: AlertChannel,
     pub tries: u32,
+    /// How many of those were turned down, and did not merely fail to arrive.
+    pub refusals: u32,
     /// Why the last try failed.
     pub problem: Option<String>,
+}
+
+impl AlertDelivery {
+    pub const MOST_REFUSALS: u32 = 6;
+
+    pub fn is_given_up(&self) -> bool {
+        self.refusals >= Self::MOST_REFUSALS
+    }
 }
 
 impl Store {
@@ -86,22 +96,28 @@ impl Store {
     /// Oldest first.
     pub fn deliveries(&self) -> Result<Vec<AlertDelivery>> {
         let sql = format!(
-            "SELECT {EVENT_COLUMNS}, channel, tries, problem FROM deliveries CROSS JOIN events ON id = event ORDER BY event"
+            "SELECT {EVENT_COLUMNS}, channel, tries, refusals, problem FROM deliveries CROSS JOIN events ON id = event ORDER BY event"
         );
         self.rows(&sql, [], |row| {
             Ok(AlertDelivery {
                 event: read_event(row)?,
                 channel: row.text("channel")?,
                 tries: row.get("tries")?,
+                refusals: row.get("refusals")?,
                 problem: row.get("problem")?,
             })
         })
     }
 
-    pub fn fail_delivery(&self, delivery: &AlertDelivery, problem: &str) -> Result<()> {
+    pub fn fail_delivery(
+        &self,
+        delivery: &AlertDelivery,
+        problem: &str,
+        is_refusal: bool,
+    ) -> Result<()> {
         self.execute(
-            "UPDATE deliveries SET tries = tries + 1, problem = ? WHERE event = ? AND channel = ?",
-            params![problem, delivery.event.id, Text(delivery.channel)],
+            "UPDATE deliveries SET tries = tries + 1, refusals = refusals + ?, problem = ? WHERE event = ? AND channel = ?",
+            params![is_refusal, problem, delivery.event.id, Text(delivery.channel)],
         )
         .map(drop)
     }

@@ -18,6 +18,8 @@ rig_model::words! {
         Crash = "crash",
         /// Its command ended well, and its spec says `always`.
         Finished = "finished",
+        /// Its runtime could not reach its service.
+        Offline = "offline",
     }
 }
 
@@ -38,6 +40,9 @@ rig_model::words! {
 pub struct RestartStreak {
     /// Includes a restart that is scheduled and has not begun.
     pub restarts: u32,
+    /// The tries for want of a network, in a row. They are not among `restarts`.
+    #[serde(default)]
+    pub offline_tries: u32,
     pub phase: RestartPhase,
     pub death: SeatDeath,
 }

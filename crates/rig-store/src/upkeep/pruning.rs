@@ -1,11 +1,12 @@
 //! Finds and deletes the rows that are beyond a limit. If there are none, nothing is written.
 
-use rig_model::{AttemptId, ConversationId, RigName, SnapshotId};
+use rig_model::{AttemptId, ConversationId, RigName, SnapshotId, SnapshotKind};
 use rusqlite::params;
 
 use crate::column::{Columns, Json, Text};
 use crate::error::{Result, StoreError};
 use crate::store::Store;
+use crate::supervision::AlertDelivery;
 
 impl Store {
     /// Keeps the newest `keep` of each kind, and the newest good one. Returns how many it deleted.
@@ -47,11 +48,42 @@ impl Store {
         self.delete_by_id("attempts", attempts)
     }
 
+    /// Deletes an attempt, and the snapshot that was taken for it, if each of its receipts has the
+    /// outcome of that seat's receipts before and after it. Returns whether it did.
+    pub fn delete_repeated_attempt(&self, rig: &RigName, attempt: AttemptId) -> Result<bool> {
+        self.transaction(|| {
+            let is_repeat = self.row(
+                "SELECT min(repeats) FROM (
+                     SELECT attempt, outcome IS lag(outcome) OVER by_seat
+                                     AND outcome IS lead(outcome) OVER by_seat AS repeats
+                     FROM (SELECT attempt, seat, json_array(status, reason) AS outcome
+                           FROM receipts JOIN attempts ON id = attempt WHERE rig = ?1)
+                     WINDOW by_seat AS (PARTITION BY seat ORDER BY attempt))
+                 WHERE attempt = ?2",
+                params![Text(rig), attempt.0],
+                |row| row.get::<_, Option<bool>>(0),
+            )?;
+            if is_repeat.flatten() != Some(true) {
+                return Ok(false);
+            }
+            self.execute(
+                "DELETE FROM snapshots WHERE kind = ?2
+                 AND id = (SELECT snapshot FROM attempts WHERE id = ?1)
+                 AND NOT EXISTS (SELECT 1 FROM attempts WHERE id != ?1 AND snapshot = snapshots.id)",
+                params![attempt.0, Text(SnapshotKind::PreRestore)],
+            )?;
+            Ok(self.delete_attempts(&[attempt])? > 0)
+        })
+    }
+
+    /// An alert that is still to be sent is kept, however old.
     pub fn prune_events(&self, keep: u32) -> Result<usize> {
         const OLD: &str =
-            "FROM events WHERE id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?)";
-        match self.row(&format!("SELECT 1 {OLD} LIMIT 1"), [keep], |_| Ok(()))? {
-            Some(()) => self.execute(&format!("DELETE {OLD}"), [keep]),
+            "FROM events WHERE id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?1)
+             AND id NOT IN (SELECT event FROM deliveries WHERE refusals < ?2)";
+        let bounds = [keep, AlertDelivery::MOST_REFUSALS];
+        match self.row(&format!("SELECT 1 {OLD} LIMIT 1"), bounds, |_| Ok(()))? {
+            Some(()) => self.execute(&format!("DELETE {OLD}"), bounds),
             None => Ok(0),
         }
     }
