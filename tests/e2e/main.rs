@@ -22,6 +22,7 @@ mod receipts;
 mod restore;
 mod restore_check;
 mod secrets;
+mod setups;
 mod snapshots;
 mod spec;
 mod state;

@@ -5,5 +5,5 @@ mod screen;
 mod tmux;
 
 pub use process::{Signal, Waiter, Wake};
-pub use screen::{Line, Screen};
+pub use screen::{Cursor, Line, Screen};
 pub use tmux::{NewPane, Pane, PaneId, PaneRef, Tmux, TmuxError};

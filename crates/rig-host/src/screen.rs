@@ -5,11 +5,19 @@ use rig_model::AgentText;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Screen {
     pub lines: Vec<Line>,
-    /// Column and row from 0, unless the cursor is hidden.
-    pub cursor: Option<(usize, usize)>,
+    pub cursor: Option<Cursor>,
     /// The title that the program gave its terminal.
     pub title: String,
     pub is_dead: bool,
+}
+
+/// The terminal's cursor, counted from 0. A program that draws its own may still keep this one in
+/// the same place, hidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cursor {
+    pub column: usize,
+    pub row: usize,
+    pub is_shown: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,7 +33,7 @@ pub struct Line {
 
 impl Screen {
     /// Reads what `tmux capture-pane -e` prints. Escape sequences and trailing blanks are dropped.
-    pub fn parse(text: &str, cursor: Option<(usize, usize)>) -> Self {
+    pub fn parse(text: &str, cursor: Option<Cursor>) -> Self {
         // tmux carries attributes over from one line to the next.
         let mut is_dim = false;
         let lines = text.lines().map(|line| Line::parse(line, &mut is_dim)).collect();
@@ -52,6 +60,15 @@ impl Screen {
 }
 
 impl Line {
+    /// Whether any of it is drawn in a colour or a weight.
+    pub fn is_styled(&self) -> bool {
+        const RESETS: [&str; 4] = ["", "0", "39", "49"];
+        self.attributes
+            .iter()
+            .flat_map(|(_, codes)| codes.split(';'))
+            .any(|it| !RESETS.contains(&it))
+    }
+
     fn parse(raw: &str, is_dim: &mut bool) -> Self {
         let (mut text, mut undimmed) = (String::new(), String::new());
         let mut attributes = Vec::new();

@@ -20,6 +20,7 @@ use crate::observer::{Observer, PAUSE_WHILE_IDLE, PAUSE_WHILE_WORKING};
 use crate::pane::TmuxPane;
 use crate::recorder::SeatRecorder;
 use crate::shared_observer::SharedObserver;
+use crate::wrapper;
 
 /// The seat's last launcher may still be on its way out.
 const SEAT_LOCK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -31,7 +32,7 @@ pub fn run_launcher(run_dir: &Path, id: &LaunchId) -> u8 {
     let Some(launch) = run_dir.launch().filter(|launch| launch.record.id == *id) else {
         return report_not_started("its launch file is gone or was replaced");
     };
-    match Launcher::run(&run_dir, &launch, &TmuxPane::own(&launch)) {
+    match run_to_end(&run_dir, launch) {
         Ok(LaunchEnd::Stopped) => 0,
         Ok(LaunchEnd::Exited(Exit::Code(code))) => code as u8,
         Ok(LaunchEnd::Exited(Exit::Signal(signal))) => 128 + signal as u8,
@@ -45,11 +46,41 @@ fn report_not_started(why: &str) -> u8 {
     1
 }
 
+fn run_to_end(run_dir: &RunDir, mut launch: LaunchFile) -> io::Result<LaunchEnd> {
+    let pane = TmuxPane::own(&launch);
+    let mut waiter = Waiter::with_signals()?;
+    let _seat_lock = Lock::acquire(&launch.home.seat_lock(&launch.address), SEAT_LOCK_TIMEOUT)
+        .map_err(io::Error::other)?
+        .ok_or_else(|| io::Error::other("it is running already"))?;
+    process::become_subreaper()?;
+
+    let this = process::current();
+    // After an upgrade this same process has become the new binary, and still has its child.
+    let mut status = match run_dir.status() {
+        Some(status) if status.launcher == this => status,
+        _ => LiveStatus::starting(launch.record.id.clone(), this),
+    };
+    loop {
+        launch.record.location = status.location(&launch.record).cloned();
+        match Launcher::run(run_dir, &launch, &pane, &mut waiter, status)? {
+            Supervision::Ended(end) => return Ok(end),
+            Supervision::Moved(moved) => status = *moved,
+        }
+    }
+}
+
+/// Why the launcher's loop has stopped.
+enum Supervision {
+    Ended(LaunchEnd),
+    /// The runtime runs on with another config folder, so all that watches it must be made anew.
+    Moved(Box<LiveStatus>),
+}
+
 struct Launcher<'a> {
     run_dir: &'a RunDir,
     launch: &'a LaunchFile,
     pane: &'a TmuxPane,
-    waiter: Waiter,
+    waiter: &'a mut Waiter,
     courier: Courier<'a>,
     status: LiveStatus,
     /// What `status.json` holds.
@@ -70,19 +101,9 @@ impl<'a> Launcher<'a> {
         run_dir: &'a RunDir,
         launch: &'a LaunchFile,
         pane: &'a TmuxPane,
-    ) -> io::Result<LaunchEnd> {
-        let waiter = Waiter::with_signals()?;
-        let _seat_lock = Lock::acquire(&launch.home.seat_lock(&launch.address), SEAT_LOCK_TIMEOUT)
-            .map_err(io::Error::other)?
-            .ok_or_else(|| io::Error::other("it is running already"))?;
-        process::become_subreaper()?;
-
-        let this = process::current();
-        // After an upgrade this same process has become the new binary, and still has its child.
-        let status = match run_dir.status() {
-            Some(status) if status.launcher == this => status,
-            _ => LiveStatus::starting(launch.record.id.clone(), this),
-        };
+        waiter: &'a mut Waiter,
+        status: LiveStatus,
+    ) -> io::Result<Supervision> {
         let mut launcher = Self {
             run_dir,
             launch,
@@ -95,17 +116,21 @@ impl<'a> Launcher<'a> {
             own_binary: linked_binary(&launch.home),
         };
 
-        let end = match launcher.start() {
+        let supervision = match launcher.start() {
             Ok(None) => launcher.supervise(None),
             Ok(Some((recorder, observer))) => launcher.supervise_agent(recorder, observer)?,
-            Err(StartError { fault, detail }) => LaunchEnd::NotStarted { fault, detail },
+            Err(StartError { fault, detail }) => {
+                Supervision::Ended(LaunchEnd::NotStarted { fault, detail })
+            }
         };
-        launcher.status.launch_end = Some(end.clone());
-        launcher.publish_status();
-        if let LaunchEnd::Exited(exit) = end {
-            launcher.journal_exit(exit);
+        if let Supervision::Ended(end) = &supervision {
+            launcher.status.launch_end = Some(end.clone());
+            launcher.publish_status();
+            if let LaunchEnd::Exited(exit) = end {
+                launcher.journal_exit(*exit);
+            }
         }
-        Ok(end)
+        Ok(supervision)
     }
 
     /// Returns an agent's recorder and observer, and `None` for a terminal.
@@ -115,10 +140,15 @@ impl<'a> Launcher<'a> {
             let recorder = SeatRecorder::new(self.launch, self.run_dir, env, &self.status);
             recorder.zip(Observer::new(self.launch, self.run_dir, self.pane, env, &self.status))
         };
-        let is_upgraded = self.status.child.is_some();
-        if is_upgraded {
+        let is_running = self.status.child.is_some();
+        if is_running {
             self.courier.expect_mail();
-            return Ok(recording_with(&env.unwrap_or_default()));
+            let mut recording = recording_with(&env.unwrap_or_default());
+            if let Some((_, observer)) = &mut recording {
+                // The log must not go on naming a config folder that the runtime has left.
+                let _ = observer.write_log();
+            }
+            return Ok(recording);
         }
         let env = env.map_err(StartError::caused_by)?;
         let mut recording = recording_with(&env);
@@ -148,7 +178,7 @@ impl<'a> Launcher<'a> {
         &mut self,
         recorder: SeatRecorder<'a>,
         observer: Observer<'a>,
-    ) -> io::Result<LaunchEnd> {
+    ) -> io::Result<Supervision> {
         let launcher_waker = self.waiter.wake_handle()?;
         let (observer, waiter) = SharedObserver::new(observer)?;
         Ok(std::thread::scope(|scope| {
@@ -157,7 +187,7 @@ impl<'a> Launcher<'a> {
         }))
     }
 
-    fn supervise(&mut self, mut recording: Option<Recording<'a, '_>>) -> LaunchEnd {
+    fn supervise(&mut self, mut recording: Option<Recording<'a, '_>>) -> Supervision {
         let mut record_at = Some(Instant::now());
         let mut deliver_at = record_at;
         let is_due = |at: Option<Instant>| at.is_some_and(|at| at <= Instant::now());
@@ -172,6 +202,10 @@ impl<'a> Launcher<'a> {
             }
             if is_due(record_at) {
                 record_at = recording.as_mut().map(|it| after(self.record(it)));
+            }
+            if self.status.location(&self.launch.record) != self.launch.record.location.as_ref() {
+                observer.inspect(|observer| observer.stop());
+                return Supervision::Moved(Box::new(self.status.clone()));
             }
             if is_due(deliver_at) {
                 deliver_at = self.deliver(observer).map(after);
@@ -205,12 +239,19 @@ impl<'a> Launcher<'a> {
         }
         crash_point("launcher.finished");
         child::end_leftovers(&self.status.launcher);
-        end
+        Supervision::Ended(end)
     }
 
     /// One round of recording. Returns how long to wait if nothing changes.
     fn record(&mut self, Recording { recorder, observer }: &mut Recording<'a, '_>) -> Duration {
         let observed = recorder.catch_up(observer);
+        // A runtime that has shown a conversation is known to be watched in the right place.
+        if let (Some(runtime), None) = (&observed.status.runtime, &observed.status.token)
+            && self.status.runtime.as_ref() != Some(runtime)
+            && let Some(other) = wrapper::other_location(self.launch, runtime)
+        {
+            self.status.other_location = Some(other);
+        }
         self.status.runtime.clone_from(&observed.status.runtime);
         self.status.token.clone_from(&observed.status.token);
         self.status.state = observed.status.state;

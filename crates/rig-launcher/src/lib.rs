@@ -13,6 +13,7 @@ mod recorder;
 mod shared_observer;
 #[cfg(test)]
 mod test_seat;
+mod wrapper;
 
 pub use hook::take_hook;
 pub use launcher::run_launcher;

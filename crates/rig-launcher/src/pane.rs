@@ -11,6 +11,9 @@ pub(crate) trait SeatPane: Sync {
     /// Pastes `text`, and then presses Enter if `submit`.
     fn paste(&self, text: &str, submit: bool) -> Result<(), TmuxError>;
 
+    /// Pastes `text`, and then sends these bytes as a key.
+    fn paste_and_send(&self, text: &str, key: &[u8]) -> Result<(), TmuxError>;
+
     /// Presses keys by their tmux names.
     fn press(&self, keys: &[&str]) -> Result<(), TmuxError>;
 
@@ -44,6 +47,10 @@ impl SeatPane for TmuxPane {
 
     fn paste(&self, text: &str, submit: bool) -> Result<(), TmuxError> {
         self.tmux.paste(self.pane()?, text, submit)
+    }
+
+    fn paste_and_send(&self, text: &str, key: &[u8]) -> Result<(), TmuxError> {
+        self.tmux.paste_and_send(self.pane()?, text, key)
     }
 
     fn press(&self, keys: &[&str]) -> Result<(), TmuxError> {

@@ -36,9 +36,17 @@ pub(crate) struct PaneState {
     /// Shown in place of the input area.
     pub dialog: Option<&'static str>,
     pub is_input_off: bool,
+    /// The key that submits, if Enter does not.
+    pub submit_key: Option<&'static str>,
     /// What the input area held at each Enter.
     pub entered: Vec<String>,
     pub status_line: Vec<SeatState>,
+}
+
+impl PaneState {
+    fn submit(&mut self) {
+        self.entered.push(std::mem::take(&mut self.input));
+    }
 }
 
 #[derive(Default)]
@@ -66,9 +74,17 @@ impl SeatPane for FakePane {
             return Err(TmuxError::InputOff);
         }
         pane.input += text;
-        if submit {
-            let prompt = std::mem::take(&mut pane.input);
-            pane.entered.push(prompt);
+        if submit && pane.submit_key.is_none() {
+            pane.submit();
+        }
+        Ok(())
+    }
+
+    fn paste_and_send(&self, text: &str, key: &[u8]) -> Result<(), TmuxError> {
+        self.paste(text, false)?;
+        let mut pane = self.state();
+        if pane.submit_key.map(str::as_bytes) == Some(key) {
+            pane.submit();
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ use crate::pane::RunningPane;
 use crate::program::{About, Login};
 use crate::screen::Input;
 use crate::sending::Sending;
+use crate::submit_key::{KeymapSources, SubmitKey};
 use crate::transcript::format::Transcripts;
 
 /// A runtime that holds conversations.
@@ -25,6 +26,12 @@ pub trait Agent: Sync {
 
     /// The folder in which a process with this environment keeps its conversations.
     fn config_dir(&self, env: &Env) -> Option<PathBuf>;
+
+    /// Whether its command line names the folder for its conversations, so that its variables
+    /// cannot move them.
+    fn is_told_where_to_save(&self) -> bool {
+        false
+    }
 
     /// An id for a new conversation, if the runtime lets its caller choose one.
     fn new_token(&self) -> Option<ConversationId>;
@@ -47,8 +54,17 @@ pub trait Agent: Sync {
     /// Reads the input area only. The history above it may quote anything, even a dialog.
     fn read_screen(&self, screen: &Screen) -> Input;
 
+    /// What the runtime itself says of its input area. It overrules all on the screen but a dialog.
+    fn reported_input(&self, _pane: &RunningPane<'_>) -> Option<Input> {
+        None
+    }
+
     /// How a prompt is given to this runtime.
     fn sending(&self) -> &'static Sending;
+
+    /// The key that submits a prompt, going by the user's settings as they are now. The error
+    /// names the setting that leaves none.
+    fn submit_key(&self, sources: &KeymapSources<'_>) -> Result<SubmitKey, String>;
 
     /// The tmux keys that say yes to the folder-trust dialog on this screen, if it is that dialog.
     /// A runtime that takes the user's consent as a flag has none.

@@ -1,14 +1,10 @@
-//! Finds the input area of a pane. Runtimes draw it between two horizontal rules that start in the
-//! first column. A rule in a conversation's history is always indented.
+//! Reads the words of a pane. A runtime's own rules start in the first column, and a rule in a
+//! conversation's history is indented.
 
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-const RULES: [char; 2] = ['─', '▔'];
-const SCROLLED: &str = " ↑ ";
-
-/// Takes the usual prompt's place while a shell command is being typed.
-const SHELL_PROMPT: char = '!';
+pub(crate) const RULES: [char; 2] = ['─', '▔'];
 
 /// What a pane's input area shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,45 +18,7 @@ pub enum Input {
     Unrecognised,
 }
 
-/// The lines between the last two rules, and those below them.
-pub(crate) struct Frame<'a> {
-    pub(crate) inside: &'a [Line],
-    pub(crate) footer: &'a [Line],
-    /// The upper rule says that lines of a draft are hidden above it, the prompt's own among them.
-    pub(crate) is_scrolled: bool,
-}
-
-impl<'a> Frame<'a> {
-    pub(crate) fn find(screen: &'a Screen) -> Option<Self> {
-        let lines = &screen.lines;
-        let bottom = lines.iter().rposition(is_rule)?;
-        // A draft may hold a short rule of its own, so the upper rule must be wide. It can carry
-        // a label, and in a narrow pane only its last dash is then left.
-        let width = lines[bottom].text.chars().count();
-        let top = lines[..bottom].iter().rposition(|line| {
-            (is_rule(line) || line.text.ends_with(" ─")) && line.text.chars().count() * 2 > width
-        })?;
-        let is_scrolled = lines[top].text.trim_start_matches(RULES).starts_with(SCROLLED);
-        Some(Self { inside: &lines[top + 1..bottom], footer: &lines[bottom + 1..], is_scrolled })
-    }
-
-    /// Whether anything but a hint follows `prompt`. `None` if there is no such prompt.
-    pub(crate) fn read_after(&self, prompt: char) -> Option<Input> {
-        let (first, more) = self.inside.split_first()?;
-        if self.is_scrolled || first.text.starts_with(SHELL_PROMPT) {
-            return Some(Input::Draft);
-        }
-        let shown = first.text.strip_prefix(prompt)?.trim();
-        let typed: String = first.undimmed.chars().skip(1).collect();
-        let typed = typed.trim();
-        // A runtime may draw its cursor over the first letter of a hint, which is then not dim.
-        let is_hint = typed.is_empty()
-            || (typed.chars().count() == 1 && shown != typed && shown.starts_with(typed));
-        Some(if is_hint && more.is_empty() { Input::Empty } else { Input::Draft })
-    }
-}
-
-fn is_rule(line: &Line) -> bool {
+pub(crate) fn is_rule(line: &Line) -> bool {
     line.text.starts_with(RULES)
 }
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use rig_host::{Line, Screen};
 
-use crate::screen::{Frame, ScreenText};
+use crate::input_area::InputArea;
+use crate::screen::ScreenText;
 
 /// How much of each end of a pasted text is compared. Runtimes redraw the rest in their own ways.
 const COMPARED_CHARACTERS: usize = 12;
@@ -20,8 +21,9 @@ pub struct Sending {
     pub prompt_file: Option<&'static str>,
     /// In characters, where the runtime has a limit of its own.
     pub longest_prompt: Option<usize>,
-    /// The character at the start of the input area.
-    pub(crate) prompt_mark: Option<char>,
+    pub(crate) input_area: fn(&Screen) -> Option<InputArea<'_>>,
+    /// The characters that may stand at the start of the input area, before what is typed.
+    pub(crate) prompt_marks: &'static [char],
     /// The start of its error for an unknown slash command, up to the command's name.
     pub(crate) unknown_command: Option<&'static str>,
     /// What it prints after a prompt that a hook has blocked, unless it gives the prompt back.
@@ -55,7 +57,7 @@ impl Sending {
     /// The label that stands for a long paste, if the input area holds one. Its number tells one
     /// paste from the next.
     pub fn paste_label(&self, screen: &Screen) -> Option<String> {
-        Some(self.typed(&Frame::find(screen)?)).filter(|shown| is_label(shown))
+        Some(self.typed(&(self.input_area)(screen)?)).filter(|shown| is_label(shown))
     }
 
     /// Whether the screen says that a hook has blocked the last sending of this prompt.
@@ -68,10 +70,10 @@ impl Sending {
     }
 
     /// What is in the input area, without its spaces.
-    fn typed(&self, frame: &Frame<'_>) -> String {
+    fn typed(&self, area: &InputArea<'_>) -> String {
         let mut shown: String =
-            frame.inside.iter().map(|line| without_spaces(&line.undimmed)).collect();
-        if self.prompt_mark.is_some_and(|mark| shown.starts_with(mark)) {
+            area.lines.iter().map(|line| without_spaces(&line.undimmed)).collect();
+        if shown.starts_with(self.prompt_marks) {
             shown.remove(0);
         }
         shown
@@ -79,13 +81,13 @@ impl Sending {
 
     /// Whether the input area holds `pasted` with nothing before or after it.
     pub fn shows_only(&self, screen: &Screen, pasted: &str) -> bool {
-        let Some(frame) = Frame::find(screen) else { return false };
-        let shown = self.typed(&frame);
+        let Some(area) = (self.input_area)(screen) else { return false };
+        let shown = self.typed(&area);
         // A runtime may show a command's parameters after it, beyond the cursor's own cell.
         let is_hinted = |line: &Line| line.text.contains(&format!("{pasted} "));
         if pasted.starts_with('/')
             && shown.starts_with('/')
-            && frame.inside.first().is_some_and(is_hinted)
+            && area.lines.first().is_some_and(is_hinted)
         {
             return shown.starts_with(&without_spaces(pasted));
         }
@@ -97,11 +99,22 @@ impl Sending {
         let tail_start =
             pasted.char_indices().nth_back(COMPARED_CHARACTERS - 1).map_or(0, |(at, _)| at);
         // The start of a long text may have scrolled out of the input area.
-        let may_be_scrolled = frame.is_scrolled || frame.inside.len() > 3;
+        let may_be_scrolled = area.is_scrolled || area.lines.len() > 3;
         let has_head = shown.starts_with(&head) || (may_be_scrolled && !shown.contains(&head));
         has_head
             && shown.ends_with(&pasted[tail_start..])
             && shown.chars().count() <= pasted.chars().count()
+    }
+
+    /// Text in the input area that is taken for a hint, but may be a draft.
+    pub fn doubtful_hint(&self, screen: &Screen) -> Option<String> {
+        Some((self.input_area)(screen)?.plain_hint(self.prompt_marks)?.to_owned())
+    }
+
+    /// What the input area holds in front of `text`, if it ends with that. Spaces are left out.
+    pub fn typed_before(&self, screen: &Screen, text: &str) -> Option<String> {
+        let typed = self.typed(&(self.input_area)(screen)?);
+        Some(typed.strip_suffix(&without_spaces(text))?.to_owned())
     }
 
     /// Whether the screen says that there is no such slash command.

@@ -28,14 +28,8 @@ pub struct LaunchFile {
 impl LaunchFile {
     /// The runtime's adapter, and where it keeps conversations. `None` for a terminal.
     pub fn agent(&self) -> Option<(&'static dyn Agent, &ConfigLocation)> {
-        agent_of_launch(&self.record)
+        Some((rig_runtime::agent_of(&self.record.runtime)?, self.record.location.as_ref()?))
     }
-}
-
-pub(crate) fn agent_of_launch(
-    launch: &LaunchRecord,
-) -> Option<(&'static dyn Agent, &ConfigLocation)> {
-    Some((rig_runtime::agent_of(&launch.runtime)?, launch.location.as_ref()?))
 }
 
 /// The command of a seat's pane. It passes through tmux, so nothing in it is secret or long.

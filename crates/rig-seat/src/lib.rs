@@ -1,8 +1,10 @@
 //! What the core and a seat's launcher share: the run folder, the turn log, access to the vault,
 //! and the one way to observe a seat.
 
+mod by_hand;
 mod error;
 mod launch;
+mod location;
 mod observation;
 mod run_dir;
 mod status;
@@ -11,11 +13,13 @@ mod unsaved;
 mod vault;
 mod workspace;
 
+pub use by_hand::locations_by_hand;
 pub use error::SeatError;
 pub use launch::{LAUNCH_VARIABLE, LaunchFile, RUN_DIR_VARIABLE, launcher_argv};
+pub use location::{config_location, location_of_process};
 pub use observation::{PaneContent, SeatObservation, observe};
 pub use run_dir::RunDir;
-pub use status::{LaunchEnd, LiveStatus};
+pub use status::{LaunchEnd, LiveStatus, OtherLocation};
 pub use turn_log::{StoredTurnLog, TurnLog, TurnLogWriter};
 pub use unsaved::UnsavedTurns;
 pub use vault::{

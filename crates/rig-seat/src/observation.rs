@@ -3,10 +3,9 @@
 
 use rig_host::Screen;
 use rig_model::{ConversationId, SeatState};
-use rig_runtime::{Activity, Identity, Input, Observation, RunningPane};
+use rig_runtime::{Activity, Identity, Input, Observation, RunningPane, agent_of};
 use rig_store::LaunchRecord;
 
-use crate::launch::agent_of_launch;
 use crate::run_dir::RunDir;
 use crate::status::LiveStatus;
 
@@ -35,19 +34,28 @@ pub fn observe(
     run_dir: &RunDir,
     pane: PaneContent<'_>,
 ) -> Option<SeatObservation> {
-    let (agent, location) = agent_of_launch(launch)?;
-    let (title, input) = match pane {
-        PaneContent::Unread => (None, Input::Unrecognised),
-        PaneContent::Title(title) => (Some(title), Input::Unrecognised),
-        PaneContent::Screen(screen) => (Some(screen.title.as_str()), agent.read_screen(screen)),
+    let (agent, location) = (agent_of(&launch.runtime)?, status.location(launch)?);
+    let (title, screen) = match pane {
+        PaneContent::Unread => (None, None),
+        PaneContent::Title(title) => (Some(title), None),
+        PaneContent::Screen(screen) => (Some(screen.title.as_str()), Some(screen)),
     };
-    let report = agent.observe(&RunningPane {
+    let running = RunningPane {
         child: status.child.as_ref()?,
         known: status.runtime.as_ref(),
         config_dir: &location.config_dir,
         run_dir: run_dir.path(),
         title,
-    });
+    };
+    let mut report = agent.observe(&running);
+    let input = match screen.map(|screen| agent.read_screen(screen)) {
+        None => Input::Unrecognised,
+        Some(dialog @ Input::Dialog(_)) => dialog,
+        Some(shown) => agent.reported_input(&running).unwrap_or(shown),
+    };
+    if let Some(conflict) = status.location_conflict() {
+        report.identity = Identity::Unknown(conflict.to_owned());
+    }
     Some(SeatObservation { report, input })
 }
 

@@ -1,6 +1,7 @@
 //! What a launcher reports in `status.json`.
 
 use rig_model::{ConversationId, Exit, FailureReason, LaunchId, ProcessId, SeatState, TurnError};
+use rig_store::{ConfigLocation, LaunchRecord};
 use serde::{Deserialize, Serialize};
 
 /// No boot has this id, so a process that is given it counts as gone and is never signalled.
@@ -17,6 +18,9 @@ pub struct LiveStatus {
     pub child: Option<ProcessId>,
     /// The runtime's own process, which is the child or descends from it.
     pub runtime: Option<ProcessId>,
+    /// Set if that process has another config folder than the launch gave it.
+    #[serde(default)]
+    pub other_location: Option<OtherLocation>,
     /// The conversation that the runtime last showed.
     pub token: Option<ConversationId>,
     /// Set only by a launcher of format 1, which had no turn log to keep its `occupant` in.
@@ -42,6 +46,7 @@ impl LiveStatus {
             launcher,
             child: None,
             runtime: None,
+            other_location: None,
             token: None,
             unsaved_occupant: None,
             state: SeatState::Starting,
@@ -51,12 +56,38 @@ impl LiveStatus {
         }
     }
 
+    /// Where the runtime of this launch keeps its conversations. `None` for a terminal.
+    pub fn location<'a>(&'a self, launch: &'a LaunchRecord) -> Option<&'a ConfigLocation> {
+        match &self.other_location {
+            Some(OtherLocation::Followed(location)) => Some(location),
+            _ => launch.location.as_ref(),
+        }
+    }
+
+    /// Why the runtime cannot have the conversation that it was to resume, if its folder is the cause.
+    pub fn location_conflict(&self) -> Option<&str> {
+        match &self.other_location {
+            Some(OtherLocation::Conflicting(why)) => Some(why),
+            _ => None,
+        }
+    }
+
     /// Makes the seat look as it would after a power cut.
     pub(crate) fn treat_processes_as_gone(&mut self) {
         for process in self.child.iter_mut().chain(&mut self.runtime).chain([&mut self.launcher]) {
             process.boot = NO_BOOT.to_owned();
         }
     }
+}
+
+/// A config folder that a wrapper script has chosen for the runtime.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum OtherLocation {
+    /// It takes the place of the launch's own.
+    Followed(ConfigLocation),
+    /// It lacks the files that were checked for this resume. With a sentence that says so.
+    Conflicting(String),
 }
 
 /// How a launch ended.

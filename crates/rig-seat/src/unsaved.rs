@@ -52,13 +52,15 @@ impl UnsavedTurns {
     /// Any turn after the last recorded one may have been lost.
     fn of_unreadable_log(seat: &SeatRecord, status: Option<LiveStatus>) -> Option<Self> {
         let launch = seat.launch.as_ref()?;
+        let location = status.as_ref().map_or(launch.location.as_ref(), |it| it.location(launch));
+        let location = location?.clone();
         let shown = status.and_then(|status| status.token);
         let unseen_until = Some(UnixMillis(i64::MAX));
         let evidence = UnconfirmedTurns { unseen_until, ..UnconfirmedTurns::default() };
         let token = shown.clone().or(seat.occupant.clone());
         Some(Self {
             runtime: launch.runtime.clone(),
-            location: launch.location.clone()?,
+            location,
             occupant: shown,
             conversations: Vec::from_iter(token.map(|token| (token, evidence))),
         })

@@ -44,6 +44,15 @@ pub struct ConfigLocation {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
+impl ConfigLocation {
+    /// For a folder that a wrapper script chose: the script must be given the `HOME` that it had in
+    /// `given`, and not the one that it made of it.
+    pub fn with_home_of(mut self, given: &Self) -> Self {
+        self.variables.insert("HOME".to_owned(), given.variables.get("HOME").cloned().flatten());
+        self
+    }
+}
+
 pub(crate) const SELECT: &str = "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at, main_file FROM conversations";
 
 pub(crate) fn read_conversation(row: &Row) -> rusqlite::Result<ConversationRecord> {
@@ -68,7 +77,8 @@ impl Store {
         self.rows(&format!("{SELECT} ORDER BY token"), [], read_conversation)
     }
 
-    /// Notes that the seat has had this conversation, without making it the occupant.
+    /// Notes that the seat has had this conversation, without making it the occupant. Its location
+    /// can be corrected until a transcript has been found.
     pub fn add_conversation(
         &self,
         address: &Address,
@@ -78,7 +88,9 @@ impl Store {
     ) -> Result<()> {
         self.transaction(|| {
             self.execute(
-                "INSERT OR IGNORE INTO conversations (token, first_rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO conversations (token, first_rig, runtime, place, recorded_at) VALUES (?, ?, ?, ?, ?)
+                 ON CONFLICT (token) DO UPDATE SET place = excluded.place
+                 WHERE main_file IS NULL AND place != excluded.place",
                 params![Text(token), Text(&address.rig), runtime, Json(location), Time::now()],
             )?;
             self.execute(

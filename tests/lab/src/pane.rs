@@ -53,8 +53,18 @@ impl Pane<'_> {
     /// The process that tmux started.
     #[track_caller]
     pub fn pid(&self) -> u32 {
-        let printed =
-            self.tmux(&["display", "-p", "-t", &self.id, "#{pane_pid}"]).run().ok().stdout;
+        self.number("#{pane_pid}")
+    }
+
+    /// From 0, whether or not the cursor is shown.
+    #[track_caller]
+    pub fn cursor_column(&self) -> u32 {
+        self.number("#{cursor_x}")
+    }
+
+    #[track_caller]
+    fn number(&self, format: &str) -> u32 {
+        let printed = self.tmux(&["display", "-p", "-t", &self.id, format]).run().ok().stdout;
         printed.trim().parse().expect("the pane exists")
     }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rig_api::{DoctorFinding, DoctorResult};
 use rig_model::{Env, Seat, Team};
-use rig_runtime::{Agent, Login};
+use rig_runtime::{Agent, KeymapSources, Login};
 
 use super::CheckName;
 use super::background::Background;
@@ -25,12 +25,25 @@ pub(super) struct RuntimeFacts {
     agent: &'static dyn Agent,
     program: Program,
     login: Login,
+    /// What is wrong with the user's key bindings.
+    keymap_fault: Option<String>,
 }
 
-pub(super) struct RuntimeQueries(Vec<(Background<Program>, Background<Login>)>);
+pub(super) struct RuntimeQueries(Vec<RuntimeQuery>);
+
+struct RuntimeQuery {
+    program: Background<Program>,
+    login: Background<Login>,
+    keymap_fault: Background<Option<String>>,
+}
 
 pub(super) fn ask(env: &Env, folder: &Path, deadline: Instant) -> RuntimeQueries {
     let ask = |(_, agent): (_, &'static dyn Agent)| {
+        let (config_dir, cwd) = (agent.config_dir(env), folder.to_owned());
+        let keymap_fault = move || {
+            let config_dir = &cwd.join(config_dir?);
+            agent.submit_key(&KeymapSources { config_dir, cwd: &cwd, argv: &[] }).err()
+        };
         let (env, env_for_login, folder) = (env.clone(), env.clone(), folder.to_owned());
         let program = move || match agent.about().locate(&env, &folder) {
             Ok(_) => {
@@ -39,18 +52,23 @@ pub(super) fn ask(env: &Env, folder: &Path, deadline: Instant) -> RuntimeQueries
             Err(_) => Program::Missing,
         };
         let login = move || agent.login(&env_for_login);
-        (Background::start(deadline, program), Background::start(deadline, login))
+        RuntimeQuery {
+            program: Background::start(deadline, program),
+            login: Background::start(deadline, login),
+            keymap_fault: Background::start(deadline, keymap_fault),
+        }
     };
     RuntimeQueries(agents().map(ask).collect())
 }
 
 impl RuntimeQueries {
     pub(super) fn wait(self) -> Vec<RuntimeFacts> {
-        let facts = agents().zip(self.0).map(|((runtime, agent), (program, login))| RuntimeFacts {
+        let facts = agents().zip(self.0).map(|((runtime, agent), query)| RuntimeFacts {
             runtime,
             agent,
-            program: program.wait().unwrap_or_else(|| Program::Broken(NO_ANSWER.into())),
-            login: login.wait().unwrap_or_else(|| Login::Unknown(NO_ANSWER.into())),
+            program: query.program.wait().unwrap_or_else(|| Program::Broken(NO_ANSWER.into())),
+            login: query.login.wait().unwrap_or_else(|| Login::Unknown(NO_ANSWER.into())),
+            keymap_fault: query.keymap_fault.wait().flatten(),
         });
         facts.collect()
     }
@@ -90,6 +108,7 @@ pub(super) fn findings(facts: &[RuntimeFacts], needs: &Needs<'_>) -> Vec<DoctorF
         findings.push(facts.program(fault));
         if matches!(facts.program, Program::Version(_)) {
             findings.push(facts.login(fault, needs));
+            findings.extend(facts.keymap(fault));
         }
     }
     findings.extend(transcripts(needs));
@@ -119,6 +138,12 @@ impl RuntimeFacts {
             ),
             Program::Missing => check.ok("not installed, and not needed"),
         }
+    }
+
+    fn keymap(&self, fault: DoctorResult) -> Option<DoctorFinding> {
+        let remedy = "Bind it to Enter, a letter or a function key too, with any modifier.";
+        let check = CheckName(&format!("{}.keys", self.runtime));
+        Some(check.found(fault, self.keymap_fault.as_ref()?, remedy))
     }
 
     fn login(&self, fault: DoctorResult, needs: &Needs<'_>) -> DoctorFinding {

@@ -38,7 +38,7 @@ pub(super) fn plan_seat(
     let may_be_unused = record.as_ref().is_some_and(|record| !record.is_unwritten());
     let location = record
         .map(|it| it.location)
-        .or_else(|| config_location(agent, &env))
+        .or_else(|| config_location(agent, &env, &seat.cwd))
         .ok_or(Error::NoHome)?;
     let conversation = rig_seat::conversation(&session.home, agent, token, &location.config_dir);
     Ok(Some(SeatDrill {

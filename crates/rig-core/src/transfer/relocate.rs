@@ -63,7 +63,7 @@ impl<'a> Relocation<'a> {
         packed: &ArchivedConversation,
         caller: &Env,
     ) -> Result<ConfigLocation> {
-        let usual = config_location(agent, caller).ok_or(Error::NoHome)?;
+        let usual = config_location(agent, caller, Path::new("")).ok_or(Error::NoHome)?;
         let is_named = self.mappings.iter().any(|it| it.old == packed.config_dir);
         let mapped = self
             .map(&packed.config_dir)
@@ -74,7 +74,7 @@ impl<'a> Relocation<'a> {
         };
         let mut env = caller.clone();
         env.set(variable, folder.to_string_lossy());
-        config_location(agent, &env).ok_or(Error::NoHome)
+        config_location(agent, &env, Path::new("")).ok_or(Error::NoHome)
     }
 
     /// A mapping that moved nothing is a typing mistake, and would leave the rig bound to its old folder.

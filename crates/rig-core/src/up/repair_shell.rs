@@ -55,7 +55,8 @@ pub(crate) fn open_shell(
         .map(|it| it.location);
     let environments = environments(session, &address.rig, Some(&caller))?;
     let env = environments.for_seat(&session.home, address, &seat.spec.env, pinned.as_ref())?;
-    let location = pinned.or_else(|| config_location(agent_of(&seat.spec.runtime)?, &env));
+    let location =
+        pinned.or_else(|| config_location(agent_of(&seat.spec.runtime)?, &env, &seat.cwd));
 
     let shell_runtime = rig_runtime::all()
         .iter()

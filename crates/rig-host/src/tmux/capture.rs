@@ -6,7 +6,7 @@ use super::client::print;
 use super::error::TmuxError;
 use super::pane::PaneRef;
 use super::server::Tmux;
-use crate::screen::Screen;
+use crate::screen::{Cursor, Screen};
 
 impl Tmux {
     pub fn screen(&self, pane: impl Into<PaneRef>) -> Result<Screen, TmuxError> {
@@ -19,9 +19,9 @@ impl Tmux {
             let (head, text) = reply.split_once('\n')?;
             let fields: Vec<_> = head.splitn(5, ' ').collect();
             let [dead, has_cursor, column, row, title] = fields[..] else { return None };
-            let position = (column.parse().ok()?, row.parse().ok()?);
-            let cursor = if has_cursor == "1" { Some(position) } else { None };
-            let screen = Screen::parse(text, cursor);
+            let (column, row) = (column.parse().ok()?, row.parse().ok()?);
+            let cursor = Cursor { column, row, is_shown: has_cursor == "1" };
+            let screen = Screen::parse(text, Some(cursor));
             Some(Screen { title: title.to_owned(), is_dead: dead == "1", ..screen })
         };
         read().ok_or_else(|| TmuxError::Failed("its description of a pane is unreadable".into()))

@@ -22,21 +22,26 @@ impl Tmux {
         text: &str,
         submit: bool,
     ) -> Result<(), TmuxError> {
-        // Nothing runs in the server between the steps of one script, so one name serves all.
-        const BUFFER: &str = "rig-paste";
         let pane = pane.into();
-        let is_text = |c: &char| matches!(c, '\n' | '\t') || !c.is_control();
-        let text: String = text.chars().filter(is_text).collect();
-        let mut steps = Vec::new();
-        if !text.is_empty() {
-            let paste = PasteBuffer::new().bracket_codes().buffer_name(BUFFER);
-            steps.push(with_params(SetBuffer::new().buffer_name(BUFFER).build(), [text]));
-            steps.push(paste.target_pane(pane.id.to_string()).build());
-            steps.push(DeleteBuffer::new().buffer_name(BUFFER).build());
-        }
+        let mut steps = paste(pane.id, text);
         if submit {
             steps.push(press(pane.id, &["Enter"]));
         }
+        self.type_into(&pane, steps)
+    }
+
+    /// Pastes text, and then sends `key` byte for byte. By its name, a key with modifiers would be
+    /// encoded differently by each version of tmux.
+    pub fn paste_and_send(
+        &self,
+        pane: impl Into<PaneRef>,
+        text: &str,
+        key: &[u8],
+    ) -> Result<(), TmuxError> {
+        let pane = pane.into();
+        let send = SendKeys::new().hex().target_pane(pane.id.to_string()).build();
+        let mut steps = paste(pane.id, text);
+        steps.push(with_params(send, key.iter().map(|byte| format!("{byte:02x}"))));
         self.type_into(&pane, steps)
     }
 
@@ -59,4 +64,23 @@ impl Tmux {
 
 fn press(pane: PaneId, keys: &[&str]) -> Step {
     with_params(SendKeys::new().target_pane(pane.to_string()).build(), keys.iter().copied())
+}
+
+fn paste(pane: PaneId, text: &str) -> Vec<Step> {
+    // Nothing runs in the server between the steps of one script, so one name serves all.
+    const BUFFER: &str = "rig-paste";
+    let is_text = |c: &char| matches!(c, '\n' | '\t') || !c.is_control();
+    let text: String = text.chars().filter(is_text).collect();
+    if text.is_empty() {
+        return Vec::new();
+    }
+    vec![
+        with_params(SetBuffer::new().buffer_name(BUFFER).build(), [text]),
+        PasteBuffer::new()
+            .bracket_codes()
+            .buffer_name(BUFFER)
+            .target_pane(pane.to_string())
+            .build(),
+        DeleteBuffer::new().buffer_name(BUFFER).build(),
+    ]
 }

@@ -60,7 +60,8 @@ fn a_dead_pane_keeps_its_screen_takes_no_paste_and_is_replaced_without_a_trace()
     let dead = server.open("dev.a@web", &["sh", "-c", script]);
     server.shows(&dead, "last");
     let screen = server.tmux.screen(&dead).unwrap();
-    assert_eq!((screen.cursor, screen.lines.len()), (Some((10, 0)), 48));
+    let cursor = rig_host::Cursor { column: 10, row: 0, is_shown: true };
+    assert_eq!((screen.cursor, screen.lines.len()), (Some(cursor), 48));
     server.tmux.send_keys(&dead, &["Enter"]).unwrap();
     assert_eq!(server.exit_of(&dead), Exit::Code(3));
     let screen = server.tmux.screen(&dead).unwrap();

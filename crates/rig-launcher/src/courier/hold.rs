@@ -55,7 +55,7 @@ pub(super) fn hold_reason(
         return Some(reason);
     }
     // A start-up step gets a turn of its own, so that each is done before the next.
-    let may_queue = next.launch.is_none() && typist.can_queue();
+    let may_queue = next.launch.is_none() && typist.can_queue(seat);
     let must_wait = if seat.is_busy { !may_queue } else { ahead.next().is_some() };
     if must_wait { Some(Reason::Busy) } else { None }
 }

@@ -9,6 +9,7 @@ mod mailbox;
 mod message;
 mod pending;
 mod readiness;
+mod submit_keys;
 #[cfg(test)]
 mod tests;
 mod typist;
@@ -24,6 +25,7 @@ use self::hold::{blocked_reason, hold_reason};
 use self::mailbox::Mailbox;
 use self::message::{held, is_unsent};
 use self::readiness::Readiness;
+use self::submit_keys::SubmitKeys;
 use self::typist::Typist;
 use crate::pane::SeatPane;
 
@@ -33,6 +35,7 @@ pub(crate) struct Courier<'a> {
     pane: &'a dyn SeatPane,
     mailbox: Mailbox<'a>,
     typist: Typist<'a>,
+    submit_keys: SubmitKeys<'a>,
 }
 
 impl<'a> Courier<'a> {
@@ -43,7 +46,8 @@ impl<'a> Courier<'a> {
         clock: &'a dyn Fn() -> Instant,
     ) -> Self {
         let mailbox = Mailbox::new(launch, run_dir, clock);
-        Self { launch, run_dir, pane, mailbox, typist: Typist::new(launch, run_dir, pane, clock) }
+        let typist = Typist::new(launch, run_dir, pane, clock);
+        Self { launch, run_dir, pane, mailbox, typist, submit_keys: SubmitKeys::new(launch) }
     }
 
     /// Makes the next round read the database.
@@ -81,7 +85,8 @@ impl<'a> Courier<'a> {
             return self.mailbox.save(&store, unsent.map(|it| (it, held(it, blocked))));
         }
 
-        let seat = Readiness::check(self.launch, status, self.run_dir, self.pane);
+        let keys = self.submit_keys.to_try(status.runtime.as_ref());
+        let seat = Readiness::check(self.launch, status, self.run_dir, self.pane, keys);
         // Newest first: the transcript grows meanwhile, and no message may seem to overtake another.
         let checked =
             stored.iter().rev().map(|it| check_arrival(it, self.launch, &seat, &self.typist));

@@ -33,6 +33,8 @@ pub(super) enum Stage {
     Taken,
     /// The runtime would not take it, so it was deleted from the input area.
     Erased,
+    /// It was pasted in front of a draft, and is being deleted again.
+    TakenBack,
 }
 
 /// What the pane shows, as far as it bears on our text.
@@ -45,6 +47,10 @@ enum Shown {
     Ours {
         is_busy: bool,
     },
+    /// Our text, and behind it what was taken for a hint.
+    BeforeDraft,
+    /// What was taken for a hint, alone again.
+    DraftRestored,
     /// Any other text in the input area.
     Draft {
         is_busy: bool,
@@ -60,8 +66,10 @@ enum Shown {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum DeliveryStep {
     Wait,
-    Enter,
+    /// With the key that has this place among those that may submit.
+    Submit(usize),
     Erase,
+    TakeBack,
     /// It surely did not arrive, and may be sent again.
     Retry,
     /// A slash command has been entered, which no transcript can confirm.
@@ -81,6 +89,11 @@ pub(super) struct PendingPrompt {
     pub has_been_busy: bool,
     /// What the input area showed in place of the text, if that is long.
     paste_label: Option<String>,
+    /// What the input area showed before the paste, if that may have been a draft.
+    pub doubtful_hint: Option<String>,
+    /// The place of the submit key that is being tried, and how many there are.
+    key: usize,
+    key_count: usize,
     shown: Shown,
     /// Since when neither `shown` nor `stage` has changed.
     unchanged_since: Instant,
@@ -100,6 +113,9 @@ impl PendingPrompt {
             was_queued: false,
             has_been_busy: false,
             paste_label: None,
+            doubtful_hint: None,
+            key: 0,
+            key_count: 1,
             shown: Shown::Other,
             unchanged_since: now,
         }
@@ -119,6 +135,7 @@ impl PendingPrompt {
         now: Instant,
     ) -> DeliveryStep {
         let shown = self.read_pane(sending, seat);
+        self.key_count = seat.submit_keys.len();
         self.advance(shown, now)
     }
 
@@ -154,12 +171,12 @@ impl PendingPrompt {
             && sending.was_blocked(&seat.screen, &self.text)
         {
             Shown::Refused { is_still_there: false }
-        } else if is_ours && is_busy && !sending.queues_while_busy {
+        } else if is_ours && is_busy && !seat.takes_typing_while_busy(sending) {
             Shown::Other
         } else if is_ours {
             Shown::Ours { is_busy }
         } else if is_draft {
-            Shown::Draft { is_busy }
+            self.read_draft(sending, seat).unwrap_or(Shown::Draft { is_busy })
         } else {
             match seat.obstacle {
                 None if is_busy => Shown::EmptyAndBusy,
@@ -167,6 +184,16 @@ impl PendingPrompt {
                 Some(Reason::Dialog) => Shown::Dialog,
                 Some(_) => Shown::Other,
             }
+        }
+    }
+
+    /// `None` unless the input area ends in what was taken for a hint.
+    fn read_draft(&self, sending: &Sending, seat: &Readiness) -> Option<Shown> {
+        let before = sending.typed_before(&seat.screen, self.doubtful_hint.as_ref()?)?;
+        match self.stage {
+            Stage::Pasted if !before.is_empty() => Some(Shown::BeforeDraft),
+            Stage::TakenBack if before.is_empty() => Some(Shown::DraftRestored),
+            _ => None,
         }
     }
 
@@ -179,7 +206,12 @@ impl PendingPrompt {
         let rejected = DeliveryStep::Fail(Reason::Rejected);
         let (stage, step) = match (self.stage, shown) {
             (Stage::Unsent, _) => return DeliveryStep::Retry,
-            (Stage::Pasted, Shown::Ours { .. }) => (Stage::Entered, DeliveryStep::Enter),
+            (Stage::Pasted, Shown::Ours { .. }) => (Stage::Entered, DeliveryStep::Submit(self.key)),
+            (Stage::Pasted, Shown::BeforeDraft) => (Stage::TakenBack, DeliveryStep::TakeBack),
+            (Stage::TakenBack, Shown::DraftRestored) => return DeliveryStep::Retry,
+            (Stage::TakenBack, _) if lasted > STUCK_AFTER => {
+                (Stage::Unsubmitted, DeliveryStep::Wait)
+            }
             (Stage::Pasted, Shown::Draft { .. }) if lasted > REDRAW_TIME => {
                 (Stage::Unsubmitted, DeliveryStep::Wait)
             }
@@ -204,7 +236,12 @@ impl PendingPrompt {
                 (Stage::Erased, DeliveryStep::Erase)
             }
             (Stage::Entered, Shown::Ours { is_busy: false }) if lasted > STUCK_AFTER => {
-                (Stage::Erased, DeliveryStep::Erase)
+                self.key += 1;
+                if self.key < self.key_count {
+                    (Stage::Entered, DeliveryStep::Submit(self.key))
+                } else {
+                    (Stage::Erased, DeliveryStep::Erase)
+                }
             }
             (Stage::Entered, Shown::Ours { .. }) => return DeliveryStep::Wait,
             (Stage::Entered, _) if self.is_command => {
@@ -279,22 +316,22 @@ mod tests {
     fn what_was_entered_is_never_sent_again_while_the_runtime_may_have_it() {
         assert_eq!(
             steps(false, &[(OURS, 1), (Shown::Other, 600), (Shown::EmptyAndIdle, 15)]),
-            [DeliveryStep::Enter]
+            [DeliveryStep::Submit(0)]
         );
         let lost = DeliveryStep::Fail(Reason::NotRecorded);
         assert_eq!(
             steps(false, &[(OURS, 1), (Shown::EmptyAndIdle, 30)]),
-            [DeliveryStep::Enter, lost]
+            [DeliveryStep::Submit(0), lost]
         );
     }
 
     #[test]
     fn text_that_a_hook_hands_back_is_removed_once_the_runtime_is_idle() {
         let blocked = [(OURS, 1), (Shown::EmptyAndBusy, 1), (Shown::Ours { is_busy: true }, 60)];
-        assert_eq!(steps(false, &blocked), [DeliveryStep::Enter]);
+        assert_eq!(steps(false, &blocked), [DeliveryStep::Submit(0)]);
         assert_eq!(
             steps(false, &[&blocked[..], &[(OURS, 4), (Shown::EmptyAndIdle, 5)]].concat()),
-            [DeliveryStep::Enter, DeliveryStep::Erase, DeliveryStep::Fail(Reason::Rejected)]
+            [DeliveryStep::Submit(0), DeliveryStep::Erase, DeliveryStep::Fail(Reason::Rejected)]
         );
     }
 
@@ -318,7 +355,7 @@ mod tests {
     fn text_that_a_dialog_covered_is_entered_once_the_dialog_has_gone() {
         let mut pending = PendingPrompt::pasted(String::new(), false, Instant::now());
         let steps = [OURS, Shown::Dialog, OURS].map(|shown| pending.advance(shown, Instant::now()));
-        assert_eq!(steps, [DeliveryStep::Enter, DeliveryStep::Wait, DeliveryStep::Enter]);
+        assert_eq!(steps, [DeliveryStep::Submit(0), DeliveryStep::Wait, DeliveryStep::Submit(0)]);
     }
 
     #[test]
@@ -326,7 +363,7 @@ mod tests {
         let refused = DeliveryStep::Fail(Reason::Rejected);
         assert_eq!(
             steps(false, &[(OURS, 13), (Shown::EmptyAndIdle, 5)]),
-            [DeliveryStep::Enter, DeliveryStep::Erase, refused]
+            [DeliveryStep::Submit(0), DeliveryStep::Erase, refused]
         );
     }
 }

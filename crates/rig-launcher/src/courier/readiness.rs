@@ -3,7 +3,7 @@
 use rig_host::Screen;
 use rig_mail::Destination;
 use rig_model::mail::Reason;
-use rig_runtime::{Activity, Input};
+use rig_runtime::{Activity, Input, Sending, SubmitKey};
 use rig_seat::{LaunchFile, LiveStatus, PaneContent, RunDir, SeatObservation, observe};
 
 use crate::pane::SeatPane;
@@ -18,6 +18,8 @@ pub(super) struct Readiness {
     pub is_busy: bool,
     /// Why nothing may be typed, even if the runtime queues prompts while it is busy.
     pub obstacle: Option<Reason>,
+    /// The keys that may submit a prompt, the likeliest first.
+    pub submit_keys: Vec<SubmitKey>,
 }
 
 impl Readiness {
@@ -26,6 +28,7 @@ impl Readiness {
         status: &LiveStatus,
         run_dir: &RunDir,
         pane: &dyn SeatPane,
+        submit_keys: Vec<SubmitKey>,
     ) -> Self {
         if launch.agent().is_none() {
             return Self::default();
@@ -43,7 +46,14 @@ impl Readiness {
                 .and_then(|token| Destination::in_launch(&launch.record, token)),
             is_busy: seen.report.activity == Activity::Busy,
             obstacle: if is_foreground { obstacle(&seen) } else { Some(Reason::NotReady) },
+            submit_keys,
         }
+    }
+
+    /// Whether a prompt may be typed during a turn. The last key of a chord does not follow a
+    /// paste, so a dialog that has just opened could take it as a yes.
+    pub(super) fn takes_typing_while_busy(&self, sending: &Sending) -> bool {
+        sending.queues_while_busy && !matches!(self.submit_keys.first(), Some(SubmitKey::Chord(_)))
     }
 
     pub(super) fn is_idle_and_empty(&self) -> bool {

@@ -8,13 +8,13 @@ use rig_home::{crash_point, write_atomic};
 use rig_host::TmuxError;
 use rig_mail::{Dispatch, MailError, Prompt, claim_prompt, with_status};
 use rig_model::mail::{MessageKind, MessageStatus, Reason};
-use rig_runtime::Sending;
+use rig_runtime::{Sending, SubmitKey};
 use rig_seat::{LaunchFile, RunDir};
 use rig_store::Store;
 use rig_store::mail::MessageRecord;
 
 use super::error::CourierError;
-use super::keys::{erase, press_enter, typed_nothing};
+use super::keys::{erase, submit, take_back, typed_nothing};
 use super::mailbox::Mailbox;
 use super::message::{failed, held, unsent_again};
 use super::pending::{DeliveryStep, PendingPrompt, Stage};
@@ -71,8 +71,9 @@ impl<'a> Typist<'a> {
     }
 
     /// Whether the runtime may be given a prompt during a turn.
-    pub(super) fn can_queue(&self) -> bool {
-        self.sending.is_some_and(|it| it.queues_while_busy)
+    pub(super) fn can_queue(&self, seat: &Readiness) -> bool {
+        self.prompt_file.is_some()
+            || self.sending.is_some_and(|it| seat.takes_typing_while_busy(it))
     }
 
     pub(super) fn has_pending(&self) -> bool {
@@ -129,8 +130,9 @@ impl<'a> Typist<'a> {
             self.sends_singly = true;
         }
         match step {
-            DeliveryStep::Enter => {
-                let pressed = press_enter(self.pane);
+            DeliveryStep::Submit(place) => {
+                let key = seat.submit_keys.get(place).unwrap_or(&SubmitKey::Enter);
+                let pressed = submit(self.pane, key);
                 if pressed.as_ref().is_err_and(typed_nothing) {
                     pending.stage = Stage::Pasted;
                 }
@@ -138,6 +140,7 @@ impl<'a> Typist<'a> {
                 mailbox.note_progress();
             }
             DeliveryStep::Erase => erase(self.pane, &pending.text)?,
+            DeliveryStep::TakeBack => take_back(self.pane, &pending.text)?,
             DeliveryStep::Retry | DeliveryStep::Fail(_) => {
                 drop(self.prompt_file.as_ref().map(fs::remove_file))
             }
@@ -212,7 +215,9 @@ impl<'a> Typist<'a> {
         }
         if !is_raw {
             // Also after an error, since the text may be in the input area all the same.
-            self.pending = Some(PendingPrompt::pasted(text, is_command, self.now()));
+            let mut pending = PendingPrompt::pasted(text, is_command, self.now());
+            pending.doubtful_hint = self.sending.and_then(|it| it.doubtful_hint(&seat.screen));
+            self.pending = Some(pending);
             return Ok(pasted?);
         }
         pasted?;

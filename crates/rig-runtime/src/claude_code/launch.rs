@@ -96,6 +96,10 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
     }
     // One Left arrow would move the conversation into a daemon that outlives the pane.
     settings.merge(json!({"disableAgentView": true}));
+    // The user's own settings can set variables too, and this layer wins over them.
+    for switch in ABOUT.transcript_switches.iter().filter(|it| request.env.get(it).is_none()) {
+        settings.merge(json!({"env": {*switch: ""}}));
+    }
     let file = builder.file("settings.json", settings.to_string());
     builder.push(["--settings", &file]);
 

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod about;
+mod keymap;
 mod launch;
 mod paste;
 mod permissions;

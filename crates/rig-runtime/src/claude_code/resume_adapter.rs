@@ -6,7 +6,7 @@ use rig_host::Screen;
 use rig_model::{ConversationId, Env};
 
 use super::about::{ABOUT, config_dir};
-use super::{paste, registry, screen, setup, transcript};
+use super::{keymap, paste, registry, screen, setup, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
 use crate::observation::{Holder, Observation};
@@ -15,6 +15,7 @@ use crate::program::{About, Login};
 use crate::resume_adapter::Agent;
 use crate::screen::Input;
 use crate::sending::Sending;
+use crate::submit_key::{KeymapSources, SubmitKey};
 use crate::transcript::format::Transcripts;
 
 pub(super) struct ResumeAdapter;
@@ -57,7 +58,8 @@ impl Agent for ResumeAdapter {
             queues_while_busy: true,
             prompt_file: None,
             longest_prompt: None,
-            prompt_mark: Some(screen::CURSOR),
+            input_area: screen::input_area,
+            prompt_marks: screen::PROMPT_MARKS,
             unknown_command: Some("Unknown command: "),
             blocked_notice: None,
             alters: paste::alters,
@@ -67,6 +69,10 @@ impl Agent for ResumeAdapter {
 
     fn trust_keys(&self, screen: &Screen) -> Option<Vec<&'static str>> {
         screen::trust_keys(screen)
+    }
+
+    fn submit_key(&self, sources: &KeymapSources<'_>) -> Result<SubmitKey, String> {
+        keymap::submit_key(sources)
     }
 
     fn resume_command(&self, token: &ConversationId) -> Vec<String> {

@@ -1,11 +1,19 @@
-//! Claude Code's prompt and dialogs. A dialog takes the prompt's place, under a single rule.
+//! Claude Code's prompt and dialogs. A dialog takes the prompt's place, under a single rule. For a
+//! screen reader there are no rules, and the prompt is the last thing on the screen.
 
 use rig_host::{Line, Screen};
 use rig_model::Dialog;
 
-use crate::screen::{Frame, Input, ScreenText, below_last_rule, last_paragraph};
+use crate::input_area::{InputArea, SHELL_PROMPT};
+use crate::screen::{Input, ScreenText, below_last_rule, last_paragraph};
 
-pub(super) const CURSOR: char = '❯';
+/// The second is for terminals that may lack the first.
+const CURSORS: [char; 2] = ['❯', '>'];
+const SCREEN_READER_PROMPT: char = '$';
+pub(super) const PROMPT_MARKS: &[char] = &[CURSORS[0], CURSORS[1], SCREEN_READER_PROMPT];
+
+/// Stands before a dialog's title for a screen reader, in place of the rule.
+const SCREEN_READER_DIALOG: &str = "Permission Required:";
 
 const KEY_HINTS: &[&str] = &[
     "esc to cancel",
@@ -17,6 +25,9 @@ const KEY_HINTS: &[&str] = &[
     "enter to continue",
     "enter to select",
 ];
+
+/// The same hints, whichever keys the user has bound.
+const ACTION_HINTS: &[&str] = &["to cancel", "to confirm", "to continue", "to select"];
 
 const TITLES: &[(&str, Dialog)] = &[
     ("Trust this folder", Dialog::Trust),
@@ -45,11 +56,12 @@ const ONBOARDING: &[(&str, Dialog)] =
 pub(super) fn read(screen: &Screen) -> Input {
     let last = below_last_rule(screen);
     let words = ScreenText::of(last);
-    if let Some(input) = Frame::find(screen).and_then(|frame| read_prompt(&frame)) {
+    if let Some(input) = input_area(screen).and_then(|area| read_prompt(&area)) {
         return input;
     }
-    let has_keys = ScreenText::of(last_paragraph(last)).has_any(KEY_HINTS);
-    let dialog = if has_keys {
+    let keys = ScreenText::of(last_paragraph(last));
+    let dialog = if keys.has_any(KEY_HINTS) || keys.has_any(ACTION_HINTS) {
+        let words = words.after_last(SCREEN_READER_DIALOG).unwrap_or(words);
         words
             .dialog_by_title(TITLES)
             .or_else(|| words.dialog_by_phrase(PHRASES))
@@ -62,18 +74,36 @@ pub(super) fn read(screen: &Screen) -> Input {
     dialog.map_or(Input::Unrecognised, Input::Dialog)
 }
 
-fn read_prompt(frame: &Frame<'_>) -> Option<Input> {
-    let input = frame.read_after(CURSOR)?;
-    let footer = ScreenText::of(frame.footer);
+pub(super) fn input_area(screen: &Screen) -> Option<InputArea<'_>> {
+    // The no-break space tells the prompt from a line of the history, which is not indented here.
+    let is_prompt = |line: &Line| {
+        let rest = line.text.strip_prefix([SCREEN_READER_PROMPT, SHELL_PROMPT]);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('\u{a0}'))
+    };
+    let is_ruled = |area: &InputArea<'_>| area.read_after(&CURSORS).is_some();
+    let holds_cursor = |area: &InputArea<'_>| {
+        screen.cursor.is_none_or(|it| it.row < screen.lines.len() - area.footer.len())
+    };
+    let ruled = InputArea::between_rules(screen).filter(is_ruled);
+    if ruled.as_ref().is_some_and(holds_cursor) {
+        return ruled;
+    }
+    InputArea::around_cursor(screen, is_prompt).or(ruled)
+}
+
+fn read_prompt(area: &InputArea<'_>) -> Option<Input> {
+    let input = area.read_after(PROMPT_MARKS)?;
+    let footer = ScreenText::of(area.footer);
     // Typed text does not always reach the conversation. In the agent view it starts another one.
     // A hollow `main` below the footer means that it goes to a subagent, and a cursor there means
     // that it goes to the list of subagents.
-    let is_elsewhere =
-        |line: &Line| line.text.starts_with(CURSOR) || line.text.trim_start().starts_with("◯ main");
+    let is_elsewhere = |line: &Line| {
+        line.text.starts_with(CURSORS) || line.text.trim_start().starts_with("◯ main")
+    };
     Some(
         if footer.has("enter to return")
             || footer.has_any(KEY_HINTS)
-            || frame.footer.iter().any(is_elsewhere)
+            || area.footer.iter().any(is_elsewhere)
         {
             Input::Dialog(Dialog::Other)
         } else if input == Input::Empty && footer.has("Not logged in") {
@@ -92,12 +122,18 @@ pub(super) fn trust_keys(screen: &Screen) -> Option<Vec<&'static str>> {
     let row = |is_it: fn(&str) -> bool| {
         lines.iter().rposition(|line: &Line| is_it(line.text.trim_start()))
     };
-    let cursor = row(|text| text.starts_with(CURSOR))?;
-    let yes = row(|text| text.trim_start_matches([CURSOR, ' ']).starts_with("Yes, I trust"))?;
+    let yes = row(|text| {
+        let choice = text.trim_start_matches(CURSORS).trim_start();
+        choice.trim_start_matches("y. ").starts_with("Yes, I trust")
+    })?;
     // The user agreed to trust the seat's folder, not the whole home folder.
     if ScreenText::of(&lines[yes..]).has("my home folder") {
         return None;
     }
+    if lines[yes].text.starts_with("y. ") {
+        return Some(vec!["y", "Enter"]);
+    }
+    let cursor = row(|text| text.starts_with(CURSORS))?;
     let mut keys = match yes.checked_sub(cursor)? {
         0 => vec![],
         1 => vec!["Down"],

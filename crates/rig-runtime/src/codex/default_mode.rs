@@ -1,20 +1,17 @@
 //! Puts a resumed thread back in the mode that a new one would get. Codex keeps a thread's sandbox,
 //! approvals and reviewer, each of them until a launch names another.
 
-use std::path::{Path, PathBuf};
-
 use toml::{Table, Value};
 
 use super::about::config_dir;
-use super::config::{Config, lookup, read_toml};
+use super::config::{Config, lookup};
+use super::layers;
 use crate::args::UserArgs;
 use crate::builder::LaunchBuilder;
 use crate::files::real_path;
 use crate::launch::LaunchRequest;
 use crate::repository;
 use crate::text::path_text;
-
-const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
 pub(super) const SANDBOX_FLAGS: &[&str] = &["--sandbox", "-s"];
 pub(super) const APPROVAL_FLAGS: &[&str] = &["--ask-for-approval", "-a"];
@@ -32,7 +29,7 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
     let mut layers = users_layers(request);
     let trust = trust_level(request, &layers);
     if request.is_trusted || trust.as_deref() == Some("trusted") {
-        layers.splice(..0, project_layers(request.cwd));
+        layers.splice(..0, layers::of_project(request.cwd));
     }
     let is_restricted = !request.is_trusted && trust.as_deref() == Some("untrusted");
     let sandbox = if is_restricted { "read-only" } else { "workspace-write" };
@@ -59,21 +56,10 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
     }
 }
 
-/// The profile, the user's own file and the system's. The one that wins comes first.
 fn users_layers(request: &LaunchRequest<'_>) -> Vec<Table> {
     let in_args = UserArgs::new(&request.seat.args).take(PROFILE_FLAGS).pop();
     let profile = in_args.or_else(|| request.seat.permissions.config_profile.clone());
-    let names = profile.map(|name| format!("{name}.config.toml")).into_iter();
-    let names = names.chain(["config.toml".to_owned()]);
-    let files = names.filter_map(|name| Some(config_dir(request.env)?.join(name)));
-    files.chain([PathBuf::from(SYSTEM_CONFIG)]).filter_map(|file| read_toml(&file)).collect()
-}
-
-/// From the seat's folder up to the root of its repository.
-fn project_layers(cwd: &Path) -> Vec<Table> {
-    let root = repository::root(cwd).unwrap_or(cwd);
-    let folders = cwd.ancestors().take_while(|folder| folder.starts_with(root));
-    folders.filter_map(|folder| read_toml(&folder.join(".codex/config.toml"))).collect()
+    layers::of_user(config_dir(request.env).as_deref(), profile)
 }
 
 /// The user's answer for the seat's folder, or else for its repository.

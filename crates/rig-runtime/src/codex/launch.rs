@@ -29,6 +29,11 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         "Write `worktree: true` instead.",
     )?;
 
+    if request.env.get("TERM") == Some("dumb") {
+        let problem = "with TERM=dumb, Codex stops to ask whether it should start".to_owned();
+        return Err(LaunchError::refused(problem, "Take TERM out of the seat's variables."));
+    }
+
     if let Conversation::Resume { token, file, .. } = request.conversation {
         builder.push(["resume", token.as_str()]);
         resume_target::record(&mut builder, token, file);

@@ -6,7 +6,7 @@ use rig_host::Screen;
 use rig_model::{ConversationId, Env};
 
 use super::about::{ABOUT, config_dir};
-use super::{screen, setup, thread, transcript};
+use super::{keymap, screen, setup, thread, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
 use crate::observation::{Holder, Observation};
@@ -15,6 +15,7 @@ use crate::program::{About, Login};
 use crate::resume_adapter::Agent;
 use crate::screen::Input;
 use crate::sending::Sending;
+use crate::submit_key::{KeymapSources, SubmitKey};
 use crate::transcript::format::Transcripts;
 
 pub(super) struct ResumeAdapter;
@@ -54,6 +55,10 @@ impl Agent for ResumeAdapter {
 
     fn sending(&self) -> &'static Sending {
         &screen::SENDING
+    }
+
+    fn submit_key(&self, sources: &KeymapSources<'_>) -> Result<SubmitKey, String> {
+        keymap::submit_key(sources)
     }
 
     fn resume_command(&self, token: &ConversationId) -> Vec<String> {

@@ -13,9 +13,11 @@ import { VERSION } from "@earendil-works/pi-coding-agent";
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
 /** @typedef {"idle" | "busy" | "waiting"} Status */
+/** @typedef {"empty" | "draft" | "no-model"} Input */
 
 const HOOK_TIMEOUT_MS = 10_000;
 const PROMPT_POLL_MS = 200;
+const INPUT_POLL_MS = 500;
 const REPORT_BYTES = 4096;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -38,11 +40,16 @@ export default function (pi) {
   let promptedAt;
   let isRunning = false;
   let isWaiting = false;
+  /** @type {Status} */
+  let lastStatus = "idle";
+  /** @type {Input | undefined} */
+  let input;
 
   /** @param {Status} status */
   function report(status) {
+    lastStatus = status;
     if (!session) return;
-    overwrite(reportFile, JSON.stringify({ pid: process.pid, ...session, status, promptedAt }));
+    overwrite(reportFile, JSON.stringify({ pid: process.pid, ...session, status, input, promptedAt }));
   }
 
   /**
@@ -90,8 +97,15 @@ export default function (pi) {
     if (context.mode !== "tui") return;
     session = describe(context);
     stopWatching?.();
-    stopWatching = onChange(runDir, () => takePrompt(context));
-    report("idle");
+    lastStatus = "idle";
+    const stops = [
+      onChange(runDir, () => takePrompt(context)),
+      watchInput(context, (now) => {
+        input = now;
+        report(lastStatus);
+      }),
+    ];
+    stopWatching = () => stops.forEach((stop) => stop());
     // Pi rejects a bad definition by throwing, which at load would stop the whole seat.
     for (const [name, server] of Object.entries(launch.mcpServers)) {
       try {
@@ -191,6 +205,38 @@ function onChange(folder, react) {
     const timer = setInterval(react, PROMPT_POLL_MS).unref();
     return () => clearInterval(timer);
   }
+}
+
+/**
+ * Tells `react` what the editor holds, now and at each change. Another extension may draw the
+ * editor in any way, so the screen cannot say. Returns the way to stop.
+ * @param {Context} context
+ * @param {(input: Input) => void} react
+ * @returns {() => void}
+ */
+function watchInput(context, react) {
+  /** @type {Input | undefined} */
+  let last;
+  /** @type {NodeJS.Timeout | undefined} */
+  let timer;
+  /** @param {number} pause */
+  const lookAfter = (pause) => {
+    clearTimeout(timer);
+    timer = setTimeout(look, pause).unref();
+  };
+  function look() {
+    const now = context.ui.getEditorText() ? "draft" : context.model?.contextWindow ? "empty" : "no-model";
+    if (now !== last) react((last = now));
+    // A draft can be cleared, and a login end, with no key pressed.
+    if (now !== "empty") lookAfter(INPUT_POLL_MS);
+  }
+  // The editor is given a key after its listeners are.
+  const stopListening = context.ui.onTerminalInput(() => void lookAfter(0));
+  look();
+  return () => {
+    stopListening();
+    clearTimeout(timer);
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
 //! Pi.
 
 mod about;
+mod keymap;
 mod launch;
 mod permissions;
 mod report;

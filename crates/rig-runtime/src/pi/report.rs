@@ -15,11 +15,12 @@ use crate::files::real_path;
 use crate::observation::{Activity, Holder, Identity, Observation, TurnReport};
 use crate::pane::{RunningPane, program_named};
 use crate::resume_target::{self, ResumeTarget};
+use crate::screen::Input;
 use crate::transcript::format::Transcripts;
 
 const FILE: &str = "pi-report.json";
 
-/// Only `status` and `prompted_at` change after the session is opened.
+/// Only `status`, `input` and `prompted_at` change after the session is opened.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
@@ -32,6 +33,7 @@ struct Report {
     messages: usize,
     is_unbroken: bool,
     status: String,
+    input: Option<String>,
     prompted_at: Option<UnixMillis>,
 }
 
@@ -104,6 +106,15 @@ pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
         turns: TurnReport::Newest(report.prompted_at),
         identity: report.identity(resumed.as_ref()),
         activity,
+    }
+}
+
+pub(super) fn input(pane: &RunningPane<'_>) -> Option<Input> {
+    match Report::read(pane.run_dir)?.input?.as_str() {
+        "empty" => Some(Input::Empty),
+        "draft" => Some(Input::Draft),
+        "no-model" => Some(Input::LoggedOut),
+        _ => None,
     }
 }
 

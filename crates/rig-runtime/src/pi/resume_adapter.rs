@@ -6,7 +6,7 @@ use rig_host::Screen;
 use rig_model::{ConversationId, Env};
 
 use super::about::{ABOUT, config_dir};
-use super::{report, screen, setup, transcript};
+use super::{keymap, report, screen, setup, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
 use crate::observation::{Holder, Observation};
@@ -15,6 +15,7 @@ use crate::program::{About, Login};
 use crate::resume_adapter::Agent;
 use crate::screen::Input;
 use crate::sending::Sending;
+use crate::submit_key::{KeymapSources, SubmitKey};
 use crate::transcript::format::Transcripts;
 
 pub(super) struct ResumeAdapter;
@@ -30,6 +31,10 @@ impl Agent for ResumeAdapter {
 
     fn config_dir(&self, env: &Env) -> Option<PathBuf> {
         config_dir(env)
+    }
+
+    fn is_told_where_to_save(&self) -> bool {
+        true
     }
 
     fn new_token(&self) -> Option<ConversationId> {
@@ -53,17 +58,27 @@ impl Agent for ResumeAdapter {
         screen::read(screen)
     }
 
+    fn reported_input(&self, pane: &RunningPane<'_>) -> Option<Input> {
+        report::input(pane)
+    }
+
     fn sending(&self) -> &'static Sending {
         &Sending {
             queues_while_busy: true,
             prompt_file: Some("pi-prompt.txt"),
             longest_prompt: None,
-            prompt_mark: None,
+            input_area: screen::input_area,
+            // Pi has none, but editors from extensions often do.
+            prompt_marks: &['>', '❯', '›', '│'],
             unknown_command: None,
             blocked_notice: None,
             alters: |_| false,
             attachment_mark: None,
         }
+    }
+
+    fn submit_key(&self, sources: &KeymapSources<'_>) -> Result<SubmitKey, String> {
+        keymap::submit_key(sources)
     }
 
     fn resume_command(&self, token: &ConversationId) -> Vec<String> {

@@ -8,6 +8,7 @@ use rig_host::process::identify;
 use rig_model::{ConversationId, DecisionReason, SeatId};
 use rig_runtime::{Agent, Holder, agent_of};
 use rig_seat::UnsavedTurns;
+use rig_seat::locations_by_hand;
 use rig_store::{ConfigLocation, ConversationRecord};
 
 use super::checked::Examined;
@@ -72,7 +73,13 @@ fn locate(
         None => {
             // A secret that is not set fails this seat alone, when its command is built.
             let env = environments.for_seat(&session.home, &seat.address, &seat.spec.env, None);
-            config_location(agent, env.as_ref().unwrap_or(environments.remembered.inherited()))
+            let env = env.as_ref().unwrap_or(environments.remembered.inherited());
+            let has_it =
+                |it: &ConfigLocation| !agent.transcripts().files(&it.config_dir, token).is_empty();
+            let usual = config_location(agent, env, &seat.cwd);
+            // A conversation that is new to rig was begun by hand, from the caller's shell.
+            let by_hand = locations_by_hand(agent, &session.env, &seat.cwd);
+            usual.clone().into_iter().chain(by_hand).find(has_it).or(usual)
         }
     };
     let Some(location) = location else { return Ok(None) };

@@ -92,7 +92,14 @@ impl Launched {
     ) -> Conclusion {
         let screen = session.tmux.capture(&self.pane, LAST_SCREEN_LINES).ok();
         let last_screen = screen.map(|text| text.redacted(&attempt.redactor));
-        Conclusion::ended(attempt, &self.checked, &self.launch, end, last_screen)
+        let mut conclusion =
+            Conclusion::ended(attempt, &self.checked, &self.launch, end, last_screen);
+        if let Some(conflict) =
+            self.status(session).as_ref().and_then(LiveStatus::location_conflict)
+        {
+            conclusion.outcome.add_detail(conflict);
+        }
+        conclusion
     }
 }
 
@@ -124,6 +131,10 @@ impl Watch {
         crowd: u32,
     ) -> Option<Conclusion> {
         let status = self.launched.status(session);
+        if let Some(status) = &status {
+            let record = &mut self.launched.launch.record;
+            record.location = status.location(record).cloned();
+        }
         if let Some(end) = status.as_ref().and_then(|status| status.launch_end.clone()) {
             return Some(self.launched.ended(session, attempt, Some(end)));
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rig_home::Key;
 use rig_model::{ConversationId, Env, Explain, FailureReason, Occasion};
-use rig_runtime::{Conversation, Launch, LaunchError, LaunchRequest, agent_of};
+use rig_runtime::{Conversation, KeymapSources, Launch, LaunchError, LaunchRequest, agent_of};
 use rig_seat::{LaunchFile, RunDir};
 use rig_store::{ConfigLocation, DefinitionHash, LaunchKind, LaunchPurpose, LaunchRecord};
 
@@ -75,7 +75,7 @@ pub(crate) fn build_command(
         .for_seat(&session.home, address, &spec.env, pinned)
         .map_err(|missing| refused(format!("{missing}. {}", missing.hint())))?;
     let path_warning = agent.and_then(|agent| environments.lend_path(agent, &mut env, cwd));
-    let location = pinned.cloned().or_else(|| config_location(agent?, &env));
+    let location = pinned.cloned().or_else(|| config_location(agent?, &env, cwd));
     if agent.is_some() && location.is_none() {
         return Err(refused(
             "HOME is not set, so its runtime has nowhere to keep a conversation".to_owned(),
@@ -109,6 +109,11 @@ pub(crate) fn build_command(
         LaunchError::Refused { .. } => refused(error.to_string()),
     })?;
     launch.warnings.extend(path_warning);
+    if let (Some(agent), Some(ConfigLocation { config_dir, .. })) = (agent, &location)
+        && let Err(fault) = agent.submit_key(&KeymapSources { config_dir, cwd, argv: &launch.argv })
+    {
+        launch.warnings.push(format!("{fault}, so what rig types there cannot be submitted"));
+    }
     env.overlay(&launch.env);
     Ok(SeatCommand { launch, env, purpose, location, replaces })
 }
