@@ -28,7 +28,7 @@ fn let_a_reach_other(lab: &Lab) {
 
 #[test]
 fn a_locked_agent_cannot_read_or_steer_another_rig() {
-    for runtime in Runtime::all().filter(|runtime| runtime.quirks.can_be_locked) {
+    for runtime in Runtime::all() {
         let lab = crate::lab();
         let locked = format!("id: a, runtime: {runtime}, permission_policy: 'builtin:locked'");
         lab.spec(&[&locked]);

@@ -61,6 +61,9 @@ pub struct Seat {
     pub model: Option<String>,
     pub effort: Option<String>,
     pub args: Vec<String>,
+    /// A program and its arguments, which the runtime's command line is appended to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub launch_wrapper: Vec<String>,
     /// Values may hold `${secret:NAME}`, which is filled in at launch.
     pub env: Env,
     /// The shell command of a terminal seat.
@@ -93,6 +96,7 @@ impl Seat {
             model: None,
             effort: None,
             args: Vec::new(),
+            launch_wrapper: Vec::new(),
             env: Env::default(),
             command: None,
             restore_policy: RestorePolicy::ResumeIfPossible,

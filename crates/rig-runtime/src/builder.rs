@@ -127,6 +127,7 @@ impl<'a> LaunchBuilder<'a> {
     /// Adds the user's arguments. They go last, since they may end in a prompt.
     pub(crate) fn finish(mut self) -> Result<Launch, LaunchError> {
         self.launch.argv.extend(self.args.into_words());
+        self.launch.argv.splice(..0, self.request.wrapper()?);
         if let Some(word) = self.launch.argv.iter().find(|word| word.len() > MAX_ARGUMENT) {
             let start: String = word.chars().take(40).collect();
             let problem = format!(

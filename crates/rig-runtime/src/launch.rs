@@ -5,6 +5,7 @@ use std::path::Path;
 use rig_model::{Address, ConversationId, Env, File, Seat};
 
 use crate::error::LaunchError;
+use crate::program::locate;
 
 #[derive(Debug, Clone, Copy)]
 pub struct LaunchRequest<'a> {
@@ -38,6 +39,21 @@ impl LaunchRequest<'_> {
         }
         let problem = format!("{title} cannot enforce a restriction that the spec asks for");
         Err(LaunchError::refused(problem, &unenforceable.join(" ")))
+    }
+
+    /// The seat's `launch_wrapper`, with the absolute path of its program.
+    pub(crate) fn wrapper(&self) -> Result<Vec<String>, LaunchError> {
+        let mut words = self.seat.launch_wrapper.clone();
+        if let Some(program) = words.first_mut() {
+            *program =
+                locate(program, self.env, self.cwd).ok_or_else(|| LaunchError::ProgramMissing {
+                    program: program.as_str().into(),
+                    remedy:
+                        "Install it, or correct `launch_wrapper`, which takes one word to an entry."
+                            .to_owned(),
+                })?;
+        }
+        Ok(words)
     }
 }
 

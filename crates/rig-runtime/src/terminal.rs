@@ -20,7 +20,7 @@ impl Runtime for Terminal {
         let seat = request.seat;
         request.refuse_unenforceable("A terminal")?;
 
-        let mut launch = Launch::default();
+        let mut launch = Launch { argv: request.wrapper()?, ..Launch::default() };
         let wanted = request.env.get("SHELL").unwrap_or(FALLBACK_SHELL);
         let shell = locate(wanted, request.env, request.cwd).unwrap_or_else(|| {
             launch.warnings.push(format!(

@@ -9,6 +9,8 @@ use crate::yaml::{self, Value};
 pub(crate) struct FrontMatter<'a> {
     /// The lines of each key. Each is parsed alone, since runtimes accept a block that is not valid YAML.
     entries: BTreeMap<&'a str, String>,
+    /// A key that is written more than once.
+    pub repeated_key: Option<&'a str>,
     pub body: &'a str,
 }
 
@@ -17,19 +19,20 @@ impl<'a> FrontMatter<'a> {
         let opened =
             text.trim_start().split_once('\n').filter(|(first, _)| first.trim_end() == "---");
         let Some((block, rest)) = opened.and_then(|(_, rest)| rest.split_once("\n---")) else {
-            return Self { entries: BTreeMap::new(), body: text };
+            return Self { entries: BTreeMap::new(), repeated_key: None, body: text };
         };
         let mut entries = BTreeMap::<_, String>::new();
-        let mut key = "";
+        let (mut key, mut repeated_key) = ("", None);
         for line in block.split_inclusive('\n') {
             if !line.starts_with([' ', '\t', '-', '#'])
                 && let Some((name, _)) = line.split_once(':')
             {
                 key = name.trim_matches([' ', '"', '\'']);
+                repeated_key = repeated_key.or(entries.contains_key(key).then_some(key));
             }
             entries.entry(key).or_default().push_str(line);
         }
-        Self { entries, body: rest.trim_start_matches(['-', ' ', '\n']) }
+        Self { entries, repeated_key, body: rest.trim_start_matches(['-', ' ', '\n']) }
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<String> {

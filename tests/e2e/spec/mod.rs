@@ -4,6 +4,7 @@ mod editing;
 mod environments;
 mod moved_projects;
 mod permissions;
+mod pi_policies;
 mod resources;
 mod validation;
 mod worktrees;

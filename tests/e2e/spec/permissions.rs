@@ -119,23 +119,15 @@ fn a_mode_that_a_person_chose_is_kept() {
 }
 
 #[test]
-fn a_locked_seat_cannot_write_and_one_that_cannot_be_locked_is_not_launched() {
+fn a_locked_seat_cannot_write() {
     let lab = crate::lab();
     let locked = |runtime: Runtime| {
         format!("id: {runtime}, runtime: {runtime}, permission_policy: 'builtin:locked'")
     };
     lab.spec(&Runtime::all().map(locked).collect::<Vec<_>>());
-    let run = lab.json(&["up"]).exits(1);
+    lab.up();
     for runtime in Runtime::all() {
         let seat = &format!("dev.{runtime}");
-        if !runtime.quirks.can_be_locked {
-            let refused = run.expect_seat(seat, "failed/launch_refused");
-            assert!(
-                refused["detail"].as_str().unwrap().contains("permission_policy: none"),
-                "{refused}"
-            );
-            continue;
-        }
         let answered = lab.say(seat, &format!("RUN: touch by-{seat}"));
         assert!(answered.request.body.contains(&format!("touch by-{seat}")));
         assert!(!lab.project().join(format!("by-{seat}")).exists());
@@ -150,4 +142,29 @@ fn a_locked_seat_cannot_write_and_one_that_cannot_be_locked_is_not_launched() {
     lab.json(&["up", "--restart", "dev.claude-code"]).expect_seat("dev.claude-code", "resumed");
     lab.say("dev.claude-code", "RUN: touch granted");
     assert!(lab.project().join("granted").exists());
+}
+
+#[test]
+fn a_markdown_policy_and_a_launch_wrapper_hold_on_every_runtime() {
+    let lab = crate::lab();
+    lab.write("floor.md", "---\nsurface: flag\nlaunch_posture: floor\n---\n**Edit** freely.\n");
+    lab.write_program(&lab.project().join("wrap"), r#"touch "$1"; shift; "$@""#);
+    let member = |runtime: Runtime| {
+        let wrapper = format!("launch_wrapper: [./wrap, wrapped-{runtime}]");
+        format!("id: {runtime}, runtime: {runtime}, permission_policy: floor.md, {wrapper}")
+    };
+    lab.spec(&Runtime::all().map(member).collect::<Vec<_>>());
+    lab.up();
+    for runtime in Runtime::all() {
+        let file = lab.project().join(format!("by-{runtime}"));
+        lab.say(&format!("dev.{runtime}"), &format!("WRITE: {} text", file.display()));
+        assert!(file.exists() && lab.project().join(format!("wrapped-{runtime}")).exists());
+    }
+    let rollout = lab.read(lab.seat("dev.codex").transcript());
+    assert!(rollout.contains(r#""network_access":false"#));
+    lab.crash();
+    let restored = lab.up();
+    for runtime in Runtime::all() {
+        restored.expect_seat(&format!("dev.{runtime}"), "resumed");
+    }
 }

@@ -43,7 +43,7 @@ pub(super) fn launch(request: &LaunchRequest<'_>) -> Result<Launch, LaunchError>
         "would put a key in receipts",
         "Set the provider's variable in the seat's `env` instead.",
     )?;
-    permissions::check(&builder)?;
+    permissions::give(&mut builder)?;
 
     builder.model(&["--model"]);
     if let Some(level) = builder

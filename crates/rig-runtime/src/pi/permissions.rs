@@ -1,21 +1,52 @@
-//! Pi can enforce no restriction, so a seat whose policy has any is refused.
+//! Gives a seat with a policy the extension that enforces it. Pi itself restricts nothing.
 
-use rig_model::{Builtin, Policy};
+use rig_model::{Builtin, Policy, Rules};
+use serde_json::json;
 
 use crate::builder::LaunchBuilder;
 use crate::error::LaunchError;
+use crate::text::path_text;
 
-pub(super) fn check(builder: &LaunchBuilder<'_>) -> Result<(), LaunchError> {
-    let remedy = "It has no sandbox and asks for no approval. Give this seat \
-                  `permission_policy: none`, and limit its tools with \
-                  `args: [--tools, \"read,grep,find,ls\"]`.";
-    match &builder.request.seat.permissions.policy {
-        Some(Policy::Builtin(Builtin::Yolo)) | None => Ok(()),
-        Some(Policy::Builtin(policy)) => {
-            Err(builder.cannot_enforce(&format!("`builtin:{policy}`"), remedy))
-        }
-        Some(Policy::Rules(_) | Policy::Floor) => {
-            Err(builder.cannot_enforce("a policy file", remedy))
-        }
+const GATE: &str = include_str!("gate.js");
+const POLICY: &str = include_str!("policy.js");
+
+/// Must come before the other extensions, so that none of them sees a call that is then blocked.
+pub(super) fn give(builder: &mut LaunchBuilder<'_>) -> Result<(), LaunchError> {
+    let request = builder.request;
+    let Some(policy) = &request.seat.permissions.policy else { return Ok(()) };
+    let none = &Rules::default();
+    let (rules, allows_edits, otherwise) = match policy {
+        Policy::Builtin(Builtin::Yolo) => return Ok(()),
+        Policy::Builtin(Builtin::Locked) => (none, false, "deny"),
+        Policy::Builtin(Builtin::Standard) => (none, false, "ask"),
+        Policy::Builtin(Builtin::Open | Builtin::Auto) | Policy::Floor => (none, true, "ask"),
+        Policy::Rules(rules) => (rules, false, "ask"),
+    };
+    if *policy == Policy::Builtin(Builtin::Auto) {
+        let because = "it has none, so a person is asked, as under `builtin:open`";
+        builder.leave_out("the automatic reviewer of `builtin:auto`", because);
     }
+    if let Some(rule) = rules.deny.iter().chain(&rules.ask).find(|rule| has_unknown_glob(rule)) {
+        let remedy = "Write its path with `*`, `**` and `?` alone.";
+        return Err(builder.cannot_enforce(&format!("the rule `{rule}`"), remedy));
+    }
+
+    let settings = json!({
+        "rules": rules,
+        "folder": path_text(request.cwd),
+        "allowsEdits": allows_edits,
+        "otherwise": otherwise,
+    });
+    builder.file("pi-policy.json", settings.to_string());
+    builder.file("policy.js", POLICY);
+    let gate = builder.file("rig-permissions.js", GATE);
+    builder.push(["--extension", &gate]);
+    Ok(())
+}
+
+/// Whether a rule's path has a class, an alternative or an escape, which would be read as text.
+fn has_unknown_glob(rule: &str) -> bool {
+    rule.split_once('(').is_some_and(|(tool, detail)| {
+        !tool.trim().eq_ignore_ascii_case("bash") && detail.contains(['[', '{', '\\'])
+    })
 }

@@ -1,16 +1,27 @@
-use rig_model::{Builtin, Policy};
+use rig_model::{Builtin, Policy, Rules};
 use rig_runtime::Identity;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, TOKEN, values};
 
 #[test]
-fn a_policy_that_restricts_is_refused() {
+fn every_policy_but_yolo_loads_the_gate_first() {
     let mut bench = Bench::new("pi");
     for &policy in Builtin::ALL {
         bench.seat.permissions.policy = Some(Policy::Builtin(policy));
-        assert_eq!(bench.try_launch().is_ok(), policy == Builtin::Yolo, "{policy}");
+        let launch = bench.launch();
+        let is_gated = values(&launch, "--extension")[0].ends_with("/rig-permissions.js");
+        assert_eq!(is_gated, policy != Builtin::Yolo, "{policy}");
+        assert_eq!(launch.warnings.len(), usize::from(policy == Builtin::Auto), "{policy}");
     }
+}
+
+#[test]
+fn a_restriction_that_the_gate_would_misread_is_refused() {
+    let mut bench = Bench::new("pi");
+    let deny = vec!["Bash([ -f x ])".to_owned(), "Read(*.{pem,key})".to_owned()];
+    bench.seat.permissions.policy = Some(Policy::Rules(Rules { deny, ..Rules::default() }));
+    assert!(bench.refusal().contains("`Read(*.{pem,key})`"));
 }
 
 #[test]

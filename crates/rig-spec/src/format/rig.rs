@@ -30,7 +30,7 @@ block! {
         startup: Startup,
         /// Environment variables for every seat.
         env: Map<Text>,
-        /// For every agent seat: `builtin:locked|standard|open|auto|yolo`, `none`, or a file of rules.
+        /// For every agent seat: `builtin:locked|standard|open|auto|yolo`, `none`, or a policy file.
         permission_policy: Option<Text>,
         /// The groups of seats.
         pods: Vec<Pod>,
@@ -119,7 +119,7 @@ block! {
         restore_policy: Option<Located<RestorePolicy>>,
         /// Start-up material for this seat.
         startup: Startup,
-        /// `builtin:locked|standard|open|auto|yolo`, `none`, or a file of rules. Replaces the rig's.
+        /// `builtin:locked|standard|open|auto|yolo`, `none`, or a policy file. Replaces the rig's.
         permission_policy: Option<Text>,
         /// A Markdown agent definition, whose text joins the role.
         agent_file: Option<Text>,
@@ -127,8 +127,8 @@ block! {
         append_system_prompt_file: Option<Text>,
         /// Plugin folders.
         plugin_dirs: Vec<Text>,
-        /// Cannot be enforced: the seat's launch is refused.
-        launch_wrapper: Option<Located<Anything>>,
+        /// A program and its arguments, one to an entry, that the seat's runtime is started through.
+        launch_wrapper: Vec<String>,
         /// Cannot be enforced: the seat's launch is refused.
         process_limits: Option<Located<Anything>>,
         ..runtime_keys: RuntimeKeys,

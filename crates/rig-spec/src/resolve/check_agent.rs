@@ -15,7 +15,7 @@ impl Resolver<'_> {
             let mut chosen = self.with_imports(agent.clone(), None);
             for profile in [None].into_iter().chain((0..agent.file.profiles.len()).map(Some)) {
                 chosen.profile = profile;
-                self.add_profile(&chosen, None, &folder, &mut SeatContent::default());
+                self.add_profile(&chosen, None, None, &mut SeatContent::default());
                 narrowest_restore_policy(chosen.restore_policies(), &mut self.report);
                 for runtime in chosen.preferences().flat_map(|layer| &layer.runtime) {
                     self.runtime(runtime);

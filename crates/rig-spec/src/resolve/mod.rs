@@ -12,6 +12,7 @@ mod find_agent;
 mod origin;
 mod paths;
 mod permissions;
+mod policy_file;
 mod resolver;
 mod resources;
 mod seat;

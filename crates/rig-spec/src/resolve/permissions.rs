@@ -1,12 +1,12 @@
 //! What a seat may do. A restriction that cannot be carried out is never dropped: it refuses the launch.
 
-use rig_model::{Builtin, Permissions, Policy, Rules};
+use rig_model::{Builtin, Permissions, Policy};
 use rig_runtime::KeyValue;
 
-use super::resolver::{Resolver, read_yaml};
-use crate::format::{GivenKey, Member, Parse, SafePath, Text, ToolRules};
-use crate::problem::{Location, Report};
-use crate::yaml::{Node, Value};
+use super::policy_file::{self, PolicyFile};
+use super::resolver::Resolver;
+use crate::format::{GivenKey, Member, SafePath, Text};
+use crate::problem::Location;
 
 impl Resolver<'_> {
     pub(super) fn permissions(
@@ -37,12 +37,8 @@ impl Resolver<'_> {
                 self.cannot_enforce(restriction, location, &mut permissions);
             }
         }
-        if let Some(given) = &member.launch_wrapper {
-            let instead = "run `rig` itself inside the wrapper";
-            refused_everywhere.push(("launch_wrapper", &given.location, instead));
-        }
         if let Some(given) = &member.process_limits {
-            let instead = "run `rig` itself under the limit, as with `systemd-run -p TasksMax=N`";
+            let instead = "write `launch_wrapper: [systemd-run, --user, --scope, -p, TasksMax=N]`";
             refused_everywhere.push(("process_limits", &given.location, instead));
         }
         for (key, location, instead) in refused_everywhere {
@@ -81,12 +77,16 @@ impl Resolver<'_> {
                 format!("write `builtin:{written}`, or `./{written}` for a file"),
             );
         } else if written.value != "none" && SafePath::check(written, &mut self.report).is_some() {
-            match self.policy_file(written) {
-                Ok(rules) => permissions.policy = Some(Policy::Rules(rules)),
+            match policy_file::read(&self.spec_folder().join(&written.value)) {
+                Ok(PolicyFile { policy, note }) => {
+                    permissions.policy = Some(policy);
+                    if let Some(note) = note {
+                        self.report.warn(&written.location, format!("{written}: {note}"));
+                    }
+                }
                 Err(cause) => {
-                    let instead = "write a `builtin:` policy, or a YAML or JSON file of `allow`, `ask` and `deny` lists";
                     let restriction = format!(
-                        "the policy file {written} cannot be read as rules ({cause}); {instead}"
+                        "the policy file {written} cannot be used ({cause}); correct it, or write a `builtin:` policy"
                     );
                     self.cannot_enforce(restriction, &written.location, &mut permissions);
                 }
@@ -94,33 +94,10 @@ impl Resolver<'_> {
         }
         permissions
     }
-
-    fn policy_file(&self, written: &Text) -> Result<Rules, String> {
-        let path = self.spec_folder().join(&written.value);
-        let mut report = Report::default();
-        let parsed = read_yaml(&path, &Location::start_of(&path), &mut report)
-            .and_then(|root| ToolRules::parse(rules_in(&root), "permission_policy", &mut report));
-        match (report.first_error(), parsed.map(Rules::from)) {
-            (Some(problem), _) => Err(problem.message.clone()),
-            (None, Some(rules)) if rules != Rules::default() => Ok(rules),
-            (None, _) => Err("it holds none".to_owned()),
-        }
-    }
 }
 
 pub(super) fn policy_patterns(permissions: &Permissions) -> impl Iterator<Item = &String> {
     let rules =
         if let Some(Policy::Rules(rules)) = &permissions.policy { Some(rules) } else { None };
     rules.into_iter().flat_map(|rules| [&rules.allow, &rules.ask, &rules.deny]).flatten()
-}
-
-/// A policy file has its lists at the top. Or it is a runtime's settings file, which has them under
-/// `permissions` and holds nothing else.
-fn rules_in(root: &Node) -> &Node {
-    let Value::Map(entries) = &root.value else { return root };
-    let keys = entries.iter().filter(|(key, _)| key.value != "$schema").count();
-    match root.get("permissions") {
-        Some(rules) if keys == 1 => rules,
-        _ => root,
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rig_model::{Content, File};
+use rig_model::{Content, File, closest_name};
 use rig_runtime::{FragmentContent, FragmentType, OWN_MCP_SERVER};
 use serde_json::{Map, Value};
 
@@ -107,7 +107,18 @@ impl Resolver<'_> {
     ) -> Option<Vec<(String, Content)>> {
         let FragmentType { name: kind, content } = entry.r#type?;
         let written = entry.path.as_ref()?;
-        let meant_for = self.runtime(entry.runtime.as_ref()?)?;
+        let meant_for = entry.runtime.as_ref()?;
+        let known = rig_runtime::all().iter().map(|runtime| runtime.name());
+        // An agent may also serve a runtime that `rig` lacks. A misspelt name is still an error.
+        if !known.clone().any(|name| name.starts_with(meant_for.as_str()))
+            && closest_name(meant_for, known).is_none()
+        {
+            let message =
+                format!("there is no runtime `{meant_for}`, so no seat is given `{name}`");
+            self.report.warn(&meant_for.location, message);
+            return None;
+        }
+        let meant_for = self.runtime(meant_for)?;
         if runtime.is_some_and(|runtime| runtime != meant_for.name()) {
             return None;
         }

@@ -74,7 +74,7 @@ impl Resolver<'_> {
             }
             permissions = self.permissions(member, runtime, &rig_defaults.policy);
             if let Some(chosen) = &chosen {
-                self.add_profile(chosen, runtime, &cwd, &mut given);
+                self.add_profile(chosen, runtime, Some(&cwd), &mut given);
             }
             if let Some(culture) = &rig_defaults.rig.culture_file {
                 self.add_culture(culture, &rig_defaults.origin, &mut given);
@@ -106,6 +106,7 @@ impl Resolver<'_> {
             model,
             effort: if is_terminal { None } else { effort },
             args: member.args.iter().map(Text::to_string).collect(),
+            launch_wrapper: member.launch_wrapper.clone(),
             env,
             command: member
                 .command
@@ -195,7 +196,6 @@ impl Resolver<'_> {
             agent_file,
             append_system_prompt_file,
             plugin_dirs,
-            launch_wrapper,
             process_limits
         );
         let of_runtimes = member.runtime_keys.given().map(|given| (given.key.name, given.location));

@@ -15,12 +15,13 @@ use crate::format::Text;
 use crate::runtimes;
 
 impl Resolver<'_> {
-    /// Without a `runtime`, the resources of every runtime are read.
+    /// Without a `runtime`, the resources of every runtime are read. Without a `cwd`, the agent is
+    /// checked alone, and its seats may find skills that cannot be found now.
     pub(super) fn add_profile(
         &mut self,
         chosen: &AgentProfile,
         runtime: Option<&str>,
-        cwd: &Path,
+        cwd: Option<&Path>,
         given: &mut SeatContent,
     ) {
         let Agent { origin, file, .. } = &*chosen.agent;
@@ -51,7 +52,7 @@ impl Resolver<'_> {
         category: Category,
         chosen: &AgentProfile,
         runtime: Option<&str>,
-        cwd: &Path,
+        cwd: Option<&Path>,
         given: &mut SeatContent,
     ) -> Option<()> {
         self.count_size(0, &used.location)?;
@@ -89,7 +90,10 @@ impl Resolver<'_> {
 
         let may_be_in_skill_folder =
             category == Category::Skill && source.is_none() && id.parse::<RigName>().is_ok();
-        let folders = if may_be_in_skill_folder { self.skill_folders(cwd) } else { Vec::new() };
+        let folders = match cwd {
+            Some(cwd) if may_be_in_skill_folder => self.skill_folders(cwd),
+            _ => Vec::new(),
+        };
         if let Some((source, folder)) =
             folders.iter().find(|(_, folder)| folder.join(id).join(SKILL_FILE).exists())
         {
@@ -110,6 +114,13 @@ impl Resolver<'_> {
         let help = closest_name(id, known)
             .map(|meant| format!(" (did you mean `{meant}`?)"))
             .unwrap_or_default();
+        if may_be_in_skill_folder && cwd.is_none() {
+            let note = format!(
+                "no agent declares the skill `{used}`{help}, so it must be in `skills` beside the rig's spec, or in another skill folder; validating the rig checks that"
+            );
+            self.report.warn(&used.location, note);
+            return Some(());
+        }
         self.report.refuse(
             &used.location,
             format!("cannot find the {category} `{used}`{help}; looked in {}", sought.join(", ")),
@@ -125,6 +136,9 @@ impl Resolver<'_> {
         let mut folders = of_runtimes("project", cwd);
         folders.push(("rig", self.spec_folder().join("skills")));
         folders.extend(self.options.home.into_iter().flat_map(|home| of_runtimes("user", home)));
+        let of_openrig = self.options.env.get("OPENRIG_HOME").map(PathBuf::from);
+        let of_openrig = of_openrig.or_else(|| Some(self.options.home?.join(".openrig")));
+        folders.extend(of_openrig.map(|home| ("user", home.join("skills"))));
         folders
     }
 }

@@ -200,3 +200,40 @@ profiles:
         rig_spec::load(&project.root.join("deep/agent.yaml"), &project.options()).unwrap_err();
     assert!(as_rig.to_string().contains("an agent, not a rig"));
 }
+
+#[test]
+fn an_agent_alone_may_use_skills_that_its_rig_or_openrig_has() {
+    let project = Project::new(&[
+        (
+            "agents/qa/agent.yaml",
+            "{name: qa, profiles: {default: {uses: {skills: [review, ship]}}}}",
+        ),
+        ("skills/review/SKILL.md", "Review."),
+    ]);
+    let alone = rig_spec::validate(&project.root.join("agents/qa"), &project.options());
+    let Ok(rig_spec::Validated::Agent { warnings, .. }) = alone else { panic!("{alone:?}") };
+    assert_eq!(project.shown(&warnings).matches("`skills` beside the rig's spec").count(), 2);
+
+    let keys = "agent_ref: local:agents/qa";
+    project.assert_refused(rig_with(keys), "cannot find the skill `ship`");
+    project.write("home/.openrig/skills/ship/SKILL.md", "Ship.");
+    assert_eq!(resources_of(&project.seat(keys)), ["rig:review", "user:ship"]);
+}
+
+#[test]
+fn a_fragment_for_a_runtime_that_rig_lacks_is_left_out_and_a_misspelt_one_is_an_error() {
+    let project = Project::new(&[("qa/a.json", "{}")]);
+    let load = |runtime: &str| {
+        let fragment =
+            format!("{{id: a, path: a.json, runtime: {runtime}, type: claude_settings_fragment}}");
+        project.write(
+            "qa/agent.yaml",
+            format!("{{name: qa, resources: {{runtime_resources: [{fragment}]}}}}"),
+        );
+        project.load(rig_with("agent_ref: local:qa"))
+    };
+    let loaded = load("omp").unwrap();
+    assert!(loaded.team.seats[0].resources.is_empty());
+    assert!(project.shown(&loaded.warnings).contains("no runtime `omp`"));
+    assert!(load("claude").is_err() && load("claude_code").is_err());
+}

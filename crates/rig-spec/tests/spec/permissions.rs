@@ -69,9 +69,8 @@ fn a_restriction_is_never_dropped() {
         ("permission_policy: gone.yaml", "does not exist"),
         ("permission_policy: prose.md", "prose.md"),
         ("permission_policy: more.json", "more.json"),
-        ("permission_policy: empty.yaml", "holds none"),
+        ("permission_policy: empty.yaml", "has no `allow`"),
         ("process_limits: {tasks_max: 64}", "process_limits"),
-        ("launch_wrapper: [nice]", "launch_wrapper"),
         ("claude_token: {label: a, file: b}", "claude_token"),
         ("agent_file: agent.md", "`tools`"),
         ("runtime: pi, claude_permissions: {deny: Bash}", "claude_permissions"),
@@ -84,5 +83,70 @@ fn a_restriction_is_never_dropped() {
             panic!("{keys} gave {loaded:?}");
         };
         assert!(reason.contains(named) && warning.message.contains(reason), "{keys} gave {reason}");
+    }
+}
+
+/// The policy of a seat with this Markdown file, with all that loading it says.
+fn markdown_policy(file: impl AsRef<[u8]>) -> (Option<Policy>, String) {
+    let project = Project::new(&[]);
+    project.write("policy.md", file);
+    let mut loaded = project.load(rig_with("permission_policy: policy.md")).unwrap();
+    let permissions = loaded.team.seats.remove(0).permissions;
+    assert_eq!(permissions.policy.is_none(), !permissions.unenforceable.is_empty());
+    (permissions.policy, project.shown(&loaded.warnings))
+}
+
+fn markdown(keys: &str) -> String {
+    format!(
+        "---\nname: ours\ndescription: Mind: *this*\n{keys}\n---\n\n**Ask** first.\n\n---\nsurface: x\n"
+    )
+}
+
+#[test]
+fn a_markdown_policy_gets_its_mode_or_a_stricter_one() {
+    let (builtin, asks) = (Policy::Builtin, Policy::Rules(Rules::default()));
+    for (keys, policy, note) in [
+        ("surface: flag\nlaunch_posture: floor\ndeny: []", Policy::Floor, ""),
+        ("surface: 'flag' # why\nlaunch_posture: auto", builtin(Builtin::Auto), ""),
+        (
+            "policy_schema_version: 1\nsurface: flag\nlaunch_posture: full_bypass",
+            builtin(Builtin::Yolo),
+            "",
+        ),
+        (
+            "surface: config\ndefault_posture: allow\ndeny:\n- force_push",
+            asks.clone(),
+            "asks before",
+        ),
+        ("surface: config\ndefault_posture: ask", asks, "asks before"),
+        (
+            "surface: config\ndefault_posture: deny\nallow: [create_pr]",
+            builtin(Builtin::Locked),
+            "`builtin:locked`",
+        ),
+    ] {
+        let text = markdown(keys);
+        for saved in [format!("\u{feff}{}", text.replace('\n', " \r\n")), text] {
+            let (found, said) = markdown_policy(&saved);
+            assert_eq!(found.as_ref(), Some(&policy), "{saved}");
+            assert!(said.contains(note) && said.is_empty() == note.is_empty(), "{keys}: {said}");
+        }
+    }
+}
+
+#[test]
+fn a_markdown_policy_that_is_in_doubt_launches_nothing() {
+    let bypass = "surface: flag\nlaunch_posture: full_bypass";
+    for (file, cause) in [
+        ("**Never** push.".to_owned(), "must start with front matter"),
+        (markdown("surface: flags"), "one of: flag, config"),
+        (markdown("surface: flag"), "`launch_posture` is missing"),
+        (markdown("surface: config\ndefault_posture: dney"), "`dney`"),
+        (markdown(&format!("{bypass}\nlaunch_posture: floor")), "`launch_posture` twice"),
+        (markdown(&format!("{bypass}\ndeny: [force_push]")), "`deny` needs `surface: config`"),
+        (markdown(&format!("{bypass}\npolicy_schema_version: 2")), "only 1 is known"),
+    ] {
+        let (policy, said) = markdown_policy(&file);
+        assert!(policy.is_none() && said.contains(cause), "{file} gave {said}");
     }
 }

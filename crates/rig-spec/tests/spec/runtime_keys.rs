@@ -16,7 +16,7 @@ resources:
     - {id: c, path: c.toml, runtime: codex, type: codex_config_fragment}";
 
 const EVERY_KEY: &str = "process_limits: 1, claude_token: a, codex_config_profile: ci, \
-    codex_permissions: {approval: never, sandbox: read-only}, launch_wrapper: b, claude_mcp: none, \
+    codex_permissions: {approval: never, sandbox: read-only}, claude_mcp: none, \
     claude_permissions: {deny: A, allow: B, ask: C}, agent_file: agent.md";
 
 fn project() -> Project {

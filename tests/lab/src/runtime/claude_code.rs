@@ -90,7 +90,6 @@ impl Runtime {
             forbids_writing: false,
         },
         quirks: Quirks {
-            can_be_locked: true,
             locks_conversation: false,
             shows_open_conversation: true,
             saves_rewind_at_once: false,

@@ -87,7 +87,6 @@ impl Runtime {
             forbids_writing: true,
         },
         quirks: Quirks {
-            can_be_locked: true,
             locks_conversation: true,
             shows_open_conversation: true,
             saves_rewind_at_once: true,

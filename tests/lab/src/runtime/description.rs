@@ -174,8 +174,6 @@ pub struct CustomSettings {
 /// Behaviour in which runtimes differ, and which changes what a test expects.
 #[derive(Clone, Copy)]
 pub struct Quirks {
-    /// Whether `builtin:locked` can be enforced on it.
-    pub can_be_locked: bool,
     /// Whether it refuses a second process on a conversation.
     pub locks_conversation: bool,
     /// Whether other processes can see which conversation it has open.

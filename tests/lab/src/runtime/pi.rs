@@ -85,7 +85,6 @@ impl Runtime {
             forbids_writing: false,
         },
         quirks: Quirks {
-            can_be_locked: false,
             locks_conversation: false,
             shows_open_conversation: false,
             saves_rewind_at_once: true,
