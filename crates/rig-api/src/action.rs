@@ -183,7 +183,7 @@ impl Offer {
         self.spelt_out(address.rig.as_str(), address.seat.as_str(), &address.to_string())
     }
 
-    /// As [`Offer::remedy`], for an address that is written as `pod-member@rig`.
+    /// As [`Offer::remedy`], for an address that is text already.
     pub fn remedy_for_written(&self, address: &str) -> Remedy {
         let rig = address.split_once('@').map_or(address, |(_, rig)| rig);
         self.spelt_out(rig, address, address)
@@ -245,6 +245,6 @@ mod tests {
         let waiting = Reason::ALL.iter().filter(|reason| reason.passes_by_itself());
         assert_eq!(waiting.filter_map(|&reason| Offer::for_held_mail(reason)).count(), 0);
         let stopped = Offer::for_held_mail(Reason::Stopped).unwrap();
-        assert_eq!(stopped.remedy_for_written("dev-a@shop").command, "rig up shop");
+        assert_eq!(stopped.remedy_for_written("dev.a@shop").command, "rig up shop");
     }
 }

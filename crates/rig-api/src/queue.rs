@@ -86,12 +86,6 @@ pub struct Item {
     pub ts_updated: Timestamp,
 }
 
-impl Item {
-    pub fn headline(&self) -> String {
-        self.progress.headline(&self.id, self.priority, &self.summary)
-    }
-}
-
 /// An item as a command left it. After a handoff it is the new item.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Changed")]

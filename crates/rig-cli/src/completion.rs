@@ -82,7 +82,7 @@ fn seats(typed: &OsStr) -> Vec<CompletionCandidate> {
     let spell = |address: &Address| {
         let is_unique = seats.iter().filter(|(other, _)| other.seat == address.seat).count() == 1;
         let bare = is_unique.then(|| address.seat.to_string());
-        let full = [format!("{}@{}", address.seat, address.rig), address.to_string()];
+        let full = [address.to_string(), address.session_name()];
         starting_with(typed, bare.into_iter().chain(full)).into_iter().next()
     };
     let candidates = seats.iter().filter_map(|(address, runtime)| {

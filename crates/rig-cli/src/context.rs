@@ -63,7 +63,7 @@ impl Context {
         if self.json {
             output::print_json(result)?;
         } else {
-            let mut page = Page::default();
+            let mut page = Page::new(&self.client);
             result.show(&mut page);
             page.print()?;
         }

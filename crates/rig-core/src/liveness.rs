@@ -120,7 +120,7 @@ pub(crate) fn look_up_with(
             let mut by_seat: std::collections::HashMap<_, _> =
                 panes.into_iter().map(|pane| (pane.seat.clone(), pane)).collect();
             for (seat, seen) in seats.iter().zip(&mut seen) {
-                seen.pane = by_seat.remove(&seat.address.to_string());
+                seen.pane = by_seat.remove(&seat.address.session_name());
             }
         }
         Err(failure) => seen.iter_mut().for_each(|seen| seen.tmux_failure = Some(failure.clone())),

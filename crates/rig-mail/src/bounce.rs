@@ -19,7 +19,7 @@ pub fn bounce(
 ) -> Result<Option<Address>, MailError> {
     let MessageRecord { id, to, sender, preview, .. } = message;
     let text_hint = where_to_find_text(store, message)?;
-    let detail = format!("message {id} from {sender} failed: {why}{text_hint}");
+    let detail = format!("message {id} from {} failed: {why}{text_hint}", store.spelt(sender)?);
     let reason = message.reason.map(|reason| reason.as_str());
     store.journal(NewEvent::of_seat(EventKind::MessageFailed, to, reason, &detail))?;
 

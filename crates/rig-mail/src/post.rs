@@ -81,7 +81,7 @@ pub fn post(
         && let Some(first) = store.message(to, &id)?
         && (!message.from.is_sender_of(&first) || !store.message_has_text(first.number, &text)?)
     {
-        return Err(MailError::IdTaken { id, to: first.to, sender: first.sender });
+        return Err(MailError::IdTaken { id, to: first.to, sender: store.spelt(&first.sender)? });
     }
     Ok(Posted { id, is_duplicate: !is_new, is_redacted: original != message.text })
 }

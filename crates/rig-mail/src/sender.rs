@@ -21,7 +21,7 @@ impl Sender {
 impl fmt::Display for Sender {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Seat(address) => address.fmt(f),
+            Self::Seat(address) => f.write_str(&address.session_name()),
             Self::Person => f.write_str("operator"),
             Self::Rig => f.write_str("rig"),
         }

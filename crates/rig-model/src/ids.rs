@@ -121,8 +121,8 @@ impl SeatId {
     }
 }
 
-/// A seat anywhere in this `RIG_HOME`. Shown as `pod-member@rig`, which cannot be parsed back
-/// without the rig's roster.
+/// A seat anywhere in this `RIG_HOME`. A person is shown `pod.member@rig`; a program or a file is
+/// given its [`Address::session_name`].
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub rig: RigName,
@@ -134,18 +134,38 @@ impl Address {
         Self { rig: rig.clone(), seat: seat.clone() }
     }
 
+    /// `pod-member@rig`: its name in JSON, `RIG_SEAT`, tmux and all that is stored.
+    pub fn session_name(&self) -> String {
+        format!("{}-{}@{}", self.seat.pod(), self.seat.member(), self.rig)
+    }
+
+    /// The seat that a session name stands for. Where its pod or member has a `-` of its own, only
+    /// a roster can tell.
+    pub fn from_session_name(name: &str) -> Option<Self> {
+        let (seat, rig) = name.split_once('@')?;
+        let (pod, member) = seat.split_once('-').filter(|(_, member)| !member.contains('-'))?;
+        Some(Self { rig: rig.parse().ok()?, seat: format!("{pod}.{member}").parse().ok()? })
+    }
+
     /// Whether `typed` is exactly this seat's `pod-member@rig` or `pod.member@rig`.
     pub fn matches_text(&self, typed: &str) -> bool {
         typed.split_once('@').is_some_and(|(seat, rig)| {
-            rig == self.rig.as_str() && (seat == self.seat.as_str() || typed == self.to_string())
+            rig == self.rig.as_str() && (seat == self.seat.as_str() || typed == self.session_name())
         })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}@{}", self.seat.pod(), self.seat.member(), self.rig)
+        write!(f, "{}@{}", self.seat, self.rig)
     }
+}
+
+/// A session name as a person is shown it. Any other text, such as `operator`, stays as it is.
+pub fn spelt<'a>(session_name: &str, roster: impl IntoIterator<Item = &'a Address>) -> String {
+    let on_roster = || roster.into_iter().find(|it| it.matches_text(session_name)).cloned();
+    let address = Address::from_session_name(session_name).or_else(on_roster);
+    address.map_or_else(|| session_name.to_owned(), |it| it.to_string())
 }
 
 macro_rules! serial_number {
@@ -232,5 +252,14 @@ mod tests {
         let address = Address::new(&"web".parse().unwrap(), &"dev.impl".parse().unwrap());
         assert!(address.matches_text("dev-impl@web") && address.matches_text("dev.impl@web"));
         assert!(!address.matches_text("dev-impl@web2") && !address.matches_text("dev-imp@web"));
+    }
+
+    #[test]
+    fn a_session_name_is_never_guessed_at() {
+        let read = |name| Address::from_session_name(name).map(|it| it.to_string());
+        assert_eq!(read("dev-impl@my-web").unwrap(), "dev.impl@my-web");
+        assert_eq!([read("dev-code-review@web"), read("operator")], [None, None]);
+        let seat = Address::new(&"web".parse().unwrap(), &"dev.code-review".parse().unwrap());
+        assert_eq!(spelt(&seat.session_name(), [&seat]), "dev.code-review@web");
     }
 }

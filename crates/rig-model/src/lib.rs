@@ -38,7 +38,7 @@ pub use evidence::{
 pub use explain::{ErrorCode, Explain, closest_name};
 pub use ids::{
     Address, AttemptId, ConversationId, Id, LaunchId, MAX_NAME_LENGTH, NameError, RigName, SeatId,
-    SnapshotId,
+    SnapshotId, spelt,
 };
 pub use message_text::{MAX_MESSAGE_BYTES, MessageTextError, read_message_text};
 pub use occupant::{Occupant, OccupantCandidate, choose_occupant};

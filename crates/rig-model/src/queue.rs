@@ -104,7 +104,8 @@ impl Progress {
 
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let target = self.closure_target.as_ref().map(|to| format!(" {to}")).unwrap_or_default();
+        let target = self.closure_target.as_ref().map(|to| format!(" {}", crate::spelt(to, [])));
+        let target = target.unwrap_or_default();
         match (self.state, &self.blocked_on, &self.successor_id, self.closure_reason) {
             (_, Some(blocker), ..) => write!(f, "blocked on {blocker}"),
             (_, _, Some(successor), _) => write!(f, "handed off to{target} as {successor}"),

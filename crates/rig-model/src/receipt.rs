@@ -127,7 +127,7 @@ impl Receipt {
             attempt_id: attempt,
             rig_name: address.rig.clone(),
             logical_id: address.seat.clone(),
-            address: address.to_string(),
+            address: address.session_name(),
             outcome: summary.status,
             reason: summary.reason,
             detail: summary.detail,

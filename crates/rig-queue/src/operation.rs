@@ -131,7 +131,7 @@ impl ItemOperation {
             }
             (Self::Handoff { to }, _) => Ok(Progress {
                 closure_reason: Some(ClosureReason::HandedOffTo),
-                closure_target: Some(to.to_string()),
+                closure_target: Some(to.session_name()),
                 ..reached(HandedOff)
             }),
         }

@@ -30,7 +30,7 @@ pub struct PacketOrigin {
 
 impl PacketOrigin {
     pub fn seat(address: &Address, runtime: &str, cwd: impl Into<PathBuf>) -> Self {
-        let (session, rig) = (address.to_string(), address.rig.to_string());
+        let (session, rig) = (address.session_name(), address.rig.to_string());
         Self { session, rig, runtime: runtime.to_owned(), cwd: cwd.into() }
     }
 }

@@ -45,7 +45,7 @@ pub struct ItemFilter {
 
 /// How a history names who made a change: a seat's address, or `operator` for a person.
 pub fn actor_name(seat: Option<&Address>) -> String {
-    seat.map_or_else(|| "operator".to_owned(), Address::to_string)
+    seat.map_or_else(|| "operator".to_owned(), Address::session_name)
 }
 
 pub(crate) const COLUMNS: &str =

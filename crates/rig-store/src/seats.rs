@@ -88,6 +88,12 @@ impl Store {
         Ok(self.seats(None)?.into_iter().find(|seat| seat.address.matches_text(address)))
     }
 
+    /// A stored sender or actor, as a person is shown it.
+    pub fn spelt(&self, session_name: &str) -> Result<String> {
+        let seats = self.seats(None)?;
+        Ok(rig_model::spelt(session_name, seats.iter().map(|seat| &seat.address)))
+    }
+
     pub fn set_outcome(
         &self,
         address: &Address,

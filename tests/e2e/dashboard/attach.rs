@@ -19,7 +19,7 @@ fn a_team_is_entered_left_and_entered_again_from_a_tmux_with_the_same_prefix() {
                   $rig attach dev.b --shell";
     let terminal = UserTerminal::open(&lab, &format!("{own_tmux} new \"{inside}\""));
     terminal.line_with(&["first seat"]);
-    terminal.line_with(&["dev-a@team running", "1 dev.a", "2 dev.b", "Ctrl-b Ctrl-b d: leave"]);
+    terminal.line_with(&["dev.a@team running", "1 dev.a", "2 dev.b", "Ctrl-b Ctrl-b d: leave"]);
     terminal.pane.press(&["C-b", "C-b", "n"]);
     terminal.line_with(&["second seat"]);
     terminal.pane.press(&["C-b", "C-b", "d"]);
@@ -27,11 +27,11 @@ fn a_team_is_entered_left_and_entered_again_from_a_tmux_with_the_same_prefix() {
     assert_eq!(lab.seat("dev.b")["state"], "idle");
 
     terminal.pane.press(&["Enter"]);
-    terminal.line_with(&["dev-b@team running", "  Ctrl-b d: leave"]);
+    terminal.line_with(&["dev.b@team running", "  Ctrl-b d: leave"]);
     terminal.pane.press(&["C-d"]);
-    terminal.line_with(&["dev-b@team exited"]);
+    terminal.line_with(&["dev.b@team exited"]);
     terminal.pane.press(&["C-b", "d"]);
-    terminal.line_with(&["dev-b@team running"]);
+    terminal.line_with(&["dev.b@team running"]);
     terminal.type_in("echo \"in $RIG_SEAT\"\r");
     terminal.line_with(&["in dev-b@team"]);
 }
@@ -60,7 +60,7 @@ fn shift_enter_starts_a_new_line_in_the_real_runtimes() {
     lab.up();
     let terminal = UserTerminal::open(&lab, "$rig attach");
     for seat in ["a", "b"] {
-        terminal.line_with(&[&format!("dev-{seat}@team idle")]);
+        terminal.line_with(&[&format!("dev.{seat}@team idle")]);
         eventually("it draws in true colour", || terminal.with_colours().contains("8;2;"));
         terminal.type_in(&format!("upper-{seat}"));
         terminal.line_with(&[&format!("upper-{seat}")]);

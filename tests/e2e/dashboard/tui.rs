@@ -68,7 +68,7 @@ fn it_follows_the_team_and_keeps_to_the_selected_seat() {
     // If the paste were read as key presses, this would quit.
     terminal.pane.paste("q");
     terminal.pane.press(&["Enter"]);
-    terminal.line_with(&["dev-b@team running", "d: leave"]);
+    terminal.line_with(&["dev.b@team running", "d: leave"]);
     terminal.type_in("typed in the seat\r");
     terminal.pane.press(&["C-b", "d"]);
     terminal.line_with(&["▌", "dev.b"]);
@@ -104,9 +104,9 @@ fn a_person_answers_a_dialog_sends_and_decides_without_leaving_it() {
     let terminal = UserTerminal::open(&lab, "$rig tui");
     terminal.line_with(&["dev.a", "needs_input", "attention_required"]);
     terminal.pane.press(&["Enter"]);
-    terminal.line_with(&["dev-a@team needs_input"]);
+    terminal.line_with(&["dev.a@team needs_input"]);
     lab.give_trust("dev.a", &terminal.pane);
-    terminal.line_with(&["dev-a@team idle"]);
+    terminal.line_with(&["dev.a@team idle"]);
     terminal.pane.press(&["C-b", "d"]);
     terminal.line_with(&["r reconcile"]);
     terminal.pane.press(&["r"]);

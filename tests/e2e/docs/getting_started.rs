@@ -43,7 +43,7 @@ fn the_page_takes_a_new_user_through_a_crash_and_back() {
         seat.state() == "idle" && seat.recorded_messages() >= 2
     });
     lab.crash();
-    assert!(next("After a crash").contains("dev-impl@project: resumed"));
+    assert!(next("After a crash").contains("dev.impl@project: resumed"));
     assert_eq!(lab.seat("dev.impl").conversation_id(), before.conversation_id());
     assert_eq!(lab.seat("dev.qa").text("restoreOutcome"), "fresh");
     let remembered = lab.remembered_prompts("dev.impl");

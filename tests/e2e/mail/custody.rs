@@ -86,7 +86,7 @@ fn a_message_that_a_hook_blocks_fails_alone_and_can_be_read_and_sent_again(runti
         "{found:?}"
     );
 
-    assert!(lab.rig(&["inbox"]).ok().stdout.contains("rig inbox dev-a@team --resend blocked"));
+    assert!(lab.rig(&["inbox"]).ok().stdout.contains("rig inbox dev.a@team --resend blocked"));
     assert_eq!(lab.rig(&["inbox", A, "--show", "blocked"]).ok().stdout, format!("{long}\n"));
     let as_recipient = lab.command(&["inbox", "--show", "blocked", "--json"]);
     as_recipient.in_seat("dev-a@team").run().refused("message_not_own");

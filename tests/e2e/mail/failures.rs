@@ -31,7 +31,7 @@ fn its_sender_is_told_of_a_late_failure_and_of_a_removed_recipient() {
     lab.json(&["send", B, "another's text", "--id", "large"]).refused("message_id_taken");
 
     lab.up();
-    wait_until_told(&lab, "Your message large to dev-b@team failed: it is longer than");
+    wait_until_told(&lab, "Your message large to dev.b@team failed: it is longer than");
     assert!(lab.rig(&["events"]).ok().stdout.contains("message_failed"));
     let warns = || lab.seat(B)["warnings"].to_string().contains("1 message failed");
     assert!(warns());
@@ -44,9 +44,9 @@ fn its_sender_is_told_of_a_late_failure_and_of_a_removed_recipient() {
     let removed = lab.json(&["remove", B]).ok().json();
     assert_eq!(
         removed["warnings"][0],
-        "message notice-1 from dev-a@team was not delivered: never read"
+        "message notice-1 from dev.a@team was not delivered: never read"
     );
-    wait_until_told(&lab, "Your message notice-1 to dev-b@team failed: the seat was removed");
+    wait_until_told(&lab, "Your message notice-1 to dev.b@team failed: the seat was removed");
 }
 
 #[test]

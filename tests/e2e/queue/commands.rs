@@ -42,7 +42,7 @@ fn an_item_passes_from_seat_to_seat_and_its_source_hears_when_work_stops() {
         mail_of(&lab, "a"),
         [
             "Work item q-1 is now blocked on a hinge: Mend the gate",
-            "Work item q-1 is now handed off to dev-c@team as q-2: Mend the gate\n\nNote: Half done",
+            "Work item q-1 is now handed off to dev.c@team as q-2: Mend the gate\n\nNote: Half done",
             "Work item q-2 is now done, no-follow-on: Mend the gate\n\nNote: It shuts",
         ]
     );
@@ -141,7 +141,7 @@ fn work_outlives_its_seat_but_not_its_rig() {
     lab.spec(&absent_members(true)[..3]);
     let removed = lab.json(&["remove", "dev.c"]).ok().json();
     assert!(removed["warnings"][0].to_string().contains("rig queue handoff q-1"), "{removed}");
-    assert!(mail_of(&lab, "a")[0].contains("dev-c@team was removed"));
+    assert!(mail_of(&lab, "a")[0].contains("dev.c@team was removed"));
     let next = queue_in(&lab, "a", &["handoff", "q-1", "--to", "dev.b"]).ok().json();
     assert_eq!(next["body"], "Mend the gate");
 

@@ -37,7 +37,7 @@ fn new_seats_start_changed_ones_wait_and_dropped_ones_stay() {
     applied.expect_seat("dev.new", "fresh/first_launch");
     let warnings = applied.json()["warnings"].to_string();
     assert!(
-        warnings.contains("--restart dev.a") && warnings.contains("rig remove dev-old@team"),
+        warnings.contains("--restart dev.a") && warnings.contains("rig remove dev.old@team"),
         "{warnings}"
     );
     assert!(lab.seat(A).pid() == agent.pid() && is_alive(old));

@@ -42,12 +42,12 @@ impl Show for BroadcastReport {
         let mut table = Table::new(["SEAT", "STATUS", "DETAIL"]);
         for sent in &self.results {
             let detail = sent.detail.as_deref().unwrap_or_default();
-            table.row([Cell::plain(&sent.to), Cell::word(sent.status), detail.into()]);
+            table.row([page.seat(&sent.to).into(), Cell::word(sent.status), detail.into()]);
             follow_up(sent, page);
         }
         for seat in &self.skipped {
             let skipped = Cell::toned("skipped", Tone::Quiet);
-            table.row([Cell::plain(&seat.to), skipped, Cell::plain(&seat.reason)]);
+            table.row([page.seat(&seat.to).into(), skipped, Cell::plain(&seat.reason)]);
         }
         page.table(table);
     }

@@ -35,7 +35,7 @@ impl Show for Vec<DiscoveredConversation> {
         let mut table = Table::new(["TOKEN", "RUNTIME", "USED", "OPEN", "FIRST PROMPT"]);
         for found in self {
             let open = match (&found.seat, found.open) {
-                (Some(seat), _) => Cell::toned(seat, Tone::Notable),
+                (Some(seat), _) => Cell::toned(page.seat(seat), Tone::Notable),
                 (None, Answer::No) => Cell::plain("no"),
                 (None, answer) => Cell::toned(answer, Tone::Warning),
             };

@@ -74,8 +74,8 @@ impl Show for rig_api::Inbox {
             let words: Vec<_> = message.preview.split_whitespace().collect();
             table.row([
                 Cell::plain(&message.message_id),
-                Cell::plain(&message.to),
-                Cell::plain(&message.from),
+                page.seat(&message.to).into(),
+                page.seat(&message.from).into(),
                 Cell::toned(ago(message.sent_at), Tone::Quiet),
                 Cell::toned(format!("{}{reason}", message.status), message.status.tone()),
                 shortened(&words.join(" "), PREVIEW_CHARACTERS).into(),
@@ -87,7 +87,8 @@ impl Show for rig_api::Inbox {
         }
         let is_failed = |it: &&InboxMessage| it.status == MessageStatus::Failed;
         if let Some(newest) = self.messages.iter().rfind(is_failed) {
-            let command = |flag| format!("rig inbox {} --{flag} {}", newest.to, newest.message_id);
+            let to = page.seat(&newest.to);
+            let command = |flag| format!("rig inbox {to} --{flag} {}", newest.message_id);
             page.next(command("show"), "read all of it");
             if !newest.startup {
                 page.next(command("resend"), "send it again");

@@ -25,7 +25,7 @@ impl Ps {
     pub(crate) fn run(self, context: &Context) -> CommandResult {
         let rigs = context.call(ShowStatus { rig: self.rig, for_dashboard: false })?;
         if !context.json {
-            let mut page = Page::default();
+            let mut page = Page::new(&context.client);
             show(&rigs, &mut page);
             page.print()?;
         } else if self.nodes {

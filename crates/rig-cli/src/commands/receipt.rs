@@ -131,7 +131,7 @@ impl Show for ShownReceipt {
         let reason =
             receipt.reason.as_ref().map_or_else(String::new, |reason| format!(" ({reason})"));
         page.cells([
-            Cell::toned(&receipt.address, Tone::Strong),
+            Cell::toned(page.seat(&receipt.address), Tone::Strong),
             ": ".into(),
             Cell::word(receipt.outcome),
             format!("{reason}, {}", receipt.detail).into(),

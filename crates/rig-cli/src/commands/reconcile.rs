@@ -41,7 +41,7 @@ impl Show for ReconcileReport {
         match (self.upgraded, self.checks.pane.is_passed()) {
             (true, _) => {}
             (false, true) => page.next(
-                format!("rig attach {} --rig {}", self.logical_id, self.rig_name),
+                format!("rig attach {}@{}", self.logical_id, self.rig_name),
                 "see what is in its pane",
             ),
             (false, false) => page.next(format!("rig up {}", self.rig_name), "launch it again"),

@@ -116,7 +116,12 @@ impl Show for Summary {
         let mut row = |name: &str, value: String| table.row([name.into(), value.into()]);
         row(
             "source",
-            format!("{} ({}) in {}", self.source_session_id, self.source_runtime, self.source_cwd),
+            format!(
+                "{} ({}) in {}",
+                page.seat(&self.source_session_id),
+                self.source_runtime,
+                self.source_cwd
+            ),
         );
         row(
             "target",

@@ -63,7 +63,7 @@ impl Show for ChangedSecret {
         if used_by.is_empty() {
             page.line(format!("Use it in a spec as `env: {{KEY: \"${{secret:{name}}}\"}}`."));
         } else {
-            page.line(format!("These get it at their next launch: {}.", used_by.join(", ")));
+            page.line(format!("These get it at their next launch: {}.", page.seats(used_by)));
         }
     }
 }
@@ -74,7 +74,7 @@ impl Show for Removed {
         page.warnings(warnings);
         page.line(format!("{name} is removed."));
         if !used_by.is_empty() {
-            page.line(format!("These cannot be launched without it: {}.", used_by.join(", ")));
+            page.line(format!("These cannot be launched without it: {}.", page.seats(used_by)));
             page.next(format!("rig secret set {name}"), "set it again");
         }
     }
@@ -88,7 +88,7 @@ impl Show for Vec<Secret> {
         }
         let mut table = Table::new(["NAME", "SET", "USED BY"]);
         for Secret { name, set_at, used_by } in self {
-            let users = (!used_by.is_empty()).then(|| used_by.join(", ").into());
+            let users = (!used_by.is_empty()).then(|| page.seats(used_by).into());
             table.row([Cell::plain(name), ago(*set_at).into(), Cell::maybe(users)]);
         }
         page.table(table);

@@ -45,7 +45,7 @@ impl Show for Sent {
         let why = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
         page.cells([
             Cell::word(self.status),
-            format!("  {} to {}{again}{why}", self.message_id, self.to).into(),
+            format!("  {} to {}{again}{why}", self.message_id, page.seat(&self.to)).into(),
         ]);
         follow_up(self, page);
     }

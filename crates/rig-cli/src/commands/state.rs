@@ -180,6 +180,7 @@ impl Show for Forgotten {
             page.line(format!("The runtime's own file remains: {}", file.display()));
         }
         for seat in &self.occupant_of {
+            let seat = page.seat(seat);
             page.line(format!(
                 "It is still the occupant of {seat}: `rig up` resumes and copies it again if the runtime has it, and else asks."
             ));

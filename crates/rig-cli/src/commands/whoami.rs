@@ -1,6 +1,7 @@
 //! `whoami`.
 
 use rig_api::{Relation, SeatIdentity, SeatRef};
+use rig_model::Address;
 
 use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone};
@@ -26,9 +27,8 @@ impl Show for SeatIdentity {
         let mut grant = if self.manages_seats { "; it manages seats" } else { "" }.to_owned();
         grant.extend(self.reaches.iter().map(|rig| format!("; it reaches rig {rig}")));
         page.cells([
-            Cell::toned(&own.session_name, Tone::Strong),
-            format!(": {} in rig {}, on {}{grant}", own.logical_id, own.rig_name, own.runtime)
-                .into(),
+            Cell::toned(Address::new(&own.rig_name, &own.logical_id), Tone::Strong),
+            format!(", on {}{grant}", own.runtime).into(),
         ]);
         let mut table = Table::new(["PEER", "RUNTIME", "LABEL", "EDGES"]);
         for peer in &self.peers {

@@ -1,7 +1,7 @@
 //! How work items are shown.
 
 use rig_api::{ChangedItem, Item, ShownItem};
-use rig_model::queue::{ItemState, Priority};
+use rig_model::queue::{ItemState, Priority, Progress};
 
 use super::cell::Cell;
 use super::table::Table;
@@ -18,6 +18,12 @@ fn state(state: ItemState) -> Cell {
         ItemState::Canceled | ItemState::HandedOff => Tone::Quiet,
     };
     Cell::toned(state, tone)
+}
+
+fn headline(item: &Item, page: &Page) -> String {
+    let closure_target = item.progress.closure_target.as_ref().map(|to| page.seat(to));
+    let progress = Progress { closure_target, ..item.progress.clone() };
+    progress.headline(&item.id, item.priority, &item.summary)
 }
 
 fn suggest_next(item: &Item, page: &mut Page) {
@@ -45,7 +51,7 @@ impl Show for Vec<Item> {
                 Cell::plain(&item.id),
                 state(item.progress.state),
                 Cell::toned(item.priority, tone),
-                Cell::plain(&item.owner),
+                page.seat(&item.owner).into(),
                 ago(item.ts_updated).into(),
                 format!("{}{}", text.trim_end(), blocker.unwrap_or_default()).into(),
             ]);
@@ -58,14 +64,17 @@ impl Show for Vec<Item> {
 impl Show for ChangedItem {
     fn show(&self, page: &mut Page) {
         page.warnings(&self.warnings);
-        page.line(self.item.headline());
-        let told: Vec<_> = self.told.iter().map(|told| told.to.as_str()).collect();
+        page.line(headline(&self.item, page));
+        let told: Vec<_> = self.told.iter().map(|told| page.seat(&told.to)).collect();
         let effect = match told.as_slice() {
             _ if self.duplicate => " This had been done already; nothing changed.".to_owned(),
             [] => String::new(),
             seats => format!(" A message is on its way to {}.", seats.join(" and ")),
         };
-        page.cells([Cell::toned(format!("Owner: {}.{effect}", self.item.owner), Tone::Quiet)]);
+        page.cells([Cell::toned(
+            format!("Owner: {}.{effect}", page.seat(&self.item.owner)),
+            Tone::Quiet,
+        )]);
         suggest_next(&self.item, page);
         if self.item.progress.state == ItemState::Pending {
             page.next(format!("rig queue show {}", self.item.id), "follow it");
@@ -76,8 +85,9 @@ impl Show for ChangedItem {
 impl Show for ShownItem {
     fn show(&self, page: &mut Page) {
         let item = &self.item;
-        page.cells([Cell::toned(item.headline(), Tone::Strong)]);
-        let mut facts = vec![format!("From {} to {}", item.source, item.owner)];
+        page.cells([Cell::toned(headline(item, page), Tone::Strong)]);
+        let mut facts =
+            vec![format!("From {} to {}", page.seat(&item.source), page.seat(&item.owner))];
         for (what, words) in [("after", &item.chain_of_record), ("tagged", &item.tags)] {
             facts.extend((!words.is_empty()).then(|| format!("{what} {}", words.join(", "))));
         }
@@ -92,7 +102,7 @@ impl Show for ShownItem {
             table.row([
                 ago(entry.ts).into(),
                 state(entry.state),
-                Cell::plain(&entry.actor),
+                page.seat(&entry.actor).into(),
                 words.join(": ").into(),
             ]);
         }

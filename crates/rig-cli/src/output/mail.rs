@@ -21,20 +21,18 @@ impl Toned for MessageStatus {
 /// Adds the command that frees a message which is held for a person.
 pub(crate) fn suggest(page: &mut Page, to: &str, reason: Option<Reason>) {
     if let Some(offer) = reason.and_then(Offer::for_held_mail) {
-        page.remedy(&offer.remedy_for_written(to));
+        page.remedy(&offer.remedy_for_written(&page.seat(to)));
     }
 }
 
 /// Adds what the sender of a message should know or do next.
 pub(crate) fn follow_up(sent: &Sent, page: &mut Page) {
+    let to = page.seat(&sent.to);
     if sent.redacted {
-        page.warnings(&[format!(
-            "a secret in the text for {} was replaced by [REDACTED]",
-            sent.to
-        )]);
+        page.warnings(&[format!("a secret in the text for {to} was replaced by [REDACTED]")]);
     }
     if !sent.status.is_settled() {
         suggest(page, &sent.to, sent.reason);
-        page.next(format!("rig inbox {}", sent.to), "follow it; it needs no second sending");
+        page.next(format!("rig inbox {to}"), "follow it; it needs no second sending");
     }
 }

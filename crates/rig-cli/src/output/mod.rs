@@ -9,13 +9,14 @@ mod table;
 mod tone;
 mod wrap;
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::io;
 use std::io::{ErrorKind, Write};
 
 use console::{Term, measure_text_width, style};
-use rig_api::{Failure, Remedy};
-use rig_model::printable;
+use rig_api::{Client, Failure, ListNames, Remedy};
+use rig_model::{Address, printable};
 use serde::Serialize;
 
 use self::wrap::{width_of, wrapped};
@@ -45,16 +46,33 @@ pub(crate) struct Page {
     text: String,
     warnings: Vec<String>,
     next: Vec<(String, String)>,
-}
-
-impl Default for Page {
-    fn default() -> Self {
-        let width = width_of(&Term::stdout());
-        Self { width, text: String::new(), warnings: Vec::new(), next: Vec::new() }
-    }
+    client: Client,
+    /// Asked for when a name first needs it.
+    roster: OnceCell<Vec<Address>>,
 }
 
 impl Page {
+    pub(crate) fn new(client: &Client) -> Self {
+        let (text, warnings, next, roster) = Default::default();
+        let width = width_of(&Term::stdout());
+        Self { width, text, warnings, next, client: client.clone(), roster }
+    }
+
+    /// A session name of a reply, as a person is shown it.
+    pub(crate) fn seat(&self, session_name: &str) -> String {
+        let ask = || {
+            let names = self.client.call(ListNames).unwrap_or_default();
+            names.seats.into_iter().map(|(address, _)| address).collect()
+        };
+        let is_seat = session_name.contains('@');
+        let roster = is_seat.then_some(&self.roster).into_iter();
+        rig_model::spelt(session_name, roster.flat_map(|it| it.get_or_init(ask)))
+    }
+
+    pub(crate) fn seats(&self, session_names: &[String]) -> String {
+        session_names.iter().map(|name| self.seat(name)).collect::<Vec<_>>().join(", ")
+    }
+
     pub(crate) fn line(&mut self, text: impl Display) {
         self.cells([Cell::from(text.to_string())]);
     }

@@ -34,7 +34,7 @@ pub(crate) fn discover(
                     seat: seats
                         .iter()
                         .find(|seat| seat.occupant.as_ref() == Some(&it.token))
-                        .map(|it| it.address.to_string()),
+                        .map(|it| it.address.session_name()),
                     resume_token: it.token,
                     modified_at: it.modified,
                     first_prompt: it.first_prompt.map(|text| text.redacted(redactor)),

@@ -27,6 +27,7 @@ fn unfinished(session: &Session, rig: &RigName) -> Result<Vec<String>, Error> {
         // A start-up step is in the spec, and a notice is about an item that is listed above.
         if message.launch.is_none() && message.kind != MessageKind::Notice {
             let MessageRecord { id, sender, to, preview, .. } = message;
+            let sender = session.store.spelt(&sender)?;
             let preview = preview.split_whitespace().collect::<Vec<_>>().join(" ");
             lines.push(format!(
                 "the undelivered message {id} from {sender} to {}: {preview}",

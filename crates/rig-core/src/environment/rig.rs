@@ -58,7 +58,7 @@ impl Environments {
         env.set("PATH", path);
         env.set("RIG_HOME", home.root().to_string_lossy());
         env.set("RIG_NAME", address.rig.as_str());
-        env.set("RIG_SEAT", address.to_string());
+        env.set("RIG_SEAT", address.session_name());
         Ok(env)
     }
 

@@ -55,7 +55,7 @@ pub(crate) fn inbox(
 
 /// What the operator sends is stored whole, and is meant for its recipient alone.
 fn inbox_for_caller(session: &Session, mut messages: Vec<InboxMessage>) -> Result<Inbox, Error> {
-    let own = session.caller().map(Address::to_string);
+    let own = session.caller().map(Address::session_name);
     for message in messages.iter_mut().filter(|it| Some(&it.to) != own.as_ref()) {
         redact_for_caller(session, [&mut message.preview].into_iter().chain(&mut message.text))?;
     }
@@ -95,8 +95,10 @@ fn each_own_message(
     for seat in seats {
         let Some(message) = session.store.message(&seat.address, id)? else { continue };
         // Otherwise a seat could read a message that a hook blocked, or one for another seat.
-        if session.caller().is_some_and(|caller| message.sender != caller.to_string()) {
-            refusal = MailError::NotOwn { id: id.into(), sender: message.sender }.into();
+        if session.caller().is_some_and(|caller| message.sender != caller.session_name()) {
+            refusal =
+                MailError::NotOwn { id: id.into(), sender: session.store.spelt(&message.sender)? }
+                    .into();
             continue;
         }
         match act(seat, message) {
@@ -145,7 +147,7 @@ fn inbox_message(availability: Availability, message: MessageRecord) -> InboxMes
     InboxMessage {
         message_id: message.id,
         from: message.sender,
-        to: message.to.to_string(),
+        to: message.to.session_name(),
         kind: message.kind,
         startup: message.launch.is_some(),
         status,

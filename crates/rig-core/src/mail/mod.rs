@@ -48,6 +48,7 @@ pub(crate) fn bounce_mail(session: &Session, to: &Address) -> Result<Vec<String>
             RunDir::of(&session.home, &sender).wake_courier();
         }
         let MessageRecord { id, sender, preview, .. } = message;
+        let sender = session.store.spelt(&sender)?;
         warnings.push(format!("message {id} from {sender} was not delivered: {preview}"));
     }
     Ok(warnings)

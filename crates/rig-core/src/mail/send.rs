@@ -35,7 +35,7 @@ pub(crate) fn broadcast(session: &Session, request: Broadcast) -> Result<Broadca
     let (mut recipients, mut skipped) = (Vec::new(), Vec::new());
     for seat in session.store.seats(Some(rig))? {
         let skip =
-            |reason: &str| Skipped { to: seat.address.to_string(), reason: reason.to_owned() };
+            |reason: &str| Skipped { to: seat.address.session_name(), reason: reason.to_owned() };
         if seat.is_dropped || pod.is_some_and(|pod| pod != seat.address.seat.pod()) {
             continue;
         } else if agent_of(&seat.runtime).is_none() {
@@ -92,7 +92,7 @@ fn delivery_status(session: &Session, to: &Address, posted: &Posted) -> Result<S
     let (status, reason) = availability(session, &session.existing_seat(to)?)?.status_of(&message);
     Ok(Sent {
         message_id: message.id,
-        to: to.to_string(),
+        to: to.session_name(),
         status,
         reason,
         detail: reason.map(|it| it.meaning().to_owned()),

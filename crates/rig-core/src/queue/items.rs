@@ -121,7 +121,7 @@ pub(crate) fn send_notices(
             let text = &if *is_to_owner { text.into() } else { redactor.redact_mail(text) };
             let posted =
                 post(session, to, OutgoingMessage { from, text, id, kind: MessageKind::Notice })?;
-            told.push(Notified { to: to.to_string(), message_id: posted.id });
+            told.push(Notified { to: to.session_name(), message_id: posted.id });
         }
     }
     Ok(told)

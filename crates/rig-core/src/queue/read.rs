@@ -87,7 +87,7 @@ pub(super) fn item_for_caller(session: &Session, mut item: ItemRecord) -> Result
     Ok(Item {
         id: item.id,
         source: actor_name(item.source.as_ref()),
-        owner: item.owner.to_string(),
+        owner: item.owner.session_name(),
         progress: item.progress,
         priority: item.priority,
         summary: item.summary,

@@ -115,7 +115,7 @@ fn users(session: &Session, name: &str) -> Result<Vec<String>, Error> {
             .values()
             .any(|it| it.contains(&mention))
         {
-            users.push(seat.address.to_string());
+            users.push(seat.address.session_name());
         }
     }
     Ok(users)

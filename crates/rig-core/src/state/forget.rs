@@ -51,7 +51,7 @@ pub(crate) fn forget(session: &Session, token: &ConversationId) -> Result<Forgot
             store.delete_launch_notes(seat.address())?;
         }
         if is_occupant(&seat.record) {
-            occupant_of.push(seat.address().to_string());
+            occupant_of.push(seat.address().session_name());
         }
         if is_occupant(&seat.record)
             && matches!(seat.status.state, SeatState::Exited | SeatState::Stopped)

@@ -89,7 +89,7 @@ fn seat_status(
     let status = SeatStatus {
         rig_name: rig.name.clone(),
         logical_id: record.address.seat.clone(),
-        canonical_session_name: record.address.to_string(),
+        canonical_session_name: record.address.session_name(),
         runtime,
         cwd: record.launch.as_ref().map_or(&record.cwd, |launch| &launch.cwd).clone(),
         state: live.state,

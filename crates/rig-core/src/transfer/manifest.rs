@@ -109,7 +109,7 @@ impl Manifest {
     fn is_consistent(&self) -> bool {
         let Team { name, seats, edges, .. } = &self.team;
         let addresses: BTreeSet<_> =
-            seats.iter().map(|it| Address::new(name, &it.id).to_string()).collect();
+            seats.iter().map(|it| Address::new(name, &it.id).session_name()).collect();
         let packed: BTreeSet<_> = self.conversations.iter().map(|it| &it.token).collect();
         let mut named = edges
             .iter()

@@ -42,7 +42,7 @@ fn member(rig: &RigName, seat: Seat) -> Member {
         rig_name: rig.clone(),
         pod_id: seat.id.pod().to_owned(),
         member_id: seat.id.member().to_owned(),
-        session_name: Address::new(rig, &seat.id).to_string(),
+        session_name: Address::new(rig, &seat.id).session_name(),
         logical_id: seat.id,
         runtime: seat.runtime,
         label: seat.label,

@@ -53,10 +53,12 @@ impl Tmux {
 
     /// A second try, for a seat whose session was not as the caller thought.
     fn retry_open(&self, new: &NewPane, panes: &[Pane]) -> Result<Pane, TmuxError> {
-        let seat = new.address.to_string();
+        let seat = new.address.session_name();
         let chain = match panes.iter().find(|pane| pane.seat == seat) {
             Some(pane) if pane.launch == new.launch.as_str() => return Ok(pane.clone()),
-            Some(pane) if !pane.is_dead => return Err(TmuxError::SeatIsRunning(seat)),
+            Some(pane) if !pane.is_dead => {
+                return Err(TmuxError::SeatIsRunning(new.address.to_string()));
+            }
             Some(pane) => new.chain(Some(pane.id)),
             None => {
                 // Panes that were split off by hand keep a session, and its name, alive.
@@ -77,7 +79,7 @@ impl Tmux {
         let reply = client::start_and_run(&self.socket, &[settings::script(), chains].concat())?;
         let opened: Vec<_> = reply.text.lines().filter_map(Pane::parse).collect();
         let result = |new: &NewPane| {
-            let seat = new.address.to_string();
+            let seat = new.address.session_name();
             let pane = opened.iter().find(|it| it.launch == new.launch.as_str() && it.seat == seat);
             pane.cloned().ok_or_else(|| TmuxError::Failed(reply.stderr.clone()))
         };
@@ -99,7 +101,7 @@ pub(super) fn session_name(name: &str) -> String {
 
 impl NewPane {
     fn session(&self) -> String {
-        session_name(&self.address.to_string())
+        session_name(&self.address.session_name())
     }
 
     fn chain(&self, dead_pane: Option<PaneId>) -> Chain {
@@ -121,7 +123,7 @@ impl NewPane {
         ];
         chain.extend(self.label(&target));
         let is_ours_and_dead =
-            format!("#{{&&:#{{pane_dead}},#{{m:{} *,#{{@seat}}}}}}", self.address);
+            format!("#{{&&:#{{pane_dead}},#{{m:{} *,#{{@seat}}}}}}", self.address.session_name());
         vec![client::when(pane, is_ours_and_dead, &chain, &[])]
     }
 
@@ -130,7 +132,7 @@ impl NewPane {
             set_pane_option(
                 target.to_owned(),
                 "@seat",
-                format!("{} {}", self.address, self.launch),
+                format!("{} {}", self.address.session_name(), self.launch),
             ),
             print(Some(target.to_owned()), pane::FORMAT),
         ]

@@ -28,7 +28,10 @@ const OPTIONS: &[(&str, &str)] = &[
     // Only runs while someone is attached. A pane's death does not redraw the line by itself.
     ("status-interval", "1"),
     ("status-style", "bg=colour236,fg=colour252"),
-    ("status-left", "#[bold] #{s/ .*//:@seat} #[nobold]#{E:@colour}#{E:@word}#[default] "),
+    (
+        "status-left",
+        "#[bold] #{window_name}@#{s/[^@ ]*-[^@ ]*@| .*//:@seat} #[nobold]#{E:@colour}#{E:@word}#[default] ",
+    ),
     ("status-left-length", "80"),
     ("status-right", "#{?#{E:@has_room},#{E:@prefix} n: next  ,}#{E:@prefix} d: leave "),
     ("status-right-length", "60"),

@@ -18,9 +18,9 @@ fn the_status_line_shows_the_seat_its_state_and_the_way_out() {
     let view = run_in(&terminal, &server.tmux.attach_command(&pane).unwrap());
     terminal.shows(&view, "Ctrl-b d: leave");
     server.tmux.set_state(&pane, "needs_input #[x]").unwrap();
-    terminal.shows(&view, "dev-a@web needs_input [x]");
+    terminal.shows(&view, "dev.a@web needs_input [x]");
     terminal.tmux.send_keys(&view, &["C-d"]).unwrap();
-    terminal.shows(&view, "dev-a@web exited");
+    terminal.shows(&view, "dev.a@web exited");
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn from_inside_a_seat_the_terminal_is_switched() {
     let (server, terminal) = (Server::new(), Server::new());
     let pane = server.open("dev.a@web", &["cat"]);
     let view = run_in(&terminal, &server.tmux.attach_command(&pane).unwrap());
-    terminal.shows(&view, "dev-a@web");
+    terminal.shows(&view, "dev.a@web");
     let home = format!("HOME={}/state", server.folder.path().display());
     server.run_test("attach::from_inside_a_seat_the_terminal_is_switched", &[&home]);
     terminal.shows(&view, "1 dev.a   2 test.run");

@@ -31,7 +31,7 @@ fn racing_first_starts_share_one_server_and_one_pane_for_each_seat() {
         racers.into_iter().flat_map(|racer| racer.join().unwrap()).collect()
     });
     let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
-    assert_eq!(errors, vec![TmuxError::SeatIsRunning("dev-shared@web".into()); 7]);
+    assert_eq!(errors, vec![TmuxError::SeatIsRunning("dev.shared@web".into()); 7]);
     assert_eq!(server.tmux.panes().unwrap().len(), 9);
 }
 

@@ -2,7 +2,7 @@
 
 use ratatui::text::Line;
 use rig_api::{Failure, SeatOverview};
-use rig_model::{SeatId, Tone};
+use rig_model::{SeatId, Tone, spelt};
 
 use super::seat::mark;
 use super::text::{Lines, ago, fit, hang, paragraph, plain, quiet, section, toned};
@@ -27,12 +27,12 @@ pub(super) fn lines(app: &App, view: View, width: usize) -> Lines {
             explain(failure)
         }
         (View::Pane | View::Receipt, ..) => Lines::new(),
-        (View::Work, ..) => work(seat, width),
+        (View::Work, ..) => work(list, seat, width),
         (View::Team, ..) => team(list, seat, width),
     }
 }
 
-fn work(seat: &SeatOverview, width: usize) -> Lines {
+fn work(list: &SeatList, seat: &SeatOverview, width: usize) -> Lines {
     let items = seat.open_items.iter().flat_map(|item| {
         let progress = &item.progress;
         let blocker = progress.blocked_on.as_ref().map(|it| format!("blocked on {it}, "));
@@ -48,7 +48,7 @@ fn work(seat: &SeatOverview, width: usize) -> Lines {
         let about = format!(
             "\n{} from {}, {}{why}",
             message.message_id,
-            message.from,
+            spelt(&message.from, list.seats().map(|it| &it.address)),
             ago(message.sent_at)
         );
         let label = vec![toned(format!("{:<7}", message.status), Tone::Warning)];

@@ -26,8 +26,10 @@ pub(super) fn role(team: &Team, seat: &Seat, occasion: Occasion) -> String {
 fn identity(team: &Team, seat: &Seat) -> String {
     let address = Address::new(&team.name, &seat.id);
     let mut text = format!(
-        "# Your seat\n\nYou are {} ({address}) in the team {}, run by `rig`.",
-        seat.id, team.name
+        "# Your seat\n\nYou are {} ({}) in the team {}, run by `rig`.",
+        seat.id,
+        address.session_name(),
+        team.name
     );
     let mut peers: Vec<_> = team.seats.iter().filter(|peer| peer.id != seat.id).collect();
     if peers.is_empty() {
