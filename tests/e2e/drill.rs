@@ -24,6 +24,8 @@ fn a_used_conversation_is_rehearsed(runtime: Runtime) {
         node["passed"] == true && expected >= 5 && node["receivedMessages"] == expected,
         "{node}"
     );
+    let version = node["runtimeVersion"].as_str().unwrap();
+    assert!(lab.program(runtime.program, &["--version"]).run().ok().stdout.contains(version));
     assert!(!marker.exists(), "the user's own hook or server ran");
     assert_eq!((lab.seat(A).pid(), lab.read(before.transcript())), (before.pid(), transcript));
     assert!(

@@ -34,7 +34,7 @@ fn tools_answer_as_the_commands_do_within_a_bound() {
     b.refused("send", json!({"to": "dev.sh", "text": "ls"}), "seat_is_terminal");
     b.refused("send", json!({"to": "dev.sh", "text": "ls", "raw": true}), "invalid_argument");
     b.refused("transcript", json!({"seat": "dev.a"}), "no_conversation");
-    b.refused("queue_update", json!({"id": "q-1", "state": "done"}), "missing_closure_reason");
+    b.refused("queue_update", json!({"id": "q-1", "state": "failed"}), "missing_closure_reason");
     b.refused("juggle", json!({}), "tool_not_found");
     McpClient::of(&lab, "gone").refused("queue_claim", json!({"id": "q-1"}), "seat_not_found");
 }

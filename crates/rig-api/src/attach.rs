@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum Attach {
     Seat(Address),
     Typed {
-        /// A seat or a rig. Without one, the rig of `rig`, or else of `./rig.yaml`.
+        /// A seat or a rig. Without one, the rig of `rig`, or else of the project.
         target: Option<String>,
         /// The rig that a bare seat id belongs to.
         rig: Option<String>,

@@ -10,7 +10,7 @@ use crate::names::SeatRef;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Down {
-    /// A rig's name or spec. Without one, the rig of `./rig.yaml`, or that of the seats.
+    /// A rig's name or spec. Without one, the project's rig, or that of the seats.
     pub rig: Option<String>,
     pub scope: DownScope,
     /// How long to let open turns finish.
@@ -30,7 +30,7 @@ pub enum DownScope {
 /// Asks which work and mail would be lost if a rig were deleted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ListUnfinished {
-    /// Without one, the rig of `./rig.yaml`.
+    /// Without one, the project's rig.
     pub rig: Option<String>,
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Drill {
-    /// Without one, the rig of `./rig.yaml`.
+    /// Without one, the project's rig.
     pub rig: Option<String>,
     /// How long each runtime may take, if not the usual time.
     pub timeout: Option<Duration>,
@@ -29,6 +29,8 @@ pub struct DrillReport {
 pub struct DrilledSeat {
     pub logical_id: SeatId,
     pub runtime: String,
+    /// The installed version that was rehearsed. Null if none was, or it did not say.
+    pub runtime_version: Option<String>,
     pub resume_token: Option<ConversationId>,
     pub passed: bool,
     /// The prompts and replies that the transcript holds since its last compaction.

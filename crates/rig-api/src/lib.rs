@@ -45,7 +45,7 @@ pub use mail::{
     Broadcast, BroadcastReport, Inbox, InboxMessage, InboxTask, OpenInbox, Outgoing, SendMessage,
     Sent, Skipped,
 };
-pub use names::{FindRig, FindSeat, ListNames, Names, SeatRef};
+pub use names::{FindRig, FindSeat, FindSpec, ListNames, Names, SeatRef};
 pub use queue::{
     ChangeItem, ChangedItem, CreateItem, Item, ItemChange, ListItems, Notified, ShowItem, ShownItem,
 };

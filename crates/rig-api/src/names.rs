@@ -9,7 +9,7 @@ pub enum SeatRef {
     Own,
     Exact(Address),
     Typed {
-        /// `pod-member@rig`, `pod.member@rig` or `pod.member`.
+        /// `member` or `pod.member`, either with `@rig`, or a session name.
         seat: String,
         /// The rig that a bare `pod.member` belongs to.
         rig: Option<String>,
@@ -32,11 +32,15 @@ pub struct FindSeat {
     pub seat: SeatRef,
 }
 
-/// Finds the rig that is named; else the caller's own, that of `./rig.yaml`, or the only one.
+/// Finds the rig that is named; else the caller's own, the project's, or the only one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FindRig {
     pub rig: Option<String>,
 }
+
+/// Finds the spec in the caller's folder, or else that of its project. It changes nothing.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FindSpec;
 
 /// Lists the names within the caller's reach, for completion. It never creates or migrates anything.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -47,5 +51,7 @@ pub struct Names {
     pub rigs: Vec<RigName>,
     /// Each with its runtime.
     pub seats: Vec<(Address, String)>,
+    /// Those that their `pod.member` names from where the caller is.
+    pub near_seats: Vec<Address>,
     pub secrets: Vec<String>,
 }

@@ -23,7 +23,8 @@ pub struct CreateItem {
     pub tags: Vec<String>,
 }
 
-/// Each field that is given narrows the list. A seat that names no rig or seat gets its own rig's.
+/// Each field that is given narrows the list. With no rig or seat named, the list is that of the
+/// caller's own rig or project.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ListItems {
     pub rig: Option<String>,

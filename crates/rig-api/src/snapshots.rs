@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TakeSnapshot {
-    /// Without one, the rig of `./rig.yaml`.
+    /// Without one, the project's rig.
     pub rig: Option<String>,
 }
 
 /// Lists them, newest first.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ListSnapshots {
-    /// Without one, the rig of `./rig.yaml`.
+    /// Without one, the project's rig.
     pub rig: Option<String>,
 }
 

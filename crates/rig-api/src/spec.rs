@@ -15,7 +15,7 @@ pub struct ValidateSpec {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Inspect {
-    /// A spec, or the name of a rig for its stored spec. Without either, `./rig.yaml`.
+    /// A spec, or the name of a rig for its stored spec. Without either, the project's.
     pub spec_or_name: Option<String>,
 }
 

@@ -17,7 +17,7 @@ use crate::names::SeatRef;
 /// Launches a rig, restores it, or heals only its dead seats.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Up {
-    /// A spec, or the name of a rig whose spec is read again. Without either, `./rig.yaml`.
+    /// A spec, or the name of a rig whose spec is read again. Without either, the project's.
     pub spec_or_name: Option<String>,
     /// In place of the spec's.
     pub name: Option<RigName>,
@@ -131,6 +131,8 @@ pub struct SeatReport {
     pub reason: Option<OutcomeReason>,
     pub detail: String,
     pub action: rig_model::receipt::Action,
+    /// Whether the seat was left running, so that its status and detail are an earlier command's.
+    pub carried_over: bool,
     pub resume_token: Option<ConversationId>,
     pub receipt_path: PathBuf,
     /// A folder.

@@ -76,14 +76,19 @@ fn specs(typed: &OsStr) -> Vec<CompletionCandidate> {
     paths
 }
 
-/// Each seat once, in the shortest spelling that names it alone and goes on from what is typed.
+/// Each seat once, in a spelling that names it alone and goes on from what is typed.
 fn seats(typed: &OsStr) -> Vec<CompletionCandidate> {
-    let seats = names().seats;
+    let Names { seats, near_seats, .. } = names();
     let spell = |address: &Address| {
-        let is_unique = seats.iter().filter(|(other, _)| other.seat == address.seat).count() == 1;
-        let bare = is_unique.then(|| address.seat.to_string());
+        let is_near = near_seats.contains(address);
+        let bare = is_near.then(|| address.seat.to_string());
+        let member = address.seat.member();
+        let namesakes = seats.iter().filter(|(it, _)| {
+            it.seat.member() == member && (it.rig == address.rig || near_seats.contains(it))
+        });
+        let short = (is_near && namesakes.count() == 1).then(|| member.to_owned());
         let full = [address.to_string(), address.session_name()];
-        starting_with(typed, bare.into_iter().chain(full)).into_iter().next()
+        starting_with(typed, bare.into_iter().chain(full).chain(short)).into_iter().next()
     };
     let candidates = seats.iter().filter_map(|(address, runtime)| {
         let about = format!("{runtime} in {}", address.rig);

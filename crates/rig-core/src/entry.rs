@@ -104,6 +104,7 @@ impl Service for Core {
             Discover(request) => discover::discover(&open(Write)?, request)?,
             FindSeat(request) => open(Write)?.seat(&request.seat)?.address,
             FindRig(request) => open(Write)?.find_rig_or_own(request.rig.as_deref())?,
+            FindSpec(_) => names::find_spec(self.home.as_ref().ok()),
             ListNames(_) => names::list_names(home()?, caller)?,
             ShowRights(_) => access::rights(&open(Write)?)?,
             RequireHomeAccess(_) => (),

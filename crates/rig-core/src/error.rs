@@ -11,8 +11,15 @@ use rig_store::RigRecord;
 pub enum Error {
     #[error("there is no rig or spec named {typed:?}")]
     RigNotFound { typed: String, nearest: Option<String> },
-    #[error("no rig was started from ./rig.yaml")]
-    NoRigHere { known: Vec<String> },
+    #[error("{}", match spec {
+        Some(spec) => format!("no rig was started from {}", spec.display()),
+        None => "this folder is in no project that has a rig.yaml".to_owned(),
+    })]
+    NoRigHere { spec: Option<PathBuf>, known: Vec<String> },
+    #[error("there is no seat {typed:?} yet: no rig was started from {}", spec.display())]
+    SeatNotStarted { typed: String, spec: PathBuf },
+    #[error("the processes of {0} cannot be seen from here, so nothing was done")]
+    OutOfSight(Address),
     #[error("there is no seat {typed:?}")]
     SeatNotFound { typed: String, nearest: Option<String> },
     #[error("RIG_SEAT names {0}, which is no longer a seat of this home")]
@@ -110,7 +117,10 @@ impl Explain for Error {
     fn code(&self) -> &'static str {
         match self {
             Self::RigNotFound { .. } | Self::NoRigHere { .. } => "rig_not_found",
-            Self::SeatNotFound { .. } | Self::SeatGone(_) => "seat_not_found",
+            Self::SeatNotFound { .. } | Self::SeatNotStarted { .. } | Self::SeatGone(_) => {
+                "seat_not_found"
+            }
+            Self::OutOfSight(_) => "seat_state_unknown",
             Self::OutOfReach { .. } => "not_permitted",
             Self::Ambiguous { .. } => "ambiguous_name",
             Self::NameTaken { .. } => "rig_name_taken",
@@ -152,17 +162,26 @@ impl Explain for Error {
             Self::OutOfReach { .. } => {
                 "Ask the person who runs the team, who can do this from outside its seats, or give this seat `reaches: [RIG]` in its spec and run `rig up` there.".into()
             }
-            Self::NoRigHere { known } if known.is_empty() => {
+            Self::OutOfSight(_) => {
+                "Run the command outside the sandbox, or use rig's MCP tools.".into()
+            }
+            Self::NoRigHere { spec: Some(_), known } if !known.is_empty() => {
+                format!("Start it with `rig up`, or name one of: {}.", known.join(", "))
+            }
+            Self::NoRigHere { spec: Some(_), .. } | Self::SeatNotStarted { .. } => {
+                "Start it with `rig up`.".into()
+            }
+            Self::NoRigHere { known, .. } if known.is_empty() => {
                 "Start one with `rig init && rig up`.".into()
             }
-            Self::NoRigHere { known: names } | Self::Ambiguous { matches: names, .. } => {
+            Self::NoRigHere { known: names, .. } | Self::Ambiguous { matches: names, .. } => {
                 format!("Name one of: {}.", names.join(", "))
             }
             Self::NameTaken { name, path } if !path.exists() => format!(
                 "That file is gone. If it has moved here, take the rig along with `rig up --name {name}`. If this is another project, run `rig up --name {name}-2`."
             ),
             Self::NameTaken { name, .. } => format!(
-                "Run this one beside it with `rig up --name {name}-2`, or give up the other with `rig down {name} --delete`."
+                "Run this one beside it with `rig up --name {name}-2`, or, if you mean the other, run `rig up {name}`."
             ),
             Self::RigBusy(_) | Self::Busy(_) => "Let it finish, then run this command again.".into(),
             Self::RigRunning(rig) => format!("Stop it first with `rig down {rig}`."),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rig_home::Home;
 use rig_host::process::{current, descends_from, presence};
 use rig_host::{Pane, Tmux, TmuxError};
-use rig_model::{Presence, ProcessId};
+use rig_model::{Address, Presence, ProcessId};
 use rig_seat::{LiveStatus, RunDir};
 use rig_store::SeatRecord;
 
@@ -56,10 +56,26 @@ impl SeatProcesses {
         self.tmux_failure.as_ref()
     }
 
+    fn is_out_of_sight(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.launcher.is_out_of_sight())
+    }
+
+    /// For a command that would act on what was found, or on finding nothing.
+    pub(crate) fn require_sight(&self, seat: &Address) -> Result<(), Error> {
+        match &self.tmux_failure {
+            _ if self.is_out_of_sight() => Err(Error::OutOfSight(seat.clone())),
+            Some(failure) => Err(failure.clone().into()),
+            None => Ok(()),
+        }
+    }
+
     /// A seat is alive, or dead, only when its launcher and tmux agree.
     pub(crate) fn liveness(&self) -> Liveness {
         let unknown = |why: &str| Liveness::Unknown(why.to_owned());
         match (&self.tmux_failure, &self.launcher, self.live_pane()) {
+            _ if self.is_out_of_sight() => {
+                unknown("its processes cannot be seen from here, as in a sandbox")
+            }
             (Some(failure), ..) => Liveness::Unknown(failure.to_string()),
             (_, Some(Presence::Unknown(why)), _) => unknown(why),
             (_, Some(Presence::Running), Some(_)) if self.child_is_gone => {
@@ -153,7 +169,7 @@ pub(crate) fn look_up_one_settled(
     seat: &SeatRecord,
 ) -> Result<SeatProcesses, Error> {
     let seen = look_up_settled(session, std::slice::from_ref(seat))?.pop().unwrap_or_default();
-    seen.tmux_failure().map_or(Ok(()), |failure| Err(failure.clone()))?;
+    seen.require_sight(&seat.address)?;
     Ok(seen)
 }
 

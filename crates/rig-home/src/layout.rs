@@ -255,7 +255,7 @@ impl Home {
 
     /// Held by the seat's launcher for as long as it lives.
     pub fn seat_lock(&self, address: &Address) -> PathBuf {
-        self.lock(&format!("seat.{address}"))
+        self.lock(&format!("seat.{}", address.session_name()))
     }
 
     /// Held by the launcher whose runtime has this conversation open.

@@ -1,6 +1,7 @@
 //! Ids, outcomes, evidence and the rules that judge them. Does no I/O.
 
 mod agent_text;
+mod cause;
 mod checks;
 mod event;
 mod evidence;
@@ -30,6 +31,7 @@ mod variables;
 mod words;
 
 pub use agent_text::AgentText;
+pub use cause::cause_of_exit;
 pub use checks::{Check, CheckName, CheckResult, Checks, Proof};
 pub use event::Event;
 pub use evidence::{

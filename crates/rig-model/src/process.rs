@@ -14,6 +14,17 @@ pub struct ProcessId {
     pub started: u64,
 }
 
+impl ProcessId {
+    /// Makes its presence unknown, so that it is neither signalled nor taken for gone.
+    pub fn lose_sight(&mut self) {
+        self.boot.clear();
+    }
+
+    pub fn is_out_of_sight(&self) -> bool {
+        self.boot.is_empty()
+    }
+}
+
 /// Whether a process is running. A failed query is `Unknown`, never `Gone`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Presence {

@@ -64,10 +64,14 @@ impl Explain for QueueError {
     fn hint(&self) -> String {
         match self {
             Self::NotFound(_) => "`rig queue list --all` lists the items.".into(),
-            Self::IdTaken(id) => format!("Choose another id. `rig queue show {id}` shows that one."),
-            Self::BadId(_) => "Use up to 64 ASCII letters, digits, `-`, `_` and `.`, starting with a \
+            Self::IdTaken(id) => {
+                format!("Choose another id. `rig queue show {id}` shows that one.")
+            }
+            Self::BadId(_) => {
+                "Use up to 64 ASCII letters, digits, `-`, `_` and `.`, starting with a \
                 letter or a digit. Ids such as q-12 are given by rig."
-                .into(),
+                    .into()
+            }
             Self::Empty(what) => format!("Give the {what} some text."),
             Self::TooLarge(error) => error.hint(),
             Self::Full(owner) => {
@@ -84,9 +88,6 @@ impl Explain for QueueError {
             Self::Claimed(id) | Self::WrongState { id, .. } => {
                 format!("`rig queue show {id}` shows who moved it, and when.")
             }
-            Self::NoReason { state: ItemState::Done, .. } => "Give the closure reason: no-follow-on \
-                if nothing is left to do; else handed_off_to, blocked_on, escalation, denied or canceled."
-                .into(),
             Self::NoReason { .. } => "Say why in a note.".into(),
             Self::WrongReason { .. } => "Leave it out, or set the state to done.".into(),
             Self::NoTarget(_) => "Name who or what has the work now as the closure target.".into(),

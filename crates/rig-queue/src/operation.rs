@@ -138,7 +138,7 @@ impl ItemOperation {
     }
 }
 
-/// Finished work must say what follows it, and work that is given up must say why.
+/// Nothing follows finished work unless it says so, and work that is given up must say why.
 fn closure_reason(
     id: String,
     state: ItemState,
@@ -146,14 +146,14 @@ fn closure_reason(
     has_note: bool,
 ) -> Result<Option<ClosureReason>, QueueError> {
     let implied = match state {
-        ItemState::Done if given.is_some() => return Ok(given),
+        ItemState::Done => return Ok(given.or(Some(ClosureReason::NoFollowOn))),
         ItemState::Denied => Some(ClosureReason::Denied),
         ItemState::Canceled => Some(ClosureReason::Canceled),
         _ => None,
     };
     match given {
         Some(reason) if given != implied => Err(QueueError::WrongReason { reason, state }),
-        None if state == ItemState::Done || !has_note => Err(QueueError::NoReason { id, state }),
+        None if !has_note => Err(QueueError::NoReason { id, state }),
         _ => Ok(implied),
     }
 }
@@ -248,10 +248,10 @@ mod tests {
     }
 
     #[test]
-    fn nothing_closes_without_a_reason() {
+    fn only_finished_work_closes_without_a_reason() {
         let check =
             |state, reason, has_note| outcome(Pending, &close(state, reason), None, has_note);
-        assert_eq!(check(Done, None, true), "missing_closure_reason");
+        assert_eq!(check(Done, None, false), "done");
         assert_eq!(check(Done, Some(ClosureReason::Escalation), true), "missing_closure_target");
         assert_eq!(check(Failed, Some(ClosureReason::NoFollowOn), true), "invalid_closure_reason");
         for state in [Failed, Denied, Canceled] {

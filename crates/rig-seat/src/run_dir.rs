@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rig_home::{At, DiskError, Home, Lock, create_private_dir, remove_tree, write_atomic};
 use rig_host::{Signal, process};
-use rig_model::{Address, File};
+use rig_model::{Address, File, Presence, ProcessId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -27,6 +27,14 @@ pub struct RunDir {
     path: PathBuf,
     /// `None` inside the seat, which has no need to ask whose launcher it has.
     seat_lock: Option<PathBuf>,
+}
+
+/// Whether a process seems gone while its lock is still held. A sandbox with pids of its own shows
+/// no process outside it, but a lock holds across that.
+fn is_hidden_holder(holder: &ProcessId, lock: &Path) -> bool {
+    process::presence(holder) == Presence::Gone
+        && Lock::is_held(lock)
+        && holder.boot == process::current().boot
 }
 
 impl RunDir {
@@ -81,18 +89,18 @@ impl RunDir {
 
     pub fn status(&self) -> Option<LiveStatus> {
         let mut status = self.read(STATUS)?;
-        if self.is_of_another_home(&status) {
-            status.treat_processes_as_gone();
+        let Some(lock) = &self.seat_lock else { return Some(status) };
+        if !Lock::is_held(lock) {
+            // A copy of a home has the original's status files, and must not take its processes for
+            // its own. A launcher belongs to the home whose seat lock it holds, by whatever path.
+            if process::locks_file_of_same_name(&status.launcher, lock) {
+                status.treat_processes_as_gone();
+            }
+        } else if status.launch_end.is_none() && is_hidden_holder(&status.launcher, lock) {
+            let LiveStatus { launcher, child, runtime, .. } = &mut status;
+            child.iter_mut().chain(runtime).chain([launcher]).for_each(ProcessId::lose_sight);
         }
         Some(status)
-    }
-
-    /// A copy of a home has the original's status files, and must not take its processes for its
-    /// own. A launcher belongs to the home whose seat lock it holds, by whatever path.
-    fn is_of_another_home(&self, status: &LiveStatus) -> bool {
-        let Some(lock) = &self.seat_lock else { return false };
-        // `ps` does this for every seat, so the cheap test comes first.
-        !Lock::is_held(lock) && process::locks_file_of_same_name(&status.launcher, lock)
     }
 
     /// Only for the seat's launcher, or for a command once the launcher has gone.

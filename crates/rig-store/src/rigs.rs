@@ -1,5 +1,6 @@
 //! Rigs and their stored specs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rig_home::Sealed;
@@ -30,13 +31,16 @@ impl RigRecord {
     }
 }
 
-/// The flags of `up` that are remembered for a rig.
+/// The flags of `up` and `import` that are remembered for a rig.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct RigOptions {
     pub is_trusted: bool,
     pub is_named_by_flag: bool,
     pub cwd: Option<PathBuf>,
+    /// From `import --map`: each old folder with its new one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub moved_folders: BTreeMap<PathBuf, PathBuf>,
 }
 
 pub(crate) const SELECT: &str = "SELECT name, spec_path, edges, options, should_run FROM rigs";

@@ -4,6 +4,9 @@ mod agents;
 mod copies;
 mod names;
 mod processes;
+mod projects;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod tmux;
 
 use std::fs;

@@ -29,11 +29,11 @@ fn an_items_life() {
         ],
     );
     session.run(&[
-        "rig queue create --to dev.sh --body 'Paint it' --id paint",
-        "rig queue create --to dev.sh --body 'Paint it' --id paint",
+        "rig queue create --to dev.sh --body 'Paint it\nin green' --id paint",
+        "rig queue create --to dev.sh --body 'Paint it\nin green' --id paint",
         "rig queue update q-2 --note 'Any news?'",
         "rig queue list --full",
-        "rig queue update q-2 --state done --closure-reason no-follow-on",
+        "rig queue done q-2",
         "rig queue list --all",
         "rig queue list --state done --destination dev.a --source dev.a",
         "rig queue list --all --limit 1",
@@ -61,7 +61,6 @@ fn refusals() {
         "rig queue list --mine",
         "rig queue unclaim gate",
         "rig queue update gate",
-        "rig queue update gate --state done",
         "rig queue update gate --state done --closure-reason escalation",
         "rig queue update gate --state failed",
         "rig queue update gate --state blocked",

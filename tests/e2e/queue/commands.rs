@@ -30,7 +30,7 @@ fn an_item_passes_from_seat_to_seat_and_its_source_hears_when_work_stops() {
 
     queue_in(&lab, "b", &["create", "--to", "dev.b", "--body", "Paint it"]).ok();
     queue_in(&lab, "b", &["block", "q-3", "--on", "q-1"]).ok();
-    queue_in(&lab, "c", &["update", "q-2", "--state", "done"]).refused("missing_closure_reason");
+    queue_in(&lab, "c", &["update", "q-2", "--state", "failed"]).refused("missing_closure_reason");
     queue_in(&lab, "c", &[&["update", "q-2", "--note", "It shuts"], &DONE[..]].concat()).ok();
 
     assert_eq!(

@@ -1,6 +1,7 @@
 //! What comes back after a stop or a crash, judged by what the model is sent on the next prompt.
 
 mod boundaries;
+mod causes;
 mod damage;
 mod dialogs;
 mod edits;

@@ -22,7 +22,8 @@ fn tab_knows_the_rigs_and_seats() {
     lab.rig(&["up", "shop.yaml"]).ok();
 
     assert_eq!(offered(&lab, "rig down "), ["shop", "team"]);
-    assert_eq!(offered(&lab, "rig capture "), ["dev.impl@shop", "dev.impl@team", "dev.qa"]);
+    assert_eq!(offered(&lab, "rig capture "), ["dev.impl@shop", "dev.impl", "dev.qa"]);
+    assert_eq!(offered(&lab, "rig capture i"), ["impl"]);
     assert_eq!(offered(&lab, "rig receipt show dev-q"), ["dev-qa@team"]);
     assert_eq!(offered(&lab, "rig up sh"), ["shop", "shop.yaml"]);
     assert_eq!(offered(&lab, "rig attach t"), ["team"]);

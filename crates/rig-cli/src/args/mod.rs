@@ -13,7 +13,7 @@ use rig_home::At;
 /// A seat as it is named on the command line.
 #[derive(Debug, clap::Args)]
 pub(crate) struct SeatArg {
-    /// The seat: pod-member@rig, pod.member@rig, or pod.member
+    /// The seat: member, pod.member, or pod.member@rig
     #[arg(value_name = "SEAT")]
     pub seat: String,
     /// The rig that a bare pod.member belongs to

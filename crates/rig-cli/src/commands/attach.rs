@@ -14,13 +14,13 @@ use crate::output;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  rig attach                     The team of ./rig.yaml
+  rig attach                     This project's team
   rig attach dev.impl            One seat
   rig attach dev.impl --shell    A shell in a dead seat's pane, to mend it by hand
 
 Inside a tmux of your own that also uses Ctrl-b, press it twice: Ctrl-b Ctrl-b d.")]
 pub(crate) struct Attach {
-    /// A seat or a rig [default: the rig of ./rig.yaml]
+    /// A seat or a rig [default: this project's rig]
     #[arg(value_name = "SEAT|NAME")]
     target: Option<String>,
     /// The rig that a bare pod.member belongs to

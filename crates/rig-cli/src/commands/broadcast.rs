@@ -16,7 +16,7 @@ Examples:
 pub(crate) struct Broadcast {
     #[command(flatten)]
     message: Message,
-    /// The rig [default: the sending seat's, that of ./rig.yaml, or the only one]
+    /// The rig [default: the sending seat's, this project's, or the only one]
     #[arg(long, value_name = "NAME")]
     rig: Option<String>,
     /// Only the seats of this pod

@@ -1,5 +1,7 @@
 //! `doctor`.
 
+use std::path::Path;
+
 use rig_api::{Diagnosis, DoctorResult};
 use rig_model::counted;
 
@@ -7,7 +9,7 @@ use crate::args::current_folder;
 use crate::context::{CommandResult, Context};
 use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 
-/// Check tmux, the agents, their logins, ./rig.yaml and rig's own state. It changes nothing
+/// Check tmux, the agents, their logins, this project's spec and rig's own state. It changes nothing
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -17,7 +19,10 @@ pub(crate) struct Doctor {}
 
 impl Doctor {
     pub(crate) fn run(self, context: &Context) -> CommandResult {
-        context.reply(&context.call(rig_api::Doctor { folder: current_folder()? })?)
+        let here = current_folder()?;
+        let spec = context.call(rig_api::FindSpec)?.map(|spec| here.join(spec));
+        let folder = spec.as_deref().and_then(Path::parent).unwrap_or(&here).to_owned();
+        context.reply(&context.call(rig_api::Doctor { folder })?)
     }
 }
 

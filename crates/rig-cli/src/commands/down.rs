@@ -15,11 +15,11 @@ use crate::output::{Cell, Page, Show, Tone};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  rig down                    Stop the team of ./rig.yaml
+  rig down                    Stop this project's team
   rig down shop --wait 120    Let open turns finish first
   rig down --seat dev.qa      Park one seat until the next `rig up`")]
 pub(crate) struct Down {
-    /// The rig [default: that of ./rig.yaml]
+    /// The rig [default: this project's]
     #[arg(value_name = "NAME")]
     rig: Option<String>,
     /// Wait this long for open turns to finish
@@ -42,7 +42,7 @@ impl Down {
         if self.delete && !self.yes && is_interactive {
             let unfinished = context.call(ListUnfinished { rig: self.rig.clone() })?;
             confirm_loss(&unfinished.rig, &unfinished.lines)?;
-            // The answer is about this rig, whatever `./rig.yaml` has come to mean meanwhile.
+            // The answer is about this rig, whatever this folder has come to mean meanwhile.
             self.rig = Some(unfinished.rig.to_string());
         }
         let scope = if self.delete {

@@ -19,7 +19,7 @@ Examples:
   rig drill         After upgrading a runtime, see that it still loads every message
   rig drill shop")]
 pub(crate) struct Drill {
-    /// The rig [default: that of ./rig.yaml]
+    /// The rig [default: this project's]
     #[arg(value_name = "NAME")]
     rig: Option<String>,
     /// How long each runtime may take [default: 120]
@@ -45,11 +45,12 @@ impl Show for DrillReport {
         if self.nodes.is_empty() {
             return page.line(format!("{} has no agent seats to rehearse.", self.rig_name));
         }
-        let mut table = Table::new(["SEAT", "RUNTIME", "DRILL", "MESSAGES", "DETAIL"]);
+        let mut table = Table::new(["SEAT", "RUNTIME", "VERSION", "DRILL", "MESSAGES", "DETAIL"]);
         for node in &self.nodes {
             table.row([
                 Cell::plain(&node.logical_id),
                 Cell::plain(&node.runtime),
+                Cell::maybe(node.runtime_version.as_ref().map(Cell::plain)),
                 if node.passed {
                     Cell::toned("passed", Tone::Good)
                 } else {

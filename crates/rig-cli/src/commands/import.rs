@@ -19,7 +19,7 @@ Examples:
 pub(crate) struct Import {
     /// The archive to read
     file: PathBuf,
-    /// What was in folder OLD is now in NEW
+    /// What was in folder OLD is now in NEW; remembered
     #[arg(long, value_name = "OLD=NEW", value_parser = mapping)]
     map: Vec<Mapping>,
     /// Give the rig this name instead of its own

@@ -16,7 +16,7 @@ const PREVIEW_CHARACTERS: usize = 48;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  rig inbox                       Every seat's mail; inside a seat, its own
+  rig inbox                       This project's mail; inside a seat, its own
   rig inbox dev.qa --cancel m-7   Take a held message back
   rig inbox dev.qa --show m-7     Read the whole of one that has not arrived
   rig inbox dev.qa --resend m-7   Send a failed one again")]
@@ -24,7 +24,7 @@ pub(crate) struct Inbox {
     /// The recipient
     #[arg(value_name = "SEAT")]
     seat: Option<String>,
-    /// Only this rig
+    /// Only this rig [default: this project's]
     #[arg(long, value_name = "NAME")]
     rig: Option<String>,
     /// Take back the held message with this id

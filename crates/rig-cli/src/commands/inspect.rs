@@ -14,7 +14,7 @@ use crate::output::{Cell, Page, Show, Table, Tone};
     after_help = "Examples:\n  rig inspect\n  rig inspect rig.yaml --conflicts    Exit 1 if two sources give a seat one name"
 )]
 pub(crate) struct Inspect {
-    /// A spec, or the name of a rig for its stored spec [default: ./rig.yaml]
+    /// A spec, or the name of a rig for its stored spec [default: this project's]
     #[arg(value_name = "SPEC|NAME")]
     target: Option<String>,
     /// List only the names that two sources give one seat

@@ -47,8 +47,7 @@ fn show(rigs: &[RigOverview], page: &mut Page) {
     page.warnings(&Vec::from_iter(warnings));
     for RigOverview { status: rig, seats, .. } in rigs {
         page.gap();
-        let counts =
-            format!(": {}, {} of {} seats running", rig.status, rig.running_count, rig.node_count);
+        let counts = format!(": {}", counts(rig, seats));
         let result = rig
             .rig_result
             .into_iter()
@@ -77,6 +76,16 @@ fn show(rigs: &[RigOverview], page: &mut Page) {
             }
         }
         page.table(table);
+    }
+}
+
+fn counts(rig: &RigStatus, seats: &[SeatOverview]) -> String {
+    let running =
+        format!("{}, {} of {} seats running", rig.status, rig.running_count, rig.node_count);
+    match seats.iter().filter(|seat| seat.status.state == SeatState::Unknown).count() {
+        0 => running,
+        unknown if unknown == seats.len() => "the state of its seats is unknown".to_owned(),
+        unknown => format!("{running}, {unknown} unknown"),
     }
 }
 

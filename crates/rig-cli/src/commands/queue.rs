@@ -34,10 +34,13 @@ pub(crate) enum Command {
     /// Make a claimed item pending again
     #[command(after_help = "Examples:\n  rig queue unclaim q-1 --note \"q-2 comes first\"")]
     Unclaim(ItemArgs),
+    /// Close an item whose work is finished
+    #[command(after_help = "Examples:\n  rig queue done q-1 --note \"All pass\"")]
+    Done(ItemArgs),
     /// Close or reopen an item, or add a note to it
     #[command(after_help = "\
 Examples:
-  rig queue update q-1 --state done --closure-reason no-follow-on --note \"All pass\"
+  rig queue update q-1 --state done --closure-reason escalation --closure-target dev.lead
   rig queue update q-1 --state canceled --note \"The page is gone\"")]
     Update {
         #[command(flatten)]
@@ -45,7 +48,7 @@ Examples:
         /// pending, in-progress, blocked, done, failed, denied or canceled. The last three need a note
         #[arg(long)]
         state: Option<ItemState>,
-        /// For done: no-follow-on, denied or canceled; or, with a target, handed_off_to, blocked_on or escalation
+        /// For done: no-follow-on (the default), denied or canceled; or, with a target, handed_off_to, blocked_on or escalation
         #[arg(long, value_name = "REASON")]
         closure_reason: Option<ClosureReason>,
         /// Who or what has the work now
@@ -152,7 +155,7 @@ pub(crate) struct List {
     /// Only those with this tag
     #[arg(long)]
     tag: Option<String>,
-    /// Only this rig's [default: in a seat, its own]
+    /// Only this rig's [default: in a seat, its own; else this project's]
     #[arg(long, value_name = "NAME")]
     rig: Option<String>,
     /// With their bodies
@@ -171,6 +174,10 @@ impl Command {
             Self::Show { id } => return context.reply(&context.call(ShowItem { id })?),
             Self::Claim(item) => (item, ItemChange::Claim),
             Self::Unclaim(item) => (item, ItemChange::Unclaim),
+            Self::Done(item) => {
+                let done = Update { state: Some(ItemState::Done), ..Update::default() };
+                (item, ItemChange::Update(done))
+            }
             Self::Update { item, state, closure_reason, closure_target, blocked_on } => (
                 item,
                 ItemChange::Update(Update { state, closure_reason, closure_target, blocked_on }),

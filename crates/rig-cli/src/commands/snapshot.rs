@@ -12,7 +12,7 @@ use crate::output::{Cell, Page, Show, Table, Tone, ago};
     after_help = "Examples:\n  rig snapshot shop\n  rig snapshot list shop"
 )]
 pub(crate) struct Snapshot {
-    /// The rig [default: that of ./rig.yaml]
+    /// The rig [default: this project's]
     #[arg(value_name = "NAME")]
     rig: Option<String>,
     #[command(subcommand)]
@@ -24,7 +24,7 @@ enum Command {
     /// List a rig's snapshots, newest first
     #[command(after_help = "Examples:\n  rig snapshot list shop")]
     List {
-        /// The rig [default: that of ./rig.yaml]
+        /// The rig [default: this project's]
         #[arg(value_name = "NAME")]
         rig: Option<String>,
     },
@@ -53,6 +53,10 @@ impl Show for SnapshotReport {
 
 impl Show for Vec<SnapshotSummary> {
     fn show(&self, page: &mut Page) {
+        if self.is_empty() {
+            page.line("No snapshots.");
+            return page.next("rig snapshot NAME", "take one; `rig down` does too");
+        }
         let mut table = Table::new(["SNAPSHOT", "KIND", "TAKEN", "HOLDS"]);
         for snapshot in self {
             let (seats, messages) = (

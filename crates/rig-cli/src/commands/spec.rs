@@ -17,15 +17,18 @@ pub(crate) enum Command {
         after_help = "Examples:\n  rig spec validate\n  rig spec validate agents/qa/agent.yaml"
     )]
     Validate {
-        /// The spec, or its folder
-        #[arg(default_value = "rig.yaml")]
-        file: PathBuf,
+        /// The spec, or its folder [default: this project's]
+        file: Option<PathBuf>,
     },
 }
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> CommandResult {
         let Self::Validate { file } = self;
+        let file = match file {
+            Some(file) => file,
+            None => context.call(rig_api::FindSpec)?.unwrap_or_else(|| "rig.yaml".into()),
+        };
         context.reply(&context.call(rig_api::ValidateSpec { file })?)
     }
 }

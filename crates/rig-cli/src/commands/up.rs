@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rig_api::{Failure, Folder, Intent, Plan, PlanUp, UpReport, check_variable_name};
-use rig_model::{Env, OutcomeKind, RigName, counted};
+use rig_api::{Failure, Folder, Intent, Plan, PlanUp, check_variable_name};
+use rig_model::{Env, RigName};
 
 use crate::args::choices::ChoiceFlags;
 use crate::context::{CommandResult, Context};
@@ -13,12 +13,12 @@ use crate::output::{Cell, Page, Show, Table, Tone, Toned};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  rig up                       Launch or restore the team of ./rig.yaml
+  rig up                       Launch or restore this project's team
   rig up shop --plan           Show what would happen
   rig up --restart dev.impl    Apply a changed spec, or a new runtime version, to one seat
   rig up --fresh dev.qa        Give a seat a new conversation")]
 pub(crate) struct Up {
-    /// A spec, or the name of a rig [default: ./rig.yaml]
+    /// A spec, or the name of a rig [default: this project's]
     #[arg(value_name = "SPEC|NAME")]
     target: Option<String>,
     /// Show what would be done, and change nothing
@@ -30,7 +30,7 @@ pub(crate) struct Up {
     /// Run every seat in this folder; remembered
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
-    /// Forget --cwd, and run each seat in the folder that the spec gives it
+    /// Forget --cwd and an import's --map, and run each seat in the folder that the spec gives it
     #[arg(long, conflicts_with = "cwd")]
     no_cwd: bool,
     /// Set a variable in every seat; remembered, encrypted
@@ -85,76 +85,6 @@ impl Up {
             return context.reply(&context.call(PlanUp(request))?);
         }
         context.reply(&context.call_with_progress(request)?)
-    }
-}
-
-/// A change that several seats report, such as a new commit in their repository, is shown once.
-fn shared_changes(report: &UpReport) -> Vec<&String> {
-    let mut changes: Vec<_> = report.nodes.iter().flat_map(|node| &node.changes).collect();
-    changes.sort();
-    changes.chunk_by(PartialEq::eq).filter_map(|same| same.get(1).copied()).collect()
-}
-
-impl Show for UpReport {
-    fn show(&self, page: &mut Page) {
-        page.warnings(&self.warnings);
-        let shared = shared_changes(self);
-        let mut table = Table::new(["SEAT", "RUNTIME", "OUTCOME", "DETAIL"]);
-        for node in &self.nodes {
-            let reason = node
-                .reason
-                .as_ref()
-                .filter(|_| node.status != OutcomeKind::Fresh)
-                .map(|reason| format!("{reason}: "));
-            let kept =
-                (node.action == rig_model::receipt::Action::Kept).then_some(" (already running)");
-            let mut detail = format!(
-                "{}{}{}",
-                reason.unwrap_or_default(),
-                node.detail,
-                kept.unwrap_or_default()
-            );
-            detail.extend(
-                node.changes
-                    .iter()
-                    .filter(|it| !shared.contains(it))
-                    .map(|change| format!("\n! {change}")),
-            );
-            table.row([
-                Cell::plain(&node.logical_id),
-                Cell::plain(&node.runtime),
-                Cell::word(node.status),
-                detail.into(),
-            ]);
-            node.choices.iter().for_each(|choice| page.remedy(choice));
-        }
-        page.table(table);
-        for change in shared {
-            let seats = self.nodes.iter().filter(|node| node.changes.contains(change)).count();
-            page.cells([
-                Cell::toned(format!("! {}: ", counted(seats, "seat")), Tone::Warning),
-                Cell::plain(change),
-            ]);
-        }
-        page.gap();
-        let waiting = self.nodes.iter().filter(|node| node.status.needs_a_person()).count();
-        let result =
-            self.rig_result.map_or_else(|| Cell::toned("launched", Tone::Notable), Cell::word);
-        let attention =
-            if waiting == 0 { String::new() } else { format!(", {waiting} waiting for you") };
-        page.cells([
-            Cell::toned(&self.rig_name, Tone::Strong),
-            ": ".into(),
-            result,
-            format!(" ({}{attention})", counted(self.nodes.len(), "seat")).into(),
-        ]);
-        if waiting == 0 {
-            page.next(format!("rig attach {}", self.rig_name), "look in");
-        }
-    }
-
-    fn needs_a_person(&self) -> bool {
-        Self::needs_a_person(self)
     }
 }
 

@@ -21,8 +21,20 @@ Every command takes `--json`, whose output has a schema in [schemas/](../schemas
 stderr. With `--json`, a refusal is `{\"error\": {\"code\", \"message\", \"hint\"}}`. Output is plain in a pipe, and has no
 colour when `NO_COLOR` is set.
 
-A `SEAT` is `pod-member@rig` or `pod.member@rig`. The bare `pod.member` will do with `--rig`, inside a seat, or when
-only one rig has it.
+A `SEAT` is `pod.member`, or just `member` where only one seat fits. Add `@rig` for a seat of another rig. The
+`pod-member@rig` of JSON works too.
+
+A command that names no rig means that of its project, which is found as git finds a repository:
+
+| Typed in | The project is |
+|---|---|
+| A seat's worktree | That seat's rig |
+| A folder with a `rig.yaml`, or one below it | That of the nearest such file. The search leaves a git repository only for a rig that has a seat in it, and passes no spec of another user to `rig up` |
+| Any other folder | None. A seat's name then has to fit one seat of all rigs |
+
+For a seat's name, `--rig`, the seat that a command runs in and `RIG_NAME` come before the project. `ps`, `tui`, `events`,
+`start`, `restore-check` and `receipt list` cover every rig. `rig down --delete` needs the rig's name, except in the spec's
+own folder or repository.
 ";
 
 /// Prose, in which `<` and `|` would be read as markup.

@@ -30,10 +30,9 @@ fn suggest_next(item: &Item, page: &mut Page) {
     let id = &item.id;
     match (item.progress.state, &item.progress.successor_id) {
         (_, Some(successor)) => page.next(format!("rig queue show {successor}"), "follow the work"),
-        (ItemState::InProgress, _) => page.next(
-            format!("rig queue update {id} --state done --closure-reason no-follow-on"),
-            "when it is finished",
-        ),
+        (ItemState::InProgress, _) => {
+            page.next(format!("rig queue done {id}"), "when it is finished")
+        }
         (ItemState::Blocked, _) => page.next(format!("rig queue claim {id}"), "take it up again"),
         _ => {}
     }
@@ -46,17 +45,21 @@ impl Show for Vec<Item> {
         for item in self {
             let tone = if item.priority == Priority::Routine { Tone::Quiet } else { Tone::Warning };
             let blocker = item.progress.blocked_on.as_ref().map(|on| format!(" (blocked on {on})"));
-            let text = if item.body.is_empty() { &item.summary } else { &item.body };
             table.row([
                 Cell::plain(&item.id),
                 state(item.progress.state),
                 Cell::toned(item.priority, tone),
                 page.seat(&item.owner).into(),
                 ago(item.ts_updated).into(),
-                format!("{}{}", text.trim_end(), blocker.unwrap_or_default()).into(),
+                format!("{}{}", item.summary, blocker.unwrap_or_default()).into(),
             ]);
         }
         page.table(table);
+        for item in self.iter().filter(|item| !item.body.is_empty()) {
+            page.gap();
+            page.cells([Cell::toned(format!("{}:", item.id), Tone::Strong)]);
+            page.line(item.body.trim_end());
+        }
         page.next(format!("rig queue show {}", first.id), "read it, with its history");
     }
 }

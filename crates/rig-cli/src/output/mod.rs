@@ -4,6 +4,7 @@
 mod cell;
 mod items;
 pub(crate) mod mail;
+mod outcomes;
 mod progress;
 mod table;
 mod tone;

@@ -20,6 +20,14 @@ pub(crate) fn attach(session: &Session, request: Attach) -> Result<AttachCommand
     };
     // A target may name a seat or a rig. The seat wins, and the likelier error is the one reported.
     let rig = session.find_rig(target.as_deref().or(chosen.as_deref()));
+    // But a rig's own name is not taken for the short name of a seat.
+    let is_rig = |typed: &String| {
+        !shell
+            && !typed.contains(['.', '@'])
+            && chosen.is_none()
+            && rig.as_ref().is_ok_and(|rig| rig.name.as_str() == typed)
+    };
+    let target = target.filter(|typed| !is_rig(typed));
     let seat = target.map(|typed| session.find_seat(&typed, chosen.as_deref()));
     let address = match (seat, rig) {
         (Some(Ok(seat)), _) => seat.address,

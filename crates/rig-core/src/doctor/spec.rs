@@ -13,8 +13,8 @@ use super::state::StoredState;
 use crate::environment::secrets_in;
 use crate::error::Error;
 use crate::runtimes::agents;
-use crate::session::DEFAULT_SPEC;
-use crate::spec::{SPEC_FILES, with_spec_options};
+use crate::session::{DEFAULT_SPEC, spec_in};
+use crate::spec::with_spec_options;
 
 const SPEC: CheckName = CheckName("spec");
 const TRUST: CheckName = CheckName("trust");
@@ -27,7 +27,7 @@ pub(super) struct SpecFacts {
 }
 
 pub(super) fn read(env: &Env, folder: &Path) -> SpecFacts {
-    if SPEC_FILES.iter().all(|name| folder.join(name).symlink_metadata().is_err()) {
+    if spec_in(folder).is_none() {
         let detail = format!("there is no {DEFAULT_SPEC} in this folder");
         let finding = SPEC.found(DoctorResult::Note, detail, "`rig init` writes one.");
         let installed = agents().filter(|(_, agent)| agent.about().locate(env, folder).is_ok());

@@ -79,6 +79,6 @@ pub(crate) fn list_unfinished(
     session: &Session,
     request: ListUnfinished,
 ) -> Result<Unfinished, Error> {
-    let rig = session.find_rig(request.rig.as_deref())?.name;
+    let rig = session.find_rig_to_delete(request.rig.as_deref())?;
     Ok(Unfinished { lines: unfinished(session, &rig)?, rig })
 }

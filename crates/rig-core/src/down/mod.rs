@@ -31,14 +31,17 @@ pub(crate) enum StopScope {
 
 pub(crate) fn down(session: &Session, request: Down) -> Result<DownReport, Error> {
     let chosen = request.rig.as_deref();
-    let here = session.find_rig(chosen).map(|rig| rig.name);
     let mut addresses = Vec::new();
     if let DownScope::Seats(seats) = &request.scope {
         for typed in seats {
-            addresses.push(session.find_seat_near(typed, chosen, here.as_ref().ok())?.address);
+            addresses.push(session.find_seat(typed, chosen)?.address);
         }
     }
-    let rig = addresses.first().map_or(here, |first| Ok(first.rig.clone()))?;
+    let rig = match (addresses.first(), &request.scope) {
+        (Some(first), _) => first.rig.clone(),
+        (None, DownScope::RigAndState) => session.find_rig_to_delete(chosen)?,
+        (None, _) => session.find_rig(chosen)?.name,
+    };
     if addresses.iter().any(|address| address.rig != rig) {
         return Err(Error::bad_choice(
             "those seats belong to different rigs",
@@ -68,10 +71,8 @@ pub(crate) fn stop_rig(
         seats.retain(|seat| chosen.contains(&seat.address.seat));
     }
     let mut seen = look_up_settled(session, &seats)?;
-    // If tmux cannot say what is running, nothing is killed.
-    seen.first()
-        .and_then(SeatProcesses::tmux_failure)
-        .map_or(Ok(()), |failure| Err(failure.clone()))?;
+    // If nothing can say what is running, nothing is killed.
+    seats.iter().zip(&seen).try_for_each(|(seat, seen)| seen.require_sight(&seat.address))?;
     if deletes {
         refuse_from_inside(&seen, &format!("rig {rig} cannot be deleted"))?;
     }

@@ -6,7 +6,7 @@ mod plan;
 mod scratch;
 
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rig_api::{Drill, DrillReport, DrilledSeat, Monitor};
 use rig_history::HistoryCondition;
@@ -47,6 +47,7 @@ pub(crate) fn drill(
         nodes.push(DrilledSeat {
             logical_id: seat.address.seat,
             runtime: seat.runtime,
+            runtime_version: None,
             resume_token: seat.occupant,
             passed: !is_undecided,
             expected_messages: 0,
@@ -110,7 +111,13 @@ fn rehearse(
         .map_err(|error| format!("it was not copied: {error}"))?;
     let expected = &seat_copy.expected;
     node.expected_messages = expected.len();
-    let missing = compare::missing(expected, &seat_copy.resume(plan, timeout)?);
+    let began = Instant::now();
+    let request = seat_copy.resume(plan, timeout);
+    // A runtime that hangs would do so again.
+    if request.is_ok() || began.elapsed() < timeout {
+        node.runtime_version = seat_copy.runtime_version(plan);
+    }
+    let missing = compare::missing(expected, &request?);
     node.received_messages = expected.len() - missing.len();
     if let Some(&first) = missing.first() {
         return Err(format!(

@@ -9,7 +9,7 @@ use rig_history::{Conversation, HistoryBaseline};
 use rig_home::{Lock, create_private_dir, entries, remove_tree, write_atomic};
 use rig_host::process::run_with_deadline;
 use rig_host::{Signal, process};
-use rig_model::{Env, SeatId, TranscriptMessage, shortened};
+use rig_model::{Env, SeatId, TranscriptMessage, cause_of_exit};
 use rig_runtime::DrillLaunchRequest;
 use rig_stub_model::StubModel;
 use serde_json::Value;
@@ -122,6 +122,15 @@ impl SeatCopy<'_> {
         self.root.join("project")
     }
 
+    /// Asked in the copy's home, since even this can write to a config folder.
+    pub(super) fn runtime_version(&self, plan: &SeatDrill) -> Option<String> {
+        let mut env = rig_model::Env::default();
+        env.set("PATH", plan.env.get("PATH")?);
+        env.set("HOME", self.home().to_str()?);
+        env.set(DRILL_VARIABLE, self.scratch.folder.path().to_str()?);
+        plan.agent.about().installed_version(&env).ok()
+    }
+
     /// Gives the request that the model was sent, or else why there was none.
     pub(super) fn resume(&self, plan: &SeatDrill, timeout: Duration) -> Result<Value, String> {
         let model =
@@ -139,7 +148,7 @@ impl SeatCopy<'_> {
             (None, Ok(output)) => Err(format!(
                 "{program} sent no request ({}): {}",
                 output.status,
-                last_line_printed(&output, &plan.redactor)
+                cause_printed(&output, &plan.redactor)
             )),
             (None, Err(error)) => Err(format!("{program} sent no request: {error}")),
         }
@@ -179,15 +188,11 @@ impl Drop for SeatCopy<'_> {
     }
 }
 
-fn last_line_printed(output: &Output, redactor: &rig_model::Redactor) -> String {
+fn cause_printed(output: &Output, redactor: &rig_model::Redactor) -> String {
     let text = String::from_utf8_lossy(if output.stderr.is_empty() {
         &output.stdout
     } else {
         &output.stderr
     });
-    let text = redactor.redact(&text);
-    shortened(
-        text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing"),
-        300,
-    )
+    cause_of_exit(&redactor.redact(&text)).unwrap_or_else(|| "it printed nothing".to_owned())
 }

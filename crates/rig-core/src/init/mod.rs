@@ -13,8 +13,8 @@ use rig_store::Store;
 
 use crate::error::Result;
 use crate::runtimes::{agents, how_to_install_any};
-use crate::session::DEFAULT_SPEC;
-use crate::spec::{SPEC_FILES, with_spec_options};
+use crate::session::{DEFAULT_SPEC, spec_in};
+use crate::spec::with_spec_options;
 
 /// For a folder whose name has no letter or digit.
 const FALLBACK_NAME: &str = "team";
@@ -58,8 +58,7 @@ impl Explain for InitError {
 
 /// Writes `rig.yaml` in `folder`, which is absolute. It never replaces a file.
 pub(crate) fn init(folder: &Path, template: Template, env: &Env) -> Result<CreatedSpec, InitError> {
-    let mut specs = SPEC_FILES.iter().map(|name| folder.join(name));
-    if let Some(existing) = specs.find(|path| path.symlink_metadata().is_ok()) {
+    if let Some(existing) = spec_in(folder) {
         return Err(InitError::Exists(existing));
     }
     let mut installed = agents()

@@ -51,7 +51,7 @@ pub(crate) fn list_items(session: &Session, request: ListItems) -> Result<Vec<It
     let source = find(source)?;
     let mut rig = session.chosen_rig(rig.as_deref())?;
     if rig.is_none() && owner.is_none() && source.is_none() {
-        rig = session.caller().map(|caller| caller.rig.clone());
+        rig = session.listed_rig(None)?;
     }
     let filter =
         ItemFilter { rig, owner, source, state, tag, with_closed, with_bodies, limit: Some(limit) };

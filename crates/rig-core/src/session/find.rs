@@ -1,54 +1,132 @@
-//! From what a person typed to a rig or a seat. Matching is exact.
+//! From what a person typed to a rig or a seat. A near miss is suggested, and never taken.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rig_api::SeatRef;
 use rig_model::{Address, RigName, closest_name};
 use rig_store::{RigRecord, SeatRecord};
 
 use super::Session;
+use super::project::{DEFAULT_SPEC, Place, Project, real, spec_in};
 use crate::error::{Error, Result};
 
-pub(crate) const DEFAULT_SPEC: &str = "rig.yaml";
+/// The rigs that a seat's name can mean without saying so.
+pub(crate) struct Scope {
+    /// Searched first.
+    own: Option<RigName>,
+    rigs: Vec<RigName>,
+    /// That of the project which they were narrowed to.
+    spec: Option<PathBuf>,
+}
+
+impl Scope {
+    /// The index of the one address that `typed` names.
+    pub(crate) fn pick(&self, typed: &str, addresses: &[&Address]) -> Result<usize, Error> {
+        let own = self.own.as_ref().map(RigName::as_str);
+        if typed.contains('@') {
+            return pick_seat(typed, addresses, own);
+        }
+        let within: Vec<_> =
+            (0..addresses.len()).filter(|&at| self.rigs.contains(&addresses[at].rig)).collect();
+        let picked = pick_seat(typed, &Vec::from_iter(within.iter().map(|&at| addresses[at])), own);
+        match (picked, &self.spec) {
+            (Err(_), Some(spec)) if self.rigs.is_empty() => {
+                Err(Error::SeatNotStarted { typed: typed.to_owned(), spec: spec.clone() })
+            }
+            (Err(Error::SeatNotFound { nearest, .. }), _) => {
+                let elsewhere = addresses.iter().find(|address| is_named(address, typed));
+                let nearest = elsewhere.map(ToString::to_string).or(nearest);
+                Err(Error::SeatNotFound { typed: typed.to_owned(), nearest })
+            }
+            (picked, _) => Ok(within[picked?]),
+        }
+    }
+}
 
 impl Session {
-    /// The rig with this name or spec path. Without either, that of `./rig.yaml`.
+    /// The rig with this name or spec path. Without either, that of the project.
     pub(crate) fn find_rig(&self, typed: Option<&str>) -> Result<RigRecord, Error> {
         let mut rigs = self.store.rigs()?;
         if let Some(index) = rigs.iter().position(|rig| Some(rig.name.as_str()) == typed) {
             self.check_reach(&rigs[index].name)?;
             return Ok(rigs.swap_remove(index));
         }
-        let path = Path::new(typed.unwrap_or(DEFAULT_SPEC));
-        let path = if path.is_dir() { path.join(DEFAULT_SPEC) } else { path.to_owned() };
-        let path = path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path);
-        let is_known = rigs.iter().any(|rig| rig.belongs_to(&path));
-        rigs.retain(|rig| self.reaches(&rig.name));
-        let (mut of_path, others): (Vec<_>, Vec<_>) =
-            rigs.into_iter().partition(|rig| rig.belongs_to(&path));
-        if is_known {
-            self.refuse_unless(!of_path.is_empty(), &format!("the rig of {}", path.display()))?;
-        }
+        let project = match typed.map(Path::new) {
+            Some(path) if path.is_dir() => Some(spec_in(path).unwrap_or(path.join(DEFAULT_SPEC))),
+            path => path.map(Path::to_owned),
+        };
+        let project = match project {
+            Some(spec) => Some(Project { spec, place: Place::Inside }),
+            None => self.project()?,
+        };
+        let spec = project.as_ref().map(|it| real(&it.spec));
+        let shown = spec.as_ref().map(|it| it.display().to_string()).unwrap_or_default();
+        let (mut found, mut others): (Vec<_>, Vec<_>) =
+            rigs.into_iter().partition(|rig| project.as_ref().is_some_and(|it| it.is_of(rig)));
+        let is_within_reach = found.is_empty() || found.iter().any(|rig| self.reaches(&rig.name));
+        self.refuse_unless(is_within_reach, &format!("the rig of {shown}"))?;
+        found.retain(|rig| self.reaches(&rig.name));
+        others.retain(|rig| self.reaches(&rig.name));
         let names =
             |rigs: &[RigRecord]| rigs.iter().map(|rig| rig.name.to_string()).collect::<Vec<_>>();
-        match (of_path.len(), typed) {
-            (1, _) => Ok(of_path.swap_remove(0)),
-            (0, None) => Err(Error::NoRigHere { known: names(&others) }),
+        match (found.len(), typed) {
+            (1, _) => Ok(found.swap_remove(0)),
+            (0, None) => Err(Error::NoRigHere { spec, known: names(&others) }),
             (0, Some(typed)) => Err(Error::rig_not_found(typed, &others)),
-            _ => Err(Error::Ambiguous {
-                what: "rig",
-                typed: path.display().to_string(),
-                matches: names(&of_path),
-            }),
+            _ => Err(Error::Ambiguous { what: "rig", typed: shown, matches: names(&found) }),
         }
     }
 
-    /// The rig that is named; else the caller's own, that of `./rig.yaml`, or the only one.
+    /// As [`Session::find_rig`], but a folder stands for a rig only where that leaves no doubt.
+    pub(crate) fn find_rig_to_delete(&self, typed: Option<&str>) -> Result<RigName, Error> {
+        let rig = self.find_rig(typed)?.name;
+        if typed.is_none() && self.project()?.is_some_and(|it| it.place != Place::Inside) {
+            return Err(Error::bad_choice(
+                format!("from this folder, rig {rig} is deleted only by name"),
+                format!(
+                    "Nothing was changed. If you mean that rig, run `rig down {rig} --delete`."
+                ),
+            ));
+        }
+        Ok(rig)
+    }
+
+    /// The rig that is named; else the caller's own, the project's, or the only one.
     pub(crate) fn find_rig_or_own(&self, typed: Option<&str>) -> Result<RigName, Error> {
         match self.find_rig(typed.or(self.own_rig())) {
-            Err(Error::NoRigHere { known }) if known.len() == 1 => Ok(known[0].parse()?),
+            Err(error @ Error::NoRigHere { .. }) => match self.scope()?.rigs.as_slice() {
+                [only] => Ok(only.clone()),
+                _ => Err(error),
+            },
             found => Ok(found?.name),
         }
+    }
+
+    /// The rig of a list of work or mail: the one that is named, the caller's own or the project's.
+    /// `None` stands for all.
+    pub(crate) fn listed_rig(&self, typed: Option<&str>) -> Result<Option<RigName>, Error> {
+        match self.find_rig(typed.or(self.own_rig())) {
+            Err(Error::NoRigHere { spec: None, .. }) => Ok(None),
+            Err(Error::NoRigHere { known, .. }) if known.is_empty() => Ok(None),
+            Err(Error::NoRigHere { .. }) => self.find_rig_or_own(None).map(Some),
+            found => Ok(Some(found?.name)),
+        }
+    }
+
+    /// Where the caller's seat names are looked up, if they have no rig.
+    pub(crate) fn scope(&self) -> Result<Scope, Error> {
+        let mut rigs = self.rigs()?;
+        let (mut own, mut spec) = (self.own_rig().and_then(|it| it.parse().ok()), None);
+        if own.is_none()
+            && let Some(project) = self.project()?
+        {
+            rigs.retain(|rig| project.holds(rig));
+            if let [rig] = rigs.iter().filter(|rig| project.is_of(rig)).collect::<Vec<_>>()[..] {
+                own = Some(rig.name.clone());
+            }
+            spec = Some(project.spec);
+        }
+        Ok(Scope { own, rigs: rigs.into_iter().map(|rig| rig.name).collect(), spec })
     }
 
     /// The rig that a filter such as `--rig` names, if it was given.
@@ -72,25 +150,17 @@ impl Session {
         }
     }
 
-    /// Searches only the `chosen` rig if there is one, and else the caller's own rig first.
+    /// Searches only the `chosen` rig if there is one, and else the caller's [`Scope`].
     pub(crate) fn find_seat(&self, typed: &str, chosen: Option<&str>) -> Result<SeatRecord, Error> {
-        self.find_seat_near(typed, chosen, None)
-    }
-
-    /// As [`Session::find_seat`]. A caller with no rig of its own has `nearby` searched first.
-    pub(crate) fn find_seat_near(
-        &self,
-        typed: &str,
-        chosen: Option<&str>,
-        nearby: Option<&RigName>,
-    ) -> Result<SeatRecord, Error> {
-        let chosen = chosen.map(|name| self.find_rig(Some(name))).transpose()?;
-        let seats = self.store.seats(chosen.as_ref().map(|rig| &rig.name))?.into_iter();
+        let chosen = self.chosen_rig(chosen)?;
+        let seats = self.store.seats(chosen.as_ref())?.into_iter();
         let (mut seats, beyond): (Vec<_>, Vec<_>) =
             seats.partition(|seat| self.reaches(&seat.address.rig));
         let addresses: Vec<_> = seats.iter().map(|seat| &seat.address).collect();
-        let own = self.own_rig().or(nearby.map(RigName::as_str));
-        let picked = pick_seat(typed, &addresses, own);
+        let picked = match chosen {
+            Some(_) => pick_seat(typed, &addresses, None),
+            None => self.scope()?.pick(typed, &addresses),
+        };
         if let Err(Error::SeatNotFound { .. }) = picked {
             let is_beyond = beyond.iter().any(|seat| is_named(&seat.address, typed));
             self.refuse_unless(!is_beyond, typed)?;
@@ -111,8 +181,11 @@ impl Session {
     }
 }
 
-pub(crate) fn is_named(address: &Address, typed: &str) -> bool {
-    address.matches_text(typed) || address.seat.as_str() == typed
+/// By its member, its `pod.member`, either of those with `@rig`, or its session name.
+fn is_named(address: &Address, typed: &str) -> bool {
+    let (seat, rig) = typed.split_once('@').unwrap_or((typed, address.rig.as_str()));
+    let is_seat = seat == address.seat.as_str() || seat == address.seat.member();
+    (is_seat && rig == address.rig.as_str()) || address.matches_text(typed)
 }
 
 /// The index of the one address that `typed` names.
@@ -121,21 +194,29 @@ pub(crate) fn pick_seat(
     addresses: &[&Address],
     own_rig: Option<&str>,
 ) -> Result<usize, Error> {
-    let matches: Vec<_> =
+    let mut matches: Vec<_> =
         (0..addresses.len()).filter(|&index| is_named(addresses[index], typed)).collect();
-    let in_own_rig = matches.iter().find(|&&index| Some(addresses[index].rig.as_str()) == own_rig);
-    match (matches.as_slice(), in_own_rig) {
-        (&[index], _) | (_, Some(&index)) => Ok(index),
-        ([], _) => {
+    let mut prefer = |is_better: &dyn Fn(&Address) -> bool| {
+        if matches.iter().any(|&index| is_better(addresses[index])) {
+            matches.retain(|&index| is_better(addresses[index]));
+        }
+    };
+    // The session name of `dev.qa` may also be the member of `ops.dev-qa`.
+    prefer(&|address| address.matches_text(typed));
+    prefer(&|address| Some(address.rig.as_str()) == own_rig);
+    match matches[..] {
+        [index] => Ok(index),
+        [] => {
             let spell = |address: &&Address| {
                 if typed.contains('@') { address.to_string() } else { address.seat.to_string() }
             };
             let known: Vec<_> = addresses.iter().map(spell).collect();
-            let by_member =
-                addresses.iter().find(|address| address.seat.member() == typed).map(spell);
-            let nearest = by_member.or_else(|| {
-                closest_name(typed, known.iter().map(String::as_str)).map(str::to_owned)
-            });
+            let by_member = || {
+                let member = closest_name(typed, addresses.iter().map(|it| it.seat.member()))?;
+                addresses.iter().find(|address| address.seat.member() == member).map(spell)
+            };
+            let nearest = closest_name(typed, known.iter().map(String::as_str));
+            let nearest = nearest.map(str::to_owned).or_else(by_member);
             Err(Error::SeatNotFound { typed: typed.to_owned(), nearest })
         }
         _ => {
@@ -152,8 +233,14 @@ mod tests {
     fn pick(typed: &str, own_rig: Option<&str>) -> Result<usize, Error> {
         let address =
             |(rig, seat): (&str, &str)| Address::new(&rig.parse().unwrap(), &seat.parse().unwrap());
-        let addresses =
-            [("web", "dev.impl"), ("web2", "dev.impl"), ("web2", "dev.qa")].map(address);
+        let addresses = [
+            ("web", "dev.impl"),
+            ("web2", "dev.impl"),
+            ("web2", "dev.qa"),
+            ("web2", "ops.impl"),
+            ("web2", "ops.dev-qa"),
+        ]
+        .map(address);
         pick_seat(typed, &addresses.iter().collect::<Vec<_>>(), own_rig)
     }
 
@@ -166,11 +253,20 @@ mod tests {
     }
 
     #[test]
+    fn a_member_will_do_where_only_one_seat_fits() {
+        assert_eq!(pick("qa", None).unwrap(), 2);
+        assert_eq!(pick("impl", Some("web")).unwrap(), 0);
+        assert_eq!(pick("impl@web", Some("web2")).unwrap(), 0);
+        assert_eq!(pick("dev-qa@web2", None).unwrap(), 2);
+        assert!(
+            matches!(pick("impl", Some("web2")), Err(Error::Ambiguous { matches, .. }) if matches.len() == 2)
+        );
+    }
+
+    #[test]
     fn a_near_miss_is_suggested_and_never_taken() {
-        for typed in ["dev.q", "qa"] {
-            assert!(
-                matches!(pick(typed, None), Err(Error::SeatNotFound { nearest: Some(name), .. }) if name == "dev.qa")
-            );
-        }
+        assert!(
+            matches!(pick("dev.q", None), Err(Error::SeatNotFound { nearest: Some(name), .. }) if name == "dev.qa")
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! One caller's use of one home: the open database, and how far the caller reaches.
 
 mod find;
+mod project;
 mod reach;
 
 use std::cell::OnceCell;
@@ -15,7 +16,8 @@ use rig_store::{Store, StoreError};
 
 use crate::error::{Error, Result};
 
-pub(crate) use self::find::{DEFAULT_SPEC, is_named, pick_seat};
+pub(crate) use self::find::pick_seat;
+pub(crate) use self::project::{DEFAULT_SPEC, spec_in};
 
 /// Long enough for another command to bring a large team up.
 const RIG_LOCK_TIMEOUT: Duration = Duration::from_secs(180);

@@ -11,10 +11,11 @@ use crate::error::{Error, Result};
 use crate::redaction::redact_for_caller;
 use crate::session::{DEFAULT_SPEC, Session};
 
-/// A spec as it is on disk, or a rig's stored spec. Without either, `./rig.yaml`.
+/// A spec as it is on disk, or a rig's stored spec. Without either, the project's spec.
 pub(crate) fn inspect(session: &Session, request: Inspect) -> Result<Inspection, Error> {
     let (typed, env) = (request.spec_or_name.as_deref(), &session.env);
-    let path = Path::new(typed.unwrap_or(DEFAULT_SPEC));
+    let project = session.project()?.map(|project| project.spec_as_shown().to_owned());
+    let path = typed.map(Path::new).or(project.as_deref()).unwrap_or(Path::new(DEFAULT_SPEC));
     let (team, warnings) = match session.find_rig(typed) {
         Ok(rig) if Some(rig.name.as_str()) == typed && !path.is_file() => {
             (session.store.team(&rig)?, Vec::new())

@@ -9,10 +9,6 @@ use rig_model::{Env, RigName};
 use rig_spec::{Options, Validated};
 
 use crate::error::{Error, Result};
-use crate::session::DEFAULT_SPEC;
-
-/// The names under which a folder's spec is found.
-pub(crate) const SPEC_FILES: [&str; 2] = [DEFAULT_SPEC, "rig.yml"];
 
 /// Calls `read` with the options by which every spec is read.
 pub(crate) fn with_spec_options<T>(

@@ -1,6 +1,7 @@
 //! The status of a rig or a seat, with the records behind it.
 
 use rig_api::{RigStatus, SeatStatus};
+use rig_host::Pane;
 use rig_model::{Address, SeatState, TurnError};
 use rig_seat::LaunchEnd;
 use rig_store::{ConversationRecord, RigRecord, SeatRecord};
@@ -21,6 +22,7 @@ pub struct SeatFacts {
     pub conversation: Option<ConversationRecord>,
     /// How its last launch ended, if its launcher recorded that.
     pub launch_end: Option<LaunchEnd>,
+    pub(crate) pane: Option<Pane>,
 }
 
 impl SeatFacts {

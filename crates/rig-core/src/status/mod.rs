@@ -118,6 +118,7 @@ fn seat_status(
         record,
         conversation,
         launch_end: seen.status.and_then(|status| status.launch_end),
+        pane: seen.pane,
     })
 }
 

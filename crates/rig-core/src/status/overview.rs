@@ -4,14 +4,19 @@ use std::collections::BTreeSet;
 
 use rig_api::{Caller, ModelTokens, Offer, PaneHandle, RigOverview, SeatOverview, ShowStatus};
 use rig_home::Home;
-use rig_model::RigName;
+use rig_model::{Exit, OutcomeKind, RigName, cause_of_exit};
+use rig_seat::LaunchEnd;
 
 use super::{RigFacts, SeatFacts, status_after};
+use crate::environment::redactor_or_shapes_only;
 use crate::error::{Error, Result};
 use crate::liveness::PaneQuery;
 use crate::mail::inbox::inbox;
 use crate::queue::read::open_items;
 use crate::session::{OpenMode, Session};
+
+/// Enough for a long stack trace.
+const CAUSE_LINES: usize = 200;
 
 pub(crate) fn show_status(
     home: &Home,
@@ -29,7 +34,15 @@ pub(crate) fn show_status(
     let only = session.chosen_rig(request.rig.as_deref())?;
     let mut rigs = Vec::new();
     for RigFacts { status, record, seats } in status_after(session, asked, only.as_ref())? {
-        let mut seats: Vec<_> = seats.into_iter().map(overview_of).collect();
+        let mut seats: Vec<_> = seats
+            .into_iter()
+            .map(|seat| {
+                // The dashboard shows the pane itself.
+                let cause =
+                    if request.for_dashboard { None } else { cause_in_pane(session, &seat) };
+                overview_of(seat, cause)
+            })
+            .collect();
         if request.for_dashboard {
             add_work(session, &record.name, &mut seats)?;
         }
@@ -38,8 +51,21 @@ pub(crate) fn show_status(
     Ok(rigs)
 }
 
-fn overview_of(seat: SeatFacts) -> SeatOverview {
-    let problem = seat.problem();
+/// Why a seat died that had come up well, and whose outcome therefore does not say.
+fn cause_in_pane(session: &Session, seat: &SeatFacts) -> Option<String> {
+    let has_failed = matches!(seat.launch_end, Some(LaunchEnd::Exited(Exit::Code(1..))));
+    if !has_failed || seat.status.restore_outcome.is_some_and(OutcomeKind::needs_a_person) {
+        return None;
+    }
+    let output = session.tmux.capture(seat.pane.as_ref()?, CAUSE_LINES).ok()?;
+    cause_of_exit(&output.redacted(&redactor_or_shapes_only(session, Some(&seat.address().rig))))
+}
+
+fn overview_of(seat: SeatFacts, cause: Option<String>) -> SeatOverview {
+    let problem = seat.problem().map(|problem| match cause {
+        Some(cause) => format!("{problem}: {cause}"),
+        None => problem,
+    });
     let SeatFacts { status, record, conversation, .. } = seat;
     let totals = conversation.map(|it| it.totals).unwrap_or_default();
     let pane = status.pane_id.clone().zip(record.launch);

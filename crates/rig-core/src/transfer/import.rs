@@ -15,6 +15,7 @@ use rig_store::{ConfigLocation, RigOptions};
 use super::container::unpack;
 use super::error::TransferError;
 use super::manifest::{ArchivedConversation, Manifest};
+use super::moves::remember_moves;
 use super::relocate::Relocation;
 use crate::conversations::locks::lock_vault;
 use crate::conversations::{conversation, occupant_record};
@@ -40,6 +41,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
     let project = manifest.team.spec_path.parent().unwrap_or(Path::new("/")).to_owned();
     let mut relocation = Relocation::new(&request.mappings);
     relocation.move_spec(&mut manifest);
+    remember_moves(&mut manifest.moved_folders, &request.mappings);
     if let Some(name) = request.name {
         (manifest.team.name, manifest.is_named_by_flag) = (name, true);
     }
@@ -230,6 +232,7 @@ fn record(
     // Trust in a folder is given on each machine anew.
     let options = RigOptions {
         cwd: manifest.cwd.clone(),
+        moved_folders: manifest.moved_folders.clone(),
         is_named_by_flag: manifest.is_named_by_flag,
         ..RigOptions::default()
     };

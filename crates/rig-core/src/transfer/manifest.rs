@@ -1,6 +1,6 @@
 //! What an archive says of itself. Every later release must read it: add keys only with defaults.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use rig_model::{Address, Content, ConversationId, Fingerprint, Seat, SeatId, Team};
@@ -19,6 +19,9 @@ pub(super) struct Manifest {
     /// From `up --cwd`.
     pub(super) cwd: Option<PathBuf>,
     pub(super) is_named_by_flag: bool,
+    /// From `import --map`, if the rig was itself imported.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) moved_folders: BTreeMap<PathBuf, PathBuf>,
     pub(super) snapshot: Vec<SeatConversations>,
     pub(super) conversations: Vec<ArchivedConversation>,
 }
@@ -52,6 +55,7 @@ impl Manifest {
             team,
             cwd,
             is_named_by_flag,
+            moved_folders: options.moved_folders,
             snapshot: Vec::new(),
             conversations: Vec::new(),
         }
@@ -126,6 +130,7 @@ impl Manifest {
         let mut folders =
             (seats.iter().map(|seat| &seat.cwd).chain([&self.team.spec_path]).chain(&self.cwd))
                 .chain(self.conversations.iter().map(|it| &it.config_dir))
+                .chain(self.moved_folders.iter().flat_map(|(old, new)| [old, new]))
                 .map(PathBuf::as_path);
         let climbs = |path: &&Path| {
             !path.is_absolute() || path.components().any(|it| it == Component::ParentDir)

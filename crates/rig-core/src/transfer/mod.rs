@@ -5,5 +5,6 @@ mod error;
 pub(crate) mod export;
 pub(crate) mod import;
 mod manifest;
+pub(crate) mod moves;
 mod relocate;
 mod secrets;

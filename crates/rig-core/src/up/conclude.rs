@@ -130,9 +130,8 @@ impl Conclusion {
         end: Option<LaunchEnd>,
         last_screen: Option<String>,
     ) -> Self {
-        let lines = last_screen.iter().flat_map(|screen| screen.lines());
-        let last_line = lines.map(str::trim).rfind(|line| !line.is_empty());
-        let last_words = last_line.map_or_else(String::new, |line| format!(": {line}"));
+        let cause = last_screen.as_deref().and_then(rig_model::cause_of_exit);
+        let last_words = cause.map_or_else(String::new, |line| format!(": {line}"));
         let is_offline = agent_of(&launch.record.runtime)
             .zip(last_screen.as_deref())
             .is_some_and(|(agent, screen)| agent.about().ended_offline(screen));
@@ -218,7 +217,7 @@ fn repair_detail(Address { rig, seat }: &Address, repair: &Repair) -> String {
     match repair.kind {
         RepairKind::TakenAsIs => format!("; {}", repair.detail),
         _ => format!(
-            "; repaired: {} (if that undid your own edit, stop the seat, edit again and run `rig up {rig} --as-is {seat}`)",
+            "; repaired: {}; if that undid your own edit, stop the seat, edit again and run `rig up {rig} --as-is {seat}`",
             repair.detail
         ),
     }

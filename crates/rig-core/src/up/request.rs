@@ -29,7 +29,7 @@ pub(crate) struct UpRequest {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Target {
-    /// A spec, or the name of a rig whose spec is read again. Without either, `./rig.yaml`.
+    /// A spec, or the name of a rig whose spec is read again. Without either, the project's.
     Typed {
         spec_or_name: Option<String>,
         name: Option<RigName>,

@@ -14,7 +14,7 @@ const MOST_ARRIVED: usize = 10;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Send {
-    /// A seat, as pod.member or pod-member@rig.
+    /// A seat, as pod.member, or pod.member@rig in another rig.
     to: String,
     text: String,
     /// A repeat with the same id sends nothing.

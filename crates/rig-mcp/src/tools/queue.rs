@@ -12,7 +12,7 @@ use super::tool::{Tool, ToolKind};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Create {
-    /// Its owner, as pod.member or pod-member@rig.
+    /// Its owner, as pod.member, or pod.member@rig in another rig.
     to: String,
     /// All that the owner needs: it cannot see your conversation.
     body: String,
@@ -109,8 +109,8 @@ impl Tool for Claim {
     }
 }
 
-/// Close, block, unclaim or annotate a work item. To finish: state `done`, closureReason
-/// `no-follow-on`, and the result in note. `failed`, `denied` and `canceled` need a note. `pending`
+/// Close, block, unclaim or annotate a work item. To finish: state `done`, and
+/// the result in note. `failed`, `denied` and `canceled` need a note. `pending`
 /// unclaims or reopens. Whoever asked for the work is sent your note when it closes or blocks.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]

@@ -11,6 +11,7 @@ use crate::environment::environments;
 use crate::error::{Error, Result};
 use crate::session::{DEFAULT_SPEC, Session};
 use crate::spec::with_spec_options;
+use crate::transfer::moves::follow_moves;
 use crate::up::request::{Target, UpRequest};
 
 /// The team that should run, and the flags that it runs with.
@@ -40,7 +41,11 @@ impl Goal {
 pub(crate) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal> {
     let mut goal = match &request.target {
         Target::Typed { spec_or_name, name, cwd } => {
-            let (typed, name) = (spec_or_name.as_deref(), name.as_ref());
+            let target = match spec_or_name {
+                Some(typed) => Some(typed.clone()),
+                None => session.project()?.map(|project| project.target()),
+            };
+            let (typed, name) = (target.as_deref(), name.as_ref());
             let env = variables_for_spec(session, typed, name, request.caller.as_ref())?;
             typed_goal(session, typed, name, cwd, &env)?
         }
@@ -170,12 +175,18 @@ fn typed_goal(
     let mut options = known.map(|rig| rig.options.clone()).unwrap_or_default();
     options.is_named_by_flag |= name.is_some();
     options.cwd = folder_or(folder, options.cwd);
+    if matches!(folder, Folder::AsInSpec) {
+        options.moved_folders.clear();
+    }
     if let Some(rig) =
         known.filter(|rig| rig.name != loaded.team.name || options.cwd.as_deref() != cwd)
     {
         loaded = load(Some(&rig.name), options.cwd.as_deref())?;
     }
-    let Loaded { team, warnings, .. } = loaded;
+    let Loaded { mut team, warnings, .. } = loaded;
+    if let Some(rig) = known.filter(|_| !options.moved_folders.is_empty()) {
+        follow_moves(&mut team, &session.store.team(rig)?, &options);
+    }
     let mut warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
     if let Some(former) = of_path.first()
         && known.is_none()

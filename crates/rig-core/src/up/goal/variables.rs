@@ -6,7 +6,7 @@ use rig_model::{Address, Env, Team};
 use super::find::Goal;
 use crate::environment::{Environments, Shell, environments_from, is_in_project, secrets_in};
 use crate::error::{Error, Result};
-use crate::session::{Session, is_named};
+use crate::session::{Session, pick_seat};
 use crate::up::request::{Target, UpRequest};
 
 /// Adds a warning to the goal where the caller's shell changes what is stored.
@@ -37,10 +37,11 @@ pub(crate) fn environments_for(
     environments.note_team(&goal.team);
     for (typed, token) in &request.choices.resume {
         // A name that matches no seat is refused later, with the other choices.
-        let is_named = |address: &Address| is_named(address, typed);
-        if let Some(taker) = seats.iter().map(|it| Address::new(rig, &it.id)).find(is_named)
+        let addresses: Vec<_> = seats.iter().map(|it| Address::new(rig, &it.id)).collect();
+        if let Ok(taker) =
+            pick_seat(typed, &Vec::from_iter(&addresses), None).map(|at| &addresses[at])
             && session.store.conversation(token)?.is_some()
-            && !session.store.conversations_of(&taker)?.contains(token)
+            && !session.store.conversations_of(taker)?.contains(token)
         {
             environments.note_mode(&taker.seat);
         }

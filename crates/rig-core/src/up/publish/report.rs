@@ -76,6 +76,7 @@ fn basic_report(
         reason: summary.reason.clone(),
         detail,
         action: Action::Kept,
+        carried_over: *situation.step == Step::Keep,
         resume_token: token.cloned(),
         receipt_path: rig_receipt::receipt_path(&folder),
         packet_path: rig_receipt::packet_path(&folder),
