@@ -210,3 +210,45 @@ fn a_worktree_that_cannot_serve_fails_its_seat_and_is_foreseen() {
     lab.git(&["-C", "moved", "worktree", "repair"]);
     lab.up();
 }
+
+#[test]
+fn a_codex_seat_that_may_write_commits_unasked_and_cannot_change_hooks_or_config() {
+    let lab = crate::lab();
+    let script = r#"own=$(git rev-parse --git-dir) shared=$(git rev-parse --git-common-dir)
+        touch "$1" && git add "$1" && git commit --quiet --message "$1" && printf +commit
+        touch "$shared/hooks/pre-commit" && printf +hook
+        mv "$shared/hooks" "$shared/moved" && printf +hooks
+        git config core.pager planted && printf +config
+        touch "$own/config.worktree" && printf +own-config
+        [ "$own" != "$shared" ] && touch "$own/commondir" && printf +commondir
+        [ "$own" != "$shared" ] && git update-ref refs/heads/main HEAD && printf +main
+        touch "$HOME/outside" && printf +outside; echo ."#;
+    let project = lab.root().join("shop [1]");
+    lab.write(project.join("reach.sh"), script);
+    let git = |words: &[&str]| lab.program("git", words).cwd(&project).run().ok().stdout;
+    git(&["init", "--initial-branch=main"]);
+    git(&["add", "reach.sh"]);
+    git(&["commit", "--message=Add a script"]);
+    lab.trust(&[&project]);
+    // The user's own default must not get in the way.
+    let own = lab.home().join(".codex/config.toml");
+    lab.write(&own, format!("sandbox_mode = 'danger-full-access'\n{}", lab.read(&own)));
+    for (policy, reached) in
+        [("standard", "+commit"), ("locked", ""), ("open", "+commit"), ("auto", "+commit")]
+    {
+        let keys =
+            format!("runtime: codex, cwd: '../shop [1]', permission_policy: 'builtin:{policy}'");
+        lab.spec(&[format!("id: plain, {keys}"), format!("id: apart, worktree: true, {keys}")]);
+        lab.up();
+        for seat in ["dev.plain", "dev.apart"] {
+            let prompt = format!("RUN: printf as-%s {policy}; bash reach.sh {policy} 2>/dev/null");
+            let answered = lab.say(seat, &prompt);
+            let (_, printed) = answered.request.body.split_once(&format!("as-{policy}")).unwrap();
+            assert_eq!(printed.split('.').next(), Some(reached), "{seat} under {policy}");
+        }
+        lab.down();
+    }
+    for branch in ["main", "rig/team/dev-apart"] {
+        assert_eq!(git(&["log", "-3", "--format=%s", branch]), "auto\nopen\nstandard\n");
+    }
+}

@@ -84,6 +84,10 @@ impl Config {
         lookup(&self.passed, path).or_else(|| lookup(&self.saved, path))
     }
 
+    pub(super) fn passed(&self, path: &[&str]) -> Option<&Value> {
+        lookup(&self.passed, path)
+    }
+
     pub(super) fn passes(&self, key: &str) -> bool {
         self.passed.contains_key(key)
     }

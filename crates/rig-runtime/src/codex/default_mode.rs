@@ -26,11 +26,8 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
         return;
     }
     let request = builder.request;
-    let mut layers = users_layers(request);
-    let trust = trust_level(request, &layers);
-    if request.is_trusted || trust.as_deref() == Some("trusted") {
-        layers.splice(..0, layers::of_project(request.cwd));
-    }
+    let layers = layers_in_force(request);
+    let trust = trust_level(request, &users_layers(request));
     let is_restricted = !request.is_trusted && trust.as_deref() == Some("untrusted");
     let sandbox = if is_restricted { "read-only" } else { "workspace-write" };
 
@@ -54,6 +51,15 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
             layers.iter().find_map(in_layer).unwrap_or((keys[0], Value::from(default)));
         config.set(&[key], value);
     }
+}
+
+/// The config files that count for a launch. The one that wins comes first.
+pub(super) fn layers_in_force(request: &LaunchRequest<'_>) -> Vec<Table> {
+    let mut layers = users_layers(request);
+    if request.is_trusted || trust_level(request, &layers).as_deref() == Some("trusted") {
+        layers.splice(..0, layers::of_project(request.cwd));
+    }
+    layers
 }
 
 fn users_layers(request: &LaunchRequest<'_>) -> Vec<Table> {

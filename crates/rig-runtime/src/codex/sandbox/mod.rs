@@ -1,5 +1,7 @@
 //! What Codex's commands may touch: one of its sandboxes, or a permission profile in its place.
 
+mod commits;
+
 use rig_model::Sandbox;
 use toml::{Table, Value};
 
@@ -9,7 +11,7 @@ use super::spec::{FULL_ACCESS, READ_ONLY, SANDBOXES, WORKSPACE_WRITE};
 use crate::builder::LaunchBuilder;
 use crate::error::LaunchError;
 
-/// The permission profile that a seat's `filesystem` becomes.
+/// The permission profile that takes the place of a sandbox.
 const PROFILE: &str = "rig_seat";
 
 const SET_BY_SPEC: &str = "the seat's permissions set it";
@@ -32,7 +34,6 @@ pub(super) fn give(
     let is_asked = |mode: &&str| [policy_mode, own_mode].contains(&Some(mode));
     let Some(mode) = SANDBOXES.into_iter().find(is_asked) else { return Ok(()) };
     refuse_own_sandbox(builder)?;
-    builder.push([SANDBOX_FLAGS[0], mode]);
     if let Some(looser) = own.mode.as_ref().filter(|own| *own != mode) {
         builder.leave_out(&format!("the sandbox `{looser}`"), STRICTER_POLICY);
     }
@@ -58,6 +59,16 @@ pub(super) fn give(
             // The sandbox already does what the option asks.
             _ => {}
         }
+    }
+    if mode == WORKSPACE_WRITE
+        && let Some(profile) = commits::profile(builder, config)
+    {
+        give_profile(builder, config, profile);
+        // The flag would win over the profile. This loses to it, but a Codex that ignores the
+        // profile must not fall back on a looser sandbox of the user's.
+        config.force(builder, &["sandbox_mode"], mode, SET_BY_SPEC);
+    } else {
+        builder.push([SANDBOX_FLAGS[0], mode]);
     }
     Ok(())
 }
@@ -111,15 +122,22 @@ fn give_filesystem(
     if !["/", ":root", ":minimal"].iter().any(|base| filesystem.contains_key(*base)) {
         filesystem.insert(":root".to_owned(), "read".to_owned());
     }
-    let network = Table::from_iter([("enabled".to_owned(), network.into())]);
-    let profile = [("filesystem", Value::from(filesystem)), ("network", network.into())];
-    let profile = Table::from_iter(profile.map(|(key, value)| (key.to_owned(), value)));
-    config.force(builder, &["permissions", PROFILE], profile, SET_BY_SPEC);
-    config.force(builder, &["default_permissions"], PROFILE, SET_BY_SPEC);
+    give_profile(builder, config, profile_of(filesystem, network));
     if config.remove(&["sandbox_mode"]).is_some() {
         builder.leave_out("`sandbox_mode`", "`filesystem` takes its place");
     }
     Ok(())
+}
+
+fn profile_of(filesystem: impl Into<Value>, has_network: bool) -> Table {
+    let network = Table::from_iter([("enabled".to_owned(), has_network.into())]);
+    let profile = [("filesystem", filesystem.into()), ("network", network.into())];
+    Table::from_iter(profile.map(|(key, value)| (key.to_owned(), value)))
+}
+
+fn give_profile(builder: &mut LaunchBuilder<'_>, config: &mut Config, profile: Table) {
+    config.force(builder, &["permissions", PROFILE], profile, SET_BY_SPEC);
+    config.force(builder, &["default_permissions"], PROFILE, SET_BY_SPEC);
 }
 
 fn refuse_own_sandbox(builder: &LaunchBuilder<'_>) -> Result<(), LaunchError> {
