@@ -7,7 +7,9 @@ use rig_lab::{
 };
 use serde_json::{Value, json};
 
-use crate::support::conversations::{assert_resumed, crash_and_restore, wait_until_saved};
+use crate::support::conversations::{
+    assert_resumed, crash_and_restore, running_agent, wait_until_saved,
+};
 use crate::support::{A, HERON, TULIP, column};
 
 const OLDER: &str = "7d1c3f0a-52b4-4e0c-9a61-0c5e8b2f4d11";
@@ -166,4 +168,21 @@ fn a_conversation_that_begins_with_a_custom_command_and_moves_is_listed_and_rest
     let sent = lab.probe(A).request.texts(Role::User).join("\n");
     assert!(sent.contains("Greet the heron warmly") && sent.contains(TULIP), "{sent}");
     lab.json(&["drill"]).ok();
+}
+
+#[test]
+fn a_conversation_that_enters_a_worktree_is_listed_where_it_began_and_restored() {
+    let lab = running_agent(Runtime::CLAUDE_CODE);
+    lab.say(A, TULIP);
+    let before = lab.seat(A);
+    lab.say(A, r#"TOOL: EnterWorktree {"name": "apart"}"#);
+    eventually("its file has moved", || !before.transcript().exists());
+    let worktree = lab.project().join(".claude/worktrees/apart");
+    for folder in [lab.project(), worktree] {
+        let found = lab.json(&["discover", folder.to_str().unwrap()]).ok().json();
+        assert_eq!(column(&found, "firstPrompt"), json!([TULIP]));
+    }
+    lab.crash();
+    assert_resumed(&lab.up(), A, &before.conversation_id());
+    assert_eq!(lab.remembered_prompts(A)[0], TULIP);
 }

@@ -13,6 +13,7 @@ mod drill;
 mod faults;
 mod host;
 mod init;
+mod logins;
 mod mail;
 mod mcp;
 mod output;

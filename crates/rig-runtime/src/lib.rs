@@ -36,7 +36,7 @@ pub use hook::HookEvent;
 pub use launch::{Conversation, Launch, LaunchRequest};
 pub use observation::{Activity, Holder, Identity, Observation, TurnReport};
 pub use pane::RunningPane;
-pub use program::{About, Login};
+pub use program::{About, Login, LoginRefresh};
 pub use resources::OWN_MCP_SERVER;
 pub use resume_adapter::Agent;
 pub use runtime::Runtime;

@@ -1,7 +1,7 @@
 //! A runtime's program: what is known about it, where it is installed, and what it answers when
 //! asked for its version or its login. No question here calls a model.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Duration;
 
@@ -43,6 +43,14 @@ pub enum Login {
         command: String,
     },
     Unknown(String),
+}
+
+/// A login that processes which start together would race to refresh. Its path only names it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum LoginRefresh {
+    Due(PathBuf),
+    /// Its age cannot be read, as in a keyring.
+    Possible(PathBuf),
 }
 
 impl About {

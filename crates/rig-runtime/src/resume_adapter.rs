@@ -12,7 +12,7 @@ use crate::hook;
 use crate::hook::HookEvent;
 use crate::observation::{Holder, Observation};
 use crate::pane::RunningPane;
-use crate::program::{About, Login};
+use crate::program::{About, Login, LoginRefresh};
 use crate::screen::Input;
 use crate::sending::Sending;
 use crate::submit_key::{KeymapSources, SubmitKey};
@@ -90,6 +90,12 @@ pub trait Agent: Sync {
 
     /// Whether the user is logged in. May run the program, which can take a second.
     fn login(&self, env: &Env) -> Login;
+
+    /// The login that a process may refresh as it starts. `None` if it is fresh, or if the runtime
+    /// takes a lock of its own to refresh it. Cheap: it starts no process.
+    fn login_refresh(&self, _config_dir: &Path) -> Option<LoginRefresh> {
+        None
+    }
 
     /// Whether it starts in `cwd` without asking about trust, going by the user's saved answers.
     fn is_folder_trusted(&self, env: &Env, cwd: &Path) -> bool;

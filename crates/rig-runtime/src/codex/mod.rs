@@ -7,6 +7,7 @@ mod hooks;
 mod keymap;
 mod launch;
 mod layers;
+mod login;
 mod mcp;
 mod permissions;
 mod resume_adapter;

@@ -6,12 +6,12 @@ use rig_host::Screen;
 use rig_model::{ConversationId, Env};
 
 use super::about::{ABOUT, config_dir};
-use super::{keymap, screen, setup, thread, transcript};
+use super::{keymap, login, screen, setup, thread, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
 use crate::observation::{Holder, Observation};
 use crate::pane::RunningPane;
-use crate::program::{About, Login};
+use crate::program::{About, Login, LoginRefresh};
 use crate::resume_adapter::Agent;
 use crate::screen::Input;
 use crate::sending::Sending;
@@ -71,6 +71,10 @@ impl Agent for ResumeAdapter {
 
     fn login(&self, env: &Env) -> Login {
         setup::login(env)
+    }
+
+    fn login_refresh(&self, config_dir: &Path) -> Option<LoginRefresh> {
+        login::refresh(config_dir)
     }
 
     fn is_folder_trusted(&self, env: &Env, cwd: &Path) -> bool {

@@ -1,8 +1,10 @@
 use std::fs::File;
 use std::time::SystemTime;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use rig_model::{Builtin, Policy, Rules, Sandbox};
-use rig_runtime::{Activity, Holder, Identity, Launch};
+use rig_runtime::{Activity, Holder, Identity, Launch, LoginRefresh};
 use serde_json::json;
 
 use crate::bench::{Bench, TOKEN, agent, skill, token, values};
@@ -201,4 +203,51 @@ fn a_thread_that_was_given_a_mode_gets_what_the_users_settings_give() {
     bench.is_trusted = true;
     assert!(is_loose(&bench));
     assert_eq!(mode(&bench.with_args(&["-s", "read-only", "-a", "never"])), "- - - user");
+}
+
+#[test]
+fn the_profile_for_commits_keeps_the_sandboxs_options() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Open));
+    let options = "sandbox_workspace_write = { exclude_slash_tmp = true, writable_roots = ['/a'] }";
+    bench.write(".codex/config.toml", options);
+    let git = bench.write(".git/HEAD", "ref: refs/heads/main\n").with_file_name("");
+    let launch = bench.launch();
+    let profile = &config(&launch)["permissions"]["rig_seat"];
+    assert!(values(&launch, "--sandbox").is_empty());
+    assert_eq!(config(&launch)["sandbox_mode"], "workspace-write".into());
+    assert_eq!(profile["network"]["enabled"], true.into());
+    assert_eq!(profile["workspace_roots"]["/a"], true.into());
+    assert_eq!(profile["filesystem"][":slash_tmp"], "read".into());
+
+    std::os::unix::fs::symlink("../hooks", git.join("hooks")).unwrap();
+    let launch = bench.launch();
+    assert_eq!(values(&launch, "--sandbox"), ["workspace-write"]);
+    assert!(launch.warnings[0].contains("hooks is a link"), "{launch:?}");
+}
+
+#[test]
+fn a_login_is_due_shortly_before_it_expires_or_when_it_is_old() {
+    let bench = Bench::new(RUNTIME);
+    let refresh = || agent(RUNTIME).login_refresh(&bench.seat.cwd);
+    assert_eq!(refresh(), None);
+    let now = jiff::Timestamp::now();
+    let expiring_in = |minutes: i64| {
+        let claims = format!(r#"{{"exp":{}}}"#, now.as_second() + minutes * 60);
+        format!("e30.{}.x", URL_SAFE_NO_PAD.encode(claims))
+    };
+    for (access_token, days_old, is_due) in [
+        (Some(expiring_in(4)), 0, true),
+        (Some(expiring_in(60)), 9, false),
+        (Some("opaque".to_owned()), 9, true),
+        (Some("opaque".to_owned()), 7, false),
+        (None, 9, false),
+    ] {
+        let refreshed = (now - jiff::SignedDuration::from_hours(24 * days_old)).to_string();
+        let login = serde_json::json!({"tokens": {"access_token": access_token}, "last_refresh": refreshed});
+        let file = bench.write("auth.json", login.to_string());
+        assert_eq!(refresh(), is_due.then_some(LoginRefresh::Due(file)), "{login}");
+    }
+    bench.write("config.toml", "cli_auth_credentials_store = 'keyring'");
+    assert!(matches!(refresh(), Some(LoginRefresh::Possible(_))));
 }

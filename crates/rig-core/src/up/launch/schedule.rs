@@ -1,15 +1,16 @@
 //! Opens panes, a bounded number at a time, and polls them until every seat has an outcome.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rig_api::SeatProgress;
 use rig_home::{cpu_count, crash_point};
 use rig_host::process::ProcessTable;
 use rig_host::{NewPane, PaneRef, TmuxError};
-use rig_model::Team;
+use rig_model::{Edge, Team};
 use rig_seat::launcher_argv;
 
+use super::logins::LoginTurns;
 use super::order::start_order;
 use super::watch::{Launched, Watch};
 use crate::session::Session;
@@ -25,7 +26,7 @@ const ROUND: Duration = Duration::from_millis(5);
 const AGENTS_PER_CORE: usize = 4;
 const FEWEST_SLOTS: usize = 12;
 
-/// A launch that waits for a free slot.
+/// A launch that waits for a free slot, or for its login.
 struct Queued {
     checked: Checked,
     findings: Findings,
@@ -56,16 +57,18 @@ pub(crate) fn launch_and_watch(
         }
     }
     let in_order = start_order(seats, edges).into_iter();
-    let mut queue: VecDeque<_> =
-        in_order.filter_map(|it| to_launch.remove(&seats[it].id)).collect();
+    let mut queue: Vec<_> = in_order.filter_map(|it| to_launch.remove(&seats[it].id)).collect();
 
     let mut watches = Vec::<Watch>::new();
     let mut settled = Vec::new();
     let cores = cpu_count();
     let slots = (cores * AGENTS_PER_CORE).max(FEWEST_SLOTS);
     let agents = |watches: &[Watch]| watches.iter().filter(|it| it.is_agent()).count();
+    let mut logins = LoginTurns::new(&session.home, attempt.timeout);
     while !(queue.is_empty() && watches.is_empty()) {
-        let batch = take_batch(&mut queue, slots.saturating_sub(agents(&watches)));
+        logins.end_turns(|id| watches.iter().any(|it| it.launched.launch.record.id == *id));
+        let free_slots = slots.saturating_sub(agents(&watches));
+        let batch = take_batch(&mut queue, free_slots, &mut logins, edges);
         let panes = open_panes(session, attempt, &batch);
         for (Queued { checked, findings, launch }, pane) in batch.into_iter().zip(panes) {
             match pane {
@@ -93,10 +96,11 @@ pub(crate) fn launch_and_watch(
                 None => index += 1,
             }
         }
-        if !watches.is_empty() {
+        if !(queue.is_empty() && watches.is_empty()) {
             std::thread::sleep(ROUND);
         }
     }
+    drop(logins);
     for (launched, conclusion) in settled {
         concluded.push(launched.conclude(session, attempt, conclusion));
     }
@@ -106,14 +110,32 @@ pub(crate) fn launch_and_watch(
     concluded
 }
 
-/// The launches at the front of the queue, up to the first agent that has no slot.
-fn take_batch(queue: &mut VecDeque<Queued>, mut free_slots: usize) -> Vec<Queued> {
-    let mut batch = Vec::new();
-    while let Some(next) = queue.pop_front_if(|it| free_slots > 0 || !it.checked.seat.is_agent()) {
-        free_slots -= usize::from(next.checked.seat.is_agent());
-        batch.push(next);
-    }
-    batch
+/// The launches at the front of the queue, up to the first agent that has no slot. One that waits
+/// for its login is passed over, and so are those that must start after it.
+fn take_batch(
+    queue: &mut Vec<Queued>,
+    mut free_slots: usize,
+    logins: &mut LoginTurns<'_>,
+    edges: &[Edge],
+) -> Vec<Queued> {
+    let (mut passed_over, mut is_full) = (Vec::new(), false);
+    let may_start = |Queued { checked, launch, .. }: &mut Queued| {
+        let (seat, is_agent) = (&checked.seat.address.seat, checked.seat.is_agent());
+        is_full |= is_agent && free_slots == 0;
+        if is_full {
+            return false;
+        }
+        let mut orders = edges.iter().filter_map(Edge::start_order);
+        let must_wait = orders.any(|(first, then)| then == seat && passed_over.contains(first))
+            || *checked.step() != Step::TakeOver && !logins.admit(&launch.record);
+        if must_wait {
+            passed_over.push(seat.clone());
+        } else {
+            free_slots -= usize::from(is_agent);
+        }
+        !must_wait
+    };
+    queue.extract_if(.., may_start).collect()
 }
 
 /// Each launch's pane, from one call to tmux. A launch that is taken over already has its pane.
