@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use rig_lab::{Lab, Runtime, each_runtime};
+use rig_lab::{Lab, Runtime, Signal, each_runtime, eventually, eventually_some, is_alive, signal};
 
 use super::{deliver, heard_with, lives_a_whole_life, wait_for_turns};
 use crate::support::{A, TULIP};
@@ -12,7 +12,8 @@ use crate::support::{A, TULIP};
 each_runtime!(
     a_wrapper_picks_the_account,
     a_wrapper_moves_the_home,
-    a_variable_names_it_from_the_project
+    a_variable_names_it_from_the_project,
+    a_conversation_behind_a_wrapper_is_adopted
 );
 
 /// A logged-in config folder of its own. Returns its path.
@@ -29,7 +30,7 @@ fn account(lab: &Lab, runtime: Runtime, name: &str) -> PathBuf {
 
 fn wrap(lab: &Lab, runtime: Runtime, folder: &Path) {
     let export = format!("export {}='{}'", runtime.files.config_variable, folder.display());
-    lab.stand_in(runtime.program, &format!("{export}\n\"$real\" \"$@\""));
+    lab.stand_in(runtime.program, &format!("{export}\nexec \"$real\" \"$@\""));
 }
 
 fn a_wrapper_picks_the_account(runtime: Runtime) {
@@ -47,7 +48,7 @@ fn a_wrapper_picks_the_account(runtime: Runtime) {
 fn a_wrapper_moves_the_home(runtime: Runtime) {
     let lab = crate::lab();
     account(&lab, runtime, "home/work");
-    lab.stand_in(runtime.program, r#"HOME="$HOME/work" exec "$real" "$@""#);
+    lab.stand_in(runtime.program, r#"HOME="$HOME/work" "$real" "$@"; exit"#);
     lives_a_whole_life(&lab, runtime);
 }
 
@@ -58,6 +59,28 @@ fn a_variable_names_it_from_the_project(runtime: Runtime) {
     lives_a_whole_life(&lab, runtime);
     lab.crash();
     lab.command(&["start", "--json"]).cwd(lab.home()).run().ok();
+    assert!(heard_with(&lab, "and now?").contains(TULIP));
+}
+
+fn a_conversation_behind_a_wrapper_is_adopted(runtime: Runtime) {
+    let lab = crate::lab();
+    let folder = account(&lab, runtime, "work account");
+    wrap(&lab, runtime, &folder);
+    let by_hand = lab.agent_by_hand(runtime);
+    let reply = by_hand.prompt(TULIP).reply.clone().unwrap();
+    let found = eventually_some("it is listed", || {
+        lab.json(&["discover"]).ok().json().as_array()?.first().cloned()
+    });
+    let transcript = found["transcriptPath"].as_str().unwrap();
+    eventually("its reply is saved", || lab.read(transcript).contains(&reply));
+    let pid = by_hand.pid();
+    signal(pid, Signal::TERM);
+    eventually("it is closed", || !is_alive(pid));
+
+    lab.team(runtime, &["a"]);
+    lab.up();
+    let token = found["resumeToken"].as_str().unwrap();
+    lab.json(&["adopt", A, token]).ok().expect_seat(A, "resumed");
     assert!(heard_with(&lab, "and now?").contains(TULIP));
 }
 

@@ -1,11 +1,15 @@
 //! Conversations that exist already, for a seat to adopt. It reads; it never touches their processes.
 
+use std::collections::BTreeSet;
+
 use rig_api::{Discover, DiscoveredConversation};
 use rig_model::Answer;
 use rig_runtime::Holder;
+use rig_seat::locations_by_hand;
 
 use crate::error::{Error, Result};
 use crate::redaction::callers_redactor;
+use crate::runtimes::agents;
 use crate::session::Session;
 
 /// The conversations that were begun in `folder` by runtimes with this environment, newest first.
@@ -16,16 +20,14 @@ pub(crate) fn discover(
     let (folder, env) = (&request.folder, &session.env);
     let (seats, redactor) = (session.seats(None)?, callers_redactor(session)?);
     let mut found = Vec::new();
-    for runtime in rig_runtime::all() {
-        let Some((agent, config_dir)) =
-            runtime.agent().and_then(|it| Some((it, it.config_dir(env)?)))
-        else {
-            continue;
-        };
+    let places = agents().flat_map(|(runtime, agent)| {
+        locations_by_hand(agent, env, folder).map(move |it| (runtime, agent, it.config_dir))
+    });
+    for (runtime, agent, config_dir) in places {
         found.extend(
             rig_history::discover(agent.transcripts(), &config_dir, folder).into_iter().map(|it| {
                 DiscoveredConversation {
-                    runtime: runtime.name().to_owned(),
+                    runtime: runtime.to_owned(),
                     open: match agent.holder(&config_dir, &it.token) {
                         Holder::Nobody => Answer::No,
                         Holder::Process(_) => Answer::Yes,
@@ -44,7 +46,12 @@ pub(crate) fn discover(
         );
     }
     let out_of_reach = session.conversations_out_of_reach()?;
-    found.retain(|it| !out_of_reach.contains(&it.resume_token));
+    // Two config folders may share their conversations through a link.
+    found.sort_by_key(|it| it.open == Answer::No);
+    let mut listed = BTreeSet::new();
+    found.retain(|it| {
+        !out_of_reach.contains(&it.resume_token) && listed.insert(it.resume_token.clone())
+    });
     found.sort_by_key(|it| std::cmp::Reverse(it.modified_at));
     Ok(found)
 }

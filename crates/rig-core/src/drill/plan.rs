@@ -3,11 +3,11 @@
 use rig_history::HistoryBaseline;
 use rig_model::{Env, Redactor};
 use rig_runtime::{Agent, agent_of};
-use rig_seat::UnsavedTurns;
+use rig_seat::{UnsavedTurns, config_location};
 use rig_store::SeatRecord;
 
 use crate::conversations::turn_logs::baseline_with;
-use crate::environment::{config_location, seat_environment};
+use crate::environment::seat_environment;
 use crate::error::{Error, Result};
 use crate::session::Session;
 

@@ -3,7 +3,6 @@
 mod credentials;
 mod given;
 mod key;
-mod location;
 mod login;
 mod programs;
 mod remembered;
@@ -13,7 +12,6 @@ mod template;
 
 pub(crate) use self::credentials::Credentials;
 pub(crate) use self::key::key;
-pub(crate) use self::location::config_location;
 pub use self::login::is_login_variable;
 pub(crate) use self::programs::program_links;
 pub(crate) use self::remembered::Shell;

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use rig_api::Mapping;
 use rig_model::Env;
 use rig_runtime::Agent;
+use rig_seat::config_location;
 use rig_store::ConfigLocation;
 
 use super::error::TransferError;
 use super::manifest::{ArchivedConversation, Manifest};
-use crate::environment::config_location;
 use crate::error::{Error, Result};
 
 /// A rig belongs to the real path of its spec, which need not exist yet.

@@ -3,7 +3,7 @@
 use rig_host::NewPane;
 use rig_model::{Address, Check, Checks, Env, FreshReason, Outcome, OutcomeKind, Seat};
 use rig_runtime::{Conversation, LaunchRequest, agent_of};
-use rig_seat::launcher_argv;
+use rig_seat::{config_location, launcher_argv};
 use rig_store::{LaunchKind, LaunchNotes, LaunchPurpose, LaunchRecord, OutcomeRecord, SeatRecord};
 
 use super::goal::find_goal;
@@ -11,7 +11,7 @@ use super::plan::{Planned, plan_seats};
 use super::prepare::{SeatCommand, build_command, write_launch};
 use super::request::UpRequest;
 use crate::conversations::turn_logs::save_turn_logs;
-use crate::environment::{config_location, environments, key};
+use crate::environment::{environments, key};
 use crate::error::{Error, Result};
 use crate::liveness::{Liveness, look_up_one_settled};
 use crate::session::Session;

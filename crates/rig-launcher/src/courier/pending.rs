@@ -359,6 +359,15 @@ mod tests {
     }
 
     #[test]
+    fn text_before_a_draft_is_sent_again_only_once_it_is_seen_to_be_gone() {
+        assert_eq!(
+            steps(false, &[(Shown::BeforeDraft, 1), (DRAFT, 2), (Shown::DraftRestored, 1)]),
+            [DeliveryStep::TakeBack, DeliveryStep::Retry]
+        );
+        assert_eq!(steps(false, &[(Shown::BeforeDraft, 1), (DRAFT, 60)]), [DeliveryStep::TakeBack]);
+    }
+
+    #[test]
     fn text_that_the_runtime_will_not_take_is_removed_and_reported() {
         let refused = DeliveryStep::Fail(Reason::Rejected);
         assert_eq!(

@@ -304,3 +304,26 @@ fn a_terminal_is_typed_each_text_by_itself_and_in_order() {
     assert_eq!(entered(&seat), ["ls", "pwd"]);
     assert_eq!([status(&seat, "ls"), status(&seat, "pwd")], [(Typed, None); 2]);
 }
+
+#[test]
+fn enter_is_tried_when_the_runtime_has_not_taken_the_users_key() {
+    let seat = TestSeat::agent();
+    let bindings =
+        r#"{"bindings": [{"context": "Chat", "bindings": {"enter": null, "f5": "chat:submit"}}]}"#;
+    let config_dir = &seat.launch.record.location.as_ref().unwrap().config_dir;
+    std::fs::write(config_dir.join("keybindings.json"), bindings).unwrap();
+    let mut courier = courier_of(&seat);
+
+    seat.pane.state().submit_key = Some("\x1b[15~");
+    post(&seat, "one");
+    run(&mut courier, &seat, 3);
+    assert_eq!(entered(&seat), ["one"]);
+    seat.write_turn(FIRST, 1, &last_prompt(&seat));
+
+    seat.pane.state().submit_key = None;
+    post(&seat, "two");
+    run(&mut courier, &seat, 5);
+    assert_eq!(entered(&seat), ["one"]);
+    run(&mut courier, &seat, 10);
+    assert_eq!(entered(&seat), ["one", "two"]);
+}

@@ -81,14 +81,13 @@ pub(super) fn input_area(screen: &Screen) -> Option<InputArea<'_>> {
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('\u{a0}'))
     };
     let is_ruled = |area: &InputArea<'_>| area.read_after(&CURSORS).is_some();
-    let holds_cursor = |area: &InputArea<'_>| {
-        screen.cursor.is_none_or(|it| it.row < screen.lines.len() - area.footer.len())
+    // For a screen reader, the history's own rules are not indented either.
+    let may_hold_cursor = |area: &InputArea<'_>| {
+        let end = screen.lines.len() - area.footer.len();
+        screen.cursor.is_none_or(|cursor| !cursor.is_shown || cursor.row < end)
     };
-    let ruled = InputArea::between_rules(screen).filter(is_ruled);
-    if ruled.as_ref().is_some_and(holds_cursor) {
-        return ruled;
-    }
-    InputArea::around_cursor(screen, is_prompt).or(ruled)
+    let ruled = InputArea::between_rules(screen).filter(is_ruled).filter(may_hold_cursor);
+    ruled.or_else(|| InputArea::around_cursor(screen, is_prompt))
 }
 
 fn read_prompt(area: &InputArea<'_>) -> Option<Input> {

@@ -1,6 +1,6 @@
 //! Pi's program, its variables and its config folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rig_model::Env;
 
@@ -31,6 +31,11 @@ pub(super) static ABOUT: About = About {
     says_offline: |_| false,
 };
 
+/// Pi reads a leading `~` in its variable as the home folder.
 pub(super) fn config_dir(env: &Env) -> Option<PathBuf> {
-    config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR)
+    let folder = config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR)?;
+    match folder.strip_prefix("~") {
+        Ok(below_home) => Some(Path::new(env.get("HOME")?).join(below_home)),
+        Err(_) => Some(folder),
+    }
 }

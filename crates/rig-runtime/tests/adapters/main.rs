@@ -10,4 +10,5 @@ mod packet_schema;
 mod pi;
 mod screens;
 mod sending;
+mod setups;
 mod terminal;

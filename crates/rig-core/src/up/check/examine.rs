@@ -7,14 +7,14 @@ use rig_home::{cpu_count, in_parallel};
 use rig_host::process::identify;
 use rig_model::{ConversationId, DecisionReason, SeatId};
 use rig_runtime::{Agent, Holder, agent_of};
-use rig_seat::UnsavedTurns;
 use rig_seat::locations_by_hand;
+use rig_seat::{UnsavedTurns, config_location};
 use rig_store::{ConfigLocation, ConversationRecord};
 
 use super::checked::Examined;
 use super::history::History;
 use crate::conversations::turn_logs::{baseline_with, turn_logs};
-use crate::environment::{Environments, config_location};
+use crate::environment::Environments;
 use crate::error::Result;
 use crate::liveness::Liveness;
 use crate::session::Session;

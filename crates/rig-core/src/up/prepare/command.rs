@@ -5,11 +5,11 @@ use std::path::Path;
 use rig_home::Key;
 use rig_model::{ConversationId, Env, Explain, FailureReason, Occasion};
 use rig_runtime::{Conversation, KeymapSources, Launch, LaunchError, LaunchRequest, agent_of};
-use rig_seat::{LaunchFile, RunDir};
+use rig_seat::{LaunchFile, RunDir, config_location};
 use rig_store::{ConfigLocation, DefinitionHash, LaunchKind, LaunchPurpose, LaunchRecord};
 
 use super::briefing;
-use crate::environment::{Environments, config_location, note_credentials};
+use crate::environment::{Environments, note_credentials};
 use crate::error::Result;
 use crate::session::Session;
 use crate::up::check::History;

@@ -1,1 +1,0 @@
-pub(crate) use rig_seat::config_location;
