@@ -186,3 +186,13 @@ fn a_conversation_that_enters_a_worktree_is_listed_where_it_began_and_restored()
     assert_resumed(&lab.up(), A, &before.conversation_id());
     assert_eq!(lab.remembered_prompts(A)[0], TULIP);
 }
+
+#[test]
+fn a_first_prompt_that_came_as_mail_is_listed_by_its_text() {
+    let lab = running_agent(Runtime::CLAUDE_CODE);
+    // So long that the runtime wraps it once more, as a paste.
+    let text = "one\ntwo\n[End of it.]\nfour";
+    lab.json(&["send", A, text]).ok();
+    lab.seat_when(A, "has it on record", |row| row.recorded_messages() > 0);
+    assert_eq!(first_prompts(&lab), json!([text]));
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rig_api::{Discover, DiscoveredConversation};
+use rig_mail::without_envelope;
 use rig_model::Answer;
 use rig_runtime::Holder;
 use rig_seat::locations_by_hand;
@@ -39,7 +40,9 @@ pub(crate) fn discover(
                         .map(|it| it.address.session_name()),
                     resume_token: it.token,
                     modified_at: it.modified,
-                    first_prompt: it.first_prompt.map(|text| text.redacted(redactor)),
+                    first_prompt: it
+                        .first_prompt
+                        .map(|text| without_envelope(&text.redacted(redactor)).to_owned()),
                     transcript_path: it.file,
                 }
             }),
