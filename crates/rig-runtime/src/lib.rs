@@ -34,7 +34,7 @@ pub use drill::{DrillLaunch, DrillLaunchRequest};
 pub use error::LaunchError;
 pub use hook::HookEvent;
 pub use launch::{Conversation, Launch, LaunchRequest};
-pub use observation::{Activity, Holder, Identity, Observation, TurnReport};
+pub use observation::{Activity, Holder, Identity, Observation, PermissionRequest, TurnReport};
 pub use pane::RunningPane;
 pub use program::{About, Login, LoginRefresh};
 pub use resources::OWN_MCP_SERVER;

@@ -10,7 +10,7 @@ use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
 use crate::hook;
 use crate::hook::HookEvent;
-use crate::observation::{Holder, Observation};
+use crate::observation::{Holder, Observation, PermissionRequest};
 use crate::pane::RunningPane;
 use crate::program::{About, Login, LoginRefresh};
 use crate::screen::Input;
@@ -38,6 +38,12 @@ pub trait Agent: Sync {
 
     /// What the runtime in a pane reports about itself now. Cheap: it starts no process.
     fn observe(&self, pane: &RunningPane<'_>) -> Observation;
+
+    /// What the seat with this run folder asks permission for, if its runtime says so. It means
+    /// something only while the seat needs input.
+    fn permission_request(&self, _run_dir: &Path) -> Option<PermissionRequest> {
+        None
+    }
 
     /// The folders in which something changes whenever the observed token or activity does,
     /// besides the seat's own. A change that shows only in the pane's title touches none.

@@ -80,6 +80,8 @@ fn of_policy(policy: &Policy) -> (&'static str, &'static str) {
 }
 
 fn approval(builder: &LaunchBuilder<'_>, word: &str) -> Result<&'static str, LaunchError> {
+    // Codex's flag has lost this word, which its config file still takes.
+    let word = if word == "on-failure" { "on-request" } else { word };
     APPROVALS.into_iter().find(|known| *known == word).ok_or_else(|| {
         builder.cannot_enforce(
             &format!("the approval `{word}`"),

@@ -6,10 +6,10 @@ use rig_host::Screen;
 use rig_model::{ConversationId, Env};
 
 use super::about::{ABOUT, config_dir};
-use super::{keymap, report, screen, setup, transcript};
+use super::{keymap, permissions, report, screen, setup, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
-use crate::observation::{Holder, Observation};
+use crate::observation::{Holder, Observation, PermissionRequest};
 use crate::pane::RunningPane;
 use crate::program::{About, Login};
 use crate::resume_adapter::Agent;
@@ -43,6 +43,10 @@ impl Agent for ResumeAdapter {
 
     fn observe(&self, pane: &RunningPane<'_>) -> Observation {
         report::observe(pane)
+    }
+
+    fn permission_request(&self, run_dir: &Path) -> Option<PermissionRequest> {
+        permissions::pending_request(run_dir)
     }
 
     /// The extension reports in the seat's own folder.

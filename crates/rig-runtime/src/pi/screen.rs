@@ -9,6 +9,7 @@ use crate::screen::{Input, ScreenText, last_paragraph};
 const KEY_HINTS: &[&str] = &["enter select", "enter to select", "ctrl+c cancel", "esc to cancel"];
 
 const TITLES: &[(&str, Dialog)] = &[
+    ("Allow this tool call:", Dialog::Permission),
     ("Trust project folder?", Dialog::Trust),
     ("Session cwd does not exist", Dialog::Folder),
     ("Resume Session", Dialog::Picker),

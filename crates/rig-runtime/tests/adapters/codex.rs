@@ -123,6 +123,16 @@ fn a_seats_own_network_key_holds_wherever_its_sandbox_has_a_say() {
 }
 
 #[test]
+fn an_approval_that_codex_has_dropped_is_never_loosened() {
+    let mut bench = Bench::new(RUNTIME);
+    let asking = |word: &str| Some(Sandbox { approval: Some(word.into()), ..Sandbox::default() });
+    bench.seat.permissions.sandbox = asking("on-failure");
+    assert_eq!(values(&bench.launch(), "--ask-for-approval"), ["on-request"]);
+    bench.seat.permissions.sandbox = asking("untrusted");
+    assert!(bench.refusal().contains("`untrusted`"));
+}
+
+#[test]
 fn a_filesystem_cannot_loosen_a_locked_seat() {
     let mut bench = Bench::new(RUNTIME).with_args(&["-c", "sandbox_mode=danger-full-access"]);
     bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Locked));
