@@ -5,8 +5,9 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use rig_lab::{Lab, Runtime, Signal, each_runtime, eventually, eventually_some, is_alive, signal};
+use serde_json::json;
 
-use super::{deliver, heard_with, lives_a_whole_life, wait_for_turns};
+use super::{add_settings, deliver, heard_with, lives_a_whole_life, wait_for_turns};
 use crate::support::{A, TULIP};
 
 each_runtime!(
@@ -82,6 +83,15 @@ fn a_conversation_behind_a_wrapper_is_adopted(runtime: Runtime) {
     let token = found["resumeToken"].as_str().unwrap();
     lab.json(&["adopt", A, token]).ok().expect_seat(A, "resumed");
     assert!(heard_with(&lab, "and now?").contains(TULIP));
+}
+
+#[test]
+fn claude_codes_own_settings_name_it() {
+    let (lab, runtime) = (crate::lab(), Runtime::CLAUDE_CODE);
+    let folder = account(&lab, runtime, "elsewhere");
+    add_settings(&lab, runtime, json!({"env": {"CLAUDE_CONFIG_DIR": folder}}));
+    lives_a_whole_life(&lab, runtime);
+    assert!(lab.seat(A).transcript().starts_with(folder));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rig_model::Env;
 
-use crate::files::config_folder;
+use crate::files::{config_folder, read_json};
 use crate::program::About;
 
 pub(super) const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -40,6 +40,13 @@ pub(super) static ABOUT: About = About {
     says_offline: |line| line == "Unable to connect to Anthropic services",
 };
 
+/// The user's own settings may set variables, and so send Claude Code on to another folder.
 pub(super) fn config_dir(env: &Env) -> Option<PathBuf> {
-    config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR)
+    let settings = user_settings(env).and_then(|file| read_json(&file)).unwrap_or_default();
+    let named = settings["env"][CONFIG_VARIABLE].as_str().filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(|| config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR))
+}
+
+pub(super) fn user_settings(env: &Env) -> Option<PathBuf> {
+    Some(config_folder(env, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR)?.join("settings.json"))
 }

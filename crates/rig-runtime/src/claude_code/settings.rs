@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::about::config_dir;
+use super::about::{CONFIG_VARIABLE, user_settings};
 use super::spec::SETTINGS_FRAGMENT;
 use crate::args::UserArgs;
 use crate::builder::LaunchBuilder;
@@ -40,6 +40,12 @@ impl Settings {
             let text =
                 if is_inline { value } else { builder.read_named_file("--settings", &value)? };
             settings.merge(parse(&text, "`--settings` in `args`")?);
+        }
+        if settings.0["env"][CONFIG_VARIABLE].is_string() {
+            return Err(LaunchError::refused(
+                format!("{CONFIG_VARIABLE} in its settings would hide its conversations from rig"),
+                "Set it in the seat's `env` instead.",
+            ));
         }
         Ok(settings)
     }
@@ -84,7 +90,7 @@ impl Settings {
         let files = [
             ("local", Source::Project, Some(project.join("settings.local.json"))),
             ("project", Source::Project, Some(project.join("settings.json"))),
-            ("user", Source::User, config_dir(request.env).map(|it| it.join("settings.json"))),
+            ("user", Source::User, user_settings(request.env)),
         ];
         let chosen = UserArgs::new(&request.seat.args).take(&["--setting-sources"]).pop();
         let read = files.into_iter().filter_map(move |(name, source, file)| {

@@ -89,7 +89,9 @@ fn pi_finds_its_folder_below_a_tilde() {
 }
 
 #[test]
-fn a_terminal_that_codex_would_stop_at_is_named() {
+fn a_setting_that_cannot_work_is_named() {
+    let moved = ["--settings", r#"{"env": {"CLAUDE_CONFIG_DIR": "/elsewhere"}}"#];
+    assert!(Bench::new("claude-code").with_args(&moved).refusal().contains("CLAUDE_CONFIG_DIR"));
     let mut bench = Bench::new("codex");
     bench.env.set("TERM", "dumb");
     assert!(bench.refusal().contains("TERM=dumb"));
