@@ -30,6 +30,8 @@ jobs:
         with:
           node-version: 22
       - run: rustup update stable --no-self-update
+      # For the other versions of tmux.
+      - uses: mamba-org/setup-micromamba@v2
       - name: Prepare Ubuntu
         if: runner.os == 'Linux'
         run: |

@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod check_macos;
 mod dist;
 mod picture;
 mod samples;
@@ -26,6 +27,8 @@ enum Chore {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Run clippy on the workspace as it would be built for macOS
+    CheckMacos,
     /// Pack a release archive for this machine's platform
     Dist(dist::Dist),
     /// Draw the README's picture from a run of the demo
@@ -57,6 +60,7 @@ fn main() -> Result<()> {
             let bench = ["run", "--quiet", "--locked", "--package=xtask", "--example=bench", "--"];
             Err(cargo(root, &cache)?.args(bench).args(arguments).exec()).context("cannot run cargo")
         }
+        Chore::CheckMacos => check_macos::run(root, &cache),
         Chore::Dist(dist) => dist.run(root),
         Chore::Setup { demo } => cache.set_up(if demo { Purpose::Demo } else { Purpose::Tests }),
         Chore::Picture => picture::run(root),
@@ -79,6 +83,10 @@ fn cargo(root: &Path, cache: &Cache) -> Result<Command> {
 fn test(root: &Path, cache: &Cache, arguments: &[OsString]) -> Result<()> {
     let mut cargo = cargo(root, cache)?;
     cargo.args(["test", "--workspace", "--locked", "--"]).args(arguments);
+    if !setup::tmux::are_provided(cache) {
+        eprintln!("Skipping {}, since other versions of tmux need micromamba", setup::tmux::TESTS);
+        cargo.args(["--skip", setup::tmux::TESTS]);
+    }
     if std::env::var_os("RUST_TEST_THREADS").is_none() {
         // A test of real agents waits for about as long as it computes, and holds up to 1 GB.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,9 +1,11 @@
 //! Whether each seat is alive, from its launcher's status file, the process table and one tmux query.
 
+use std::path::Path;
+use std::sync::LazyLock;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use rig_home::Home;
+use rig_home::{Home, Lock};
 use rig_host::process::{current, descends_from, presence};
 use rig_host::{Pane, Tmux, TmuxError};
 use rig_model::{Address, Presence, ProcessId};
@@ -73,9 +75,9 @@ impl SeatProcesses {
     pub(crate) fn liveness(&self) -> Liveness {
         let unknown = |why: &str| Liveness::Unknown(why.to_owned());
         match (&self.tmux_failure, &self.launcher, self.live_pane()) {
-            _ if self.is_out_of_sight() => {
-                unknown("its processes cannot be seen from here, as in a sandbox")
-            }
+            _ if self.is_out_of_sight() => unknown(
+                "its processes cannot be seen from here, as in a sandbox or on another host",
+            ),
             (Some(failure), ..) => Liveness::Unknown(failure.to_string()),
             (_, Some(Presence::Unknown(why)), _) => unknown(why),
             (_, Some(Presence::Running), Some(_)) if self.child_is_gone => {
@@ -115,7 +117,12 @@ pub(crate) fn look_up_with(
     seats: &[SeatRecord],
 ) -> Vec<SeatProcesses> {
     let read = |seat: &SeatRecord| {
-        let status = RunDir::of(&session.home, &seat.address).status();
+        let mut status = RunDir::of(&session.home, &seat.address).status();
+        if let Some(status) = &mut status
+            && is_on_another_host(status, &session.home.seat_lock(&seat.address))
+        {
+            status.launcher.lose_sight();
+        }
         let launcher = status.as_ref().map(|status| presence(&status.launcher));
         let child_is_gone = launcher == Some(Presence::Running)
             && status.as_ref().is_some_and(|status| {
@@ -142,6 +149,13 @@ pub(crate) fn look_up_with(
         Err(failure) => seen.iter_mut().for_each(|seen| seen.tmux_failure = Some(failure.clone())),
     }
     seen
+}
+
+/// Another boot's id usually means a reboot. But no lock outlasts one, so a lock that is still held
+/// is held through a network file system.
+fn is_on_another_host(status: &LiveStatus, seat_lock: &Path) -> bool {
+    static BOOT: LazyLock<String> = LazyLock::new(|| current().boot);
+    status.launch_end.is_none() && status.launcher.boot != *BOOT && Lock::is_held(seat_lock)
 }
 
 /// As [`look_up`], but waits for seats that are just starting or closing.

@@ -8,7 +8,7 @@ use rig_home::crash_point;
 use rig_host::process::ProcessTable;
 use rig_host::{Signal, process};
 use rig_model::ProcessId;
-use rig_seat::{LAUNCH_VARIABLE, RUN_DIR_VARIABLE, RunDir};
+use rig_seat::{LAUNCH_VARIABLE, LiveStatus, RUN_DIR_VARIABLE, RunDir};
 use rig_store::SeatRecord;
 
 use crate::error::{Error, Result};
@@ -50,7 +50,12 @@ pub(crate) fn stop(
     end(&stuck)
 }
 
-/// The processes left over from launches whose launcher died before it could end them.
+/// Whether this launch may have left processes in this boot. Only a subreaper is sure to end them all.
+fn may_have_orphans(status: &LiveStatus, boot: &str, has_subreaper: bool) -> bool {
+    status.launcher.boot == boot && (status.launch_end.is_none() || !has_subreaper)
+}
+
+/// The processes left over from launches whose launcher could not end them.
 pub(crate) fn orphans<'a>(
     session: &Session,
     seats: impl Iterator<Item = &'a SeatRecord>,
@@ -60,7 +65,7 @@ pub(crate) fn orphans<'a>(
     for seat in seats {
         let Some(launch) = &seat.launch else { continue };
         match RunDir::of(&session.home, &seat.address).status() {
-            Some(status) if status.launch_end.is_some() || status.launcher.boot != this.boot => {}
+            Some(status) if !may_have_orphans(&status, &this.boot, process::HAS_SUBREAPER) => {}
             status => {
                 launches.push(launch.id.as_str());
                 // A process that is in the middle of dying shows no variables, but holds its files.
@@ -98,5 +103,23 @@ pub(crate) fn end(processes: &[ProcessId]) -> Result<(), Error> {
         Ok(())
     } else {
         Err(Error::Unstoppable(left.iter().map(|it| it.pid.to_string()).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rig_seat::LaunchEnd;
+
+    use super::*;
+
+    #[test]
+    fn without_a_subreaper_even_an_orderly_end_is_searched() {
+        let this = process::current();
+        let mut status = LiveStatus::starting("launch".parse().unwrap(), this.clone());
+        assert!(may_have_orphans(&status, &this.boot, true));
+        status.launch_end = Some(LaunchEnd::Stopped);
+        assert!(!may_have_orphans(&status, &this.boot, true));
+        assert!(may_have_orphans(&status, &this.boot, false));
+        assert!(!may_have_orphans(&status, "a later boot", false));
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Wakeup {
 
 impl SeatWatcher {
     pub(crate) fn new() -> io::Result<Self> {
+        // Each launcher takes a descriptor, and on macOS so does each of its files.
+        process::raise_open_files_limit();
         Ok(Self { waiter: Waiter::with_signals()?, seen: BTreeMap::new(), watched: Vec::new() })
     }
 

@@ -4,9 +4,8 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rig_host::Signal;
-use rig_host::process::{self, ProcessTable};
-use rig_model::{Env, Explain, FailureReason, ProcessId};
+use rig_host::{Signal, process};
+use rig_model::{Env, Explain, FailureReason};
 use rig_seat::{LAUNCH_VARIABLE, LaunchFile, LiveStatus, RUN_DIR_VARIABLE, RunDir};
 
 /// How long the runtime has to save its state and exit, once it is asked to.
@@ -71,13 +70,15 @@ pub(crate) fn stop(launch: &LaunchFile, status: &LiveStatus) {
     process::wait_until_gone(&targets, RUNTIME_GRACE);
 }
 
-/// The launcher is a subreaper and inherits every orphan, so no children means no descendants.
-pub(crate) fn end_leftovers(launcher: &ProcessId) {
+/// Ends all that descends from this launcher, orphans included.
+pub(crate) fn end_leftovers() {
     let mut signal = Signal::Terminate;
     let deadline = Instant::now() + LEFTOVER_GRACE * 3;
-    while process::reap().has_children && Instant::now() < deadline {
-        let Ok(table) = ProcessTable::scan() else { return };
-        let left: Vec<_> = table.descendants(launcher).iter().map(|it| it.id.clone()).collect();
+    loop {
+        let left = process::offspring();
+        if (left.is_empty() && !process::reap().has_children) || Instant::now() >= deadline {
+            return;
+        }
         process::signal_all(&left, signal);
         process::wait_until_gone(&left, LEFTOVER_GRACE);
         signal = Signal::Kill;

@@ -238,7 +238,7 @@ impl<'a> Launcher<'a> {
             recorder.finish(observer);
         }
         crash_point("launcher.finished");
-        child::end_leftovers(&self.status.launcher);
+        child::end_leftovers();
         Supervision::Ended(end)
     }
 

@@ -84,6 +84,8 @@ impl Store {
         flags: OpenFlags,
     ) -> Result<Self> {
         let store = Self::connect_bare(home, path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        // On macOS a plain sync stops at the drive's cache. Other systems ignore these two.
+        store.batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
         store.batch(
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
         )?;
@@ -95,4 +97,20 @@ impl Store {
 pub(crate) fn wait_for_writer(tries: i32) -> bool {
     std::thread::sleep(BUSY_POLL);
     BUSY_POLL * tries.unsigned_abs() < BUSY_DEADLINE
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_commit_is_flushed_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(folder.path().join("state"), folder.path().join("config"));
+        let store = Store::open(&home).unwrap();
+        let settings = ["synchronous", "fullfsync", "checkpoint_fullfsync"].map(|name| {
+            store.connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0)).unwrap()
+        });
+        assert_eq!(settings, [2, 1, 1]);
+    }
 }

@@ -53,6 +53,23 @@ fn the_mouse_true_colour_and_shift_enter_pass_through() {
 }
 
 #[test]
+fn true_colour_is_not_forced_on_a_terminal_that_does_not_claim_it() {
+    let lab = crate::lab();
+    lab.spec(&["id: a, runtime: terminal, command: cat"]);
+    lab.up();
+    let seat = lab.seat("dev.a");
+    let options = lab.tmux(seat.text("tmuxSocket").as_ref(), &["show", "-g", "terminal-features"]);
+    assert!(!options.run().ok().stdout.contains("RGB"));
+    // The terminal of a test is a tmux, which would be recognised, so only the request is seen.
+    lab.stand_in("tmux", r#"case "$*" in *new-session*) ;; *" attach"*) echo "asked $*"; exit ;; esac; exec "$real" "$@""#);
+    for (claim, is_asked) in [("", false), ("truecolor", true)] {
+        let terminal = lab.by_hand(&format!("COLORTERM={claim} rig attach dev.a; cat"));
+        terminal.wait_for("asked");
+        assert_eq!(terminal.screen().contains("-T RGB"), is_asked);
+    }
+}
+
+#[test]
 fn shift_enter_starts_a_new_line_in_the_real_runtimes() {
     let mut lab = crate::lab();
     lab.set_env("COLORTERM", "truecolor");

@@ -2,12 +2,14 @@
 
 mod agents;
 mod copies;
+mod machine;
 mod names;
 mod processes;
 mod projects;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod tmux;
+mod tmux_versions;
 
 use std::fs;
 

@@ -188,6 +188,16 @@ impl Lab {
         symlink(real, self.program_path(program)).expect("the lab's folder is writable");
     }
 
+    /// Puts one of the pinned versions of tmux, such as `3.2a`, in place of the machine's.
+    pub fn use_tmux(&self, version: &str) {
+        let pinned = files::checkout().join(format!(".cache/bin/tmux-{version}"));
+        let Ok(real) = fs::canonicalize(pinned) else {
+            panic!("tmux {version} is not installed. Run `cargo xtask setup`, with micromamba.");
+        };
+        self.uninstall("tmux");
+        symlink(real, self.program_path("tmux")).expect("the lab's folder is writable");
+    }
+
     fn program_path(&self, program: &str) -> PathBuf {
         self.root.join("bin").join(program)
     }

@@ -3,7 +3,9 @@
 //! A link is made last, so an install that was cut short is done again.
 
 mod agents;
+pub(crate) mod macos_rust;
 mod node;
+pub(crate) mod tmux;
 mod tools;
 
 use std::ffi::OsString;
@@ -34,12 +36,12 @@ impl Cache {
 
     /// Installs all that it can, and reports everything that is still missing in one go.
     pub(crate) fn set_up(&self, purpose: Purpose) -> Result<()> {
-        let bin = self.bin();
-        fs::create_dir_all(&bin).with_context(|| format!("cannot create {}", bin.display()))?;
-        let lock = File::create(self.root.join("lock"))?;
-        lock.lock()?;
+        let _lock = self.lock()?;
         let mut results: Vec<_> = tools::needed(purpose).map(|tool| tool.provide(self)).collect();
         results.push(node::provide(self).and_then(|()| agents::provide(self)));
+        if purpose == Purpose::Tests {
+            results.push(tmux::provide(self));
+        }
         let problems: Vec<_> =
             results.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
         if !problems.is_empty() {
@@ -52,6 +54,15 @@ impl Cache {
     pub(crate) fn search_path(&self) -> Result<OsString> {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         Ok(std::env::join_paths([self.bin()].into_iter().chain(std::env::split_paths(&inherited)))?)
+    }
+
+    /// Creates the cache, and keeps other installs out of it until the file is dropped.
+    fn lock(&self) -> Result<File> {
+        let bin = self.bin();
+        fs::create_dir_all(&bin).with_context(|| format!("cannot create {}", bin.display()))?;
+        let lock = File::create(self.root.join("lock"))?;
+        lock.lock()?;
+        Ok(lock)
     }
 
     fn bin(&self) -> PathBuf {
@@ -77,12 +88,18 @@ impl Cache {
 
     /// Installs a conda-forge package into a folder of its own, and links one program of it.
     fn install_from_conda_forge(&self, package: &str, program: &str) -> Result<()> {
-        eprintln!("Installing {package} from conda-forge");
-        let prefix = self.emptied(program)?;
+        let prefix = self.create_from_conda_forge(program, &[package])?;
+        self.link(program, &prefix.join("bin").join(program))
+    }
+
+    /// Makes a folder in the cache from conda-forge's packages, and returns its path.
+    fn create_from_conda_forge(&self, name: &str, arguments: &[&str]) -> Result<PathBuf> {
+        eprintln!("Installing {name} from conda-forge");
+        let prefix = self.emptied(name)?;
         let create =
             ["create", "--yes", "--override-channels", "--channel=conda-forge", "--prefix"];
-        shell::run(Command::new("micromamba").args(create).arg(&prefix).arg(package))?;
-        self.link(program, &prefix.join("bin").join(program))
+        shell::run(Command::new("micromamba").args(create).arg(&prefix).args(arguments))?;
+        Ok(prefix)
     }
 
     /// The path of a folder in the cache, with nothing at it.

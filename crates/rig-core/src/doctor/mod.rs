@@ -88,6 +88,7 @@ pub(crate) fn diagnose(home: &Home, env: &Env, folder: &Path) -> Diagnosis {
     let needs = runtimes::Needs { team: spec.team.as_ref(), has_run: rig.is_some(), env };
 
     let mut checks = vec![tmux];
+    checks.extend(tmux::keychain(std::env::consts::OS, env));
     checks.extend(runtimes::findings(&queries.wait(), &needs));
     checks.extend(spec.findings(&stored, has_consent));
     checks.extend(stored.findings);

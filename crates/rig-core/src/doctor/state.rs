@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rig_api::{DoctorFinding, DoctorResult};
 use rig_home::{At, Home, Key, SpaceLevel, SpaceLimits, free_space};
+use rig_host::process::file_system_type;
 use rig_model::{Team, counted};
 use rig_store::upkeep::{DatabaseHealth, health};
 use rig_store::{RigRecord, Store, StoreError};
@@ -19,6 +20,10 @@ const DATABASE: CheckName = CheckName("database");
 const KEY: CheckName = CheckName("key");
 pub(super) const CONFIG: CheckName = CheckName("config");
 pub(super) const DISK: CheckName = CheckName("disk");
+
+/// As Linux and macOS name them.
+const NETWORK_FILE_SYSTEMS: &str = "9p afpfs afs beegfs ceph ceph-fuse cifs davfs gcsfuse glusterfs \
+    gpfs lustre nfs nfs4 rclone s3fs smb3 smbfs sshfs webdav";
 
 const MIB: u64 = 1 << 20;
 
@@ -111,9 +116,27 @@ pub(super) fn disk(home: &Home) -> DoctorFinding {
         free_space(folder)
     });
     match room.at("keep state in", folder) {
-        Ok(free) => space_finding(free, home.root()),
+        Ok(free) => file_system_type(folder)
+            .ok()
+            .and_then(|kind| network_finding(&kind, home.root()))
+            .unwrap_or_else(|| space_finding(free, home.root())),
         Err(error) => DISK.failed(&error),
     }
+}
+
+/// SQLite's log is shared through memory, which two hosts do not have in common.
+fn network_finding(file_system: &str, root: &Path) -> Option<DoctorFinding> {
+    let kind = file_system.trim_start_matches("fuse.");
+    NETWORK_FILE_SYSTEMS.split(' ').any(|it| it == kind).then(|| {
+        DISK.found(
+            DoctorResult::Problem,
+            format!(
+                "{} is on a network file system ({kind}), where the database can be damaged",
+                root.display()
+            ),
+            "Run `rig down`, move that folder to a local disk, and set RIG_HOME to its new place.",
+        )
+    })
 }
 
 fn space_finding(free: u64, root: &Path) -> DoctorFinding {
@@ -129,6 +152,17 @@ fn space_finding(free: u64, root: &Path) -> DoctorFinding {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_network_file_system_is_a_problem_and_a_local_one_is_not() {
+        let result = |kind| network_finding(kind, Path::new("/")).map(|it| it.result);
+        for kind in ["nfs", "nfs4", "cifs", "smbfs", "fuse.sshfs", "gpfs"] {
+            assert_eq!(result(kind), Some(DoctorResult::Problem), "{kind}");
+        }
+        for kind in ["ext4", "apfs", "overlay", "fuseblk", "nfsd", ""] {
+            assert_eq!(result(kind), None, "{kind}");
+        }
+    }
 
     #[test]
     fn a_filling_disk_is_a_note_before_it_is_a_problem() {

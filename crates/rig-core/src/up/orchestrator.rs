@@ -12,7 +12,7 @@ use super::check::examine;
 use super::goal::{confirm_goal, environments_for, find_goal};
 use super::intent::record_intent;
 use super::launch::launch_and_watch;
-use super::plan::{Planned, plan_seats};
+use super::plan::{Planned, Step, plan_seats};
 use super::prepare::prepare;
 use super::publish::{publish, repeat_last_result};
 use super::request::UpRequest;
@@ -47,6 +47,7 @@ pub(crate) fn run_attempt(
 
     let mut planned = plan_seats(session, &goal, request)?;
     ensure_restart_would_launch(session, request, &planned)?;
+    ensure_room(session, &planned)?;
     let has_stopped = stop_for_restart(session, &planned)?;
     if !request.choices.resume.is_empty() {
         save_turn_logs_of_others(session, rig)?;
@@ -88,6 +89,18 @@ pub(crate) fn run_attempt(
         crash_point("up.probed");
         publish(session, &attempt, &concluded)
     })
+}
+
+/// Refuses a team that tmux cannot hold, before any seat is stopped or started.
+fn ensure_room(session: &Session, planned: &[Planned]) -> Result<()> {
+    let needs_pane = |it: &&Planned| {
+        matches!(it.step, Step::Fresh { .. } | Step::Resume(_))
+            && it.seat.seen.live_pane().is_none()
+    };
+    match planned.iter().filter(needs_pane).count() {
+        0 => Ok(()),
+        more => Ok(session.tmux.ensure_room_for(more)?),
+    }
 }
 
 /// Ends what dead seats left running, and removes what killed attempts left half written.

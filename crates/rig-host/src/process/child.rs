@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, wait};
 
+use super::open_files_limit::limit_for_programs;
 use super::os;
 use super::poll::{EXIT_POLL, poll, readable};
 
@@ -92,9 +93,10 @@ pub fn spawn_detached(mut command: Command) -> io::Result<Child> {
 }
 
 /// Starts a program as a shell would: in its own process group, which is given the terminal, and
-/// with every signal at its default. Returns its pid; [`reap`] collects it.
+/// with every signal at its default and the user's own limit on open files.
+/// Returns its pid; [`reap`] collects it.
 pub fn spawn_foreground(mut command: Command) -> io::Result<u32> {
-    os::start_in_foreground(command.process_group(0));
+    os::start_in_foreground(command.process_group(0), limit_for_programs());
     Ok(command.spawn()?.id())
 }
 

@@ -1,8 +1,11 @@
 //! Processes, always named by boot, pid and start time, so that a reused pid is never taken for one.
 
 mod child;
+mod folders;
 mod info;
 mod inspect;
+mod offspring;
+mod open_files_limit;
 mod os;
 mod poll;
 mod signal;
@@ -16,7 +19,10 @@ pub use inspect::{
     lock_holders, locks_file_of_same_name, name, open_files, open_files_where, parent, presence,
     variable, with_variable, with_variable_among, working_directory,
 };
-pub use os::{become_subreaper, sync_files};
+pub use offspring::{become_subreaper, offspring};
+pub(crate) use open_files_limit::RAISED_LIMIT_VARIABLE;
+pub use open_files_limit::{OpenFilesLimit, raise_open_files_limit};
+pub use os::{HAS_SUBREAPER, file_system_type, start_time, sync_files};
 pub use signal::{Signal, signal, signal_all, wait_until_gone};
 pub use table::ProcessTable;
 pub use waiter::{Waiter, Wake};

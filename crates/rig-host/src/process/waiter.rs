@@ -10,13 +10,11 @@ use rig_model::{Presence, ProcessId};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
+use super::folders::Folders;
 use super::inspect::presence;
-use super::os::{self, FolderWatch};
+use super::os::{self, SystemWatch};
 use super::poll::{poll, readable};
 use super::signal::Signal;
-
-/// Where the system cannot watch folders, a change is reported this often.
-const FOLDER_POLL: Duration = Duration::from_millis(200);
 
 const CAUGHT: [Signal; 6] = [
     Signal::Child,
@@ -45,8 +43,7 @@ impl Wake {
 pub struct Waiter {
     signals: Option<SignalDelivery<UnixStream, SignalOnly>>,
     wake_socket: Option<UnixStream>,
-    folders: Vec<PathBuf>,
-    watch: Option<FolderWatch>,
+    folders: Folders<SystemWatch>,
     /// The handle is `None` if the process had already ended, or the system gives none.
     exits: Vec<(ProcessId, Option<OwnedFd>)>,
 }
@@ -77,11 +74,7 @@ impl Waiter {
     /// Replaces the watched folders. They need not exist yet; their subfolders are not watched.
     /// Read them after this call, not before, to miss nothing.
     pub fn watch(&mut self, folders: &[PathBuf]) {
-        if self.folders != folders {
-            self.folders = folders.to_vec();
-            self.watch = self.watch.take().or_else(|| FolderWatch::new().ok());
-            self.update_watch();
-        }
+        self.folders.set(folders);
     }
 
     /// Replaces the processes whose exit counts as a change. Check them after this call, not
@@ -98,34 +91,20 @@ impl Waiter {
         }
     }
 
-    fn update_watch(&mut self) {
-        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.set_folders(&self.folders))
-        {
-            tracing::debug!(%error, "cannot watch folders, so polling them");
-            self.watch = None;
-        }
-    }
-
     pub fn wait(&mut self, timeout: Option<Duration>) -> io::Result<Wake> {
         let started_at = Instant::now();
-        let is_polling = self.watch.is_none() && !self.folders.is_empty();
-        let limit = if is_polling {
-            Some(timeout.map_or(FOLDER_POLL, |timeout| timeout.min(FOLDER_POLL)))
-        } else {
-            timeout
-        };
         loop {
             let signals = self.signals.as_ref().map(|signals| signals.get_read().as_fd());
-            let fds = signals.into_iter().chain(self.watch.as_ref().map(AsFd::as_fd));
+            let fds = signals.into_iter().chain(self.folders.fd());
             let fds = fds.chain(self.wake_socket.as_ref().map(AsFd::as_fd));
-            let left = limit.map(|limit| limit.saturating_sub(started_at.elapsed()));
+            let left = timeout.map(|timeout| timeout.saturating_sub(started_at.elapsed()));
             let exits = self.exits.iter().flat_map(|(_, handle)| handle).map(AsFd::as_fd);
             let mut fds: Vec<_> = exits.chain(fds).map(readable).collect();
-            poll(&mut fds, left)?;
+            poll(&mut fds, left.into_iter().chain(self.folders.poll_after()).min())?;
 
             let are_ready: Vec<_> = fds.iter().map(|fd| !fd.revents().is_empty()).collect();
             let handles = self.exits.iter_mut().map(|(_, it)| it).filter(|it| it.is_some());
-            let mut changed = self.watch.as_mut().is_some_and(FolderWatch::take_changes);
+            let mut changed = self.folders.take_changes();
             // The exit handles come first in `fds`.
             for (handle, has_exited) in handles.zip(are_ready) {
                 if has_exited {
@@ -133,15 +112,11 @@ impl Waiter {
                     changed = true;
                 }
             }
-            if changed {
-                // A folder may have appeared, or been replaced.
-                self.update_watch();
-            }
             changed |= self.take_wakeups();
             let signals = self.take_signals();
-            let is_over = limit.is_some_and(|limit| started_at.elapsed() >= limit);
+            let is_over = timeout.is_some_and(|timeout| started_at.elapsed() >= timeout);
             if changed || is_over || !signals.is_empty() {
-                return Ok(Wake { signals, changed: changed || is_polling });
+                return Ok(Wake { signals, changed });
             }
         }
     }

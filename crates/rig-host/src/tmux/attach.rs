@@ -106,6 +106,11 @@ impl Tmux {
         }
         let words: Vec<_> = steps.iter().map(Step::to_vec).collect();
         let mut command = client::command(&self.socket)?;
+        // tmux knows some terminals by their answers. In Terminal.app before macOS 26, 24-bit
+        // colours would come out as other ones.
+        if std::env::var("COLORTERM").is_ok_and(|it| matches!(&*it, "truecolor" | "24bit")) {
+            command.args(["-T", "RGB"]);
+        }
         command.args(words.join(&Cow::from(";")).iter().map(|word| &**word));
         Ok(command)
     }

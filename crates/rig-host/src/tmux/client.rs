@@ -16,7 +16,7 @@ use tmux_interface::{DisplayMessage, IfShell, SetOption, TmuxCommand};
 use super::error::TmuxError;
 use super::pane::PaneId;
 use super::socket::Socket;
-use crate::process::run_with_deadline;
+use crate::process::{raise_open_files_limit, run_with_deadline};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// Each line of a script may have a process to start or end.
@@ -100,7 +100,8 @@ pub(super) fn command(socket: &Socket) -> Result<Command, TmuxError> {
     Ok(command)
 }
 
-/// A client that passes nothing of the caller on to the server or its panes.
+/// A client that passes nothing of the caller on to the server or its panes. Given the way to
+/// systemd's user bus, tmux 3.7 would make each pane a part of the daemon's unit, to end with it.
 fn clean_command(socket: &Socket) -> Result<Command, TmuxError> {
     let mut command = command(socket)?;
     // Launchers must find the same tmux.
@@ -180,8 +181,12 @@ fn call(
     let left = || timeout.saturating_sub(started_at.elapsed());
     loop {
         let mut command = clean_command(socket)?;
-        if !socket.recover(timeout)? && arguments.first() != Some(&"start-server") {
+        let may_start_server = arguments.first() == Some(&"start-server");
+        if !socket.recover(timeout)? && !may_start_server {
             return Err(TmuxError::NoServer);
+        }
+        if may_start_server {
+            command.envs(raise_open_files_limit().variables());
         }
         command.args(arguments);
         let reply = match run_with_deadline(command, stdin.as_bytes(), left()) {

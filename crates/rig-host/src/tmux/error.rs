@@ -17,6 +17,8 @@ pub enum TmuxError {
     SocketFolder { folder: PathBuf, cause: String },
     #[error("tmux failed: {0}")]
     Failed(String),
+    #[error("{seats} running seats need {needed} open files, and tmux may have only {limit}")]
+    TooManySeats { seats: usize, needed: u64, limit: u64 },
     #[error("the seat's pane is gone")]
     PaneGone,
     #[error("the program in the seat's pane has exited")]
@@ -34,6 +36,7 @@ impl Explain for TmuxError {
             Self::NoAnswer { .. } => "tmux_unresponsive",
             Self::SocketFolder { .. } | Self::Failed(_) => "tmux_error",
             Self::NoServer | Self::PaneGone | Self::PaneDead => "seat_not_running",
+            Self::TooManySeats { .. } => "too_many_seats",
             Self::InputOff => "pane_not_usable",
             Self::SeatIsRunning(_) => "seat_running",
         }
@@ -50,6 +53,10 @@ impl Explain for TmuxError {
             }
             Self::SocketFolder { .. } => {
                 "Make that a folder that only you can write to, or set RIG_HOME to another path."
+            }
+            Self::TooManySeats { .. } => {
+                "No seat was started. Run fewer, or raise the hard limit (`ulimit -Hn`) and run the \
+                 command again. A tmux server keeps its limit until every rig is down."
             }
             Self::Failed(_) => "Run `rig doctor`, then run the command again.",
             Self::NoServer | Self::PaneGone | Self::PaneDead => "Start the seat with `rig up`.",

@@ -1,6 +1,7 @@
 //! The tmux server of one `RIG_HOME`, with one session for each seat.
 
 mod attach;
+mod capacity;
 mod capture;
 mod client;
 mod error;

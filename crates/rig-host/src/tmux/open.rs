@@ -106,8 +106,10 @@ impl NewPane {
 
     fn chain(&self, dead_pane: Option<PaneId>) -> Chain {
         let Some(pane) = dead_pane else {
+            // tmux 3.7 refuses a `.` here. The status line puts it back.
+            let window = self.address.seat.to_string().replace('.', ",");
             let create = NewSession::new().detached().session_name(self.session());
-            let create = create.window_name(self.address.seat.to_string()).start_directory("/");
+            let create = create.window_name(window).start_directory("/");
             let mut chain = vec![with_params(create.build(), self.direct_argv())];
             chain.extend(self.label(&format!("={}:", self.session())));
             return chain;

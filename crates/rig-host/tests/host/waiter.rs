@@ -1,6 +1,3 @@
-//! Elsewhere folders are polled, and every wait says that they may have changed.
-#![cfg(target_os = "linux")]
-
 use std::fs;
 use std::time::Duration;
 

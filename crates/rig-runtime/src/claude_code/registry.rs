@@ -4,7 +4,11 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
 use rig_host::process;
 use rig_model::{ConversationId, ProcessId, UnixMillis};
 use serde::Deserialize;
@@ -41,14 +45,21 @@ impl Entry {
     }
 
     fn is_of(&self, process: &ProcessId) -> bool {
-        // On Linux the entry gives the start time in ticks, as `ProcessId` does. Elsewhere it cannot
-        // be compared, so the process only has to be Claude Code.
-        let is_same = match self.proc_start.parse::<u64>() {
-            Ok(ticks) => ticks == process.started,
-            Err(_) => is_claude(process),
-        };
-        self.pid == process.pid && is_same
+        let is_same = is_start_of(&self.proc_start, process, process::start_time(process));
+        self.pid == process.pid && is_same.unwrap_or_else(|| is_claude(process))
     }
+}
+
+/// On Linux an entry gives the start in ticks, as `ProcessId` does, and on macOS as `ps` prints it,
+/// in UTC. `None` if the two cannot be compared.
+fn is_start_of(written: &str, process: &ProcessId, start: Option<SystemTime>) -> Option<bool> {
+    if let Ok(ticks) = written.parse::<u64>() {
+        return Some(ticks == process.started);
+    }
+    let written = Vec::from_iter(written.split_whitespace()).join(" ");
+    let written = DateTime::strptime("%a %b %d %H:%M:%S %Y", written).ok()?;
+    let written = Offset::UTC.to_timestamp(written).ok()?;
+    Some(written.as_second() == Timestamp::try_from(start?).ok()?.as_second())
 }
 
 /// The native installer names each binary after its version.
@@ -107,4 +118,26 @@ pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId
                 && process::identify(entry.pid).is_some_and(|live| entry.is_of(&live))
         })
         .map_or(Holder::Nobody, |entry| Holder::Process(Some(entry.pid)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_start_is_compared_as_ticks_or_as_a_date() {
+        let process = ProcessId { boot: "boot".into(), pid: 7, started: 4200 };
+        let start = SystemTime::UNIX_EPOCH + std::time::Duration::from_millis(1_788_515_028_900);
+        for (written, is_same) in [
+            ("4200", Some(true)),
+            ("4201", Some(false)),
+            ("Fri Sep  4 09:43:48 2026", Some(true)),
+            ("Fri Sep  4 09:43:49 2026", Some(false)),
+            ("Fri Sep 11 09:43:48 2026", Some(false)),
+            ("lately", None),
+        ] {
+            assert_eq!(is_start_of(written, &process, Some(start)), is_same, "{written}");
+        }
+        assert_eq!(is_start_of("Fri Sep  4 09:43:48 2026", &process, None), None);
+    }
 }

@@ -74,9 +74,15 @@ impl Report {
     }
 }
 
+/// What a Pi process may run.
+const PROGRAMS: [&str; 3] = ["node", "bun", ABOUT.program];
+
+/// Pi gives itself a title. That replaces its first argument, but its name only on Linux.
 fn is_pi(process: &ProcessId) -> bool {
-    process::name(process).is_ok_and(|name| name == ABOUT.program)
-        && ["node", "bun", ABOUT.program].iter().any(|name| program_named(process, name).is_some())
+    let is_title = |word: &String| word == ABOUT.program;
+    let has_title = process::name(process).is_ok_and(|name| is_title(&name))
+        || process::command_line(process).is_ok_and(|words| words.first().is_some_and(is_title));
+    has_title && PROGRAMS.iter().any(|name| program_named(process, name).is_some())
 }
 
 pub(super) fn observe(pane: &RunningPane<'_>) -> Observation {
@@ -128,7 +134,7 @@ pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId
     let folder = file.as_deref().and_then(recorded_cwd).map(|folder| real_path(&folder));
     let mut holder = Holder::Nobody;
     let others = table.entries().filter(|entry| Some(entry.id.pid) != own);
-    for pi in others.filter(|entry| entry.name == ABOUT.program && is_pi(&entry.id)) {
+    for pi in others.filter(|entry| PROGRAMS.contains(&&*entry.name) && is_pi(&entry.id)) {
         let pid = pi.id.pid;
         let launch_files = process::open_files_where(&pi.id, |path| path.ends_with(LAUNCH_FILE))
             .unwrap_or_default();
@@ -148,4 +154,28 @@ pub(super) fn holder(own: Option<u32>, config_dir: &Path, token: &ConversationId
         }
     }
     holder
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn a_node_is_pi_by_its_title_even_where_the_system_keeps_its_name() {
+        for (title, expected) in [("pi", true), ("node", false)] {
+            let mut node = Command::new("node");
+            node.arg0(title).args(["-e", "console.log(); process.stdin.resume()"]).env_clear();
+            node.env("PATH", std::env::var_os("PATH").unwrap());
+            let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+            node.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+            let process = process::identify(node.id()).unwrap();
+            assert_ne!(process::name(&process).unwrap(), "pi");
+            assert_eq!(is_pi(&process), expected);
+            node.wait().unwrap();
+        }
+    }
 }

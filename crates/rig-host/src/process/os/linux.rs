@@ -1,23 +1,21 @@
-//! Linux: `/proc`, pidfds and inotify.
+//! Linux: `/proc`.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use procfs::process::Stat;
 use procfs::{FromRead, LockType};
 use rig_model::ProcessId;
-use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
-use rustix::process::{self, Pid, PidfdFlags, Signal};
+use rustix::process::{self, Pid, Signal};
 
-use super::unix::{as_pid, cached_boot_id, split_strings};
+use super::unix::{cached_boot_id, split_strings};
 use crate::process::info::{OpenFile, ProcessEntry};
 
 pub(crate) fn boot_id() -> io::Result<&'static str> {
@@ -117,11 +115,6 @@ pub(crate) fn lock_takers(inode: u64) -> Option<Vec<u32>> {
     locks.map(|lock| u32::try_from(lock.pid?).ok()).collect()
 }
 
-/// Becomes readable when the process ends.
-pub(crate) fn exit_handle(pid: u32) -> io::Result<OwnedFd> {
-    Ok(process::pidfd_open(as_pid(pid)?, PidfdFlags::empty())?)
-}
-
 pub(crate) fn send(pid: Pid, handle: Option<OwnedFd>, signal: Signal) -> Result<(), Errno> {
     match handle {
         Some(handle) => process::pidfd_send_signal(handle, signal),
@@ -129,9 +122,12 @@ pub(crate) fn send(pid: Pid, handle: Option<OwnedFd>, signal: Signal) -> Result<
     }
 }
 
-/// Makes orphaned descendants the children of this process.
-pub fn become_subreaper() -> io::Result<()> {
-    Ok(process::set_child_subreaper(Some(process::getpid()))?)
+/// Whether a launcher inherits the orphans of what it started, and so can end them all.
+pub const HAS_SUBREAPER: bool = true;
+
+/// Not known: a start is counted in ticks since the boot, and the clock may have been set since.
+pub fn start_time(_process: &ProcessId) -> Option<SystemTime> {
+    None
 }
 
 /// Syncs these files and folders, which are all on one disk.
@@ -147,68 +143,12 @@ pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
     rig_home::in_parallel(paths.chunks(PER_THREAD), FEW / PER_THREAD, sync).into_iter().collect()
 }
 
-pub(crate) struct FolderWatch {
-    inotify: OwnedFd,
-    watches: HashSet<i32>,
-}
-
-impl FolderWatch {
-    pub(crate) fn new() -> io::Result<Self> {
-        let inotify = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-        Ok(Self { inotify, watches: HashSet::new() })
-    }
-
-    pub(crate) fn set_folders(&mut self, folders: &[PathBuf]) -> io::Result<()> {
-        let contents = WatchFlags::MODIFY
-            | WatchFlags::CLOSE_WRITE
-            | WatchFlags::DELETE
-            | WatchFlags::MOVED_FROM;
-        let mut watches = HashSet::new();
-        for folder in folders {
-            self.add(folder, contents, &mut watches)?;
-        }
-        for &stale in self.watches.difference(&watches) {
-            let _ = inotify::remove_watch(&self.inotify, stale);
-        }
-        self.watches = watches;
-        Ok(())
-    }
-
-    /// Watches `folder`, or else its nearest parent for the next folder on the way to it.
-    fn add(&self, folder: &Path, events: WatchFlags, watches: &mut HashSet<i32>) -> io::Result<()> {
-        let always = WatchFlags::CREATE
-            | WatchFlags::MOVED_TO
-            | WatchFlags::DELETE_SELF
-            | WatchFlags::MOVE_SELF
-            | WatchFlags::ONLYDIR
-            | WatchFlags::MASK_ADD;
-        let try_add = || match inotify::add_watch(&self.inotify, folder, events | always) {
-            Err(Errno::NOENT | Errno::NOTDIR) => Ok(None),
-            watch => watch.map(Some),
-        };
-        let mut watch = try_add()?;
-        if watch.is_none() {
-            self.add(folder.parent().ok_or(Errno::NOENT)?, WatchFlags::empty(), watches)?;
-            // It may have been made before its parent was watched.
-            watch = try_add()?;
-        }
-        watches.extend(watch);
-        Ok(())
-    }
-
-    pub(crate) fn take_changes(&mut self) -> bool {
-        let mut buffer = [MaybeUninit::uninit(); 4096];
-        let mut events = inotify::Reader::new(&self.inotify, &mut buffer);
-        let mut changed = false;
-        while let Ok(event) = events.next() {
-            changed |= !event.events().contains(ReadFlags::IGNORED);
-        }
-        changed
-    }
-}
-
-impl AsFd for FolderWatch {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.inotify.as_fd()
-    }
+/// Its name in the list of mounts, such as `ext4` or `nfs4`.
+pub fn file_system_type(path: &Path) -> io::Result<String> {
+    let path = path.canonicalize()?;
+    let mounts = procfs::mounts().map_err(io::Error::other)?.into_iter();
+    // Of two mounts at one place, the later hides the earlier.
+    let above = mounts.filter(|mount| path.starts_with(mount.fs_file.replace("\\040", " ")));
+    let mount = above.max_by_key(|mount| mount.fs_file.len());
+    Ok(mount.ok_or(io::ErrorKind::NotFound)?.fs_vfstype)
 }

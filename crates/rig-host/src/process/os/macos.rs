@@ -1,21 +1,22 @@
-//! macOS: libproc, sysctl and kqueue. Untested: it has not been run.
-#![allow(unsafe_code, reason = "libproc, sysctl and kevent have no safe wrappers")]
+//! macOS: libproc and sysctl. Untested: it has not been run.
+#![allow(unsafe_code, reason = "libproc and sysctl have no safe wrappers")]
 
 use std::ffi::{OsStr, c_char, c_int};
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::mem::{size_of, zeroed};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
+use std::time::{Duration, SystemTime};
 
 use rig_model::ProcessId;
-use rustix::event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal};
 
-use super::unix::{as_pid, cached_boot_id, split_strings};
+use super::start_strings::StartStrings;
+use super::unix::{as_pid, cached_boot_id};
 use crate::process::info::{OpenFile, ProcessEntry};
 
 // From <sys/proc_info.h> and <sys/fcntl.h>; libc does not declare them.
@@ -51,6 +52,10 @@ fn until_zero<'a>(text: impl IntoIterator<Item = &'a c_char>) -> Vec<u8> {
     text.into_iter().map(|c| *c as u8).take_while(|byte| *byte != 0).collect()
 }
 
+fn text_of(text: &[c_char]) -> String {
+    String::from_utf8_lossy(&until_zero(text)).into_owned()
+}
+
 /// # Safety
 /// `T` must be the plain C struct that `flavor` fills.
 unsafe fn pid_info<T>(pid: u32, flavor: c_int) -> io::Result<T> {
@@ -73,7 +78,7 @@ fn read_boot_id() -> io::Result<String> {
     let name = c"kern.bootsessionuuid".as_ptr();
     // SAFETY: the name ends in a zero, and `length` is the size of `id`.
     match unsafe { libc::sysctlbyname(name, id.as_mut_ptr().cast(), &mut length, null_mut(), 0) } {
-        0 => Ok(String::from_utf8_lossy(&until_zero(&id)).into_owned()),
+        0 => Ok(text_of(&id)),
         _ => Err(io::Error::last_os_error()),
     }
 }
@@ -92,6 +97,9 @@ pub(crate) fn entry(pid: u32) -> io::Result<Option<ProcessEntry>> {
     // SAFETY: the struct is that of the flavor.
     let info = match unsafe { pid_info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) } {
         Err(error) if error.raw_os_error() == Some(libc::ESRCH) => return Ok(None),
+        Err(error) if error.raw_os_error() == Some(libc::EPERM) => {
+            return entry_of_another_user(pid);
+        }
         Ok(info) if info.pbi_status == libc::SZOMB => return Ok(None),
         info => info?,
     };
@@ -101,32 +109,59 @@ pub(crate) fn entry(pid: u32) -> io::Result<Option<ProcessEntry>> {
     Ok(Some(ProcessEntry {
         id: ProcessId { boot: boot_id()?.to_owned(), pid, started },
         parent_pid: info.pbi_ppid,
-        name: String::from_utf8_lossy(&until_zero(&info.pbi_comm)).into_owned(),
+        name: text_of(&info.pbi_comm),
         is_foreground: info.e_tpgid == info.pbi_pgid,
         leads_session: info.pbi_flags & PROC_FLAG_SLEADER != 0,
         is_asleep: task.is_ok_and(|task| task.pti_numrunning == 0),
     }))
 }
 
-/// The number of arguments; then the arguments and the environment, each string ended by a zero.
-fn start_strings(pid: u32) -> io::Result<(usize, Vec<u8>)> {
-    const ARG_MAX: usize = 1 << 20;
-    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, as_pid(pid)?.as_raw_pid()];
-    let (mut bytes, mut length) = (vec![0_u8; ARG_MAX], ARG_MAX);
-    let buffer = bytes.as_mut_ptr().cast();
-    // SAFETY: the name has three parts, and `length` is the size of the buffer.
-    if unsafe { libc::sysctl(name.as_mut_ptr(), 3, buffer, &mut length, null_mut(), 0) } != 0 {
+/// For another user's process, of which only the short description needs no privilege. It may be
+/// one of ours that has become `sudo`, so its start is needed to tell it from a reused pid.
+fn entry_of_another_user(pid: u32) -> io::Result<Option<ProcessEntry>> {
+    const SIZE_OF_KINFO_PROC: usize = 648;
+    // SAFETY: the struct is that of the flavor.
+    let info = unsafe { pid_info::<libc::proc_bsdshortinfo>(pid, libc::PROC_PIDT_SHORTBSDINFO) };
+    let info = match info {
+        Err(error) if error.raw_os_error() == Some(libc::ESRCH) => return Ok(None),
+        Ok(info) if info.pbsi_status == libc::SZOMB => return Ok(None),
+        info => info?,
+    };
+    let name = [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, as_pid(pid)?.as_raw_pid()];
+    // `kinfo_proc` begins with the start, as a `timeval`. It is empty for a process that has ended.
+    let record = sysctl(name, SIZE_OF_KINFO_PROC)?;
+    let Some((seconds, rest)) = record.split_first_chunk() else { return Ok(None) };
+    let micros = u32::from_ne_bytes(*rest.first_chunk().ok_or(ErrorKind::InvalidData)?);
+    let started = u64::from_ne_bytes(*seconds) * 1_000_000 + u64::from(micros);
+    Ok(Some(ProcessEntry {
+        id: ProcessId { boot: boot_id()?.to_owned(), pid, started },
+        parent_pid: info.pbsi_ppid,
+        name: text_of(&info.pbsi_comm),
+        is_foreground: false,
+        leads_session: info.pbsi_flags & PROC_FLAG_SLEADER != 0,
+        is_asleep: false,
+    }))
+}
+
+fn sysctl<const PARTS: usize>(mut name: [c_int; PARTS], room: usize) -> io::Result<Vec<u8>> {
+    let (mut bytes, mut length) = (vec![0_u8; room], room);
+    let (name, buffer) = (name.as_mut_ptr(), bytes.as_mut_ptr().cast());
+    // SAFETY: the name has that many parts, and `length` is the size of the buffer.
+    if unsafe { libc::sysctl(name, PARTS as u32, buffer, &mut length, null_mut(), 0) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    let (count, rest) = bytes[..length].split_first_chunk().ok_or(ErrorKind::InvalidData)?;
-    let after_the_program = rest.iter().skip_while(|byte| **byte != 0);
-    let strings = after_the_program.skip_while(|byte| **byte == 0).copied().collect();
-    Ok((u32::from_ne_bytes(*count) as usize, strings))
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
+fn start_strings(pid: u32) -> io::Result<StartStrings> {
+    const ARG_MAX: usize = 1 << 20;
+    let bytes = sysctl([libc::CTL_KERN, libc::KERN_PROCARGS2, as_pid(pid)?.as_raw_pid()], ARG_MAX)?;
+    Ok(StartStrings::parse(&bytes).ok_or(ErrorKind::InvalidData)?)
 }
 
 pub(crate) fn command_line(pid: u32) -> io::Result<Vec<String>> {
-    let (count, strings) = start_strings(pid)?;
-    Ok(split_strings(&strings).take(count).collect())
+    Ok(start_strings(pid)?.arguments)
 }
 
 /// Empty for another user's process.
@@ -136,16 +171,18 @@ pub(crate) fn environment_if_own_user(pid: u32) -> io::Result<Vec<u8>> {
     if info.pbi_uid != process::geteuid().as_raw() {
         return Ok(Vec::new());
     }
-    let (count, strings) = start_strings(pid)?;
-    Ok(strings.splitn(count + 1, |byte| *byte == 0).nth(count).unwrap_or_default().to_vec())
+    Ok(start_strings(pid)?.variables)
 }
 
 pub(crate) fn executable(pid: u32) -> io::Result<PathBuf> {
     let mut path = [0_u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
-    let (pid, size) = (as_pid(pid)?.as_raw_pid(), byte_size(&path).unsigned_abs());
+    let (raw, size) = (as_pid(pid)?.as_raw_pid(), byte_size(&path).unsigned_abs());
     // SAFETY: `size` is the size of the buffer.
-    let length = counted(unsafe { libc::proc_pidpath(pid, path.as_mut_ptr().cast(), size) })?;
-    Ok(OsStr::from_bytes(&path[..length]).into())
+    match counted(unsafe { libc::proc_pidpath(raw, path.as_mut_ptr().cast(), size) }) {
+        Ok(length) => Ok(OsStr::from_bytes(&path[..length]).into()),
+        // It fails once an update has unlinked the file.
+        Err(_) => Ok(start_strings(pid)?.program),
+    }
 }
 
 pub(crate) fn working_directory(pid: u32) -> io::Result<PathBuf> {
@@ -198,26 +235,16 @@ pub(crate) fn lock_takers(_inode: u64) -> Option<Vec<u32>> {
     None
 }
 
-/// Becomes readable when the process ends.
-pub(crate) fn exit_handle(pid: u32) -> io::Result<OwnedFd> {
-    let queue = kqueue::kqueue()?;
-    let exit = EventFilter::Proc { pid: as_pid(pid)?, flags: ProcessEvents::EXIT };
-    let no_events: &mut [Event] = &mut [];
-    // SAFETY: the event names no descriptor that could be closed before the queue is.
-    unsafe {
-        kqueue::kevent(&queue, &[Event::new(exit, EventFlags::ADD, null_mut())], no_events, None)
-    }?;
-    Ok(queue)
-}
-
 /// No handle pins a pid here, so only the caller's check an instant before guards against reuse.
 pub(crate) fn send(pid: Pid, _handle: Option<OwnedFd>, signal: Signal) -> Result<(), Errno> {
     process::kill_process(pid, signal)
 }
 
-/// Does nothing: orphans go to launchd, and are found by their environment.
-pub fn become_subreaper() -> io::Result<()> {
-    Ok(())
+/// Whether a launcher inherits the orphans of what it started, and so can end them all.
+pub const HAS_SUBREAPER: bool = false;
+
+pub fn start_time(process: &ProcessId) -> Option<SystemTime> {
+    SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(process.started))
 }
 
 /// Syncs these files and folders, which are all on one disk.
@@ -229,25 +256,7 @@ pub fn sync_files(paths: &[PathBuf]) -> io::Result<()> {
     paths.first().map_or(Ok(()), |path| File::open(path)?.sync_all())
 }
 
-/// Never made: kqueue does not report a write to a file in a watched folder, so folders are polled.
-pub(crate) enum FolderWatch {}
-
-impl FolderWatch {
-    pub(crate) fn new() -> io::Result<Self> {
-        Err(ErrorKind::Unsupported.into())
-    }
-
-    pub(crate) fn set_folders(&mut self, _folders: &[PathBuf]) -> io::Result<()> {
-        match *self {}
-    }
-
-    pub(crate) fn take_changes(&mut self) -> bool {
-        match *self {}
-    }
-}
-
-impl AsFd for FolderWatch {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        match *self {}
-    }
+/// Its name in the list of mounts, such as `apfs` or `smbfs`.
+pub fn file_system_type(path: &Path) -> io::Result<String> {
+    Ok(text_of(&rustix::fs::statfs(path)?.f_fstypename))
 }

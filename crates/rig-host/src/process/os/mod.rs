@@ -2,17 +2,26 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+mod linux_events;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(target_os = "macos")]
+mod macos_events;
+#[cfg(any(target_os = "macos", test))]
+mod start_strings;
 mod unix;
 
-#[cfg(target_os = "linux")]
-use linux as system;
-#[cfg(target_os = "macos")]
-use macos as system;
+#[cfg(test)]
+pub(super) use events::Kqueue;
+pub(super) use events::{SystemWatch, adopt_orphans_or_watch_forks, exit_handle};
+pub use system::{HAS_SUBREAPER, file_system_type, start_time, sync_files};
 pub(super) use system::{
-    FolderWatch, boot_id, command_line, entry, environment_if_own_user, executable, exit_handle,
-    lock_takers, open_files, pids, send, working_directory,
+    boot_id, command_line, entry, environment_if_own_user, executable, lock_takers, open_files,
+    pids, send, working_directory,
 };
-pub use system::{become_subreaper, sync_files};
-pub(super) use unix::{as_pid, start_in_foreground, start_in_new_session};
+pub(super) use unix::{as_pid, session_of, start_in_foreground, start_in_new_session};
+#[cfg(target_os = "linux")]
+use {linux as system, linux_events as events};
+#[cfg(target_os = "macos")]
+use {macos as system, macos_events as events};
