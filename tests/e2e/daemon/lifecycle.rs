@@ -1,7 +1,6 @@
 //! Starting, stopping, upgrading and installing the daemon. None of it touches a seat.
 
 use std::fs;
-use std::path::Path;
 
 use rig_lab::{Signal, eventually, is_alive, signal};
 
@@ -61,7 +60,7 @@ fn the_service_is_installed_through_systemd_and_removed_again() {
     let plain = lab.json(&["daemon", "install", "--print"]).ok().json();
     lab.set_env("RIG_HOME", lab.root().join("100% \"odd\" $state"));
     let printed = lab.json(&["daemon", "install", "--print"]).ok().json();
-    let path = Path::new(printed["path"].as_str().unwrap());
+    let path = std::path::Path::new(printed["path"].as_str().unwrap());
     assert!(plain["path"] != printed["path"] && !lab.rig_home().exists());
     lab.json(&["daemon", "install"]).refused("service_manager_failed");
     assert!(!path.exists());
@@ -72,7 +71,7 @@ fn the_service_is_installed_through_systemd_and_removed_again() {
     assert_eq!(lab.read(path), printed["text"]);
     assert!(lab.read(path).contains("\nKillMode=process\n"));
     assert_eq!(lab.json(&["daemon", "status"]).json()["servicePath"], printed["path"]);
-    if Path::new("/usr/bin/systemd-analyze").exists() {
+    if std::path::Path::new("/usr/bin/systemd-analyze").exists() {
         let verify = lab.program("systemd-analyze", &["verify", path.to_str().unwrap()]).run().ok();
         assert!(!verify.stderr.contains(path.file_name().unwrap().to_str().unwrap()), "{verify}");
     }

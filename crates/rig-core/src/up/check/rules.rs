@@ -106,6 +106,7 @@ mod tests {
     /// An intact conversation and no choice, after `changes`.
     fn given(changes: &[Change]) -> Given {
         let report = HistoryReport {
+            is_outdated: false,
             condition: HistoryCondition::Intact,
             check: Check::unknown(""),
             caveats: Vec::new(),
