@@ -66,7 +66,9 @@ pub use secrets::{
 };
 pub use service::{Client, Monitor, SeatProgress, Service};
 pub use snapshots::{ListSnapshots, SnapshotReport, SnapshotSummary, TakeSnapshot};
-pub use spec::{GivenItem, Inspect, InspectedSeat, Inspection, ValidSpec, ValidateSpec};
+pub use spec::{
+    GivenItem, Inspect, InspectedSeat, Inspection, RefusedSeat, ValidSpec, ValidateSpec,
+};
 pub use state::{
     CheckState, CollectGarbage, Collected, Forget, Forgotten, MeasureState, Pruned, RebuildState,
     Rebuilt, Recovery, RetentionBounds, StateCheck, StateClass, StateFinding, StatePart,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rig_model::spec::{Conflict, Problem};
-use rig_model::{Edge, RigName, SeatId};
+use rig_model::{Edge, FailureReason, RigName, SeatId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,17 @@ pub struct ValidSpec {
     pub name: String,
     /// Null for an agent.
     pub seats: Option<Vec<SeatId>>,
+    /// The seats that could not be launched on this machine. With any, the exit status is 1.
+    pub refused: Vec<RefusedSeat>,
     pub warnings: Vec<Problem>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RefusedSeat {
+    pub logical_id: SeatId,
+    pub reason: FailureReason,
+    pub detail: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -99,7 +99,7 @@ impl Service for Core {
             MoreEvents(request) => events::more_events(&open(Write)?, request)?,
             Init(request) => init::init(&request.folder, request.template, &caller.env)?,
             Doctor(request) => doctor::diagnose(home()?, &caller.env, &request.folder),
-            ValidateSpec(request) => spec::validate_spec(&caller.env, request)?,
+            ValidateSpec(request) => spec::validate::validate_spec(&caller.env, request, || open(Read))?,
             Inspect(request) => spec::inspect::inspect(&open(Read)?, request)?,
             Discover(request) => discover::discover(&open(Write)?, request)?,
             FindSeat(request) => open(Write)?.seat(&request.seat)?.address,

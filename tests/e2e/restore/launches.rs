@@ -133,7 +133,7 @@ fn a_runtime_that_shows_nothing_is_unverified_and_left_alone() {
 fn a_plan_changes_nothing() {
     let lab = crate::lab();
     lab.spec(&[SLEEPING_SH, "id: lost, runtime: terminal, cwd: nowhere"]);
-    let plan = lab.json(&["up", "--plan"]).ok();
+    let plan = lab.json(&["up", "--plan"]).exits(1);
     assert_eq!(
         (&plan.node("dev.sh")["intent"], &plan.node("dev.lost")["intent"]),
         (&"fresh".into(), &"fail".into())

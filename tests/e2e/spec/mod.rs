@@ -1,5 +1,6 @@
 //! What a spec gives its seats, and what happens when it changes or moves.
 
+mod case;
 mod editing;
 mod environments;
 mod moved_projects;

@@ -57,6 +57,7 @@ fn a_call_waits_for_a_person_and_mail_does_not_answer() {
     lab.prompt(A, "RUN: touch first THEN: RUN: touch second");
     lab.pane(A).wait_for(QUESTION);
     lab.wait_state(A, "needs_input");
+    assert!(lab.rig(&["ps"]).stdout.contains("waits for permission to use its tool `bash`"));
     lab.rig(&["send", A, "Yes"]);
     let inbox = lab.json(&["inbox", A]).json();
     assert_eq!(inbox["messages"][0]["status"], "held", "{inbox}");
@@ -71,7 +72,7 @@ fn a_call_waits_for_a_person_and_mail_does_not_answer() {
     assert!(!lab.project().join("second").exists());
 
     // Neither a crash at the question nor a new conversation lifts the policy.
-    lab.wait_state(A, "idle");
+    assert_eq!(lab.wait_state(A, "idle")["warnings"], json!([]));
     lab.prompt(A, "RUN: touch third");
     lab.wait_state(A, "needs_input");
     lab.crash();

@@ -118,4 +118,8 @@ impl Show for Plan {
         page.gap();
         page.line("Nothing was changed. Run the same command without --plan to do it.");
     }
+
+    fn needs_a_person(&self) -> bool {
+        self.nodes.iter().any(|node| node.intent == Intent::Fail)
+    }
 }

@@ -1,5 +1,6 @@
 //! One caller's use of one home: the open database, and how far the caller reaches.
 
+mod case;
 mod find;
 mod project;
 mod reach;

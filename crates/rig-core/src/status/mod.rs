@@ -80,7 +80,13 @@ fn seat_status(
         launch.is_some_and(|it| !it.is_repair_shell()) && record.outcome_of_launch().is_none();
     let recorded = record.outcome.as_ref().filter(|_| !is_unchecked);
     let restore_outcome = recorded.map(|recorded| recorded.summary.status);
-    let warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
+    let mut warnings = seat_warnings(&record, &seen, conversation.as_ref(), live.state);
+    if let (SeatState::NeedsInput, Some(agent)) = (live.state, agent)
+        && let Some(request) =
+            agent.permission_request(RunDir::of(&session.home, &record.address).path())
+    {
+        warnings.push(format!("it waits for permission to use its tool `{}`", request.tool));
+    }
     let is_meant_to_run = live.state != SeatState::Stopped;
     let is_stalled = conversation
         .as_ref()

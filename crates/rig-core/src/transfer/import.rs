@@ -72,6 +72,7 @@ pub(crate) fn import(home: &Home, caller: &Caller, request: Import) -> Result<Im
         if session.store.rig(&manifest.team.name)?.is_some() {
             return Err(TransferError::NameTaken(manifest.team.name.clone()).into());
         }
+        session.check_case_of_rig(&manifest.team.name)?;
         all_incoming.iter().try_for_each(|incoming| incoming.refuse_clash(session))
     };
     refuse_clashes(&Session::open(home, caller, OpenMode::Write)?)?;

@@ -23,6 +23,10 @@ pub(crate) fn environments_for(
             )
         })?;
     }
+    if matches!(request.target, Target::Typed { .. }) {
+        session.check_case_of_rig(&goal.team.name)?;
+        session.check_case_of_seats(&goal.team)?;
+    }
     check_reach_of_secrets(session, &goal.team, &request.overrides)?;
     let Team { name: rig, spec_path, seats, .. } = &goal.team;
     let shell = request.caller.as_ref().map(|variables| {

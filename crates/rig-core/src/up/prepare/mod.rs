@@ -7,6 +7,7 @@ mod carry_over;
 mod command;
 mod lay_out;
 mod prepared;
+mod refusals;
 mod workspace;
 
 pub(super) use boundaries::{conversation_boundary, runtime_boundary};
