@@ -14,6 +14,8 @@ use crate::health::Health;
 
 /// The name of the lock that a running daemon holds.
 pub(crate) const LOCK: &str = "daemon";
+/// A command that asks whether the lock is held has it for a moment.
+pub(crate) const LOCK_WAIT: Duration = Duration::from_millis(250);
 /// Also the longest time between two rounds of supervision.
 pub(crate) const INTERVAL: Duration = Duration::from_secs(30);
 /// A daemon whose last heartbeat is older than this counts as stuck.
@@ -34,8 +36,11 @@ pub(crate) struct Heartbeat {
 impl Heartbeat {
     /// `None` unless the daemon that wrote it still runs, for this home.
     pub(crate) fn read(home: &Home) -> Option<Self> {
-        let heartbeat: Self =
+        let mut heartbeat: Self =
             serde_json::from_slice(&std::fs::read(home.daemon_status_file()).ok()?).ok()?;
+        if rig_seat::is_hidden_holder(&heartbeat.process, &home.lock(LOCK)) {
+            heartbeat.process.lose_sight();
+        }
         let is_running = process::presence(&heartbeat.process) != Presence::Gone;
         // A copy of a home holds the heartbeat of the original's daemon.
         if is_running && !process::locks_file_of_same_name(&heartbeat.process, &home.lock(LOCK)) {

@@ -41,8 +41,8 @@ pub fn run(home: &Home, caller: &Env, metrics: Option<Loopback>) -> Result<(), E
         return Err(Error::system("start the daemon")(failure));
     }
     home.create()?;
-    let _lock =
-        Lock::acquire(&home.lock(heartbeat::LOCK), Duration::ZERO)?.ok_or(Error::AlreadyRunning)?;
+    let _lock = Lock::acquire(&home.lock(heartbeat::LOCK), heartbeat::LOCK_WAIT)?
+        .ok_or(Error::AlreadyRunning)?;
     log::start(home);
     Daemon::start(home, caller, metrics)
         .and_then(Daemon::serve)

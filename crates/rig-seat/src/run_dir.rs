@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use rig_home::{At, DiskError, Home, Lock, create_private_dir, remove_tree, write_atomic};
 use rig_host::{Signal, process};
-use rig_model::{Address, File, Presence, ProcessId};
+use rig_model::{Address, File, ProcessId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::launch::LaunchFile;
+use crate::sight::is_hidden_holder;
 use crate::status::LiveStatus;
 
 const LAUNCH: &str = "launch.json";
@@ -27,14 +28,6 @@ pub struct RunDir {
     path: PathBuf,
     /// `None` inside the seat, which has no need to ask whose launcher it has.
     seat_lock: Option<PathBuf>,
-}
-
-/// Whether a process seems gone while its lock is still held. A sandbox with pids of its own shows
-/// no process outside it, but a lock holds across that.
-fn is_hidden_holder(holder: &ProcessId, lock: &Path) -> bool {
-    process::presence(holder) == Presence::Gone
-        && Lock::is_held(lock)
-        && holder.boot == process::current().boot
 }
 
 impl RunDir {

@@ -82,6 +82,7 @@ fn a_subfolder_and_a_seats_worktree_mean_the_rig_of_their_repository() {
         }
         rig_at(&lab, place, "spec validate").ok();
     };
+    folder(below.join(".git"));
     means_the_team(&below);
     means_the_team(&worktree);
     assert!(rig_at(&lab, &below, "doctor").stdout.contains("team, with 1 seat"));

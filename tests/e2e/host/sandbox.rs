@@ -23,10 +23,15 @@ fn a_live_seat_that_cannot_be_seen_is_never_called_dead() {
         assert_eq!(sent["status"], "delivered");
         assert_eq!(sandboxed(&lab, "ps --nodes --json").ok().json()[0]["state"], "unknown");
         assert!(sandboxed(&lab, "ps").stdout.contains("team: the state of its seats is unknown"));
-        for command in ["down --json", "down --delete --json", "attach a --shell --json"] {
+        for command in [
+            "down --json",
+            "down --delete --json",
+            "attach a --shell --json",
+            "restore-check --json",
+        ] {
             sandboxed(&lab, command).refused("seat_state_unknown");
         }
-        for command in ["ps", "inbox", "up", "up --plan", "restore-check", "reconcile a"] {
+        for command in ["ps", "inbox", "up", "up --plan", "reconcile a"] {
             let run = sandboxed(&lab, command);
             let said = format!("{}{}", run.stdout, run.stderr);
             let is_false = |word: &&str| said.contains(word);
@@ -35,6 +40,10 @@ fn a_live_seat_that_cannot_be_seen_is_never_called_dead() {
         }
     }
     lab.reinstall("tmux");
+    lab.json(&["daemon", "start"]).ok();
+    assert_eq!(sandboxed(&lab, "daemon status --json").json()["running"], true);
+    sandboxed(&lab, "daemon stop").exits(2);
+    assert_eq!(lab.json(&["daemon", "stop"]).ok().json()["wasRunning"], true);
     let after = lab.seat(A);
     assert_eq!((after.pid(), &after["restoreOutcome"]), (before.pid(), &before["restoreOutcome"]));
 

@@ -41,7 +41,7 @@ fn two_rigs() {
         "rig ps --nodes",
         "rig ps --rig other",
         "rig ps --rig taem",
-        "rig capture dev.sh",
+        "cd .. && rig capture dev.sh",
         "rig capture dev.sh --rig other",
         "rig capture dev-sh@other --lines 2",
         "rig capture dev.aa",

@@ -41,7 +41,7 @@ impl Ps {
 fn show(rigs: &[RigOverview], page: &mut Page) {
     if rigs.is_empty() {
         page.line("There are no rigs.");
-        page.next("rig init && rig up", "start one in this folder");
+        page.suggest_a_first_team();
     }
     let warnings: BTreeSet<_> = rigs.iter().flat_map(|rig| rig.status.warnings.clone()).collect();
     page.warnings(&Vec::from_iter(warnings));

@@ -40,7 +40,7 @@ impl Show for Forecast {
     fn show(&self, page: &mut Page) {
         if self.nodes.is_empty() {
             page.line("There are no rigs to check.");
-            return page.next("rig init && rig up", "start a team in this repository");
+            return page.suggest_a_first_team();
         }
         let mut table = Table::new(["SEAT", "VERDICT", "EVIDENCE"]);
         for node in &self.nodes {

@@ -16,7 +16,7 @@ use std::io;
 use std::io::{ErrorKind, Write};
 
 use console::{Term, measure_text_width, style};
-use rig_api::{Client, Failure, ListNames, Remedy};
+use rig_api::{Client, Failure, FindSpec, ListNames, Remedy};
 use rig_model::{Address, printable};
 use serde::Serialize;
 
@@ -107,6 +107,13 @@ impl Page {
         let step = (command.into(), effect.into());
         if !self.next.iter().any(|(command, _)| *command == step.0) {
             self.next.push(step);
+        }
+    }
+
+    pub(crate) fn suggest_a_first_team(&mut self) {
+        match self.client.call(FindSpec) {
+            Ok(Some(_)) => self.next("rig up", "start this project's team"),
+            _ => self.next("rig init && rig up", "start a team in this folder"),
         }
     }
 

@@ -10,6 +10,7 @@ use rig_api::{
 };
 use rig_host::process;
 use rig_model::{Address, AttemptId, Presence};
+use rig_seat::is_hidden_holder;
 use rig_store::{AttemptRecord, ReceiptRecord, SeatRecord};
 
 use crate::error::{Error, Result};
@@ -37,10 +38,17 @@ pub(crate) fn attempts(
 }
 
 fn summarise_attempt(session: &Session, attempt: AttemptRecord) -> Result<AttemptSummary, Error> {
+    let is_hidden = || {
+        is_hidden_holder(&attempt.process, &session.home.rig_lock(&attempt.rig))
+            && session
+                .store
+                .attempts(&attempt.rig, 1)
+                .is_ok_and(|newest| newest.iter().any(|it| it.id == attempt.id))
+    };
     let state = match (attempt.finished_at, process::presence(&attempt.process)) {
         (Some(_), _) => AttemptState::Finished,
-        (None, Presence::Gone) => AttemptState::Interrupted,
-        (None, Presence::Running | Presence::Unknown(_)) => AttemptState::Running,
+        (None, Presence::Gone) if !is_hidden() => AttemptState::Interrupted,
+        (None, _) => AttemptState::Running,
     };
     let summarise = |receipt: ReceiptRecord| {
         let folder =

@@ -15,7 +15,7 @@ use rig_seat::RunDir;
 
 use crate::conversations::conversation;
 use crate::environment::seat_environment;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::status::{RigFacts, SeatFacts, status};
 use crate::up::{Target, UpPurpose, UpRequest, plan_attempt};
@@ -58,6 +58,14 @@ pub(crate) fn restore_check(session: &Session, request: RestoreCheck) -> Result<
     let (only, caller) = (session.chosen_rig(request.rig.as_deref())?, &session.env);
     let mut nodes = Vec::new();
     for rig in status(session, only.as_ref())? {
+        let is_hidden = |seat: &&SeatFacts| {
+            let status = RunDir::of(&session.home, seat.address()).status();
+            status.is_some_and(|it| it.launcher.is_out_of_sight())
+        };
+        // What stops `up` in a sandbox says nothing of a restore after a crash.
+        if let Some(seat) = rig.seats.iter().find(is_hidden) {
+            return Err(Error::OutOfSight(seat.address().clone()));
+        }
         nodes.extend(forecast_rig(session, &rig, caller)?);
     }
     Ok(Forecast { verdict: worst(nodes.iter().map(|node| node.verdict)), nodes })

@@ -4,7 +4,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rig_model::RigName;
-use rig_seat::git_root;
 use rig_store::RigRecord;
 
 use super::Session;
@@ -65,6 +64,12 @@ pub(crate) fn spec_in(folder: &Path) -> Option<PathBuf> {
     SPEC_FILES.iter().map(|name| folder.join(name)).find(|spec| spec.symlink_metadata().is_ok())
 }
 
+/// An empty `.git` is none to git either. An agent's sandbox may put one in its folder.
+fn repository_around(path: &Path) -> Option<&Path> {
+    let is_link = |git: &Path| git.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    path.ancestors().find(|it| it.join(".git/HEAD").exists() || is_link(&it.join(".git")))
+}
+
 /// Without links, if it exists.
 pub(super) fn real(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
@@ -87,7 +92,7 @@ impl Session {
 
         if let Some((rig, worktree)) = self.worktree_around(&here, &rigs)? {
             let in_repository =
-                |spec: &Path| Some(spec.strip_prefix(git_root(spec)?).ok()?.to_owned());
+                |spec: &Path| Some(spec.strip_prefix(repository_around(spec)?).ok()?.to_owned());
             // A worktree has a copy of its rig's spec, if that is committed.
             let is_another = |spec: &PathBuf| {
                 spec.starts_with(&worktree)
@@ -108,7 +113,7 @@ impl Session {
         if !is_started(&spec) && owner(&spec) != owner(&here) {
             return Ok(None);
         }
-        let place = match git_root(&here) {
+        let place = match repository_around(&here) {
             Some(repository) if spec.starts_with(repository) => Place::Inside,
             Some(repository) if !self.has_seat_in(rigs_of(&spec), repository)? => return Ok(None),
             _ => Place::Below,

@@ -28,7 +28,7 @@ const TERMINAL_SETTLING: Duration = Duration::from_millis(500);
 /// A dialog that is still open by then did not take its keys.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 const MOST_ANSWERS: u8 = 5;
-const LAST_SCREEN_LINES: usize = 40;
+const LAST_SCREEN_LINES: usize = 100;
 /// For a launcher to record how its runtime ended.
 const LAUNCHER_EXIT_TIMEOUT: Duration = Duration::from_secs(4);
 
