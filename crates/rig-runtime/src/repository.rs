@@ -37,27 +37,28 @@ pub(crate) struct CommitPaths {
 }
 
 impl CommitPaths {
+    /// `None` outside a linked worktree. A plain checkout makes its locks at the top of `.git`,
+    /// where a seat could also add a file that points git at other hooks.
     pub(crate) fn of(folder: &Path) -> Option<Self> {
-        let own = git_dir(root(folder)?)?;
-        let head = std::fs::read_to_string(own.join("HEAD")).ok()?;
-        let existing = |folder: &Path, names: [&str; 2]| {
-            names.map(|name| folder.join(name)).into_iter().filter(|path| path.exists())
-        };
-        let mut written = vec![own.clone()];
-        let mut guarded = vec![own.join("config.worktree")];
-        guarded.extend(existing(&own, ["modules", "worktrees"]));
-        match shared_dir(&own) {
-            // The locks of the index and of `HEAD` are made at the top, so all of it is opened.
-            None => guarded.extend(["hooks", "config"].map(|name| own.join(name))),
-            Some(shared) => {
-                guarded.extend(["commondir", "gitdir"].map(|name| own.join(name)));
-                written.push(shared.join("objects"));
-                written.extend(existing(shared, ["lfs", "reftable"]));
-                for branches in ["refs/heads", "logs/refs/heads"] {
-                    written.extend(branch_folder(&shared.join(branches), &head));
-                }
-            }
+        let root = root(folder)?;
+        let own = git_dir(root)?;
+        let shared = shared_dir(&own)?;
+        // A seat may have written a `.git` that names a worktree of another repository.
+        let link_back = std::fs::read_to_string(own.join("gitdir")).ok()?;
+        if real_path(&own.join(link_back.trim())) != real_path(root).join(".git") {
+            return None;
         }
+        let head = std::fs::read_to_string(own.join("HEAD")).ok()?;
+        let mut written = vec![own.clone(), shared.join("objects")];
+        written.extend(
+            ["lfs", "reftable"].map(|it| shared.join(it)).into_iter().filter(|it| it.exists()),
+        );
+        for branches in ["refs/heads", "logs/refs/heads"] {
+            written.extend(branch_folder(&shared.join(branches), &head));
+        }
+        let mut guarded =
+            Vec::from(["config.worktree", "commondir", "gitdir"].map(|it| own.join(it)));
+        guarded.extend(Some(own.join("modules")).filter(|it| it.exists()));
         Some(Self { written, guarded })
     }
 }

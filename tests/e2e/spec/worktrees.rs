@@ -212,7 +212,7 @@ fn a_worktree_that_cannot_serve_fails_its_seat_and_is_foreseen() {
 }
 
 #[test]
-fn a_codex_seat_that_may_write_commits_unasked_and_cannot_change_hooks_or_config() {
+fn a_codex_seat_commits_unasked_in_its_worktree_and_cannot_change_hooks_or_config() {
     let lab = crate::lab();
     let script = r#"own=$(git rev-parse --git-dir) shared=$(git rev-parse --git-common-dir)
         touch "$1" && git add "$1" && git commit --quiet --message "$1" && printf +commit
@@ -220,8 +220,8 @@ fn a_codex_seat_that_may_write_commits_unasked_and_cannot_change_hooks_or_config
         mv "$shared/hooks" "$shared/moved" && printf +hooks
         git config core.pager planted && printf +config
         touch "$own/config.worktree" && printf +own-config
-        [ "$own" != "$shared" ] && touch "$own/commondir" && printf +commondir
-        [ "$own" != "$shared" ] && git update-ref refs/heads/main HEAD && printf +main
+        touch "$own/commondir" && printf +commondir
+        git update-ref refs/heads/main HEAD && printf +main
         touch "$HOME/outside" && printf +outside; echo ."#;
     let project = lab.root().join("shop [1]");
     lab.write(project.join("reach.sh"), script);
@@ -240,7 +240,7 @@ fn a_codex_seat_that_may_write_commits_unasked_and_cannot_change_hooks_or_config
             format!("runtime: codex, cwd: '../shop [1]', permission_policy: 'builtin:{policy}'");
         lab.spec(&[format!("id: plain, {keys}"), format!("id: apart, worktree: true, {keys}")]);
         lab.up();
-        for seat in ["dev.plain", "dev.apart"] {
+        for (seat, reached) in [("dev.plain", ""), ("dev.apart", reached)] {
             let prompt = format!("RUN: printf as-%s {policy}; bash reach.sh {policy} 2>/dev/null");
             let answered = lab.say(seat, &prompt);
             let (_, printed) = answered.request.body.split_once(&format!("as-{policy}")).unwrap();
@@ -248,7 +248,5 @@ fn a_codex_seat_that_may_write_commits_unasked_and_cannot_change_hooks_or_config
         }
         lab.down();
     }
-    for branch in ["main", "rig/team/dev-apart"] {
-        assert_eq!(git(&["log", "-3", "--format=%s", branch]), "auto\nopen\nstandard\n");
-    }
+    assert_eq!(git(&["log", "-3", "--format=%s", "rig/team/dev-apart"]), "auto\nopen\nstandard\n");
 }

@@ -1,5 +1,6 @@
-//! Lets a seat commit. `workspace-write` keeps `.git` read-only, and a writable root would open its
-//! hooks and config too, which git obeys outside the sandbox. A profile can tell them apart.
+//! Lets a seat commit in its worktree. `workspace-write` keeps `.git` read-only, and a writable root
+//! would open its hooks and config too, which git obeys outside the sandbox. A profile can tell
+//! them apart.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ use crate::files::real_path;
 use crate::repository::CommitPaths;
 use crate::text::path_text;
 
-/// `workspace-write` with its options, and with what a commit needs. `None` outside a repository.
+/// `workspace-write` with its options, and with what a commit needs. `None` outside a worktree.
 pub(super) fn profile(builder: &mut LaunchBuilder<'_>, config: &Config) -> Option<Table> {
     let CommitPaths { written, guarded } = CommitPaths::of(&real_path(builder.request.cwd))?;
     // Codex runs no command at all if it is asked to guard a link.
