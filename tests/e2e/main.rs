@@ -11,6 +11,9 @@ mod doctor;
 mod down;
 mod drill;
 mod faults;
+// Most of its seats are scripted.
+#[cfg(target_os = "linux")]
+mod hints;
 mod host;
 mod init;
 mod logins;

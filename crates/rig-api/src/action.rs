@@ -2,13 +2,15 @@
 //! commands, and the dashboard offers it as keys.
 
 use rig_model::mail::Reason;
-use rig_model::{Address, ConversationId, OutcomeKind, SeatState};
+use rig_model::{Address, ConversationId, FailedCheck, OutcomeKind, SeatState};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Up(UpChoice),
+    /// Stops a running seat, and starts it in a new conversation.
+    RestartFresh,
     Attach,
     Reconcile,
     Capture,
@@ -145,6 +147,30 @@ impl Offer {
         offers
     }
 
+    /// For a running seat. The effect follows the command in a sentence about the change.
+    pub fn for_changed_spec(can_resume: bool) -> Self {
+        if can_resume {
+            offer(Action::Up(UpChoice::Restart), "applies that")
+        } else {
+            offer(Action::RestartFresh, "applies that, in a new conversation")
+        }
+    }
+
+    /// The ways on after a reconciliation has stopped at this check.
+    pub fn for_failed_check(check: FailedCheck) -> Vec<Self> {
+        let attach = offer(Action::Attach, "see what is in its pane");
+        let restart = offer(Action::Up(UpChoice::Restart), "check it and load it again");
+        match check {
+            FailedCheck::Pane => vec![offer(Action::Up(UpChoice::Plain), "launch it again")],
+            FailedCheck::Process | FailedCheck::Ready => vec![attach],
+            FailedCheck::Identity => vec![attach, restart],
+            FailedCheck::History => vec![
+                restart,
+                offer(Action::RestartFresh, "start a new conversation, pointed at its packet"),
+            ],
+        }
+    }
+
     /// The first thing to do for a seat that needs attention, from its state now and its outcome.
     pub fn for_seat(state: SeatState, outcome: Option<OutcomeKind>) -> Self {
         match (state, outcome) {
@@ -192,6 +218,7 @@ impl Offer {
     fn spelt_out(&self, rig: &str, seat: &str, address: &str) -> Remedy {
         let command = match &self.action {
             Action::Up(choice) => format!("rig up {rig}{}", choice.flags(seat)),
+            Action::RestartFresh => format!("rig up {rig} --restart {seat} --fresh {seat}"),
             Action::Attach => format!("rig attach {address}"),
             Action::Reconcile => format!("rig reconcile {address}"),
             Action::Capture => format!("rig capture {address}"),

@@ -29,7 +29,12 @@ pub enum Error {
     #[error("{typed} could be more than one {what}")]
     Ambiguous { what: &'static str, typed: String, matches: Vec<String> },
     #[error("the name {name} belongs to the rig of {}", path.display())]
-    NameTaken { name: RigName, path: PathBuf },
+    NameTaken {
+        name: RigName,
+        path: PathBuf,
+        /// The spec that wants the name, if it was typed.
+        typed: Option<String>,
+    },
     #[error("another command is still changing rig {0}")]
     RigBusy(RigName),
     #[error("rig {0} is running")]
@@ -177,12 +182,19 @@ impl Explain for Error {
             Self::NoRigHere { known: names, .. } | Self::Ambiguous { matches: names, .. } => {
                 format!("Name one of: {}.", names.join(", "))
             }
-            Self::NameTaken { name, path } if !path.exists() => format!(
-                "That file is gone. If it has moved here, take the rig along with `rig up --name {name}`. If this is another project, run `rig up --name {name}-2`."
-            ),
-            Self::NameTaken { name, .. } => format!(
-                "Run this one beside it with `rig up --name {name}-2`, or, if you mean the other, run `rig up {name}`."
-            ),
+            Self::NameTaken { name, path, typed } => {
+                let spec = typed.as_deref().and_then(|spec| shlex::try_quote(spec).ok());
+                let up = spec.map_or("rig up".to_owned(), |spec| format!("rig up {spec}"));
+                if path.exists() {
+                    format!(
+                        "Run this one beside it with `{up} --name {name}-2`, or, if you mean the other, run `rig up {name}`."
+                    )
+                } else {
+                    format!(
+                        "That file is gone. If it has moved here, take the rig along with `{up} --name {name}`. If this is another project, run `{up} --name {name}-2`."
+                    )
+                }
+            }
             Self::RigBusy(_) | Self::Busy(_) => "Let it finish, then run this command again.".into(),
             Self::RigRunning(rig) => format!("Stop it first with `rig down {rig}`."),
             Self::SnapshotNotFound(_) => "`rig snapshot list NAME` lists a rig's snapshots.".into(),

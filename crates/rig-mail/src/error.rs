@@ -72,7 +72,7 @@ impl Explain for MailError {
                 "Use up to 128 letters, digits, `-`, `_`, `.`, `:`, `/`, `@` and `#`.".into()
             }
             Self::IdTaken { .. } => "Nothing was sent. Choose another id, or give none.".into(),
-            Self::NeedsRaw(to) => format!("To type it there, use `rig send {to} --raw`."),
+            Self::NeedsRaw(to) => format!("To type it there, use `rig send {to} --raw TEXT`."),
             Self::NotTerminal(_) => "Leave out `--raw`.".into(),
             Self::NoRecipient(_) => "`rig ps` lists the seats and their pods.".into(),
             Self::NotFound { .. } => "`rig inbox` lists the messages.".into(),

@@ -37,6 +37,11 @@ impl LaunchRecord {
         self.kind == LaunchKind::RepairShell
     }
 
+    /// False if it holds a conversation, and that is another runtime's.
+    pub fn can_be_resumed_by(&self, runtime: &str) -> bool {
+        self.location.is_none() || self.runtime == runtime
+    }
+
     /// Whether mail may be delivered to this launch. One that stopped at a dialog takes mail once
     /// its runtime shows the conversation that it was launched for.
     pub fn takes_mail(&self, outcome: &OutcomeSummary, shown: Option<&ConversationId>) -> bool {

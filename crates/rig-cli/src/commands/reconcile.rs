@@ -1,6 +1,7 @@
 //! `reconcile`.
 
-use rig_api::ReconcileReport;
+use rig_api::{Offer, ReconcileReport};
+use rig_model::{Address, OutcomeReason};
 
 use super::receipt::checks_table;
 use crate::args::SeatArg;
@@ -38,13 +39,11 @@ impl Show for ReconcileReport {
         if let Some(loss) = &self.loss {
             page.cells([Cell::toned("With loss: ", Tone::Warning), loss.to_string().into()]);
         }
-        match (self.upgraded, self.checks.pane.is_passed()) {
-            (true, _) => {}
-            (false, true) => page.next(
-                format!("rig attach {}@{}", self.logical_id, self.rig_name),
-                "see what is in its pane",
-            ),
-            (false, false) => page.next(format!("rig up {}", self.rig_name), "launch it again"),
+        if let Some(OutcomeReason::NotUpgraded(check)) = self.reason {
+            let address = Address::new(&self.rig_name, &self.logical_id);
+            for offer in Offer::for_failed_check(check) {
+                page.remedy(&offer.remedy(&address));
+            }
         }
     }
 

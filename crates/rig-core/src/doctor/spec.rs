@@ -98,12 +98,11 @@ impl SpecFacts {
         let team = self.team.as_ref()?;
         let is_new = rigs.iter().all(|rig| !rig.belongs_to(&team.spec_path));
         let other = rigs.iter().find(|rig| is_new && rig.name == team.name)?;
-        Some(
-            SPEC.failed(&Error::NameTaken {
-                name: other.name.clone(),
-                path: other.spec_path.clone(),
-            }),
-        )
+        Some(SPEC.failed(&Error::NameTaken {
+            name: other.name.clone(),
+            path: other.spec_path.clone(),
+            typed: None,
+        }))
     }
 
     pub(super) fn next_command(&self, has_consent: bool) -> &'static str {

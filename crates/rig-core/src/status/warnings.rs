@@ -1,6 +1,7 @@
 //! What is wrong with a seat that its state does not show.
 
-use rig_model::{Address, SeatState, TurnError};
+use rig_api::{Offer, Remedy};
+use rig_model::{SeatState, TurnError};
 use rig_store::{ConversationRecord, SeatRecord};
 
 use crate::liveness::{Liveness, SeatProcesses};
@@ -25,11 +26,11 @@ pub(super) fn seat_warnings(
         return warnings;
     }
     if !record.is_dropped
-        && record.launch.as_ref().is_some_and(|launch| launch.definition != record.definition)
+        && let Some(launch) = record.launch.as_ref().filter(|it| it.definition != record.definition)
     {
-        let Address { rig, seat } = &record.address;
-        warnings
-            .push(format!("its spec has changed; `rig up {rig} --restart {seat}` applies that"));
+        let offer = Offer::for_changed_spec(launch.can_be_resumed_by(&record.runtime));
+        let Remedy { command, effect } = offer.remedy(&record.address);
+        warnings.push(format!("its spec has changed; `{command}` {effect}"));
     }
     if let Some(recording_error) =
         seen.status.as_ref().and_then(|status| status.recording_error.as_ref())

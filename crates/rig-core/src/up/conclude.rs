@@ -56,9 +56,10 @@ impl Concluded {
             conclusion.outcome.add_detail(&repair_detail(&seat.address, repair));
         }
         if checked.history.is_some() && !findings.boundaries.is_empty() {
-            let (then, now) = (findings.former_version.as_deref(), conclusion.runtime_version());
+            let runtime =
+                runtime_boundary(&findings, &seat.spec.runtime, conclusion.runtime_version());
             findings.boundaries.insert(0, conversation_boundary(&conclusion.outcome));
-            findings.boundaries.push(runtime_boundary(&seat.spec.runtime, then, now));
+            findings.boundaries.push(runtime);
         }
         let action = match (checked.step(), watched) {
             (Step::Keep | Step::TakeOver, _) => Action::Kept,

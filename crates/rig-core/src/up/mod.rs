@@ -18,6 +18,7 @@ mod publish;
 mod repair_shell;
 mod request;
 mod restart;
+mod trust;
 
 pub(crate) use check::loss_of;
 pub(crate) use choices::{list_choices, take_choice};

@@ -56,7 +56,9 @@ impl<'a> Situation<'a> {
                 Obstacle::StateUnknown
             }
             OutcomeKind::AttentionRequired => Obstacle::Unverified {
-                asks_for_trust: reason == Some(&OutcomeReason::Dialog(Dialog::Trust)),
+                // If it still asks although the rig is trusted, only a person can answer.
+                asks_for_trust: reason == Some(&OutcomeReason::Dialog(Dialog::Trust))
+                    && !self.seat.is_trusted,
                 must_reload: self.must_reload,
             },
             OutcomeKind::Failed => Obstacle::Failed { has_screen: self.has_screen },

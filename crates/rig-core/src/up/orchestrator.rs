@@ -17,6 +17,7 @@ use super::prepare::prepare;
 use super::publish::{publish, repeat_last_result};
 use super::request::UpRequest;
 use super::restart::{ensure_restart_would_launch, stop_for_restart};
+use super::trust::with_restarts_for_trust;
 use crate::conversations::turn_logs::{save_turn_logs, save_turn_logs_of_others};
 use crate::disk::keep_reserve;
 use crate::environment::key;
@@ -39,6 +40,7 @@ pub(crate) fn run_attempt(
     let goal = find_goal(session, request)?;
     let _lock = session.lock(&goal.team.name)?;
     let mut goal = confirm_goal(session, goal, request)?;
+    let request = &with_restarts_for_trust(session, &goal, request)?;
     let mut environments = environments_for(session, &mut goal, request)?;
     let rig = &goal.team.name;
     let key = key(session)?;

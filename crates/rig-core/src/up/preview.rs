@@ -11,6 +11,7 @@ use super::plan::{SeatAttempt, Step, plan_seats};
 use super::prepare::{LaunchFailure, build_command, check_folder};
 use super::publish::warnings;
 use super::request::UpRequest;
+use super::trust::with_restarts_for_trust;
 use crate::error::Result;
 use crate::session::Session;
 
@@ -38,6 +39,7 @@ pub(super) fn first_blocked_seat(
 
 pub(super) fn preview(session: &Session, request: &UpRequest) -> Result<Preview> {
     let mut goal = find_goal(session, request)?;
+    let request = &with_restarts_for_trust(session, &goal, request)?;
     let environments = environments_for(session, &mut goal, request)?;
     let mut planned = plan_seats(session, &goal, request)?;
     planned.iter_mut().for_each(|it| it.warn_of_stale_variables(&environments));

@@ -1,5 +1,7 @@
 //! Stops a live seat in order to launch it again. That is refused unless it would come back.
 
+use rig_api::Intent;
+use rig_model::Address;
 use rig_seat::RunDir;
 
 use super::plan::Planned;
@@ -18,16 +20,24 @@ pub(super) fn ensure_restart_would_launch(
     let restarting: Vec<_> = planned
         .iter()
         .filter(|it| it.seat.choice.restart.is_some() && it.seat.seen.liveness() == Liveness::Alive)
-        .map(|it| &it.seat.address.seat)
+        .map(|it| &it.seat.address)
         .collect();
-    if restarting.is_empty() {
-        return Ok(());
-    }
-    let Some(blocked) = first_blocked_seat(session, request, &restarting)? else { return Ok(()) };
-    let seat = blocked.logical_id;
+    let Some(Address { rig, .. }) = restarting.first() else { return Ok(()) };
+    let ids: Vec<_> = restarting.iter().map(|it| &it.seat).collect();
+    let Some(blocked) = first_blocked_seat(session, request, &ids)? else { return Ok(()) };
+    let id = blocked.logical_id;
+    let address = Address::new(rig, &id);
+    let way_on = match blocked.intent {
+        Intent::Ask => format!(
+            "To start it in a new conversation, run `rig up {rig} --restart {id} --fresh {id}`."
+        ),
+        _ => "Mend that, then run this command again.".to_owned(),
+    };
     Err(Error::bad_choice(
-        format!("{seat} would not come back: {}", blocked.detail),
-        format!("It was left running. To stop it all the same, run `rig down --seat {seat}`."),
+        format!("{id} would not come back: {}", blocked.detail),
+        format!(
+            "It was left running. {way_on} To stop it all the same, run `rig down --seat {address}`."
+        ),
     ))
 }
 

@@ -16,7 +16,7 @@ fn suggested_key(app: &App) -> Option<&'static str> {
         Action::Attach => Some("enter"),
         Action::Reconcile => Some("r"),
         // The pane is a view, and needs no key of its own.
-        Action::Capture => None,
+        Action::Capture | Action::RestartFresh => None,
     }
 }
 

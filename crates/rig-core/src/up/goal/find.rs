@@ -67,7 +67,11 @@ pub(crate) fn find_goal(session: &Session, request: &UpRequest) -> Result<Goal> 
         // Only a person can tell a project that has moved from another of the same name.
         let is_asked_for = matches!(request.target, Target::Typed { name: Some(_), .. });
         if !is_asked_for || owner.spec_path.try_exists().unwrap_or(true) {
-            return Err(Error::NameTaken { name: owner.name, path: owner.spec_path });
+            let typed = match &request.target {
+                Target::Typed { spec_or_name, .. } => spec_or_name.clone(),
+                Target::Stored(_) | Target::Seat(_) | Target::Snapshot(_) => None,
+            };
+            return Err(Error::NameTaken { name: owner.name, path: owner.spec_path, typed });
         }
         let from = owner.spec_path.display();
         goal.warnings.push(format!("{rig} has moved here from {from}, with its conversations, and without an earlier `--cwd` or `--trust`"));

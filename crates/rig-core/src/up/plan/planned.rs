@@ -23,6 +23,8 @@ pub(crate) struct SeatAttempt {
     pub choice: Choice,
     /// Whether a launch now would be its first, and so restore nothing.
     pub is_first_launch: bool,
+    /// Whether the rig has been given `--trust`.
+    pub is_trusted: bool,
     pub warnings: Vec<String>,
 }
 

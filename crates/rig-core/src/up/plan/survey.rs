@@ -108,7 +108,18 @@ fn plan_seat(
     let cwd =
         if spec.worktree { worktree_cwd(session, &address, &spec.cwd) } else { spec.cwd.clone() };
     let spec = spec.clone();
-    let seat = SeatAttempt { address, spec, cwd, record, seen, choice, is_first_launch, warnings };
+    let is_trusted = goal.options.is_trusted;
+    let seat = SeatAttempt {
+        address,
+        spec,
+        cwd,
+        record,
+        seen,
+        choice,
+        is_first_launch,
+        is_trusted,
+        warnings,
+    };
     Ok(Planned { seat, step })
 }
 

@@ -10,6 +10,8 @@ use rig_model::{
 };
 use rig_store::{FileState, GitState, NamedProcess, WorkspaceState};
 
+use super::prepared::Findings;
+
 const MOST_NAMED: usize = 8;
 
 /// A file that the agent touched. `then` is `None` if the rig has no hash of it.
@@ -174,7 +176,14 @@ pub(crate) fn conversation_boundary(outcome: &Outcome) -> Boundary {
     boundary(Owner::Conversation, (state, summary.detail.clone()))
 }
 
-pub(crate) fn runtime_boundary(name: &str, then: Option<&str>, now: Option<&str>) -> Boundary {
+pub(crate) fn runtime_boundary(findings: &Findings, name: &str, now: Option<&str>) -> Boundary {
+    if let Some(former) = findings.former_runtime.as_ref().filter(|former| *former != name) {
+        return boundary(
+            Owner::Runtime,
+            (Changed, format!("it ran {former}, and now runs {name}")),
+        );
+    }
+    let then = findings.former_version.as_deref();
     let difference = match (then, now) {
         (Some(then), Some(now)) if then == now => (Unchanged, format!("{name} {now}")),
         (Some(then), Some(now)) => {

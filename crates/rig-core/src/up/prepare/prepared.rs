@@ -31,6 +31,8 @@ pub(crate) struct Findings {
     pub repairs: Vec<Repair>,
     pub boundaries: Vec<Boundary>,
     pub in_flight: Vec<InFlight>,
+    /// The runtime of its conversation, which the spec may since have replaced.
+    pub former_runtime: Option<String>,
     /// The version of the runtime when the seat last ran.
     pub former_version: Option<String>,
 }

@@ -77,6 +77,7 @@ impl<'a> Workspaces<'a> {
         // They name files, branches and programs, and the agent may have chosen those names.
         redactor.redact_each(findings.boundaries.iter_mut().map(|it| &mut it.detail));
         findings.in_flight = boundaries::in_flight(&overview.unanswered, then.as_ref(), redactor);
+        findings.former_runtime = history.record.as_ref().map(|it| it.runtime.clone());
         findings.former_version = then.and_then(|then| then.runtime_version);
         Ok(())
     }

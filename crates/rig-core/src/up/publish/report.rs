@@ -1,6 +1,6 @@
 //! What `up` tells its caller.
 
-use rig_api::{SeatReport, UpReport};
+use rig_api::{Offer, Remedy, SeatReport, UpReport};
 use rig_host::process::presence;
 use rig_model::receipt::Action;
 use rig_model::{Address, AttemptId, ConversationId, OutcomeSummary, Owner, Presence, RigResult};
@@ -133,9 +133,9 @@ fn warning_for_kept(kept: &SeatAttempt) -> Option<String> {
             "a shell is open in its pane; exit that, or run `rig up {rig} --restart {seat}`"
         ))
     } else if launch.definition != DefinitionHash::of(&kept.spec) {
-        Some(format!(
-            "its spec has changed, and it runs as it was; `rig up {rig} --restart {seat}` applies that"
-        ))
+        let offer = Offer::for_changed_spec(launch.can_be_resumed_by(&kept.spec.runtime));
+        let Remedy { command, effect } = offer.remedy(&kept.address);
+        Some(format!("its spec has changed, and it runs as it was; `{command}` {effect}"))
     } else {
         None
     }
