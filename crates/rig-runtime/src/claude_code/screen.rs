@@ -81,12 +81,13 @@ pub(super) fn input_area(screen: &Screen) -> Option<InputArea<'_>> {
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('\u{a0}'))
     };
     let is_ruled = |area: &InputArea<'_>| area.read_after(&CURSORS).is_some();
-    // For a screen reader, the history's own rules are not indented either.
-    let may_hold_cursor = |area: &InputArea<'_>| {
+    // A screen reader's history is not indented, and may have a quotation between two rules.
+    let is_quotation = |area: &InputArea<'_>| {
         let end = screen.lines.len() - area.footer.len();
-        screen.cursor.is_none_or(|cursor| !cursor.is_shown || cursor.row < end)
+        area.lines[0].text.starts_with("> ")
+            && screen.cursor.is_some_and(|cursor| cursor.is_shown && cursor.row >= end)
     };
-    let ruled = InputArea::between_rules(screen).filter(is_ruled).filter(may_hold_cursor);
+    let ruled = InputArea::between_rules(screen).filter(|it| is_ruled(it) && !is_quotation(it));
     ruled.or_else(|| InputArea::around_cursor(screen, is_prompt))
 }
 
