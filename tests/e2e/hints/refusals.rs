@@ -233,7 +233,7 @@ cases! {
         case.running().given("rig send dev.a one --id m").refuses("rig send dev.a two --id m").retry_changed("give none", "--id m", "");
     }
     seat_is_terminal(case) {
-        case.running().refuses("rig send dev.sh hello").fill("TEXT", "hello").run("rig send").shows("delivered");
+        case.running().refuses("rig send dev.sh hello").fill("TEXT", "hello").run("rig send").shows("typed");
     }
     seat_not_terminal(case) {
         case.running().refuses("rig send dev.a hello --raw").retry_changed("Leave out `--raw`", "--raw", "");
