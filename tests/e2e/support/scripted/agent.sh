@@ -15,9 +15,9 @@ project=~/.claude/projects/${PWD//[^A-Za-z0-9]/-}
 rule=────────────────────────────────
 read -ra stat </proc/$$/stat
 
-# The cursor ends in the input area, as the real one's does.
+# The cursor ends behind the input, as the real one's does.
 draw() {
-  printf '\e[?2004h\e[H\e[2J%s\n❯ %s\n%s\e[2;3H' $rule "$1" $rule
+  printf '\e[?2004h\e[H\e[2J%s\n❯ %s\n%s\e[2;%sH' $rule "$1" $rule $((3 + ${#1}))
 }
 
 # Passes on each line that is typed. A paste is shown by a label, and counts as part of one line.
