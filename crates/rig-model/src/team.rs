@@ -252,6 +252,8 @@ pub enum Policy {
     Rules(Rules),
     /// A policy file's `launch_posture: floor`: as `builtin:open`, without its network.
     Floor,
+    /// A policy file's `default_posture: allow` or `ask`: a person approves each change.
+    Ask,
 }
 
 crate::words! {

@@ -49,6 +49,7 @@ impl Credentials {
         let mut found = Self::default();
         found.add_variables(&seat.env);
         found.add_arguments(seat.args.iter().map(String::as_str));
+        found.add_arguments(seat.launch_wrapper.iter().map(String::as_str));
         for resource in &seat.resources {
             match &resource.content {
                 Content::McpServer { definition } => found.add_document("", definition),
@@ -114,11 +115,14 @@ impl Credentials {
             .for_each(|(key, value)| self.add(key, value));
     }
 
-    /// As in `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`.
+    /// As in `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE`, `--env=TOKEN=VALUE` and
+    /// `Authorization: VALUE`.
     fn add_arguments<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
         let mut flag = "an argument";
         for word in words {
-            let pair = word.split_once('=').into_iter().chain(word.split_once(": "));
+            let of_flag = word.strip_prefix('-').and_then(|it| Some(it.split_once('=')?.1));
+            let texts = [word].into_iter().chain(of_flag);
+            let pair = texts.flat_map(|it| [it.split_once('='), it.split_once(": ")]).flatten();
             let is_name = |name: &str| !name.contains([' ', '/']);
             pair.filter(|(name, _)| is_name(name))
                 .for_each(|(name, value)| self.add_if_credential(name, value));
@@ -217,6 +221,15 @@ mod tests {
                 "swordfish"
             ]
         );
+    }
+
+    #[test]
+    fn a_launch_wrapper_spells_credentials_out() {
+        let mut seat = Seat::new("dev.a".parse().unwrap(), "codex", "/shop".into());
+        let words = "env DB_PASSWORD=hidden-1 doppler run --token hidden-2 -- \
+                     systemd-run --setenv=A_KEY=hidden-3 --setenv=REGION=plain-1";
+        seat.launch_wrapper = words.split(' ').map(str::to_owned).collect();
+        assert_eq!(Credentials::of_spec(&seat).values(), ["hidden-1", "hidden-2", "hidden-3"]);
     }
 
     #[test]

@@ -63,6 +63,7 @@ fn given(seat: &Seat) -> Vec<GivenItem> {
     let policy = seat.permissions.policy.as_ref().map(|policy| match policy {
         Policy::Builtin(builtin) => format!("builtin:{builtin}"),
         Policy::Rules(_) => "rules from a policy file".to_owned(),
+        Policy::Ask => "ask, from a policy file".to_owned(),
         Policy::Floor => "floor, from a policy file".to_owned(),
     });
     let settings = [
@@ -70,6 +71,10 @@ fn given(seat: &Seat) -> Vec<GivenItem> {
         ("model", seat.model.clone()),
         ("effort", seat.effort.clone()),
         ("args", (!seat.args.is_empty()).then(|| seat.args.join(" "))),
+        (
+            "launch_wrapper",
+            (!seat.launch_wrapper.is_empty()).then(|| seat.launch_wrapper.join(" ")),
+        ),
         ("permission_policy", policy),
         (
             "restore_policy",
@@ -100,4 +105,17 @@ fn given(seat: &Seat) -> Vec<GivenItem> {
         .chain(resources)
         .chain(startup)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_launch_wrapper_is_shown() {
+        let mut seat = Seat::new("dev.a".parse().unwrap(), "codex", "/shop".into());
+        seat.launch_wrapper = vec!["nice".into(), "-n5".into()];
+        let shown: Vec<_> = given(&seat).into_iter().map(|it| [it.kind, it.name]).collect();
+        assert_eq!(shown, [["launch_wrapper", "nice -n5"]]);
+    }
 }

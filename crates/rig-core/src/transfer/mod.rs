@@ -5,6 +5,7 @@ mod error;
 pub(crate) mod export;
 pub(crate) mod import;
 mod manifest;
+mod mapping;
 pub(crate) mod moves;
 mod relocate;
 mod secrets;

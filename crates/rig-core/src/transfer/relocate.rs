@@ -11,32 +11,23 @@ use rig_store::ConfigLocation;
 
 use super::error::TransferError;
 use super::manifest::{ArchivedConversation, Manifest};
+use super::mapping::{Moves, move_settings, moved, moves_of, real};
 use crate::error::{Error, Result};
 
-/// A rig belongs to the real path of its spec, which need not exist yet.
-fn real(path: &Path) -> PathBuf {
-    let through =
-        |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().find_map(through).unwrap_or(path.to_owned()).components().collect()
+pub(super) struct Relocation {
+    moves: Moves,
+    used: BTreeSet<PathBuf>,
 }
 
-pub(super) struct Relocation<'a> {
-    mappings: &'a [Mapping],
-    used: BTreeSet<&'a Path>,
-}
-
-impl<'a> Relocation<'a> {
-    pub(super) fn new(mappings: &'a [Mapping]) -> Self {
-        Self { mappings, used: BTreeSet::new() }
+impl Relocation {
+    pub(super) fn new(mappings: &[Mapping]) -> Self {
+        Self { moves: moves_of(mappings), used: BTreeSet::new() }
     }
 
-    /// By the mapping that fits it most closely, if any does.
     fn map(&mut self, path: &Path) -> Option<PathBuf> {
-        let fitting =
-            self.mappings.iter().filter_map(|it| Some((it, path.strip_prefix(&it.old).ok()?)));
-        let (mapping, rest) = fitting.min_by_key(|(_, rest)| rest.as_os_str().len())?;
-        self.used.insert(&mapping.old);
-        Some(real(&mapping.new).join(rest).components().collect())
+        let (old, path) = moved(path, &self.moves)?;
+        self.used.insert(old.to_owned());
+        Some(path)
     }
 
     pub(super) fn move_spec(&mut self, manifest: &mut Manifest) {
@@ -45,13 +36,10 @@ impl<'a> Relocation<'a> {
         for path in folders.chain([&mut team.spec_path]) {
             *path = self.map(path).unwrap_or(path.clone());
         }
+        // A rig belongs to the real path of its spec.
         team.spec_path = real(&team.spec_path);
-        let words =
-            team.seats.iter_mut().flat_map(|seat| seat.env.0.values_mut().chain(&mut seat.args));
-        for word in words {
-            if let Some(path) = self.map(Path::new(word)) {
-                *word = path.to_string_lossy().into_owned();
-            }
+        for seat in &mut team.seats {
+            move_settings(seat, |path| self.map(path));
         }
     }
 
@@ -64,7 +52,7 @@ impl<'a> Relocation<'a> {
         caller: &Env,
     ) -> Result<ConfigLocation> {
         let usual = config_location(agent, caller, Path::new("")).ok_or(Error::NoHome)?;
-        let is_named = self.mappings.iter().any(|it| it.old == packed.config_dir);
+        let is_named = self.moves.contains_key(&packed.config_dir);
         let mapped = self
             .map(&packed.config_dir)
             .filter(|it| (is_named || packed.is_moved) && *it != usual.config_dir);
@@ -79,9 +67,9 @@ impl<'a> Relocation<'a> {
 
     /// A mapping that moved nothing is a typing mistake, and would leave the rig bound to its old folder.
     pub(super) fn finish(self, project: PathBuf) -> Result<()> {
-        match self.mappings.iter().find(|it| !self.used.contains(it.old.as_path())) {
+        match self.moves.keys().find(|old| !self.used.contains(*old)) {
             Some(unused) => {
-                Err(TransferError::MappingUnused { old: unused.old.clone(), project }.into())
+                Err(TransferError::MappingUnused { old: unused.clone(), project }.into())
             }
             None => Ok(()),
         }

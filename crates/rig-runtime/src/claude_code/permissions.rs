@@ -30,7 +30,7 @@ pub(super) fn give(
         builder.args.refuse_own_permissions(&MODE_FLAGS)?;
         let mode = match policy {
             Policy::Builtin(Builtin::Locked) => "dontAsk",
-            Policy::Builtin(Builtin::Standard) | Policy::Rules(_) => "manual",
+            Policy::Builtin(Builtin::Standard) | Policy::Rules(_) | Policy::Ask => "manual",
             Policy::Builtin(Builtin::Open) | Policy::Floor => "acceptEdits",
             Policy::Builtin(Builtin::Auto) => "auto",
             Policy::Builtin(Builtin::Yolo) => "bypassPermissions",
@@ -38,6 +38,13 @@ pub(super) fn give(
         builder.push(["--permission-mode", mode]);
         if let Policy::Rules(rules) = policy {
             settings.merge(json!({"permissions": rules}));
+        }
+        if *policy == Policy::Ask {
+            // The mode alone yields to the user's allow rules, and `ask` to the user's sandbox.
+            settings.merge(json!({
+                "permissions": {"ask": WRITING_TOOLS},
+                "sandbox": {"autoAllowBashIfSandboxed": false},
+            }));
         }
         if *policy == Policy::Builtin(Builtin::Locked) {
             // The mode alone yields to any "always allow" in the user's own settings.

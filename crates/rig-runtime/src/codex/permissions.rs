@@ -50,7 +50,10 @@ pub(super) fn give(
     let (policy_sandbox, policy_approval) = asked.policy.as_ref().map(of_policy).unzip();
     let own = asked.sandbox.clone().unwrap_or_default();
     let own_approval = own.approval.as_ref().map(|word| approval(builder, word)).transpose()?;
-    let policy_network = asked.policy.as_ref().map(|it| *it == Policy::Builtin(Builtin::Open));
+    let policy_network = asked
+        .policy
+        .as_ref()
+        .map(|it| matches!(it, Policy::Builtin(Builtin::Open | Builtin::Yolo)));
     sandbox::give(builder, config, &own, policy_sandbox, policy_network)?;
     if let Some(approval) = own_approval.or(policy_approval) {
         builder.args.refuse_own_permissions(&[APPROVAL_FLAGS, WHOLE_MODE_FLAGS].concat())?;
@@ -71,7 +74,7 @@ pub(super) fn give(
 fn of_policy(policy: &Policy) -> (&'static str, &'static str) {
     match policy {
         Policy::Builtin(Builtin::Locked) => (READ_ONLY, "never"),
-        Policy::Rules(_) => (READ_ONLY, "on-request"),
+        Policy::Rules(_) | Policy::Ask => (READ_ONLY, "on-request"),
         Policy::Builtin(Builtin::Standard | Builtin::Open | Builtin::Auto) | Policy::Floor => {
             (WORKSPACE_WRITE, "on-request")
         }

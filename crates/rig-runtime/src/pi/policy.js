@@ -4,7 +4,7 @@
 
 import * as fs from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, normalize, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** @typedef {"allow" | "ask" | "deny"} Verdict */
@@ -37,6 +37,12 @@ const TOOLS_BY_RULE = new Map([
 /** One command and its arguments, with no substitution or redirection, and every quote closed. */
 const PLAIN_COMMAND = /^(?:[^'"`$\\&<>(){}#]|'[^']*'|"[^"`$\\]*")*$/;
 
+const BETWEEN_COMMANDS = /&&|\|\||[;|\n]/;
+/** The shell puts something else in its place: a wildcard, a variable, a command's output, a user's home. */
+const EXPANSION = /[*?[{$`]|^~[^/]/;
+/** These go through a folder, or into one, that the command need not name. */
+const FOLDER_WALKS = ["*grep -r", "*grep -R", "*grep --recursive", "git grep", "rgrep", "rg", "ag", "ack", "find", "fd", "cd"];
+
 /**
  * @param {Policy} policy
  * @param {string} tool
@@ -48,10 +54,10 @@ export function judge(policy, tool, input, cwd) {
   const call = { tool, input, cwd };
   const [allow, ask, deny] = [policy.rules.allow, policy.rules.ask, policy.rules.deny].map((list) => list.map(parse));
   if (deny.some((rule) => restricts(rule, call))) return "deny";
-  if (OWN_TOOL.test(tool)) return "allow";
   if (ask.some((rule) => restricts(rule, call))) return "ask";
   if ([...deny, ...ask].some((rule) => mayReachPath(rule, call))) return "ask";
   const isAllowed =
+    OWN_TOOL.test(tool) ||
     READERS.includes(tool) ||
     DISPATCHERS.includes(tool) ||
     (policy.allowsEdits && WRITERS.includes(tool) && isOrdinaryFileIn(policy.folder, pathOf(call))) ||
@@ -60,12 +66,12 @@ export function judge(policy, tool, input, cwd) {
 }
 
 /**
- * @param {string} text
+ * @param {string} text Well formed, or the launch would have been refused.
  * @returns {Rule}
  */
 function parse(text) {
-  const [, tool, detail] = /^([^(]*)(?:\((.*?)\)?)?$/s.exec(text.trim()) ?? [];
-  return { tool: tool.trim(), detail: ["", "*"].includes(detail ?? "") ? undefined : detail };
+  const [, tool, detail] = /^([^(]*)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  return { tool: tool.trim(), detail: detail === "*" ? undefined : detail?.trim() };
 }
 
 /**
@@ -92,11 +98,43 @@ function restricts(rule, call) {
   const tools = WRITERS.includes(call.tool) ? [...WRITERS, ...(rule.detail ? ["read"] : [])] : [call.tool];
   if (!tools.some((tool) => names(rule, tool))) return false;
   if (!rule.detail) return true;
-  if (SHELLS.includes(call.tool)) {
-    const pattern = new RegExp(`(?<![\\w.-])${commandPattern(wordsOf(rule.detail).join(" "))}(?![\\w-])`);
-    return pattern.test(wordsOf(call.input.command).join(" "));
-  }
+  if (SHELLS.includes(call.tool)) return coversCommand(rule.detail, call.input.command);
   return [...READERS, ...WRITERS].includes(call.tool) ? coversPath(rule.detail, pathOf(call)) : true;
+}
+
+/**
+ * Whether the line has the rule's text, or a command with its program and its arguments in any order.
+ * @param {string} detail
+ * @param {string} line
+ */
+function coversCommand(detail, line) {
+  const text = new RegExp(`(?<![\\w.-])${commandPattern(wordsOf(detail).join(" "))}(?![\\w-])`);
+  if (text.test(wordsOf(line).join(" "))) return true;
+  const commands = line.replaceAll("\\\n", "").split(BETWEEN_COMMANDS).map(wordsOf);
+  return detail.split(BETWEEN_COMMANDS).every((wanted) => commands.some((words) => hasWords(wanted.trim(), words)));
+}
+
+/**
+ * @param {string} wanted One command of a rule.
+ * @param {string[]} words
+ */
+function hasWords(wanted, words) {
+  const prefix = wanted.replace(/[: ]\*$/, "");
+  const [program, ...args] = wordsOf(prefix);
+  // The word before `:*` may go on, unless it is a program's name: `su:*` is not about `sum`.
+  const mayGoOn = prefix !== wanted && (args.length > 0 || /\W$/.test(program));
+  const [programPattern, ...argPatterns] = [program, ...args].map(
+    (word, index) => wildcards(word) + (mayGoOn && index === args.length ? "" : "(?![\\w-])"),
+  );
+  const start = words.findIndex((word) => new RegExp(`(?<![\\w.-])${programPattern}`).test(word));
+  if (start < 0) return false;
+  const given = words.slice(start + 1);
+  const letters = given.filter((word) => /^-\w/.test(word)).join("");
+  return args.every(
+    (arg, index) =>
+      given.some((word) => new RegExp(`^${argPatterns[index]}`).test(word)) ||
+      (/^-[a-z]+$/i.test(arg) && [...arg].every((letter) => letters.includes(letter))),
+  );
 }
 
 /**
@@ -111,8 +149,14 @@ function mayReachPath(rule, call) {
     return names(rule, "grep") && !fs.statSync(pathOf(call), { throwIfNoEntry: false })?.isFile();
   }
   if (!SHELLS.includes(call.tool) || !["read", ...WRITERS].some((tool) => names(rule, tool))) return false;
-  const words = wordsOf(call.input.command).flatMap((word) => word.split(/[=:;&|<>()`]/));
-  return words.some((word) => /[*?[]/.test(word) || coversPath(detail, resolve(call.cwd, withHome(word))));
+  const { command } = call.input;
+  if (FOLDER_WALKS.some((walk) => coversCommand(walk, command))) return true;
+  const words = wordsOf(command).flatMap((word) => [word, ...word.split(/[=:;&|<>()]/), ...word.split(/[@,]/)]);
+  return words.filter(Boolean).some((word) => {
+    const path = resolve(call.cwd, withHome(word));
+    const isFolder = fs.existsSync(`${path}/.`);
+    return EXPANSION.test(word) || isFolder || coversPath(detail, path);
+  });
 }
 
 /**
@@ -127,13 +171,15 @@ function allows(allRules, call, folder) {
   if (call.tool === "bash") {
     const isAllowed = (/** @type {string} */ command) =>
       PLAIN_COMMAND.test(command) && patterns.some((it) => new RegExp(`^${commandPattern(it)}$`).test(command.trim()));
-    return call.input.command.trim().split(/&&|\|\||[;|\n]/).every(isAllowed);
+    return call.input.command.trim().split(BETWEEN_COMMANDS).every(isAllowed);
   }
   if (!WRITERS.includes(call.tool)) return false;
   return patterns.some((pattern) => {
-    const absolute = pattern.startsWith("//") || pattern.startsWith("~/");
-    const base = absolute ? "" : escaped(realPath(folder));
-    const rest = pathPattern(resolve("/", withHome(pattern)));
+    const isAbsolute = /^(\/\/|~\/|~$)/.test(pattern);
+    const steps = normalize(`./${withHome(pattern)}`).split("/");
+    const start = isAbsolute ? "/" : resolve(realPath(folder), ...steps.filter((step) => step === ".."));
+    const base = escaped(start.replace(/\/$/, ""));
+    const rest = pathPattern(resolve("/", ...steps));
     return new RegExp(`^${base}${rest}(/|$)`).test(realPath(pathOf(call)));
   });
 }
@@ -194,7 +240,7 @@ function realPath(path) {
 
 /** @param {string} command */
 function wordsOf(command) {
-  return command.replace(/['"\\]/g, "").trim().split(/\s+/);
+  return command.replace(/\\\n|['"\\]/g, "").trim().split(/\s+/);
 }
 
 /**
@@ -208,12 +254,12 @@ function commandPattern(detail) {
 
 /**
  * `**` is any depth, and `*` and `?` stay within one name.
- * @param {string} glob
+ * @param {string} glob Absolute. The root gives no text, since what follows brings its own slash.
  */
 function pathPattern(glob) {
   /** @type {Record<string, string>} */
   const meanings = { "/**": "(/.*)?", "*": "[^/]*", "?": "[^/]" };
-  return glob.replace(/\/\*\*(?=\/|$)|[^]/g, (it) => meanings[it] ?? escaped(it));
+  return glob.replace(/\/$/, "").replace(/\/\*\*(?=\/|$)|[^]/g, (it) => meanings[it] ?? escaped(it));
 }
 
 /** @param {string} text */

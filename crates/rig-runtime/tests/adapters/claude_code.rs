@@ -45,6 +45,18 @@ fn only_a_policy_sets_a_mode_and_args_cannot_override_it() {
 }
 
 #[test]
+fn a_policy_that_asks_outranks_allow_rules() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.seat.permissions.policy = Some(Policy::Ask);
+    let given: Value = serde_json::from_str(&file_of(&bench.launch(), "--settings")).unwrap();
+    assert_eq!(
+        given["permissions"]["ask"],
+        json!(["Bash", "Edit", "Monitor", "NotebookEdit", "Write"])
+    );
+    assert_eq!(given["sandbox"]["autoAllowBashIfSandboxed"], false);
+}
+
+#[test]
 fn with_hooks_off_the_note_joins_the_role() {
     let mut bench = Bench::new(RUNTIME);
     bench.note = Some("You start afresh.");

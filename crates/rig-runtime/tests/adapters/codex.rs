@@ -153,6 +153,43 @@ fn a_filesystem_cannot_loosen_a_locked_seat() {
 }
 
 #[test]
+fn write_access_to_the_whole_disk_yields_to_a_policy() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Standard));
+    for (root, denied, folder) in [
+        ("/", "~/.ssh", Some("write")),
+        (":root", "/srv/keys", Some("write")),
+        ("/usr/..", "~/", None),
+    ] {
+        let filesystem = [(root.into(), "write".into()), (denied.into(), "deny".into())].into();
+        bench.seat.permissions.sandbox = Some(Sandbox { filesystem, ..Sandbox::default() });
+        let launch = bench.launch();
+        let given = &config(&launch)["permissions"]["rig_seat"]["filesystem"];
+        assert_eq!(given[root], "read".into());
+        assert_eq!(given.get(":workspace_roots").and_then(|it| it.as_str()), folder);
+        assert!(launch.warnings[0].contains(&format!("write access to `{root}`")));
+    }
+
+    let writable_roots = Some(vec!["/".to_owned(), "/a".to_owned()]);
+    bench.seat.permissions.sandbox = Some(Sandbox { writable_roots, ..Sandbox::default() });
+    let options = &config(&bench.launch())["sandbox_workspace_write"];
+    assert_eq!(options["writable_roots"], vec!["/a"].into());
+}
+
+#[test]
+fn yolo_keeps_its_network_beside_writable_roots() {
+    let mut bench = Bench::new(RUNTIME);
+    bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Yolo));
+    for (network_access, is_on) in [(None, true), (Some(false), false)] {
+        let writable_roots = Some(vec!["/a".to_owned()]);
+        bench.seat.permissions.sandbox =
+            Some(Sandbox { writable_roots, network_access, ..Sandbox::default() });
+        let options = &config(&bench.launch())["sandbox_workspace_write"];
+        assert_eq!(options["network_access"], is_on.into());
+    }
+}
+
+#[test]
 fn args_cannot_loosen_a_policy() {
     let mut bench =
         Bench::new(RUNTIME).with_args(&["-c", "sandbox_workspace_write.network_access=true"]);

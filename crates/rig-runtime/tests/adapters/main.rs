@@ -8,6 +8,7 @@ mod codex;
 mod every_agent;
 mod packet_schema;
 mod pi;
+mod pi_policy;
 mod screens;
 mod sending;
 mod setups;

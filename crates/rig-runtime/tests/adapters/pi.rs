@@ -25,6 +25,30 @@ fn a_restriction_that_the_gate_would_misread_is_refused() {
 }
 
 #[test]
+fn a_malformed_rule_is_refused() {
+    let mut bench = Bench::new("pi");
+    for rule in [
+        "",
+        "Bash(",
+        "Bash()",
+        "Bash( )",
+        "Bash)",
+        "(ls)",
+        "Bash(ls) x",
+        "Bash, Edit",
+        "Bash(rm:*), Bash(sudo:*)",
+        "Bash(rm:*, sudo:*)",
+        "Read(.env, keys)",
+    ] {
+        let (one, none) = (vec![rule.to_owned()], Rules::default);
+        for rules in [Rules { allow: one.clone(), ..none() }, Rules { deny: one, ..none() }] {
+            bench.seat.permissions.policy = Some(Policy::Rules(rules));
+            assert!(bench.refusal().contains(&format!("malformed rule `{rule}`")));
+        }
+    }
+}
+
+#[test]
 fn a_blank_start_under_the_same_id_is_not_the_conversation() {
     let mut bench = Bench::new("pi");
     let file = bench.write(format!(".pi/agent/sessions/--a--/1_{TOKEN}.jsonl"), "ten bytes\n");

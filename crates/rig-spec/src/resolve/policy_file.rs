@@ -65,10 +65,8 @@ fn launch_posture(matter: &FrontMatter<'_>) -> Result<PolicyFile, String> {
 /// Its lists name kinds of action, such as `force_push`, that no runtime can tell from a tool call.
 /// So a person judges each call, or none is let through.
 fn default_posture(matter: &FrontMatter<'_>) -> Result<PolicyFile, String> {
-    let asks = (
-        Policy::Rules(Rules::default()),
-        "asks before every edit, and every command that could change something",
-    );
+    let asks =
+        (Policy::Ask, "asks before every edit, and every command that could change something");
     let locked = (Policy::Builtin(Builtin::Locked), "runs as `builtin:locked`");
     let postures = [("allow", asks.clone()), ("ask", asks), ("deny", locked)];
     let (policy, effect) = one_of(matter, "default_posture", &postures)?;

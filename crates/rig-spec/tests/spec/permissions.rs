@@ -104,7 +104,7 @@ fn markdown(keys: &str) -> String {
 
 #[test]
 fn a_markdown_policy_gets_its_mode_or_a_stricter_one() {
-    let (builtin, asks) = (Policy::Builtin, Policy::Rules(Rules::default()));
+    let (builtin, asks) = (Policy::Builtin, Policy::Ask);
     for (keys, policy, note) in [
         ("surface: flag\nlaunch_posture: floor\ndeny: []", Policy::Floor, ""),
         ("surface: 'flag' # why\nlaunch_posture: auto", builtin(Builtin::Auto), ""),

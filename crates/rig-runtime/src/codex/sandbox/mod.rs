@@ -1,6 +1,7 @@
 //! What Codex's commands may touch: one of its sandboxes, or a permission profile in its place.
 
 mod commits;
+mod whole_disk;
 
 use rig_model::Sandbox;
 use toml::{Table, Value};
@@ -25,10 +26,14 @@ pub(super) fn give(
     policy_mode: Option<&str>,
     policy_network: Option<bool>,
 ) -> Result<(), LaunchError> {
-    if !own.filesystem.is_empty() {
-        return give_filesystem(builder, config, own, policy_mode, policy_network);
+    let mut own = own.clone();
+    if policy_mode == Some(WORKSPACE_WRITE) {
+        whole_disk::cut_down(builder, &mut own);
     }
-    let options = workspace_options(own);
+    if !own.filesystem.is_empty() {
+        return give_filesystem(builder, config, &own, policy_mode, policy_network);
+    }
+    let options = workspace_options(&own);
     // Left to the user's own default, the options could end up in a sandbox that ignores them.
     let own_mode = own.mode.as_deref().or((!options.is_empty()).then_some(WORKSPACE_WRITE));
     let is_asked = |mode: &&str| [policy_mode, own_mode].contains(&Some(mode));
