@@ -258,7 +258,10 @@ fn the_profile_for_commits_keeps_the_sandboxs_options() {
     bench.seat.permissions.policy = Some(Policy::Builtin(Builtin::Open));
     let options = "sandbox_workspace_write = { exclude_slash_tmp = true, writable_roots = ['/a'] }";
     bench.write(".codex/config.toml", options);
-    let git = bench.write(".git/HEAD", "ref: refs/heads/main\n").with_file_name("");
+    let git = bench.write("main/worktrees/a/HEAD", "ref: refs/heads/a\n").with_file_name("");
+    let link = bench.write(".git", format!("gitdir: {}", git.display()));
+    bench.write(git.join("gitdir"), link.to_str().unwrap());
+    bench.write(git.join("commondir"), "../..");
     let launch = bench.launch();
     let profile = &config(&launch)["permissions"]["rig_seat"];
     assert!(values(&launch, "--sandbox").is_empty());
@@ -267,10 +270,10 @@ fn the_profile_for_commits_keeps_the_sandboxs_options() {
     assert_eq!(profile["workspace_roots"]["/a"], true.into());
     assert_eq!(profile["filesystem"][":slash_tmp"], "read".into());
 
-    std::os::unix::fs::symlink("../hooks", git.join("hooks")).unwrap();
+    std::os::unix::fs::symlink("../config", git.join("config.worktree")).unwrap();
     let launch = bench.launch();
     assert_eq!(values(&launch, "--sandbox"), ["workspace-write"]);
-    assert!(launch.warnings[0].contains("hooks is a link"), "{launch:?}");
+    assert!(launch.warnings[0].contains("config.worktree is a link"), "{launch:?}");
 }
 
 #[test]
