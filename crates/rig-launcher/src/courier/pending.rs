@@ -153,7 +153,12 @@ impl PendingPrompt {
 
     fn read_pane(&mut self, sending: &Sending, seat: &Readiness) -> Shown {
         let is_busy = seat.is_busy;
-        let is_draft = seat.obstacle == Some(Reason::Draft);
+        let holds_our_text = sending.shows_only(&seat.screen, &self.text);
+        // Our own text is no hint, wherever the cursor is.
+        let is_draft = seat.obstacle == Some(Reason::Draft)
+            || (seat.obstacle.is_none()
+                && holds_our_text
+                && sending.doubtful_hint(&seat.screen).is_some());
         self.has_been_busy |= is_busy;
         let label = sending.paste_label(&seat.screen);
         if self.stage == Stage::Pasted {
@@ -162,7 +167,7 @@ impl PendingPrompt {
         // Once it has left the input area, a label there may be a person's own paste.
         let may_be_ours =
             self.stage != Stage::Taken || (!self.was_queued && label == self.paste_label);
-        let is_ours = is_draft && may_be_ours && sending.shows_only(&seat.screen, &self.text);
+        let is_ours = is_draft && may_be_ours && holds_our_text;
         let was_entered = matches!(self.stage, Stage::Entered | Stage::Erased);
         if self.is_command && was_entered && sending.refuses(&seat.screen, &self.text) {
             Shown::Refused { is_still_there: is_ours }
@@ -349,6 +354,15 @@ mod tests {
         assert_eq!([1, 2].map(|it| pending.read_pane(sending, &showing(it))), [OURS, DRAFT]);
         pending.was_queued = true;
         assert_eq!(pending.read_pane(sending, &showing(1)), DRAFT);
+    }
+
+    #[test]
+    fn our_text_is_not_taken_for_a_hint() {
+        let sending = rig_runtime::agent_of("claude-code").unwrap().sending();
+        let cursor = rig_host::Cursor { column: 2, row: 1, is_shown: false };
+        let screen = rig_host::Screen::parse("────────\n❯\u{a0}/compact\n────────", Some(cursor));
+        let mut pending = PendingPrompt::pasted("/compact".into(), true, Instant::now());
+        assert_eq!(pending.read_pane(sending, &Readiness { screen, ..Readiness::default() }), OURS);
     }
 
     #[test]
