@@ -63,14 +63,29 @@ impl CommitPaths {
     }
 }
 
-/// The folder in `branches` that holds the branch of `head`, or the nearest that `git gc` has left.
+/// The folder in `branches` that holds the branch of `head`. `None` for a branch at the top, since
+/// that folder holds the main branch too.
 fn branch_folder(branches: &Path, head: &str) -> Option<PathBuf> {
-    let branch = Path::new(head.trim().strip_prefix("ref: refs/heads/").unwrap_or_default());
-    if !branch.components().all(|part| matches!(part, Component::Normal(_))) {
-        return None;
-    }
-    let folders = branch.parent().unwrap_or(branch).ancestors();
+    let branch = Path::new(head.trim().strip_prefix("ref: refs/heads/")?);
+    let is_plain = branch.components().all(|part| matches!(part, Component::Normal(_)));
+    let folder = branches.join(branch.parent().filter(|it| is_plain && *it != Path::new(""))?);
     // A link would lead out of the branches.
-    let is_real = |folder: &PathBuf| folder.is_dir() && real_path(folder) == *folder;
-    folders.map(|folder| branches.join(folder).components().collect()).find(is_real)
+    let nearest = folder.ancestors().find(|it| it.exists())?;
+    (real_path(nearest) == nearest).then(|| folder.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_branch_with_a_folder_of_its_own_can_be_written() {
+        let scratch = tempfile::tempdir().unwrap();
+        let branches = real_path(scratch.path());
+        std::os::unix::fs::symlink("/", branches.join("link")).unwrap();
+        let of = |branch: &str| branch_folder(&branches, &format!("ref: refs/heads/{branch}\n"));
+        assert_eq!(of("rig/team/dev-a"), Some(branches.join("rig/team")));
+        assert_eq!([of("feature"), of("../../x"), of("link/x")], [None, None, None]);
+        assert_eq!(branch_folder(&branches, "0123abcd\n"), None);
+    }
 }
