@@ -28,7 +28,7 @@ pub fn discover(
     config_dir: &Path,
     project: &Path,
 ) -> Vec<FoundConversation> {
-    let project = project.canonicalize().unwrap_or_else(|_| project.to_owned());
+    let project = rig_runtime::real_path(project);
     let mut found = BTreeMap::<ConversationId, FoundConversation>::new();
     for file in format.all_files(config_dir) {
         let Some(owner) = format.owner(&file) else { continue };

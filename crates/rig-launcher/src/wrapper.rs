@@ -1,30 +1,31 @@
 //! Notices that a wrapper script has given the runtime another config folder, as one does that
 //! picks an account.
 
-use std::path::{Path, PathBuf};
-
 use rig_model::ProcessId;
+use rig_runtime::real_path;
 use rig_seat::{LaunchFile, OtherLocation, location_of_process};
 use rig_store::{ConfigLocation, LaunchPurpose};
 
 /// `None` if `runtime` keeps its conversations where its launch expects them.
 pub(crate) fn other_location(launch: &LaunchFile, runtime: &ProcessId) -> Option<OtherLocation> {
     let (agent, expected) = launch.agent().filter(|(agent, _)| !agent.is_told_where_to_save())?;
-    let found = location_of_process(agent, runtime, &launch.record.cwd)?;
-    if real(&found.config_dir) == real(&expected.config_dir) {
+    let mut found = location_of_process(agent, runtime, &launch.record.cwd)?;
+    if real_path(&found.config_dir) == real_path(&expected.config_dir) {
         return None;
     }
     if let LaunchPurpose::Resume { token } = &launch.record.purpose {
         // Accounts may share their conversations through a link.
         let files = |ConfigLocation { config_dir, .. }: &ConfigLocation| -> Vec<_> {
             let files = agent.transcripts().files(config_dir, token);
-            files.iter().map(|file| real(&config_dir.join(file))).collect()
+            files.iter().map(|file| real_path(&config_dir.join(file))).collect()
         };
         if files(&found) != files(expected) {
             return Some(OtherLocation::Conflicting(conflict(&found, expected)));
         }
     }
-    Some(OtherLocation::Followed(found.with_home_of(expected)))
+    // At the next launch the script must get the `HOME` that it got now, not the one that it made.
+    found.variables.insert("HOME".to_owned(), expected.variables.get("HOME").cloned().flatten());
+    Some(OtherLocation::Followed(found))
 }
 
 fn conflict(found: &ConfigLocation, expected: &ConfigLocation) -> String {
@@ -37,8 +38,4 @@ fn conflict(found: &ConfigLocation, expected: &ConfigLocation) -> String {
         found.config_dir.display(),
         expected.config_dir.display()
     )
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

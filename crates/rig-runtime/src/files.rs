@@ -8,7 +8,7 @@ use rig_model::{Env, File};
 const MAX_HEADER: u64 = 1 << 20;
 
 /// Runtimes record a folder by its path with links resolved.
-pub(crate) fn real_path(folder: &Path) -> PathBuf {
+pub fn real_path(folder: &Path) -> PathBuf {
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 

@@ -8,6 +8,7 @@ mod codex;
 mod drill;
 mod error;
 mod files;
+mod folder_question;
 mod hook;
 mod input_area;
 mod launch;
@@ -32,6 +33,8 @@ use rig_model::Seat;
 
 pub use drill::{DrillLaunch, DrillLaunchRequest};
 pub use error::LaunchError;
+pub use files::real_path;
+pub use folder_question::FolderQuestion;
 pub use hook::HookEvent;
 pub use launch::{Conversation, Launch, LaunchRequest};
 pub use observation::{Activity, Holder, Identity, Observation, PermissionRequest, TurnReport};

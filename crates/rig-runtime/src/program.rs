@@ -64,6 +64,12 @@ impl About {
             .ok_or_else(|| LaunchError::ProgramMissing { program: self.program.into(), remedy })
     }
 
+    /// Every program of that name on the `PATH` of `env`, in order.
+    pub fn locate_all(&self, env: &Env, cwd: &Path) -> Vec<PathBuf> {
+        let found = which::which_in_all(self.program, env.get("PATH"), cwd);
+        found.into_iter().flatten().map(|program| cwd.join(program)).collect()
+    }
+
     /// The version of the program on the `PATH` of `env`, or why it could not be learned.
     pub fn installed_version(&self, env: &Env) -> Result<String, String> {
         let output = self.ask(env, &["--version"])?;

@@ -8,6 +8,7 @@ use rig_model::{ConversationId, Env};
 
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
+use crate::folder_question::FolderQuestion;
 use crate::hook;
 use crate::hook::HookEvent;
 use crate::observation::{Holder, Observation, PermissionRequest};
@@ -26,6 +27,8 @@ pub trait Agent: Sync {
 
     /// The folder in which a process with this environment keeps its conversations.
     fn config_dir(&self, env: &Env) -> Option<PathBuf>;
+
+    fn folder_question(&self) -> &'static FolderQuestion;
 
     /// Whether its command line names the folder for its conversations, so that its variables
     /// cannot move them.

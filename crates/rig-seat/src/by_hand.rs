@@ -1,23 +1,20 @@
-//! Where the runtimes that a person starts by hand keep their conversations.
+//! Where a runtime keeps its conversations when a person starts it, perhaps through a wrapper script.
 
-use std::io::{Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
-use rig_host::Signal;
-use rig_host::process::{self, ProcessTable};
-use rig_model::{Env, ProcessId};
-use rig_runtime::{Agent, RunningPane};
+use rig_host::process::run_with_deadline;
+use rig_model::Env;
+use rig_runtime::{Agent, real_path};
 use rig_store::ConfigLocation;
 
-use crate::location::{config_location, location_of_process};
+use crate::location::config_location;
 
-/// A wrapper that has not started its runtime by then is waiting for a person.
-const WRAPPER_TIMEOUT: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(10);
+/// A wrapper that takes longer is waiting for a person.
+const WRAPPER_TIMEOUT: Duration = Duration::from_secs(20);
+const LONGEST_FIRST_LINE: u64 = 256;
 
 /// The folder that `env` names, and then the one that a wrapper script on its `PATH` chooses. The
 /// script runs only if the second is asked for.
@@ -29,71 +26,44 @@ pub fn locations_by_hand<'a>(
     config_location(agent, env, cwd).into_iter().flat_map(move |usual| {
         let first = std::iter::once(usual.clone());
         let second = std::iter::once_with(move || {
-            let chosen = chosen_by_wrapper(agent, env, cwd, &usual.config_dir)?;
-            (chosen.config_dir != usual.config_dir).then(|| chosen.with_home_of(&usual))
+            let program =
+                agent.about().locate(env, cwd).ok().filter(|it| is_wrapper(it.as_ref()))?;
+            let mut command = Command::new(program);
+            command.env_clear().envs(&env.0).current_dir(cwd);
+            let config_dir = cwd.join(ask_config_dir(agent, command, WRAPPER_TIMEOUT).ok()??);
+            let is_other = real_path(&config_dir) != real_path(&usual.config_dir);
+            is_other.then_some(ConfigLocation { config_dir, ..usual })
         });
         first.chain(second.flatten())
     })
 }
 
-/// Asks the script for the runtime's version, and reads the variables of the runtime that it starts.
-fn chosen_by_wrapper(
+/// `command` starts the runtime, and has no arguments yet. `None` if it ends without an answer.
+pub fn ask_config_dir(
     agent: &dyn Agent,
-    env: &Env,
-    cwd: &Path,
-    usual: &Path,
-) -> Option<ConfigLocation> {
-    let program = agent.about().locate(env, cwd).ok().filter(|it| is_wrapper(it))?;
-    // With no room for its answer, the runtime stays until it has been looked at.
-    let (_unread, output) = full_socket().ok()?;
-    let mut command = Command::new(program);
-    command.arg("--version").env_clear().envs(&env.0).current_dir(cwd);
-    command.stdout(OwnedFd::from(output)).stderr(Stdio::null());
-    let mut child = process::spawn_detached(command).ok()?;
-    let found = process::identify(child.id()).and_then(|script| {
-        let found = wait_for_runtime(agent, &script, usual)
-            .and_then(|runtime| location_of_process(agent, &runtime, cwd));
-        kill_with_descendants(script);
-        found
-    });
-    let _ = child.wait();
-    found
-}
-
-fn wait_for_runtime(agent: &dyn Agent, script: &ProcessId, usual: &Path) -> Option<ProcessId> {
-    let pane =
-        RunningPane { child: script, known: None, config_dir: usual, run_dir: usual, title: None };
-    let deadline = Instant::now() + WRAPPER_TIMEOUT;
-    while process::entry(script).is_ok() && Instant::now() < deadline {
-        if let Some(runtime) = agent.observe(&pane).process {
-            return Some(runtime);
-        }
-        std::thread::sleep(POLL);
+    mut command: Command,
+    timeout: Duration,
+) -> io::Result<Option<PathBuf>> {
+    let question = agent.folder_question();
+    command.args(question.args);
+    let scratch = tempfile::tempdir()?;
+    if let Some((name, text)) = question.file {
+        std::fs::write(scratch.path().join(name), text)?;
+        command.arg(scratch.path().join(name));
     }
-    None
-}
-
-fn kill_with_descendants(script: ProcessId) {
-    let table = ProcessTable::scan().ok();
-    let below = table.iter().flat_map(|table| table.descendants(&script));
-    let mut all: Vec<_> = below.map(|entry| entry.id.clone()).collect();
-    all.push(script);
-    process::signal_all(&all, Signal::Kill);
+    let output = run_with_deadline(command, &[], timeout)?;
+    if output.status.code().is_none() {
+        return Err(io::Error::other(output.status.to_string()));
+    }
+    let printed = [output.stdout, output.stderr].join(&b'\n');
+    Ok((question.read_answer)(&String::from_utf8_lossy(&printed)))
 }
 
 /// npm's own launchers are scripts too, but Node's, and move no folder.
-fn is_wrapper(program: &str) -> bool {
+pub fn is_wrapper(program: &Path) -> bool {
     let mut start = Vec::new();
-    let read = std::fs::File::open(program).and_then(|file| file.take(256).read_to_end(&mut start));
+    let file = std::fs::File::open(program);
+    let read = file.and_then(|file| file.take(LONGEST_FIRST_LINE).read_to_end(&mut start));
     let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
     read.is_ok() && first_line.starts_with(b"#!") && !first_line.ends_with(b"node")
-}
-
-/// Returns the end to read from, and the end on which a write would block.
-fn full_socket() -> std::io::Result<(UnixStream, UnixStream)> {
-    let (reader, mut writer) = UnixStream::pair()?;
-    writer.set_nonblocking(true)?;
-    while writer.write(&[0; 4096]).is_ok() {}
-    writer.set_nonblocking(false)?;
-    Ok((reader, writer))
 }

@@ -14,7 +14,7 @@ mod unsaved;
 mod vault;
 mod workspace;
 
-pub use by_hand::locations_by_hand;
+pub use by_hand::{ask_config_dir, is_wrapper, locations_by_hand};
 pub use error::SeatError;
 pub use launch::{LAUNCH_VARIABLE, LaunchFile, RUN_DIR_VARIABLE, launcher_argv};
 pub use location::{config_location, location_of_process};

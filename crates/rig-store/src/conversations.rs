@@ -44,15 +44,6 @@ pub struct ConfigLocation {
     pub variables: BTreeMap<String, Option<String>>,
 }
 
-impl ConfigLocation {
-    /// For a folder that a wrapper script chose: the script must be given the `HOME` that it had in
-    /// `given`, and not the one that it made of it.
-    pub fn with_home_of(mut self, given: &Self) -> Self {
-        self.variables.insert("HOME".to_owned(), given.variables.get("HOME").cloned().flatten());
-        self
-    }
-}
-
 pub(crate) const SELECT: &str = "SELECT token, runtime, place, tally, divergence, was_busy, recorded_at, main_file FROM conversations";
 
 pub(crate) fn read_conversation(row: &Row) -> rusqlite::Result<ConversationRecord> {

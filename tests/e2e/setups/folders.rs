@@ -14,7 +14,8 @@ each_runtime!(
     a_wrapper_picks_the_account,
     a_wrapper_moves_the_home,
     a_variable_names_it_from_the_project,
-    a_conversation_behind_a_wrapper_is_adopted
+    a_conversation_behind_a_wrapper_is_adopted,
+    a_drill_never_reaches_the_wrappers_folder
 );
 
 /// A logged-in config folder of its own. Returns its path.
@@ -31,7 +32,10 @@ fn account(lab: &Lab, runtime: Runtime, name: &str) -> PathBuf {
 
 fn wrap(lab: &Lab, runtime: Runtime, folder: &Path) {
     let export = format!("export {}='{}'", runtime.files.config_variable, folder.display());
-    lab.stand_in(runtime.program, &format!("{export}\nexec \"$real\" \"$@\""));
+    lab.stand_in(
+        runtime.program,
+        &format!("{export}\necho 'Using \"work\"'\nexec \"$real\" \"$@\""),
+    );
 }
 
 fn a_wrapper_picks_the_account(runtime: Runtime) {
@@ -83,6 +87,28 @@ fn a_conversation_behind_a_wrapper_is_adopted(runtime: Runtime) {
     let token = found["resumeToken"].as_str().unwrap();
     lab.json(&["adopt", A, token]).ok().expect_seat(A, "resumed");
     assert!(heard_with(&lab, "and now?").contains(TULIP));
+}
+
+fn a_drill_never_reaches_the_wrappers_folder(runtime: Runtime) {
+    let mut lab = crate::lab();
+    let itself = lab.root().join("itself").join(runtime.program);
+    fs::create_dir(itself.parent().unwrap()).unwrap();
+    fs::rename(lab.root().join("bin").join(runtime.program), &itself).unwrap();
+    wrap(&lab, runtime, &account(&lab, runtime, "work account"));
+    let path = lab.variables()["PATH"].to_string_lossy().into_owned();
+    lab.set_env("PATH", format!("{path}:{}", itself.parent().unwrap().display()));
+    lab.team(runtime, &["a"]);
+    lab.up();
+    lab.say(A, TULIP);
+    let transcript = lab.seat(A).transcript();
+    lab.down();
+    let before = lab.read(&transcript);
+
+    assert_eq!(lab.json(&["drill"]).ok().node(A)["receivedMessages"], 2);
+    fs::remove_file(&itself).unwrap();
+    let refused = lab.json(&["drill"]).exits(1).node(A);
+    assert!(refused["detail"].to_string().contains("in place of the copy"), "{refused}");
+    assert_eq!(lab.read(&transcript), before);
 }
 
 #[test]

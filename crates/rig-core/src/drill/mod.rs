@@ -5,7 +5,7 @@ mod compare;
 mod plan;
 mod scratch;
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rig_api::{Drill, DrillReport, DrilledSeat, Monitor};
@@ -62,7 +62,7 @@ pub(crate) fn drill(
     let jobs: Vec<_> = jobs.collect();
     let run = |(node, plan): (&mut DrilledSeat, SeatDrill)| {
         if !is_interrupted()
-            && let Err(why) = rehearse(&scratch, &plan, timeout, node)
+            && let Err(why) = rehearse(&scratch, &plan, timeout, interrupt, node)
         {
             node.passed = false;
             node.detail = why;
@@ -90,6 +90,7 @@ fn rehearse(
     scratch: &Scratch,
     plan: &SeatDrill,
     timeout: Duration,
+    interrupt: &AtomicBool,
     node: &mut DrilledSeat,
 ) -> Result<(), String> {
     if agent_of(&node.runtime).is_none_or(|it| it.about().title != plan.agent.about().title) {
@@ -114,7 +115,7 @@ fn rehearse(
     let began = Instant::now();
     let request = seat_copy.resume(plan, timeout);
     // A runtime that hangs would do so again.
-    if request.is_ok() || began.elapsed() < timeout {
+    if request.is_ok() || (began.elapsed() < timeout && !interrupt.load(Ordering::Relaxed)) {
         node.runtime_version = seat_copy.runtime_version(plan);
     }
     let missing = compare::missing(expected, &request?);

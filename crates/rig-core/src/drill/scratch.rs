@@ -10,7 +10,8 @@ use rig_home::{Lock, create_private_dir, entries, remove_tree, write_atomic};
 use rig_host::process::run_with_deadline;
 use rig_host::{Signal, process};
 use rig_model::{Env, SeatId, TranscriptMessage, cause_of_exit};
-use rig_runtime::DrillLaunchRequest;
+use rig_runtime::{DrillLaunchRequest, real_path};
+use rig_seat::{ask_config_dir, is_wrapper};
 use rig_stub_model::StubModel;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -135,7 +136,7 @@ impl SeatCopy<'_> {
     pub(super) fn resume(&self, plan: &SeatDrill, timeout: Duration) -> Result<Value, String> {
         let model =
             StubModel::inert().map_err(|error| format!("the stub model did not start: {error}"))?;
-        let command = self.command(plan, &model)?;
+        let command = self.command(plan, &model, timeout)?;
         let ran = run_with_deadline(command, &[], timeout);
         let is_the_turn = |it: &rig_stub_model::Exchange| {
             it.request.is_main() && it.request.prompt().contains(PROMPT)
@@ -154,7 +155,12 @@ impl SeatCopy<'_> {
         }
     }
 
-    fn command(&self, plan: &SeatDrill, model: &StubModel) -> Result<Command, String> {
+    fn command(
+        &self,
+        plan: &SeatDrill,
+        model: &StubModel,
+        timeout: Duration,
+    ) -> Result<Command, String> {
         let request = DrillLaunchRequest {
             env: &plan.env,
             home: &self.home(),
@@ -170,12 +176,37 @@ impl SeatCopy<'_> {
                 .map_err(|it| it.to_string())?;
         }
         let (program, arguments) = launch.argv.split_first().ok_or("it has no command")?;
-        // With the stub as its proxy, a runtime's calls to any other host end there.
-        let proxies =
-            model.variables().into_iter().filter(|it| it.0.to_lowercase().ends_with("_proxy"));
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(request.cwd).env_clear().envs(&launch.env.0);
-        command.envs(proxies).env(DRILL_VARIABLE, self.scratch.folder.path());
+        let command_for = |program: &Path| {
+            // With the stub as its proxy, a runtime's calls to any other host end there.
+            let proxies =
+                model.variables().into_iter().filter(|it| it.0.to_lowercase().ends_with("_proxy"));
+            let mut command = Command::new(program);
+            command.current_dir(request.cwd).env_clear().envs(&launch.env.0);
+            command.envs(proxies).env(DRILL_VARIABLE, self.scratch.folder.path());
+            command
+        };
+        let mut program = PathBuf::from(program);
+        if is_wrapper(&program) {
+            let about = plan.agent.about();
+            let chosen = ask_config_dir(plan.agent, command_for(&program), timeout)
+                .map_err(|error| format!("{} sent no request: {error}", about.program))?;
+            // Through such a script, the drill's prompt would go to the real conversation.
+            if let Some(chosen) = chosen.filter(|it| real_path(it) != real_path(&launch.config_dir))
+            {
+                let mut programs = about.locate_all(&launch.env, request.cwd).into_iter();
+                program = programs.find(|it| !is_wrapper(it)).ok_or_else(|| {
+                    format!(
+                        "it was not rehearsed, since the script {} would open {} in place of the copy; \
+                         add the folder of {} itself to PATH, after the script's",
+                        program.display(),
+                        chosen.display(),
+                        about.title
+                    )
+                })?;
+            }
+        }
+        let mut command = command_for(&program);
+        command.args(arguments);
         Ok(command)
     }
 }

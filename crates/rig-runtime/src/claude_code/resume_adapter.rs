@@ -9,6 +9,7 @@ use super::about::{ABOUT, config_dir};
 use super::{keymap, paste, registry, screen, setup, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
+use crate::folder_question::FolderQuestion;
 use crate::observation::{Holder, Observation};
 use crate::pane::RunningPane;
 use crate::program::{About, Login};
@@ -31,6 +32,10 @@ impl Agent for ResumeAdapter {
 
     fn config_dir(&self, env: &Env) -> Option<PathBuf> {
         config_dir(env)
+    }
+
+    fn folder_question(&self) -> &'static FolderQuestion {
+        &setup::FOLDER_QUESTION
     }
 
     fn new_token(&self) -> Option<ConversationId> {

@@ -9,6 +9,7 @@ use super::about::{ABOUT, CONFIG_VARIABLE, DEFAULT_CONFIG_DIR};
 use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
 use crate::error::LaunchError;
 use crate::files::{read_json, real_path};
+use crate::folder_question::{FolderQuestion, path_after};
 use crate::program::Login;
 use crate::repository;
 use crate::text::path_text;
@@ -41,6 +42,13 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
         .any(is_trusted)
         || root.and_then(repository::main_checkout).is_some_and(|main| is_trusted(&main))
 }
+
+pub(super) static FOLDER_QUESTION: FolderQuestion = FolderQuestion {
+    // A project's settings could run commands.
+    args: &["--setting-sources", "user", "auth", "status"],
+    file: None,
+    read_answer: |printed| path_after("configDirectory", printed),
+};
 
 pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
     let args = [

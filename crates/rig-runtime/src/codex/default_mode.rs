@@ -4,14 +4,11 @@
 use toml::{Table, Value};
 
 use super::about::config_dir;
-use super::config::{Config, lookup};
+use super::config::Config;
 use super::layers;
 use crate::args::UserArgs;
 use crate::builder::LaunchBuilder;
-use crate::files::real_path;
 use crate::launch::LaunchRequest;
-use crate::repository;
-use crate::text::path_text;
 
 pub(super) const SANDBOX_FLAGS: &[&str] = &["--sandbox", "-s"];
 pub(super) const APPROVAL_FLAGS: &[&str] = &["--ask-for-approval", "-a"];
@@ -27,7 +24,7 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
     }
     let request = builder.request;
     let layers = layers_in_force(request);
-    let trust = trust_level(request, &users_layers(request));
+    let trust = layers::trust_level(request.cwd, &users_layers(request));
     let is_restricted = !request.is_trusted && trust.as_deref() == Some("untrusted");
     let sandbox = if is_restricted { "read-only" } else { "workspace-write" };
 
@@ -56,7 +53,8 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
 /// The config files that count for a launch. The one that wins comes first.
 pub(super) fn layers_in_force(request: &LaunchRequest<'_>) -> Vec<Table> {
     let mut layers = users_layers(request);
-    if request.is_trusted || trust_level(request, &layers).as_deref() == Some("trusted") {
+    if request.is_trusted || layers::trust_level(request.cwd, &layers).as_deref() == Some("trusted")
+    {
         layers.splice(..0, layers::of_project(request.cwd));
     }
     layers
@@ -66,15 +64,4 @@ fn users_layers(request: &LaunchRequest<'_>) -> Vec<Table> {
     let in_args = UserArgs::new(&request.seat.args).take(PROFILE_FLAGS).pop();
     let profile = in_args.or_else(|| request.seat.permissions.config_profile.clone());
     layers::of_user(config_dir(request.env).as_deref(), profile)
-}
-
-/// The user's answer for the seat's folder, or else for its repository.
-fn trust_level(request: &LaunchRequest<'_>, layers: &[Table]) -> Option<String> {
-    let cwd = real_path(request.cwd);
-    let root = repository::root(&cwd);
-    let main = root.and_then(repository::main_checkout);
-    [Some(cwd.as_path()), root, main.as_deref()].into_iter().flatten().find_map(|folder| {
-        let level = |layer| lookup(layer, &["projects", &path_text(folder), "trust_level"]);
-        Some(layers.iter().find_map(level)?.as_str()?.to_owned())
-    })
 }

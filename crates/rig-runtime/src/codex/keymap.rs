@@ -1,7 +1,10 @@
 //! `tui.keymap` in the user's configuration, in which the keys of an action replace Codex's own.
 
+use std::path::Path;
+
 use toml::Value;
 
+use super::about::ABOUT;
 use super::config::lookup;
 use super::default_mode::PROFILE_FLAGS;
 use super::layers;
@@ -9,13 +12,17 @@ use crate::args::UserArgs;
 use crate::submit_key::{KeymapSources, SubmitKey};
 
 pub(super) fn submit_key(sources: &KeymapSources<'_>) -> Result<SubmitKey, String> {
-    let mut args = UserArgs::new(sources.argv);
+    // The seat's `launch_wrapper` comes first, and may have a `--` of its own.
+    let is_codex = |word: &String| Path::new(word).ends_with(ABOUT.program);
+    let mut args =
+        UserArgs::new(&sources.argv[sources.argv.iter().position(is_codex).unwrap_or(0)..]);
     let passed = args.take(&["-c", "--config"]).into_iter().rev().filter_map(|it| it.parse().ok());
-    let profile = args.take(PROFILE_FLAGS).pop();
-    let layers: Vec<_> = passed
-        .chain(layers::of_project(sources.cwd))
-        .chain(layers::of_user(Some(sources.config_dir), profile))
-        .collect();
+    let mut layers: Vec<_> = passed.collect();
+    let below_passed = layers.len();
+    layers.extend(layers::of_user(Some(sources.config_dir), args.take(PROFILE_FLAGS).pop()));
+    if layers::trust_level(sources.cwd, &layers).as_deref() == Some("trusted") {
+        layers.splice(below_passed..below_passed, layers::of_project(sources.cwd));
+    }
     for context in ["composer", "global"] {
         let setting = ["tui", "keymap", context, "submit"];
         let bindings = match layers.iter().find_map(|layer| lookup(layer, &setting)) {

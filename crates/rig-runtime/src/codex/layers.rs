@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use toml::Table;
 
-use super::config::read_toml;
+use super::config::{lookup, read_toml};
+use crate::files::real_path;
 use crate::repository;
+use crate::text::path_text;
 
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
@@ -22,4 +24,15 @@ pub(super) fn of_project(cwd: &Path) -> Vec<Table> {
     let root = repository::root(cwd).unwrap_or(cwd);
     let folders = cwd.ancestors().take_while(|folder| folder.starts_with(root));
     folders.filter_map(|folder| read_toml(&folder.join(".codex/config.toml"))).collect()
+}
+
+/// The user's answer for the seat's folder, or else for its repository.
+pub(super) fn trust_level(cwd: &Path, layers: &[Table]) -> Option<String> {
+    let cwd = real_path(cwd);
+    let root = repository::root(&cwd);
+    let main = root.and_then(repository::main_checkout);
+    [Some(cwd.as_path()), root, main.as_deref()].into_iter().flatten().find_map(|folder| {
+        let level = |layer| lookup(layer, &["projects", &path_text(folder), "trust_level"]);
+        Some(layers.iter().find_map(level)?.as_str()?.to_owned())
+    })
 }

@@ -10,6 +10,7 @@ use super::config::{inline, lookup, read_toml};
 use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
 use crate::error::LaunchError;
 use crate::files::{header, plain_file, real_path};
+use crate::folder_question::FolderQuestion;
 use crate::program::Login;
 use crate::repository;
 use crate::text::path_text;
@@ -63,6 +64,17 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
             None => !cwd.join(".codex").exists(),
         }
 }
+
+/// Whether or not a daemon runs, the answer names its socket, which is in the config folder.
+pub(super) static FOLDER_QUESTION: FolderQuestion = FolderQuestion {
+    args: &["app-server", "daemon", "version"],
+    file: None,
+    read_answer: |printed| {
+        let (before, _) = printed.split_once("/app-server-control/")?;
+        let folder = before.rsplit(['"', '\n']).next()?;
+        Some(folder[folder.find('/')?..].into())
+    },
+};
 
 pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
     let cwd = path_text(request.cwd);

@@ -9,6 +9,7 @@ use super::about::{ABOUT, config_dir};
 use super::{keymap, permissions, report, screen, setup, transcript};
 use crate::drill::{DrillLaunch, DrillLaunchRequest};
 use crate::error::LaunchError;
+use crate::folder_question::FolderQuestion;
 use crate::observation::{Holder, Observation, PermissionRequest};
 use crate::pane::RunningPane;
 use crate::program::{About, Login};
@@ -35,6 +36,10 @@ impl Agent for ResumeAdapter {
 
     fn is_told_where_to_save(&self) -> bool {
         true
+    }
+
+    fn folder_question(&self) -> &'static FolderQuestion {
+        &setup::FOLDER_QUESTION
     }
 
     fn new_token(&self) -> Option<ConversationId> {

@@ -9,6 +9,7 @@ use super::about::{ABOUT, DEFAULT_CONFIG_DIR, config_dir};
 use crate::drill::{DrillLaunch, DrillLaunchRequest, MADE_UP_KEY};
 use crate::error::LaunchError;
 use crate::files::{plain_file, read_json, real_path};
+use crate::folder_question::{FolderQuestion, path_after};
 use crate::program::Login;
 use crate::text::path_text;
 
@@ -58,6 +59,17 @@ pub(super) fn is_folder_trusted(env: &Env, cwd: &Path) -> bool {
             .as_str()
             .is_some_and(|answer| answer != "ask")
 }
+
+const FOLDER_EXTENSION: &str = r#"import { writeSync } from "node:fs";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+export default () => void writeSync(1, JSON.stringify({ agentDir: getAgentDir() }));
+"#;
+
+pub(super) static FOLDER_QUESTION: FolderQuestion = FolderQuestion {
+    args: &["--offline", "--no-extensions", "--no-approve", "--list-models", "--extension"],
+    file: Some(("folder.js", FOLDER_EXTENSION)),
+    read_answer: |printed| path_after("agentDir", printed),
+};
 
 pub(super) fn drill_launch(request: &DrillLaunchRequest<'_>) -> Result<DrillLaunch, LaunchError> {
     let copy = path_text(&request.home.join(DEFAULT_CONFIG_DIR).join(request.file));

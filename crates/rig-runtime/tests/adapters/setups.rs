@@ -1,7 +1,5 @@
 //! Screens, keys and folders that are not the default ones.
 
-use std::path::Path;
-
 use rig_host::{Cursor, Screen};
 use rig_model::{Dialog, Env};
 use rig_runtime::{Input, KeymapSources, SubmitKey};
@@ -65,10 +63,11 @@ fn claude_code_for_a_screen_reader_has_no_rules() {
 #[test]
 fn codex_takes_its_submit_key_from_the_layer_that_wins() {
     let bench = Bench::new("codex");
+    let project = rig_runtime::real_path(bench.write("project/file", "").parent().unwrap());
     let key = |argv: &[&str]| {
         let argv: Vec<_> = argv.iter().map(ToString::to_string).collect();
         let config_dir = &bench.config_dir();
-        agent("codex").submit_key(&KeymapSources { config_dir, cwd: Path::new("/"), argv: &argv })
+        agent("codex").submit_key(&KeymapSources { config_dir, cwd: &project, argv: &argv })
     };
     let named = |bytes: &str| Ok(SubmitKey::Single(bytes.into()));
     assert_eq!(key(&[]), Ok(SubmitKey::Enter));
@@ -76,6 +75,11 @@ fn codex_takes_its_submit_key_from_the_layer_that_wins() {
     assert_eq!(key(&[]), named("\x1b[15~"));
     bench.write(".codex/own.config.toml", "tui.keymap.composer.submit = ['home', 'alt-enter']");
     assert_eq!(key(&["-p", "own"]), named("\x1b[13;3u"));
+    assert_eq!(key(&["/bin/op", "run", "--", "/bin/codex", "-p", "own"]), named("\x1b[13;3u"));
+    bench.write("project/.codex/config.toml", "tui.keymap.composer.submit = 'f6'");
+    assert_eq!(key(&[]), named("\x1b[15~"));
+    let trust = format!("projects={{{project:?}={{trust_level='trusted'}}}}");
+    assert_eq!(key(&["-c", &trust]), named("\x1b[17~"));
     let passed = key(&["-p", "own", "-c", "tui={keymap={composer={submit=[]}}}"]);
     assert!(passed.unwrap_err().contains("`tui.keymap.composer.submit`"));
 }

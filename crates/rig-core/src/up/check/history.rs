@@ -33,10 +33,9 @@ impl History {
     /// The folder that it last worked in, if a resume in `cwd` takes it out of there. A shell's
     /// `cd` below `cwd` is no such move.
     pub(crate) fn left_folder(&self, cwd: &Path) -> Option<&Path> {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let last = self.report.folder.as_deref()?;
-        let stays =
-            self.conversation.format.grammar().binds_folder || real(last).starts_with(real(cwd));
+        let stays = self.conversation.format.grammar().binds_folder
+            || rig_runtime::real_path(last).starts_with(rig_runtime::real_path(cwd));
         if stays { None } else { Some(last) }
     }
 }
