@@ -168,7 +168,7 @@ impl Explain for Error {
                 "Ask the person who runs the team, who can do this from outside its seats, or give this seat `reaches: [RIG]` in its spec and run `rig up` there.".into()
             }
             Self::OutOfSight(_) => {
-                "Run the command outside the sandbox, or use rig's MCP tools.".into()
+                "In a sandbox, use rig's MCP tools or run the command outside it. If the seat runs on another host, run the command there.".into()
             }
             Self::NoRigHere { spec: Some(_), known } if !known.is_empty() => {
                 format!("Start it with `rig up`, or name one of: {}.", known.join(", "))

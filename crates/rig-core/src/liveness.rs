@@ -1,11 +1,9 @@
 //! Whether each seat is alive, from its launcher's status file, the process table and one tmux query.
 
-use std::path::Path;
-use std::sync::LazyLock;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use rig_home::{Home, Lock};
+use rig_home::Home;
 use rig_host::process::{current, descends_from, presence};
 use rig_host::{Pane, Tmux, TmuxError};
 use rig_model::{Address, Presence, ProcessId};
@@ -117,12 +115,7 @@ pub(crate) fn look_up_with(
     seats: &[SeatRecord],
 ) -> Vec<SeatProcesses> {
     let read = |seat: &SeatRecord| {
-        let mut status = RunDir::of(&session.home, &seat.address).status();
-        if let Some(status) = &mut status
-            && is_on_another_host(status, &session.home.seat_lock(&seat.address))
-        {
-            status.launcher.lose_sight();
-        }
+        let status = RunDir::of(&session.home, &seat.address).status();
         let launcher = status.as_ref().map(|status| presence(&status.launcher));
         let child_is_gone = launcher == Some(Presence::Running)
             && status.as_ref().is_some_and(|status| {
@@ -149,13 +142,6 @@ pub(crate) fn look_up_with(
         Err(failure) => seen.iter_mut().for_each(|seen| seen.tmux_failure = Some(failure.clone())),
     }
     seen
-}
-
-/// Another boot's id usually means a reboot. But no lock outlasts one, so a lock that is still held
-/// is held through a network file system.
-fn is_on_another_host(status: &LiveStatus, seat_lock: &Path) -> bool {
-    static BOOT: LazyLock<String> = LazyLock::new(|| current().boot);
-    status.launch_end.is_none() && status.launcher.boot != *BOOT && Lock::is_held(seat_lock)
 }
 
 /// As [`look_up`], but waits for seats that are just starting or closing.
@@ -190,9 +176,9 @@ pub(crate) fn look_up_one_settled(
 /// The panes of those seats that have one, live or dead, in order.
 pub(crate) fn panes(session: &Session, seats: &[SeatRecord]) -> Result<Vec<Pane>, Error> {
     let seen = look_up(session, seats);
-    seen.first()
-        .and_then(|seen| seen.tmux_failure())
-        .map_or(Ok(()), |failure| Err(failure.clone()))?;
+    if seen.iter().all(|seen| seen.pane.is_none()) {
+        seats.iter().zip(&seen).try_for_each(|(seat, seen)| seen.require_sight(&seat.address))?;
+    }
     Ok(seen.into_iter().filter_map(|seen| seen.pane).collect())
 }
 

@@ -74,7 +74,8 @@ pub(crate) fn orphans<'a>(
         }
     }
     if !launches.is_empty() {
-        found.extend(process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default());
+        let marked = process::with_variable_among(LAUNCH_VARIABLE, &launches).unwrap_or_default();
+        found.extend(marked.into_iter().filter(|it| !process::belongs_to_application(it)));
     }
     found.sort_by_key(|process| process.pid);
     found.dedup();

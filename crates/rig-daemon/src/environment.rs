@@ -94,7 +94,7 @@ pub(crate) fn unsealed(home: &Home, mut env: Env) -> Env {
 
 pub(crate) fn for_daemon(home: &Home, caller: &Env) -> Env {
     let mut env = caller.clone();
-    env.0.retain(|name, _| KEPT.contains(&name.to_uppercase().as_str()) || is_login_variable(name));
+    env.0.retain(|name, _| KEPT.contains(&name.as_str()) || is_login_variable(name));
     env.overlay(&essentials(home, caller));
     env
 }

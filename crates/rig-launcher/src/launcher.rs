@@ -52,7 +52,7 @@ fn run_to_end(run_dir: &RunDir, mut launch: LaunchFile) -> io::Result<LaunchEnd>
     let _seat_lock = Lock::acquire(&launch.home.seat_lock(&launch.address), SEAT_LOCK_TIMEOUT)
         .map_err(io::Error::other)?
         .ok_or_else(|| io::Error::other("it is running already"))?;
-    process::become_subreaper()?;
+    process::keep_track_of_orphans()?;
 
     let this = process::current();
     // After an upgrade this same process has become the new binary, and still has its child.

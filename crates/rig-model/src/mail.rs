@@ -50,6 +50,7 @@ crate::words! {
         LoggedOut = "logged_out",
         NotReady = "not_ready",
         Unwritable = "unwritable",
+        NotWoken = "not_woken",
         NeedsAttention = "needs_attention",
         Exited = "exited",
         Stopped = "stopped",
@@ -83,6 +84,9 @@ impl Reason {
                 "the seat does not show its own conversation, alone and at its prompt"
             }
             Self::Unwritable => "a file that the seat is to read it from cannot be written",
+            Self::NotWoken => {
+                "a terminal cannot be woken from a sandbox or another host; it is typed with the next text that is sent from outside"
+            }
             Self::NeedsAttention => "the seat's launch is not verified",
             Self::Exited => "the seat has exited",
             Self::Stopped => "the seat is stopped",

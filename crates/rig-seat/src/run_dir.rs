@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::launch::LaunchFile;
-use crate::sight::is_hidden_holder;
+use crate::sight::{is_hidden_holder, is_on_another_host};
 use crate::status::LiveStatus;
 
 const LAUNCH: &str = "launch.json";
@@ -89,7 +89,9 @@ impl RunDir {
             if process::locks_file_of_same_name(&status.launcher, lock) {
                 status.treat_processes_as_gone();
             }
-        } else if status.launch_end.is_none() && is_hidden_holder(&status.launcher, lock) {
+        } else if status.launch_end.is_none()
+            && (is_on_another_host(&status.launcher) || is_hidden_holder(&status.launcher, lock))
+        {
             let LiveStatus { launcher, child, runtime, .. } = &mut status;
             child.iter_mut().chain(runtime).chain([launcher]).for_each(ProcessId::lose_sight);
         }

@@ -32,8 +32,8 @@ pub struct ItemRecord {
 /// Each field that is given narrows a list.
 #[derive(Debug, Clone, Default)]
 pub struct ItemFilter {
-    /// Owned or asked for in this rig.
-    pub rig: Option<RigName>,
+    /// Owned or asked for in one of these rigs, if any is given.
+    pub rigs: Vec<RigName>,
     pub owner: Option<Address>,
     pub source: Option<Address>,
     pub state: Option<ItemState>,
@@ -92,7 +92,8 @@ impl Store {
         let may_be_closed = filter.with_closed || filter.state.is_some();
         let sql = format!(
             "SELECT {COLUMNS}, iif(?1, body, '') FROM items
-             WHERE is_open IN ({}) AND (?2 IS NULL OR ?2 IN (rig, source_rig))
+             WHERE is_open IN ({})
+               AND (?2 = '[]' OR EXISTS (SELECT 1 FROM json_each(?2) WHERE value IN (rig, source_rig)))
                AND (?3 IS NULL OR (rig = ?3 AND seat = ?4))
                AND (?5 IS NULL OR (source_rig = ?5 AND source_seat = ?6))
                AND (?7 IS NULL OR state = ?7)
@@ -105,17 +106,19 @@ impl Store {
         );
         let (owner, source) =
             (address_columns(filter.owner.as_ref()), address_columns(filter.source.as_ref()));
-        let (rig, state) = (filter.rig.as_ref().map(Text), filter.state.map(Text));
+        let (rigs, state) = (serde_json::json!(filter.rigs).to_string(), filter.state.map(Text));
         let ItemFilter { with_bodies, tag, limit, .. } = filter;
         let values =
-            params![with_bodies, rig, owner.0, owner.1, source.0, source.1, state, tag, limit];
+            params![with_bodies, rigs, owner.0, owner.1, source.0, source.1, state, tag, limit];
         self.rows(&sql, values, read_item)
     }
 
     /// The open items of one rig or of all, without their bodies, in the order of [`Store::items`].
     pub fn open_items(&self, rig: Option<&RigName>) -> Result<BTreeMap<Address, Vec<ItemRecord>>> {
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
-        for item in self.items(&ItemFilter { rig: rig.cloned(), ..ItemFilter::default() })? {
+        for item in
+            self.items(&ItemFilter { rigs: Vec::from_iter(rig.cloned()), ..ItemFilter::default() })?
+        {
             if rig.is_none_or(|rig| *rig == item.owner.rig) {
                 by_owner.entry(item.owner.clone()).or_default().push(item);
             }

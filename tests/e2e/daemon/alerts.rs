@@ -47,7 +47,7 @@ fn an_alert_goes_out_once_on_each_channel_through_failures_and_a_restart() {
     };
     lab.set_secret("BOT", TOKEN);
     lab.configure(&format!(
-        "[alerts]\ncommand = 'cat >> ~/alerts; echo \"$RIG_ALERT_TEXT\" >> ~/texts'\n\
+        "[alerts]\ncommand = 'cat >> ~/alerts; echo \"$RIG_ALERT_SUBJECT $RIG_ALERT_TEXT\" >> ~/texts'\n\
          webhook = '{url}/flaky'\nntfy = '{url}/down/private-topic'\n\
          telegram_api = '{url}'\ntelegram_chat = -42\ntelegram_token = '${{secret:BOT}}'\n"
     ));
@@ -82,6 +82,7 @@ fn an_alert_goes_out_once_on_each_channel_through_failures_and_a_restart() {
     assert_eq!(body("/bot")["chat_id"], -42);
     let given: Value = serde_json::from_str(&lab.read("../home/alerts")).unwrap();
     assert_eq!(given["event"]["replayId"], id);
+    assert!(lab.read("../home/texts").starts_with("dev-a@team dev.a@team: "));
     assert!(lab.read("../home/texts").contains("$(touch ~ran)"));
     let shown = format!("{status}{}", lab.read(status["logPath"].as_str().unwrap()));
     assert!(shown.contains("500") && !shown.contains("private-topic") && !shown.contains(TOKEN));

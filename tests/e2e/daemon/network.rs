@@ -141,7 +141,9 @@ fn alerts_outlast_an_outage_and_the_journal_and_then_heed_retry_after() {
     let_daemon_time_pass(lab, 120);
     assert_eq!(lab.read("log"), "busy\n");
     network.expect_log("busy\nalert\nalert\nalert\n");
-    assert_eq!(lab.read("told"), "\n");
+    eventually("the command has told of it", || {
+        fs::read_to_string(lab.project().join("told")).is_ok_and(|told| told == "\n")
+    });
 }
 
 #[test]

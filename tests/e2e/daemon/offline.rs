@@ -80,7 +80,9 @@ fn only_a_seat_with_no_network_is_tried_for_ever_and_its_tries_leave_little() {
     // A try is on record before the one that it repeats is dropped.
     assert!((0..2).all(|it| after[it] <= before[it] + 3), "{before:?} grew to {after:?}");
     daemon_status_when(&team, "it waits", |status| status["seats"][0]["reason"] == "offline");
-    assert_eq!(events_of(&team, A, "seat_not_resumed").len(), 1);
+    let alerts = events_of(&team, A, "seat_not_resumed");
+    assert_eq!(alerts.len(), 1);
+    assert!(alerts[0]["detail"].as_str().unwrap().contains("Unable to connect"), "{alerts:?}");
 
     fs::remove_file(offline).unwrap();
     team.seat_when(A, "it is resumed", |seat| seat["restoreOutcome"] == "resumed");

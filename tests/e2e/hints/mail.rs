@@ -46,6 +46,8 @@ fn a_held_message_goes_out_once_its_hint_is_followed() {
             Reason::Unsubmitted | Reason::LoggedOut | Reason::NotReady => continue,
             // These pass by themselves.
             Reason::Starting | Reason::Busy | Reason::Sending | Reason::Unwritable => continue,
+            // Only a terminal has this, and its own words say what to do.
+            Reason::NotWoken => continue,
             // These are failures, which `rig inbox --resend` takes up.
             Reason::Rejected
             | Reason::TooLong

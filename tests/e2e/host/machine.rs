@@ -73,7 +73,11 @@ fn a_seat_that_runs_on_another_host_is_not_taken_for_gone() {
 
     assert_eq!(lab.seat(SH).state(), "unknown");
     assert_ne!(lab.json(&["up"]).exits(1).node(SH)["action"], "launched");
-    lab.json(&["down"]).refused("seat_state_unknown");
+    for command in [&["down"][..], &["restore-check"], &["capture", SH]] {
+        let refusal = lab.json(command).refused("seat_state_unknown");
+        assert!(refusal["hint"].as_str().unwrap().contains("host"), "{refusal}");
+    }
+    assert_eq!(lab.json(&["send", SH, "--raw", "ls"]).exits(1).json()["reason"], "not_woken");
     assert_launches(&lab, "team", 1);
 
     drop(lock);

@@ -94,7 +94,60 @@ fn a_subfolder_and_a_seats_worktree_mean_the_rig_of_their_repository() {
     assert!(!refusal.to_string().contains("--delete"), "{refusal}");
     rig_at(&lab, &worktree, "down --delete").refused("invalid_argument");
     assert_eq!(rig_at(&lab, &worktree, "down").ok().json()["stopped"], json!(["dev.sh"]));
-    assert_eq!(rig_at(&lab, &below, "down --delete").ok().json()["deleted"], true);
+    rig_at(&lab, &below, "down --delete").refused("invalid_argument");
+    assert_eq!(rig_at(&lab, &lab.project(), "down --delete").ok().json()["deleted"], true);
+}
+
+#[test]
+fn a_nearer_spec_that_was_started_comes_before_the_repositorys() {
+    let lab = crate::lab();
+    lab.spec(&[SLEEPING_SH]);
+    lab.up();
+    let exp = folder(lab.project().join("exp"));
+    let start = |name: &str| {
+        lab.spec_at(&format!("exp/{name}.yaml"), name, &[SLEEPING_SH]);
+        rig_at(&lab, &exp, &format!("up {name}.yaml")).ok();
+    };
+    start("one");
+    let refusal = rig_at(&lab, &exp, "down --delete").refused("invalid_argument");
+    assert!(refusal.to_string().contains("rig down one --delete"), "{refusal}");
+    assert_eq!(rig_at(&lab, &exp, "down").ok().json()["rigName"], "one");
+    start("two");
+    rig_at(&lab, &exp, "down").refused("ambiguous_name");
+    assert_eq!(lab.seat("dev.sh@team").state(), "idle");
+}
+
+#[test]
+fn lists_cover_each_rig_of_a_project_and_no_other() {
+    let lab = crate::lab();
+    lab.spec(&[SLEEPING_SH]);
+    lab.spec_at("../web/rig.yaml", "web", &[SLEEPING_SH]);
+    for (up, rig) in [("up", "team"), ("up --name team-2", "team-2"), ("up ../web/rig.yaml", "web")]
+    {
+        lab.json(&words(up)).ok();
+        lab.json(&words(&format!("queue create --to sh@{rig} --body test"))).ok();
+        lab.json(&words(&format!("send sh@{rig} --raw ls"))).ok();
+    }
+    let both = json!(["dev-sh@team", "dev-sh@team-2"]);
+    assert_eq!(column(&lab.json(&["queue", "list"]).ok().json(), "destinationSession"), both);
+    assert_eq!(column(&lab.json(&["inbox"]).ok().json()["messages"], "to"), both);
+}
+
+#[test]
+fn a_committed_spec_that_was_never_started_does_not_hide_a_worktrees_rig() {
+    let lab = crate::lab();
+    lab.spec_at("rig.yaml", "unused", &[SLEEPING_SH]);
+    lab.spec_at("sample/rig.yaml", "sample", &[SLEEPING_SH]);
+    lab.spec_at("team.yaml", "team", &[format!("{SLEEPING_SH}, worktree: true")]);
+    lab.git(&["add", "."]);
+    lab.git(&["commit", "-qm", "Specs"]);
+    lab.json(&["up", "team.yaml"]).ok();
+    let worktree = PathBuf::from(lab.seat("dev.sh").text("cwd"));
+    assert_eq!(rig_at(&lab, &worktree, "inspect").ok().json()["rigName"], "team");
+    assert_eq!(
+        rig_at(&lab, &worktree.join("sample"), "spec validate").ok().json()["name"],
+        "sample"
+    );
 }
 
 #[test]

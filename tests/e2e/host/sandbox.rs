@@ -3,7 +3,7 @@
 use rig_lab::{Lab, Run, Runtime, eventually, is_alive};
 
 use crate::support::conversations::running_agent;
-use crate::support::{A, TULIP, words};
+use crate::support::{A, SLEEPING_SH, TULIP, words};
 
 fn sandboxed(lab: &Lab, command: &str) -> Run {
     let line = format!("--map-root-user --pid --fork --mount-proc rig {command}");
@@ -18,6 +18,7 @@ fn a_live_seat_that_cannot_be_seen_is_never_called_dead() {
     for has_sockets in [true, false] {
         if !has_sockets {
             lab.stand_in("tmux", "echo 'error connecting (Operation not permitted)' >&2; exit 1");
+            sandboxed(&lab, "capture a --json").refused("seat_state_unknown");
         }
         let sent = sandboxed(&lab, "send a hello --wait 60 --json").ok().json();
         assert_eq!(sent["status"], "delivered");
@@ -50,4 +51,18 @@ fn a_live_seat_that_cannot_be_seen_is_never_called_dead() {
     lab.crash();
     eventually("the agent has ended", || !is_alive(before.pid()));
     assert_eq!(sandboxed(&lab, "send a hello --json").json()["reason"], "exited");
+}
+
+#[test]
+fn text_for_a_terminal_that_cannot_be_woken_is_said_to_wait() {
+    let lab = crate::lab();
+    lab.spec(&[SLEEPING_SH]);
+    lab.up();
+    lab.json(&words("send sh --raw first")).ok();
+    let run = sandboxed(&lab, "send sh --raw second --json");
+    // A launcher that is still awake from the first may take it.
+    let sent = run.json();
+    assert!(sent["status"] != "held" || sent["reason"] == "not_woken", "{run}");
+    lab.json(&words("send sh --raw third")).ok();
+    lab.pane("dev.sh").wait_for("second");
 }

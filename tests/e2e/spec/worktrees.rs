@@ -153,6 +153,39 @@ fn doctor_lists_leftover_worktrees_and_its_remedies_clear_them() {
 }
 
 #[test]
+fn doctors_remedy_drops_a_submodules_commit_that_was_replaced() {
+    let lab = crate::lab();
+    lab.keep_only(&[]);
+    add_submodules(&lab);
+    let [folder] = up_in_worktrees(&lab, ["a"]);
+    sh(&lab, &folder, "cd lib; git commit -q --allow-empty -m Draft; git reset -q HEAD~");
+    lab.json(&["down", "--delete"]).ok();
+    let follow = |nth: usize| {
+        let checks = lab.json(&["doctor"]).json()["checks"].take();
+        let check = checks.as_array().unwrap().iter().find(|it| it["check"] == "worktree").unwrap();
+        sh(&lab, lab.root(), check["remedy"].as_str().unwrap().split('`').nth(2 * nth + 1).unwrap())
+    };
+    assert!(follow(0).contains("Draft"));
+    follow(1);
+    follow(0);
+    assert!(!folder.exists());
+}
+
+#[test]
+fn only_what_is_still_there_is_said_to_be_kept() {
+    let lab = crate::lab();
+    let folders = up_in_worktrees(&lab, ["renamed", "dirty", "taken"]);
+    sh(&lab, &folders[0], "git branch -m feature");
+    sh(&lab, &folders[1], "git branch -m draft; touch notes");
+    sh(&lab, &folders[2], "git checkout -q --detach");
+    lab.git(&["checkout", "-q", "rig/team/dev-taken"]);
+    let warnings = lab.json(&["down", "--delete"]).ok().json()["warnings"].to_string();
+    assert!(!warnings.contains("renamed") && !warnings.contains("dev-dirty"), "{warnings}");
+    assert!(warnings.contains("removed, and its branch rig/team/dev-taken is kept"), "{warnings}");
+    assert_eq!(folders.map(|folder| folder.exists()), [false, true, false]);
+}
+
+#[test]
 fn a_worktree_is_kept_across_restores_and_while_it_holds_work() {
     let lab = crate::lab();
     let ids = ["clean", "dirty", "unmerged"];

@@ -15,6 +15,8 @@ use crate::session::Session;
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Availability {
     TakesMail,
+    /// A terminal's launcher is woken by a signal, which does not reach one that is out of sight.
+    CannotBeWoken,
     Unavailable(Reason),
 }
 
@@ -26,6 +28,9 @@ impl Availability {
             }
             (Self::TakesMail, MessageStatus::Held) => {
                 (MessageStatus::Held, message.reason.or(Some(Reason::Sending)))
+            }
+            (Self::CannotBeWoken, MessageStatus::Held) => {
+                (MessageStatus::Held, message.reason.or(Some(Reason::NotWoken)))
             }
             (_, status) => (status, message.reason),
         }
@@ -45,7 +50,12 @@ pub(super) fn availability(session: &Session, seat: &SeatRecord) -> Result<Avail
         let should_run = session.existing_rig(&seat.address.rig)?.should_run;
         Ok::<_, Error>(should_run && !seat.is_parked && !seat.is_dropped)
     };
+    let cannot_be_woken = seat.launch.as_ref().is_some_and(|launch| launch.location.is_none())
+        && status.as_ref().is_some_and(|status| status.launcher.is_out_of_sight());
     Ok(Availability::Unavailable(match outcome {
+        Some(it) if is_running && takes_mail(it) && cannot_be_woken => {
+            return Ok(Availability::CannotBeWoken);
+        }
         Some(it) if is_running && takes_mail(it) => return Ok(Availability::TakesMail),
         Some(it) if is_running && it.is_dialog() && shown.is_none() => Reason::Dialog,
         _ if is_running && (is_shell || outcome.is_some()) => Reason::NeedsAttention,

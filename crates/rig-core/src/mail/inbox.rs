@@ -18,7 +18,11 @@ pub(crate) fn open_inbox(session: &Session, request: OpenInbox) -> Result<Inbox,
     let seats = match (&request.seat, request.rig.as_deref()) {
         (Some(seat), _) => vec![session.seat(seat)?],
         (None, None) if session.caller().is_some() => vec![session.seat(&SeatRef::Own)?],
-        (None, rig) => session.seats(session.listed_rig(rig)?.as_ref())?,
+        (None, rig) => {
+            let (rigs, mut seats) = (session.listed_rigs(rig)?, session.seats(None)?);
+            seats.retain(|seat| rigs.is_empty() || rigs.contains(&seat.address.rig));
+            seats
+        }
     };
     match request.task {
         InboxTask::List { most_arrived } => {

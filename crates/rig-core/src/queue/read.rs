@@ -49,12 +49,20 @@ pub(crate) fn list_items(session: &Session, request: ListItems) -> Result<Vec<It
     let owner =
         if is_mine { Some(session.seat(&SeatRef::Own)?.address) } else { find(destination)? };
     let source = find(source)?;
-    let mut rig = session.chosen_rig(rig.as_deref())?;
-    if rig.is_none() && owner.is_none() && source.is_none() {
-        rig = session.listed_rig(None)?;
+    let mut rigs = Vec::from_iter(session.chosen_rig(rig.as_deref())?);
+    if rigs.is_empty() && owner.is_none() && source.is_none() {
+        rigs = session.listed_rigs(None)?;
     }
-    let filter =
-        ItemFilter { rig, owner, source, state, tag, with_closed, with_bodies, limit: Some(limit) };
+    let filter = ItemFilter {
+        rigs,
+        owner,
+        source,
+        state,
+        tag,
+        with_closed,
+        with_bodies,
+        limit: Some(limit),
+    };
     items_for_caller(session, session.store.items(&filter)?)
 }
 

@@ -56,7 +56,7 @@ impl Session {
             path => path.map(Path::to_owned),
         };
         let project = match project {
-            Some(spec) => Some(Project { spec, place: Place::Inside }),
+            Some(spec) => Some(Project { spec, place: Place::Own }),
             None => self.project()?,
         };
         let spec = project.as_ref().map(|it| real(&it.spec));
@@ -77,10 +77,10 @@ impl Session {
         }
     }
 
-    /// As [`Session::find_rig`], but a folder stands for a rig only where that leaves no doubt.
+    /// As [`Session::find_rig`], but a folder stands only for the rig of its own spec.
     pub(crate) fn find_rig_to_delete(&self, typed: Option<&str>) -> Result<RigName, Error> {
         let rig = self.find_rig(typed)?.name;
-        if typed.is_none() && self.project()?.is_some_and(|it| it.place != Place::Inside) {
+        if typed.is_none() && self.project()?.is_some_and(|it| it.place != Place::Own) {
             return Err(Error::bad_choice(
                 format!("from this folder, rig {rig} is deleted only by name"),
                 format!(
@@ -102,14 +102,19 @@ impl Session {
         }
     }
 
-    /// The rig of a list of work or mail: the one that is named, the caller's own or the project's.
-    /// `None` stands for all.
-    pub(crate) fn listed_rig(&self, typed: Option<&str>) -> Result<Option<RigName>, Error> {
+    /// The rigs of a list of work or mail: the one that is named, the caller's own or the project's.
+    /// None at all stands for every rig.
+    pub(crate) fn listed_rigs(&self, typed: Option<&str>) -> Result<Vec<RigName>, Error> {
         match self.find_rig(typed.or(self.own_rig())) {
-            Err(Error::NoRigHere { spec: None, .. }) => Ok(None),
-            Err(Error::NoRigHere { known, .. }) if known.is_empty() => Ok(None),
-            Err(Error::NoRigHere { .. }) => self.find_rig_or_own(None).map(Some),
-            found => Ok(Some(found?.name)),
+            Err(Error::Ambiguous { matches, .. }) if typed.is_none() => {
+                Ok(matches.iter().filter_map(|name| name.parse().ok()).collect())
+            }
+            Err(Error::NoRigHere { spec: None, .. }) => Ok(Vec::new()),
+            Err(Error::NoRigHere { known, .. }) if known.is_empty() => Ok(Vec::new()),
+            Err(error @ Error::NoRigHere { .. }) => {
+                Some(self.scope()?.rigs).filter(|rigs| !rigs.is_empty()).ok_or(error)
+            }
+            found => Ok(vec![found?.name]),
         }
     }
 

@@ -22,10 +22,12 @@ pub(crate) struct Project {
 /// Where the command's folder is, as seen from the spec.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Place {
-    /// The spec's own folder, or one below it in the same repository.
-    Inside,
-    /// Below it, with nothing else to show that the two belong together.
-    Below,
+    /// The folder whose own spec it is.
+    Own,
+    /// Any other from which the spec is found.
+    Near,
+    /// In or below a folder that has no spec of its own, and several that rigs were started from.
+    AmongSeveral,
     /// The worktree of a seat of this rig.
     Worktree(RigName),
 }
@@ -35,7 +37,8 @@ impl Project {
     pub(crate) fn is_of(&self, rig: &RigRecord) -> bool {
         match &self.place {
             Place::Worktree(name) => rig.name == *name,
-            Place::Inside | Place::Below => rig.belongs_to(&real(&self.spec)),
+            Place::Own | Place::Near => rig.belongs_to(&real(&self.spec)),
+            Place::AmongSeveral => rig.spec_path.parent() == self.spec.parent(),
         }
     }
 
@@ -48,7 +51,9 @@ impl Project {
     pub(crate) fn target(&self) -> String {
         match &self.place {
             Place::Worktree(rig) => rig.to_string(),
-            Place::Inside | Place::Below => self.spec_as_shown().to_string_lossy().into_owned(),
+            Place::Own | Place::Near | Place::AmongSeveral => {
+                self.spec_as_shown().to_string_lossy().into_owned()
+            }
         }
     }
 
@@ -64,6 +69,23 @@ pub(crate) fn spec_in(folder: &Path) -> Option<PathBuf> {
     SPEC_FILES.iter().map(|name| folder.join(name)).find(|spec| spec.symlink_metadata().is_ok())
 }
 
+/// The nearest of `folders` with a spec that a rig was started from, whatever its name.
+fn started_in<'a>(
+    mut folders: impl Iterator<Item = &'a Path>,
+    rigs: &[RigRecord],
+) -> Option<Project> {
+    folders.find_map(|folder| {
+        let specs = rigs.iter().map(|rig| &rig.spec_path);
+        let mut specs = specs.filter(|spec| spec.parent() == Some(folder));
+        let first = specs.next()?;
+        Some(if specs.all(|spec| spec == first) {
+            Project { spec: first.clone(), place: Place::Near }
+        } else {
+            Project { spec: folder.join(DEFAULT_SPEC), place: Place::AmongSeveral }
+        })
+    })
+}
+
 /// An empty `.git` is none to git either. An agent's sandbox may put one in its folder.
 fn repository_around(path: &Path) -> Option<&Path> {
     let is_link = |git: &Path| git.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
@@ -73,6 +95,13 @@ fn repository_around(path: &Path) -> Option<&Path> {
 /// Without links, if it exists.
 pub(super) fn real(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+struct SeatsWorktree<'a> {
+    rig: &'a RigRecord,
+    worktree: PathBuf,
+    /// Where in it the seat works.
+    cwd: PathBuf,
 }
 
 impl Session {
@@ -90,13 +119,17 @@ impl Session {
             |it: &Path| SPEC_FILES.map(|name| it.join(name)).into_iter().find(is_started);
         let nearest = here.ancestors().find_map(|it| spec_in(it).or_else(|| gone_from(it)));
 
-        if let Some((rig, worktree)) = self.worktree_around(&here, &rigs)? {
+        if let Some(SeatsWorktree { rig, worktree, cwd }) = self.worktree_around(&here, &rigs)? {
             let in_repository =
                 |spec: &Path| Some(spec.strip_prefix(repository_around(spec)?).ok()?.to_owned());
-            // A worktree has a copy of its rig's spec, if that is committed.
+            // A worktree has a copy of each spec that is committed. One that was never started is
+            // meant only by going down to it from where the seat works.
             let is_another = |spec: &PathBuf| {
+                let is_below =
+                    spec.parent().and_then(Path::parent).is_some_and(|it| it.starts_with(&cwd));
                 spec.starts_with(&worktree)
-                    && (is_started(spec) || in_repository(spec) != in_repository(&rig.spec_path))
+                    && (is_started(spec)
+                        || (is_below && in_repository(spec) != in_repository(&rig.spec_path)))
             };
             if !nearest.as_ref().is_some_and(is_another) {
                 let place = Place::Worktree(rig.name.clone());
@@ -106,34 +139,38 @@ impl Session {
 
         let Some(spec) = nearest else { return Ok(None) };
         if spec.parent() == Some(&here) {
-            return Ok(Some(Project { spec, place: Place::Inside }));
+            return Ok(Some(Project { spec, place: Place::Own }));
         }
         // A spec names commands to run, and anyone can leave one in a folder such as /tmp.
         let owner = |path: &Path| path.symlink_metadata().ok().map(|it| it.uid());
         if !is_started(&spec) && owner(&spec) != owner(&here) {
             return Ok(None);
         }
-        let place = match repository_around(&here) {
-            Some(repository) if spec.starts_with(repository) => Place::Inside,
-            Some(repository) if !self.has_seat_in(rigs_of(&spec), repository)? => return Ok(None),
-            _ => Place::Below,
-        };
-        Ok(Some(Project { spec, place }))
+        if let Some(repository) = repository_around(&here)
+            && !spec.starts_with(repository)
+            && !self.has_seat_in(rigs_of(&spec), repository)?
+        {
+            return Ok(None);
+        }
+        let nearer = here.ancestors().take_while(|it| Some(*it) != spec.parent());
+        Ok(started_in(nearer, &rigs).or(Some(Project { spec, place: Place::Near })))
     }
 
-    /// The seat's worktree that `folder` is in, with its rig.
+    /// The seat's worktree that `folder` is in.
     fn worktree_around<'a>(
         &self,
         folder: &Path,
         rigs: &'a [RigRecord],
-    ) -> Result<Option<(&'a RigRecord, PathBuf)>, Error> {
+    ) -> Result<Option<SeatsWorktree<'a>>, Error> {
         if !folder.ancestors().any(|it| it.join(".git").is_file()) {
             return Ok(None);
         }
         Ok(self.store.seats(None)?.iter().find_map(|seat| {
             let worktree = self.home.worktree(&seat.address).canonicalize().ok()?;
             let rig = rigs.iter().find(|rig| rig.name == seat.address.rig)?;
-            folder.starts_with(&worktree).then_some((rig, worktree))
+            let cwd = seat.launch.as_ref().map(|launch| real(&launch.cwd));
+            let cwd = cwd.filter(|it| it.starts_with(&worktree)).unwrap_or(worktree.clone());
+            folder.starts_with(&worktree).then_some(SeatsWorktree { rig, worktree, cwd })
         }))
     }
 

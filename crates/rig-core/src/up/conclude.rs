@@ -146,7 +146,7 @@ impl Conclusion {
                 (FailureReason::RuntimeExited, "it was stopped while it was starting".into(), None)
             }
             Some(LaunchEnd::Exited(exit)) if is_offline => {
-                let detail = format!("it {exit}, since it could not reach its service");
+                let detail = format!("it {exit}, since it could not reach its service{last_words}");
                 (FailureReason::Offline, detail, Some(exit))
             }
             Some(LaunchEnd::Exited(exit)) => {

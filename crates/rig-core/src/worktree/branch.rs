@@ -25,3 +25,7 @@ pub(super) fn branch_of(repository: &Path, address: &Address) -> String {
     let exists = listed.lines().any(|name| name == nested);
     if !exists && listed.lines().any(is_in_the_way) { flat } else { nested }
 }
+
+pub(super) fn exists(repository: &Path, branch: &str) -> bool {
+    git(repository, &[&"rev-parse", &"--verify", &format!("refs/heads/{branch}")]).is_ok()
+}

@@ -6,8 +6,8 @@ use rig_home::{Home, entries};
 use rig_model::Address;
 use rig_store::Store;
 
-use super::branch::branch_of;
-use super::git::{git, repository_of};
+use super::branch::{self, branch_of};
+use super::git::repository_of;
 use super::work::{Work, work_in};
 use super::{force_flag, original_of};
 use crate::error::Result;
@@ -65,7 +65,7 @@ fn state_and_remedy(worktree: &Path, address: &Address) -> Result<(String, Strin
     let Some(work) = work_in(worktree, &branch)? else {
         let force = force_flag(worktree);
         let mut command = format!("{git_in_project} worktree remove {force} {}", quoted(worktree));
-        if git(worktree, &[&"rev-parse", &"--verify", &branch]).is_ok() {
+        if branch::exists(worktree, &branch) {
             command += &format!(" && {git_in_project} branch --delete {branch}");
         }
         return Ok(("it holds no work".to_owned(), format!("Remove it with `{command}`.")));
@@ -75,10 +75,13 @@ fn state_and_remedy(worktree: &Path, address: &Address) -> Result<(String, Strin
             "Commit, move or delete what `git -C {} status --ignored` lists",
             quoted(checkout)
         ),
-        Work::SubmoduleCommits(repository) => format!(
-            "Push what `git -C {} log --all --reflog --not --remotes` lists",
-            quoted(repository)
-        ),
+        Work::SubmoduleCommits(repository) => {
+            // The work tree that it names may be gone.
+            let git = format!("git -C {} --git-dir=. --work-tree=.", quoted(repository));
+            format!(
+                "Push what you need of what `{git} log --all --reflog --not --remotes` lists. Drop what only the reflog holds, such as amended commits and older stashes, with `{git} reflog expire --expire=now --all`"
+            )
+        }
         Work::Commits(tip) => format!("Merge them with `{git_in_project} merge {tip}`"),
     };
     Ok((work.to_string(), format!("{step}, then run `rig doctor` again.")))

@@ -107,7 +107,7 @@ fn add(worktree: &Path, root: &Path, address: &Address) -> Result<(), String> {
     let branch = branch_of(root, address);
     let added = if let Some(record) = record_with_submodules(worktree, root) {
         check_out_again(worktree, &record)
-    } else if git(root, &[&"rev-parse", &"--verify", &format!("refs/heads/{branch}")]).is_ok() {
+    } else if branch::exists(root, &branch) {
         // Git may still list the worktree that was deleted; if it does not, there is nothing to do.
         let _ = git(root, &[&"worktree", &"remove", &worktree]);
         git(root, &[&"worktree", &"add", &worktree, &branch]).map(drop)
@@ -158,15 +158,23 @@ pub(crate) fn release_worktree(session: &Session, address: &Address) -> Result<(
         if let Some(work) = work_in(&worktree, &branch)? {
             return Err(work.to_string());
         }
-        let repository = &repository_of(&worktree)?;
-        git(repository, &[&"worktree", &"remove", &force_flag(&worktree), &worktree])?;
-        git(repository, &[&"branch", &"--delete", &branch]).map(drop)
+        let repository = repository_of(&worktree)?;
+        git(&repository, &[&"worktree", &"remove", &force_flag(&worktree), &worktree])?;
+        Ok(repository)
     };
-    release().map_err(|why| {
-        format!(
-            "{}: its worktree {} and branch {branch} are kept: {why}",
-            address.seat,
-            worktree.display()
-        )
-    })
+    // The seat may have renamed or deleted it.
+    let has_branch = branch::exists(&worktree, &branch);
+    let (seat, shown) = (&address.seat, worktree.display());
+    match release() {
+        Err(why) if has_branch => {
+            Err(format!("{seat}: its worktree {shown} and branch {branch} are kept: {why}"))
+        }
+        Err(why) => Err(format!("{seat}: its worktree {shown} is kept: {why}")),
+        Ok(repository) if has_branch => {
+            git(&repository, &[&"branch", &"--delete", &branch]).map(drop).map_err(|why| {
+                format!("{seat}: its worktree is removed, and its branch {branch} is kept: {why}")
+            })
+        }
+        Ok(_) => Ok(()),
+    }
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use rig_core::AlertKeys;
 use rig_host::process::run_with_deadline;
-use rig_model::{Env, Event, printable, shortened};
+use rig_model::{Address, Env, Event, printable, shortened};
 use rig_store::supervision::AlertChannel;
 use serde_json::json;
 
@@ -34,11 +34,13 @@ pub(super) fn send(
     };
     match channel {
         AlertChannel::Command => {
+            let seat = event.rig_name.as_ref().zip(event.logical_id.as_ref());
+            let session_name = seat.map(|(rig, seat)| Address::new(rig, seat).session_name());
             let mut command = Command::new("/bin/sh");
             command.arg("-c").arg(required(&keys.command)?).envs(&keys.command_env).envs([
                 ("RIG_ALERT_ID", &event.replay_id),
                 ("RIG_ALERT_KIND", &event.kind),
-                ("RIG_ALERT_SUBJECT", &subject),
+                ("RIG_ALERT_SUBJECT", &session_name.unwrap_or(subject)),
                 ("RIG_ALERT_TEXT", &text),
             ]);
             run_command(command, &format!("{}\n", json!({"text": text, "event": event})))
@@ -71,11 +73,11 @@ pub(super) fn send(
 /// that the shell could not run it.
 fn run_command(command: Command, input: &str) -> Result<(), SendFailure> {
     let output =
-        run_with_deadline(command, input.as_bytes(), TIMEOUT).map_err(SendFailure::unavailable)?;
+        run_with_deadline(command, input.as_bytes(), TIMEOUT).map_err(SendFailure::unexplained)?;
     let problem = format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr));
     match output.status.code() {
         Some(0) => Ok(()),
         Some(126 | 127) => Err(SendFailure::refused(problem)),
-        _ => Err(SendFailure::unavailable(problem)),
+        _ => Err(SendFailure::unexplained(problem)),
     }
 }

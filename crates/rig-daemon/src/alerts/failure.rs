@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use jiff::SignedDuration;
+
+const PATIENCE_WITH_COMMAND: SignedDuration = SignedDuration::from_hours(48);
+
 pub(super) struct SendFailure {
     pub problem: String,
     pub kind: FailureKind,
@@ -13,6 +17,19 @@ pub(super) enum FailureKind {
     Refused,
     /// The channel takes no alert now, as without a network. A server may say for how long.
     Unavailable { retry_after: Option<Duration> },
+    /// A command failed. It may have lacked a network, or have sent the alert all the same.
+    Unexplained,
+}
+
+impl FailureKind {
+    /// Whether it is one of the few failures after which an alert of this age is given up on.
+    pub(super) fn counts_as_refusal(self, age: SignedDuration) -> bool {
+        match self {
+            Self::Refused => true,
+            Self::Unavailable { .. } => false,
+            Self::Unexplained => age >= PATIENCE_WITH_COMMAND,
+        }
+    }
 }
 
 impl SendFailure {
@@ -20,7 +37,26 @@ impl SendFailure {
         Self { problem: problem.to_string(), kind: FailureKind::Refused }
     }
 
+    pub(super) fn unexplained(problem: impl ToString) -> Self {
+        Self { problem: problem.to_string(), kind: FailureKind::Unexplained }
+    }
+
     pub(super) fn unavailable(problem: impl ToString) -> Self {
         Self { problem: problem.to_string(), kind: FailureKind::Unavailable { retry_after: None } }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failing_command_is_borne_for_two_days_and_an_outage_for_ever() {
+        let counts =
+            |kind: FailureKind, hours| kind.counts_as_refusal(SignedDuration::from_hours(hours));
+        assert!(!counts(FailureKind::Unexplained, 47));
+        assert!(counts(FailureKind::Unexplained, 48));
+        assert!(!counts(FailureKind::Unavailable { retry_after: None }, 10_000));
+        assert!(counts(FailureKind::Refused, 0));
     }
 }

@@ -21,6 +21,8 @@ use crate::error::Error;
 const AFTER_REFUSAL: [u64; AlertDelivery::MOST_REFUSALS as usize - 1] = [1, 4, 16, 64, 256];
 /// The waits of a channel that is unavailable. The last is repeated for as long as that lasts.
 const WHILE_UNAVAILABLE: [u64; 4] = [1, 4, 16, 60];
+/// The waits after each failure of a command, which may be sending the alert every time.
+const AFTER_UNEXPLAINED: [u64; 10] = [1, 4, 16, 60, 120, 240, 480, 960, 1920, 3600];
 /// How many alerts that were given up on are kept for each channel.
 const FAILURES_KEPT: usize = 20;
 /// The wait after a try that could not be made, or not be recorded.
@@ -118,7 +120,7 @@ impl ChannelSender {
         let mut pending = self.deliveries(&Store::open_existing(&self.home)?)?;
         pending.retain(|delivery| !delivery.is_given_up());
         if self.channel == AlertChannel::Command {
-            // A command may fail for one alert alone, which must not hold up the others for ever.
+            // A command may fail for one alert alone, and slowly, which must not hold up a new one.
             pending.sort_by_key(|delivery| delivery.tries);
         }
         self.due.retain(|event, _| pending.iter().any(|delivery| delivery.event.id == *event));
@@ -147,6 +149,7 @@ impl ChannelSender {
                 return;
             }
             Some(FailureKind::Refused) => now + wait_after(delivery.refusals, &AFTER_REFUSAL),
+            Some(FailureKind::Unexplained) => now + wait_after(delivery.tries, &AFTER_UNEXPLAINED),
             Some(FailureKind::Unavailable { retry_after }) => {
                 let wait = wait_after(tries, &WHILE_UNAVAILABLE);
                 let next_try = now + wait.max(retry_after.unwrap_or_default());
@@ -183,7 +186,8 @@ impl ChannelSender {
             shortened(&problem.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_PROBLEM);
         let (id, tries) = (&delivery.event.replay_id, delivery.tries + 1);
         tracing::warn!("alert {id} was not sent by {} at try {tries}: {problem}", self.channel);
-        core.store().fail_delivery(delivery, &problem, kind == FailureKind::Refused)?;
+        let age = jiff::Timestamp::now().duration_since(delivery.event.at);
+        core.store().fail_delivery(delivery, &problem, kind.counts_as_refusal(age))?;
         let deliveries = self.deliveries(core.store())?;
         for old in deliveries.iter().filter(|it| it.is_given_up()).rev().skip(FAILURES_KEPT) {
             core.store().delete_delivery(old)?;

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rig_model::{Presence, ProcessId};
 
@@ -15,11 +16,14 @@ use super::inspect::{current, presence};
 use super::os;
 use super::table::ProcessTable;
 
+/// Too short for the system to go through all pids and give one out again.
+const PID_KEEPS_ITS_PROCESS: Duration = Duration::from_secs(1);
+
 /// `None` where orphans are adopted.
 static FOLLOWED: Mutex<Option<Family>> = Mutex::new(None);
 
 /// From now on, [`offspring`] includes processes whose parent has ended.
-pub fn become_subreaper() -> io::Result<()> {
+pub fn keep_track_of_orphans() -> io::Result<()> {
     let Some(forks) = os::adopt_orphans_or_watch_forks()? else { return Ok(()) };
     *FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Family::of(current()));
     forks.add(std::process::id());
@@ -60,20 +64,27 @@ struct Family {
     /// Each with its session. One that has ended is dropped at the look that its end causes, long
     /// before the system could give its pid or its session's to a stranger.
     members: HashMap<ProcessId, Option<u32>>,
-    /// The pids of the last look, which are not asked about again.
+    /// The pids of the last look, which are not asked about again until `seen_expires`.
     seen: HashSet<u32>,
+    seen_expires: Instant,
 }
 
 impl Family {
     fn of(root: ProcessId) -> Self {
-        Self { root, members: HashMap::new(), seen: HashSet::new() }
+        Self { root, members: HashMap::new(), seen: HashSet::new(), seen_expires: Instant::now() }
     }
 
     fn look(&mut self) -> Vec<ProcessId> {
         // Before the listing, so that it holds all that these have left behind.
         let ended = self.members.keys().filter(|it| presence(it) == Presence::Gone);
         let ended: Vec<_> = ended.cloned().collect();
+        let now = Instant::now();
+        if now >= self.seen_expires {
+            self.seen =
+                self.members.keys().filter(|it| !ended.contains(it)).map(|it| it.pid).collect();
+        }
         if let Ok(pids) = os::pids() {
+            self.seen_expires = now + PID_KEEPS_ITS_PROCESS;
             let new = pids.iter().filter(|pid| !self.seen.contains(pid) && **pid != self.root.pid);
             self.admit(new.filter_map(|pid| os::entry(*pid).ok()?).collect());
             self.seen = pids.into_iter().collect();
@@ -126,6 +137,18 @@ mod tests {
         let mut line = String::new();
         BufReader::new(shell.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         identify(line.trim().parse().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_pid_that_a_stranger_had_before_a_long_idle_is_admitted() {
+        let mut root = shell("read go; sleep 60 >/dev/null & echo $!; read go");
+        let mut family = Family::of(identify(root.id()).unwrap());
+        let child = step(&mut root);
+        family.seen.insert(child.pid);
+        let found = family.look();
+        signal_all(std::slice::from_ref(&child), Signal::Kill);
+        root.wait().unwrap();
+        assert_eq!(found, [child]);
     }
 
     #[test]

@@ -116,7 +116,7 @@ fn a_launcher_gives_away_its_terminal_and_collects_what_is_left() {
         );
     }
     let mut waiter = Waiter::with_signals().unwrap();
-    process::become_subreaper().unwrap();
+    process::keep_track_of_orphans().unwrap();
     process::signal(&process::current(), Signal::Wake).unwrap();
     assert_eq!(waiter.wait(Some(TIMEOUT)).unwrap().signals, [Signal::Wake]);
 
