@@ -115,7 +115,7 @@ cases! {
     }
     seat_state_unknown(case) {
         let sandbox = "unshare --map-root-user --pid --fork --mount-proc";
-        case.running().refuses(&format!("{sandbox} rig down")).retry_changed("outside the sandbox", sandbox, "");
+        case.running().refuses(&format!("{sandbox} rig down")).retry_changed("run the command outside it", sandbox, "");
     }
     seat_in_spec(case) {
         let refusal = case.running().refuses("rig remove dev.b");
