@@ -32,6 +32,7 @@ jobs:
       - run: rustup update stable --no-self-update
       # For the other versions of tmux.
       - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
       - name: Prepare Ubuntu
         if: runner.os == 'Linux'
         run: |
