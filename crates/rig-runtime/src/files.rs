@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use rig_model::{Env, File};
+use rig_model::{Env, File, decode_text};
 
 const MAX_HEADER: u64 = 1 << 20;
 
@@ -13,7 +13,7 @@ pub fn real_path(folder: &Path) -> PathBuf {
 }
 
 pub(crate) fn read_json(file: &Path) -> Option<serde_json::Value> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+    serde_json::from_str(&decode_text(&std::fs::read(file).ok()?).ok()?).ok()
 }
 
 /// The first record of a transcript, which may be compressed.

@@ -85,6 +85,18 @@ fn codex_takes_its_submit_key_from_the_layer_that_wins() {
 }
 
 #[test]
+fn key_bindings_are_read_as_an_editor_saves_them() {
+    let bench = Bench::new("pi");
+    bench.write(
+        ".pi/agent/keybindings.json",
+        "\u{feff}{\r\n\"tui.input.submit\": \"Ctrl+J\"\r\n}\r\n",
+    );
+    let config_dir = &bench.config_dir();
+    let key = agent("pi").submit_key(&KeymapSources { config_dir, cwd: config_dir, argv: &[] });
+    assert_eq!(key, Ok(SubmitKey::Single("\x1b[106;5u".into())));
+}
+
+#[test]
 fn pi_finds_its_folder_below_a_tilde() {
     let mut env = Env::default();
     env.set("HOME", "/home/user");
