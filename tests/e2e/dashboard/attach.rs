@@ -44,7 +44,8 @@ fn the_mouse_true_colour_and_shift_enter_pass_through() {
     lab.write("probe.sh", probe);
     lab.spec(&["id: a, runtime: terminal, command: sh probe.sh"]);
     lab.up();
-    let terminal = UserTerminal::open(&lab, "$rig attach dev.a");
+    // Without the claim, tmux may draw once before it has recognised the terminal.
+    let terminal = UserTerminal::open(&lab, "COLORTERM=truecolor $rig attach dev.a");
     terminal.line_with(&["ready"]);
     assert!(terminal.with_colours().contains("38;2;1;2;3m"), "{:?}", terminal.with_colours());
     assert_eq!(terminal.tmux(&["display", "-p", "#{mouse_any_flag}"]), "1\n");

@@ -57,8 +57,9 @@ fn the_transcript_decides_after_a_launcher_is_killed_in_mid_delivery() {
     lab.up();
     lab.say(A, "hello");
     let transcript = lab.seat(A).transcript();
+    // The reply too: killed between finishing it and writing it, the runtime would really lose it.
     let until_written = format!(
-        "until grep -q 'sent after-enter' {}; do sleep 0.05; done; {KILL_LAUNCHER}",
+        "until grep -q 'Heard: .rig message after-enter' {}; do sleep 0.05; done; {KILL_LAUNCHER}",
         transcript.display()
     );
     for (moment, line) in [("before-enter", KILL_LAUNCHER), ("after-enter", &until_written)] {
