@@ -45,7 +45,7 @@ fn many_seats_with_like_names_each_get_their_own_pane() {
     let wanted: Vec<_> = names.map(|name| seat(&name, &["cat", "-"])).collect();
     let panes: Vec<_> = server.tmux.open(&wanted).into_iter().map(Result::unwrap).collect();
     for (new, pane) in wanted.iter().zip(&panes) {
-        assert_eq!(pane.seat, new.address.to_string());
+        assert_eq!(pane.seat, new.address.session_name());
     }
     assert_eq!(server.tmux.panes().unwrap().len(), wanted.len());
     server.tmux.close(&panes[1..]).unwrap();

@@ -44,7 +44,7 @@ fn a_removed_socket_is_made_again_by_the_live_server() {
 
     fs::remove_dir_all(server.tmux.socket().parent().unwrap()).unwrap();
     let again = server.tmux.open(&[seat("dev.a@web", &["cat"])]);
-    assert_eq!(again, [Err(TmuxError::SeatIsRunning(pane.seat))]);
+    assert_eq!(again, [Err(TmuxError::SeatIsRunning("dev.a@web".into()))]);
 }
 
 #[test]
