@@ -55,7 +55,7 @@ pub(crate) fn is_in_project<'a>(
     seats: impl Iterator<Item = (&'a SeatId, &'a Path)>,
 ) -> bool {
     let Ok(here) = std::env::current_dir() else { return false };
-    let spec = spec.canonicalize().unwrap_or_else(|_| spec.to_owned());
+    let spec = rig_runtime::real_path(spec);
     let of_seat =
         |(seat, cwd): (_, &Path)| [cwd.to_owned(), session.home.worktree(&Address::new(rig, seat))];
     let mut folders = spec.parent().map(PathBuf::from).into_iter().chain(seats.flat_map(of_seat));

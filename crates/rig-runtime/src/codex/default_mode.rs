@@ -23,8 +23,9 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
         return;
     }
     let request = builder.request;
-    let layers = layers_in_force(request);
-    let trust = layers::trust_level(request.cwd, &users_layers(request));
+    let users = users_layers(request);
+    let trust = layers::trust_level(request.cwd, &users);
+    let layers = with_project(request, users);
     let is_restricted = !request.is_trusted && trust.as_deref() == Some("untrusted");
     let sandbox = if is_restricted { "read-only" } else { "workspace-write" };
 
@@ -52,11 +53,12 @@ pub(super) fn fill_in(builder: &LaunchBuilder<'_>, config: &mut Config) {
 
 /// The config files that count for a launch. The one that wins comes first.
 pub(super) fn layers_in_force(request: &LaunchRequest<'_>) -> Vec<Table> {
-    let mut layers = users_layers(request);
-    if request.is_trusted || layers::trust_level(request.cwd, &layers).as_deref() == Some("trusted")
-    {
-        layers.splice(..0, layers::of_project(request.cwd));
-    }
+    with_project(request, users_layers(request))
+}
+
+fn with_project(request: &LaunchRequest<'_>, users: Vec<Table>) -> Vec<Table> {
+    let mut layers = layers::of_trusted_project(request.cwd, request.is_trusted, &users);
+    layers.extend(users);
     layers
 }
 

@@ -20,9 +20,8 @@ pub(super) fn submit_key(sources: &KeymapSources<'_>) -> Result<SubmitKey, Strin
     let mut layers: Vec<_> = passed.collect();
     let below_passed = layers.len();
     layers.extend(layers::of_user(Some(sources.config_dir), args.take(PROFILE_FLAGS).pop()));
-    if layers::trust_level(sources.cwd, &layers).as_deref() == Some("trusted") {
-        layers.splice(below_passed..below_passed, layers::of_project(sources.cwd));
-    }
+    let project = layers::of_trusted_project(sources.cwd, false, &layers);
+    layers.splice(below_passed..below_passed, project);
     for context in ["composer", "global"] {
         let setting = ["tui", "keymap", context, "submit"];
         let bindings = match layers.iter().find_map(|layer| lookup(layer, &setting)) {

@@ -19,8 +19,14 @@ pub(super) fn of_user(config_dir: Option<&Path>, profile: Option<String>) -> Vec
     files.chain([PathBuf::from(SYSTEM_CONFIG)]).filter_map(|file| read_toml(&file)).collect()
 }
 
+/// The project's files count only once it is trusted: by `is_trusted`, or by an answer in `others`.
+pub(super) fn of_trusted_project(cwd: &Path, is_trusted: bool, others: &[Table]) -> Vec<Table> {
+    let counts = is_trusted || trust_level(cwd, others).as_deref() == Some("trusted");
+    if counts { of_project(cwd) } else { Vec::new() }
+}
+
 /// From the seat's folder up to the root of its repository.
-pub(super) fn of_project(cwd: &Path) -> Vec<Table> {
+fn of_project(cwd: &Path) -> Vec<Table> {
     let root = repository::root(cwd).unwrap_or(cwd);
     let folders = cwd.ancestors().take_while(|folder| folder.starts_with(root));
     folders.filter_map(|folder| read_toml(&folder.join(".codex/config.toml"))).collect()
