@@ -51,7 +51,7 @@ pub struct Names {
     pub rigs: Vec<RigName>,
     /// Each with its runtime.
     pub seats: Vec<(Address, String)>,
-    /// Those that their `pod.member` names from where the caller is.
+    /// The seats for which `pod.member` is enough, from where the caller is.
     pub near_seats: Vec<Address>,
     pub secrets: Vec<String>,
 }

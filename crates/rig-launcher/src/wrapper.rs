@@ -1,5 +1,5 @@
-//! Notices that a wrapper script has given the runtime another config folder, as one does that
-//! picks an account.
+//! Notices that a wrapper script has given the runtime another config folder, for example to pick
+//! an account.
 
 use rig_model::ProcessId;
 use rig_runtime::real_path;

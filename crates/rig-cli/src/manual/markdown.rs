@@ -29,10 +29,10 @@ A command that names no rig means that of its project, which is found as git fin
 | Typed in | The project is |
 |---|---|
 | A seat's worktree | That seat's rig, unless you go down from the seat's folder to another `rig.yaml` |
-| A folder with a `rig.yaml`, or one below it | That of the nearest such file, or of a spec in a nearer folder that a rig was started from. The search leaves a git repository only for a rig that has a seat in it, and passes no spec of another user to `rig up` |
+| A folder with a `rig.yaml`, or one below it | That of the nearest `rig.yaml`. A nearer spec of another name wins if a rig was started from it. A spec above your git repository counts only if its rig has a seat in that repository. Another user's spec counts only once it was started |
 | Any other folder | None. A seat's name then has to fit one seat of all rigs |
 
-For a seat's name, `--rig`, the seat that a command runs in and `RIG_NAME` come before the project. `ps`, `tui`, `events`,
+`--rig`, the calling seat's own rig and `RIG_NAME` all win over the project when a seat is looked up. `ps`, `tui`, `events`,
 `start`, `restore-check` and `receipt list` cover every rig. `rig down --delete` needs the rig's name, except in the folder
 of its `rig.yaml`. Where a project has several rigs, `inbox` and `queue list` cover them all.
 ";

@@ -125,7 +125,7 @@ impl SeatCopy<'_> {
 
     /// Asked in the copy's home, since even this can write to a config folder.
     pub(super) fn runtime_version(&self, plan: &SeatDrill) -> Option<String> {
-        let mut env = rig_model::Env::default();
+        let mut env = Env::default();
         env.set("PATH", plan.env.get("PATH")?);
         env.set("HOME", self.home().to_str()?);
         env.set(DRILL_VARIABLE, self.scratch.folder.path().to_str()?);

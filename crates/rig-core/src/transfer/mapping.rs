@@ -26,7 +26,7 @@ pub(super) fn moved<'a>(path: &Path, moves: &'a Moves) -> Option<(&'a Path, Path
     Some((old, new.join(path.strip_prefix(old).ok()?).components().collect()))
 }
 
-/// Puts to `map` all that may be a path in the seat's settings. Its folder is the caller's to move.
+/// Passes each setting of the seat that may be a path through `map`, except its `cwd`.
 pub(super) fn move_settings(seat: &mut Seat, mut map: impl FnMut(&Path) -> Option<PathBuf>) {
     let mut map = |word: &str| {
         map(Path::new(word)).map_or_else(|| word.to_owned(), |it| it.to_string_lossy().into_owned())

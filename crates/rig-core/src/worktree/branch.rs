@@ -7,7 +7,7 @@ use rig_model::Address;
 use super::git::git;
 
 /// `rig/RIG/POD-MEMBER`. Git has no room for that beside a branch named `rig` or `rig/RIG`, and
-/// the name is then `rig+RIG+POD-MEMBER`. A branch that exists is kept to.
+/// the name is then `rig+RIG+POD-MEMBER`. Whichever of the two exists is used.
 pub(super) fn branch_of(repository: &Path, address: &Address) -> String {
     // A rig's name may hold `..` or end in `.lock`, and a branch's may not.
     let rig = address.rig.as_str().replace('.', ",");

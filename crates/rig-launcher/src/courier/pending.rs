@@ -66,7 +66,7 @@ enum Shown {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum DeliveryStep {
     Wait,
-    /// With the key that has this place among those that may submit.
+    /// With the key at this index in [`Readiness::submit_keys`].
     Submit(usize),
     Erase,
     TakeBack,
@@ -91,7 +91,7 @@ pub(super) struct PendingPrompt {
     paste_label: Option<String>,
     /// What the input area showed before the paste, if that may have been a draft.
     pub doubtful_hint: Option<String>,
-    /// The place of the submit key that is being tried, and how many there are.
+    /// The index of the submit key that is being tried, and how many there are.
     key: usize,
     key_count: usize,
     shown: Shown,

@@ -130,8 +130,8 @@ impl<'a> Typist<'a> {
             self.sends_singly = true;
         }
         match step {
-            DeliveryStep::Submit(place) => {
-                let key = seat.submit_keys.get(place).unwrap_or(&SubmitKey::Enter);
+            DeliveryStep::Submit(index) => {
+                let key = seat.submit_keys.get(index).unwrap_or(&SubmitKey::Enter);
                 let pressed = submit(self.pane, key);
                 if pressed.as_ref().is_err_and(typed_nothing) {
                     pending.stage = Stage::Pasted;
